@@ -249,7 +249,7 @@ spec:
                         required: [name]
                         properties:
                           name:
-                            description: The rule stands back from a pod that has another volume of this name.
+                            description: The rule is skipped on a pod that has another volume of this name.
                             type: string
                             maxLength: 63
                             pattern: *dns-label-syntax
@@ -271,7 +271,7 @@ spec:
                             type: string
                             maxLength: 63
                           mountPath:
-                            description: The rule stands back if a selected container has something else here.
+                            description: The rule is skipped if a selected container has something else here.
                             type: string
                             minLength: 1
                             maxLength: 512
@@ -598,7 +598,7 @@ spec:
                     description: Pods that lack a change that only a new pod can get.
                     type: integer
                   skipped:
-                    description: Pods on which a rule stood back, for a reason given in findings.
+                    description: Pods on which a rule was skipped, for a reason given in findings.
                     type: integer
               findings:
                 description: The 20 most useful things to know about the matched pods and workloads.

@@ -6,7 +6,7 @@
 # When lxcfs restarts, the mounts of running pods break: reading these files fails with "Transport
 # endpoint is not connected" until the container restarts. Drain a node before upgrading its lxcfs.
 #
-# These are hostPath volumes, so the rule stands back, with a warning, in a namespace that enforces
+# These are hostPath volumes, so the rule is skipped, with a warning, in a namespace that enforces
 # the baseline or restricted Pod Security level, and on Windows pods.
 apiVersion: podmutator.dev/v1alpha1
 kind: PodMutationPolicy

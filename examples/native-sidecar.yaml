@@ -1,7 +1,7 @@
 # Adds a log shipper that starts before a pod's own containers and stops after them.
 #
 # A pod opts in with the label example.com/ship-logs: "true", and writes its logs to /var/log/app.
-# The rule stands back from a pod that has its own container named log-shipper.
+# The rule is skipped on a pod that has its own container named log-shipper.
 apiVersion: podmutator.dev/v1alpha1
 kind: PodMutationPolicy
 metadata:
@@ -24,7 +24,7 @@ spec:
         resources:
           requests: {cpu: 10m, memory: 32Mi}
           limits: {memory: 64Mi}
-        # Without these, the rule would stand back where Pod Security enforces "restricted".
+        # Without these, the rule would be skipped where Pod Security enforces "restricted".
         securityContext:
           runAsNonRoot: true
           runAsUser: 65532

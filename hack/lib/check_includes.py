@@ -1,5 +1,6 @@
-"""Checks that includes run one way between the layers, and that the engine stays pure."""
+"""Checks that includes run one way between layers and modules, and that the engine stays pure."""
 
+import graphlib
 import re
 import sys
 from collections.abc import Iterator
@@ -9,11 +10,14 @@ from pathlib import Path
 BELOW = {
     "base": [],
     "json": ["base"],
-    "policy": ["json"],
+    "yaml": ["json"],
+    "pod": ["json"],
+    "policy": ["pod"],
+    "policy/dry_run": ["policy"],
     "engine": ["policy"],
     "net": ["base"],
-    "kube": ["net", "json"],
-    "cache": ["engine", "kube"],
+    "kube": ["net", "yaml"],
+    "cache": ["engine", "policy/dry_run", "kube"],
     "webhook": ["cache"],
     "controller": ["cache"],
     "controller/certificates": ["controller"],
@@ -36,6 +40,11 @@ IMPURE_OWN_HEADERS = re.compile(r"base/(clock|file|log|metrics|random|time)\w*\.
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])(.+?)[>"]')
 
 
+def layer_of(file: Path) -> str:
+    """`file` is a path from src/. The engine's subfolders only gather files of that one layer."""
+    return "engine" if file.parts[0] == "engine" else str(file.parent)
+
+
 def reachable(layer: str) -> set[str]:
     return {layer}.union(*map(reachable, BELOW[layer]))
 
@@ -43,7 +52,7 @@ def reachable(layer: str) -> set[str]:
 def fault(layer: str, is_own: bool, header: str) -> str | None:
     """Returns why `layer` may not include `header`, or None."""
     if is_own:
-        target = str(Path(header).parent)
+        target = layer_of(Path(header))
         if target not in BELOW or ".." in header:
             return "write the path from src/"
         if target not in reachable(layer):
@@ -56,7 +65,7 @@ def fault(layer: str, is_own: bool, header: str) -> str | None:
 
 def faults(root: Path) -> Iterator[str]:
     for path in sorted(root.rglob("*.[ch]")):
-        layer = str(path.relative_to(root).parent)
+        layer = layer_of(path.relative_to(root))
         if layer not in BELOW:
             yield f"{path}: not in a known layer"
             continue
@@ -67,5 +76,25 @@ def faults(root: Path) -> Iterator[str]:
                 yield f"{path}:{number}: {match[2]}: {reason}"
 
 
+def module_of(file: str) -> str:
+    """x.c, x.h and x_private.h are one module."""
+    return re.sub(r"(_private)?\.[ch]$", "", file)
+
+
+def cycles(root: Path) -> Iterator[str]:
+    """Names a circle of modules, if there is any."""
+    uses: dict[str, set[str]] = {}
+    for path in sorted(root.rglob("*.[ch]")):
+        module = module_of(str(path.relative_to(root)))
+        includes = filter(None, map(INCLUDE.match, path.read_text().splitlines()))
+        used = {module_of(match[2]) for match in includes if match[1] == '"'}
+        uses.setdefault(module, set()).update(used - {module})
+    try:
+        graphlib.TopologicalSorter(uses).prepare()
+    except graphlib.CycleError as error:
+        yield "modules include each other: " + " -> ".join(reversed(error.args[1]))
+
+
 if __name__ == "__main__":
-    sys.exit("\n".join(faults(Path(sys.argv[1]))) or None)
+    source = Path(sys.argv[1])
+    sys.exit("\n".join([*faults(source), *cycles(source)]) or None)

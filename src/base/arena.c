@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include <stdio.h>
+
 /* Blocks double, so a compiled policy wastes little and a review needs few. */
 enum {
     FIRST_BLOCK_SIZE = 1000,
@@ -38,19 +40,33 @@ struct text arena_copy(struct arena *arena, struct text text)
 
 struct text arena_vprintf(struct arena *arena, const char *format, va_list arguments)
 {
-    AUTO_FREE char *formatted = xvasprintf(format, arguments);
+    va_list again;
 
-    return arena_copy(arena, text_of(formatted));
+    /* Most texts fit in the free space, and are then already where they belong. */
+    va_copy(again, arguments);
+    size_t room = arena->free_size;
+    size_t length = (size_t)vsnprintf(arena->free_space, room, format, arguments);
+    char *result = arena_allocate(arena, length + 1);
+    if (length + ARENA_ALIGNMENT >= room)
+        vsnprintf(result, length + 1, format, again);
+    va_end(again);
+    return (struct text){result, length};
 }
 
 struct text arena_printf(struct arena *arena, const char *format, ...)
 {
-    va_list arguments;
+    AUTO_FREE char *formatted = FORMAT_ARGUMENTS(format);
 
-    va_start(arguments, format);
-    struct text result = arena_vprintf(arena, format, arguments);
-    va_end(arguments);
-    return result;
+    return arena_copy(arena, text_of(formatted));
+}
+
+size_t arena_size(const struct arena *arena)
+{
+    size_t size = 0;
+
+    for (const struct arena_block *block = arena->blocks; block; block = block->next)
+        size += block->size;
+    return size;
 }
 
 void arena_cleanup(struct arena *arena)

@@ -38,5 +38,8 @@ struct text arena_printf(struct arena *arena, const char *format, ...) PRINTF_LI
 struct text arena_vprintf(struct arena *arena, const char *format, va_list arguments)
     PRINTF_LIKE(2, 0);
 
+/* The bytes that it holds, in use or not. */
+size_t arena_size(const struct arena *arena);
+
 /* Frees everything. The arena can be used again. */
 void arena_cleanup(struct arena *arena);

@@ -16,11 +16,8 @@ void buffer_grow(struct buffer *buffer, size_t extra)
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)
 {
-    va_list arguments;
+    AUTO_FREE char *formatted = FORMAT_ARGUMENTS(format);
 
-    va_start(arguments, format);
-    AUTO_FREE char *formatted = xvasprintf(format, arguments);
-    va_end(arguments);
     buffer_add(buffer, formatted);
 }
 
@@ -54,4 +51,13 @@ void buffer_cleanup(struct buffer *buffer)
 {
     free(buffer->data);
     *buffer = (struct buffer){0};
+}
+
+bool string_set(char **string, struct text text)
+{
+    if (text_is(text, *string))
+        return false;
+    free(*string);
+    *string = text.length ? text_copy(text) : NULL;
+    return true;
 }

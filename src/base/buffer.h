@@ -45,6 +45,16 @@ static inline struct text buffer_text(const struct buffer *buffer)
     return (struct text){buffer->data ? buffer->data : "", buffer->length};
 }
 
+/* Replaces the contents, of which `text` must not be a part. */
+static inline void buffer_set(struct buffer *buffer, struct text text)
+{
+    buffer->length = 0;
+    buffer_add_text(buffer, text);
+}
+
+/* Replaces an owned string with a copy of `text`, or NULL if that is empty. True if it differs. */
+bool string_set(char **string, struct text text);
+
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 void buffer_add_unsigned(struct buffer *buffer, uint64_t number);
 

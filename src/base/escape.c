@@ -3,8 +3,6 @@
 #include <ctype.h>
 #include <openssl/evp.h>
 
-static const char REPLACEMENT_CHARACTER[] = "\xEF\xBF\xBD";
-
 /* The length of the UTF-8 character that starts `text`, or 0 if it is malformed. */
 static size_t character_length(struct text text)
 {
@@ -34,6 +32,13 @@ static struct text take_character(struct text *text)
     return character;
 }
 
+/* Without printf, which is too slow for a long string of these. */
+static void add_json_control(struct buffer *out, char byte)
+{
+    buffer_add(out, byte < 0x10 ? "\\u000" : "\\u001");
+    buffer_add_byte(out, "0123456789abcdef"[byte & 0xF]);
+}
+
 static void add_json_character(struct buffer *out, struct text character)
 {
     if (!character.data)
@@ -41,9 +46,29 @@ static void add_json_character(struct buffer *out, struct text character)
     else if (character.data[0] == '\n')
         buffer_add(out, "\\n");
     else if ((unsigned char)character.data[0] < ' ')
-        buffer_printf(out, "\\u%04x", character.data[0]);
+        add_json_control(out, character.data[0]);
     else
         buffer_add_text(out, character);
+}
+
+/* Printable ASCII, which is nearly everything. */
+static bool is_plain_in_json(char byte)
+{
+    return (signed char)byte >= ' ' && byte != '"' && byte != '\\';
+}
+
+static size_t plain_length(struct text text)
+{
+    size_t length = 0;
+
+    while (length < text.length && is_plain_in_json(text.data[length]))
+        length++;
+    return length;
+}
+
+bool needs_json_escapes(struct text text)
+{
+    return plain_length(text) < text.length;
 }
 
 static void escape_json_contents(struct buffer *out, struct text text)
@@ -52,10 +77,11 @@ static void escape_json_contents(struct buffer *out, struct text text)
         /* Printable ASCII, which is nearly everything, at worst doubles. */
         char *start = buffer_reserve(out, text.length * 2), *cursor = start;
         size_t taken = 0;
-        for (; taken < text.length && (signed char)text.data[taken] >= ' '; taken++) {
-            if (text.data[taken] == '"' || text.data[taken] == '\\')
+        for (char byte; taken < text.length && (signed char)(byte = text.data[taken]) >= ' ';
+             taken++) {
+            if (byte == '"' || byte == '\\')
                 *cursor++ = '\\';
-            *cursor++ = text.data[taken];
+            *cursor++ = byte;
         }
         out->length += (size_t)(cursor - start);
         text = text_from(text, taken);

@@ -3,8 +3,13 @@
 
 #include "base/buffer.h"
 
+#define REPLACEMENT_CHARACTER "\xEF\xBF\xBD" /* U+FFFD */
+
 /* A JSON string, quotes included. Bytes that aren't UTF-8 become U+FFFD. */
 void escape_json(struct buffer *out, struct text text);
+
+/* False if that would only add the quotes. */
+bool needs_json_escapes(struct text text);
 
 /* The text with U+FFFD for each byte that isn't UTF-8. Returns how many bytes precede the first. */
 size_t escape_utf8(struct buffer *out, struct text text);

@@ -21,11 +21,6 @@ void log_configure(enum log_level level, enum log_format format)
     line_format = format;
 }
 
-static bool log_enabled(enum log_level level)
-{
-    return level >= lowest_level;
-}
-
 static void add_text_value(struct buffer *line, struct text value)
 {
     AUTO(buffer) printable = {0};
@@ -55,7 +50,7 @@ void log_write(enum log_level level, const char *message, ...)
     AUTO(buffer) line = {0};
     va_list fields;
 
-    if (!log_enabled(level))
+    if (level < lowest_level)
         return;
     struct timestamp now = timestamp_microseconds(clock_wall());
     add_field(&line, "time", now.string);

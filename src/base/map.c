@@ -33,7 +33,7 @@ static inline void sip_absorb(uint64_t state[4], uint64_t word)
 }
 
 /* SipHash-1-3 from a random state. OpenSSL's needs an allocation for each key that it hashes. */
-static uint32_t hash_of(struct text key)
+uint32_t map_hash(struct text key)
 {
     static uint64_t seed[4];
     static bool seeded;
@@ -76,7 +76,7 @@ static struct map_entry *find_hashed(const struct map *map, struct text key, uin
 
 struct map_entry *map_find(const struct map *map, struct text key)
 {
-    return map->count ? find_hashed(map, key, hash_of(key)) : NULL;
+    return map->count ? find_hashed(map, key, map_hash(key)) : NULL;
 }
 
 void *map_get(const struct map *map, struct text key)
@@ -107,7 +107,7 @@ static void grow(struct map *map)
 
 struct map_entry *map_insert(struct map *map, struct text key)
 {
-    uint32_t hash = hash_of(key);
+    uint32_t hash = map_hash(key);
     struct map_entry *entry = find_hashed(map, key, hash);
 
     if (entry)

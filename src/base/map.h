@@ -28,6 +28,9 @@ static inline struct text map_key(const struct map_entry *entry)
     return (struct text){entry->key, entry->key_length};
 }
 
+/* Differs from one process to the next. */
+uint32_t map_hash(struct text key);
+
 struct map_entry *map_find(const struct map *map, struct text key);
 
 /* The value, or NULL. */

@@ -44,6 +44,16 @@ void *xreallocarray(void *pointer, size_t count, size_t size) __attribute__((ret
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
 char *xvasprintf(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
 
+/* In a function whose parameters end in `format, ...`: their text, for the caller to free. */
+#define FORMAT_ARGUMENTS(format)                           \
+    ({                                                     \
+        va_list arguments_;                                \
+        va_start(arguments_, format);                      \
+        char *formatted_ = xvasprintf(format, arguments_); \
+        va_end(arguments_);                                \
+        formatted_;                                        \
+    })
+
 /* NULL for NULL. */
 char *xstrdup(const char *string);
 

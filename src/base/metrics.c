@@ -36,8 +36,9 @@ static void register_metric(struct metric *metric)
 /* A series' key is its label values, each with its terminator. They are escaped when scraped. */
 static struct series *series_of(struct metric *metric, const char *const *labels)
 {
-    AUTO(buffer) key = {0};
+    static struct buffer key; /* kept, as each review counts several things */
 
+    key.length = 0;
     if (!metric->registered)
         register_metric(metric);
     for (size_t i = 0; i < label_count(metric); i++) {

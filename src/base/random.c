@@ -1,6 +1,5 @@
 #include "base/random.h"
 
-#include <errno.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,13 +7,9 @@
 
 void random_fill(void *memory, size_t size)
 {
-    for (size_t filled = 0; filled < size;) {
-        ssize_t got = getrandom((char *)memory + filled, size - filled, 0);
-        if (got < 0 && errno != EINTR) {
-            perror("podmutator: getrandom");
-            abort();
-        }
-        filled += got > 0 ? (size_t)got : 0;
+    if (getentropy(memory, size) != 0) {
+        perror("podmutator: getentropy");
+        abort();
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 
+/* At most 256 bytes. */
 void random_fill(void *memory, size_t size);
 
 /* From 0, up to but not including 1. */

@@ -67,27 +67,25 @@ bool text_list_contains(struct text list, struct text item)
 
 bool text_matches_glob(struct text text, struct text glob)
 {
-    size_t in_text = 0, in_glob = 0;
-    /* Only the last star is ever retried, so no pattern takes exponential time. */
-    size_t after_star = 0, star_covers_to = 0;
+    struct text part = NO_TEXT;
 
-    while (in_text < text.length) {
-        if (in_glob < glob.length && glob.data[in_glob] == '*') {
-            after_star = ++in_glob;
-            star_covers_to = in_text;
-        } else if (in_glob < glob.length && glob.data[in_glob] == text.data[in_text]) {
-            in_glob++;
-            in_text++;
-        } else if (after_star) {
-            in_glob = after_star;
-            in_text = ++star_covers_to;
-        } else {
+    text_split(&glob, '*', &part);
+    if (!glob.data)
+        return text_equal(text, part);
+    if (!text_starts_with(text, part))
+        return false;
+    text = text_from(text, part.length);
+    /* Between two stars the earliest place is always the best, so the time is linear. */
+    while (text_split(&glob, '*', &part) && glob.data) {
+        if (!part.length)
+            continue;
+        const char *found =
+            text.length ? memmem(text.data, text.length, part.data, part.length) : NULL;
+        if (!found)
             return false;
-        }
+        text = text_from(text, (size_t)(found - text.data) + part.length);
     }
-    while (in_glob < glob.length && glob.data[in_glob] == '*')
-        in_glob++;
-    return in_glob == glob.length;
+    return text_ends_with(text, part);
 }
 
 bool text_to_integer(struct text text, int64_t *result)

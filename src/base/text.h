@@ -15,6 +15,9 @@ struct text {
 #define NO_TEXT ((struct text){NULL, 0})
 /* For printf's "%.*s". */
 #define TEXT_ARGS(text) (int)(text).length, (text).data ? (text).data : ""
+/* The same for a name that may be of any length. It cuts no valid name or key short. */
+#define NAME_ARGS(text) TEXT_ARGS(text_truncate(text, LONGEST_QUOTED_NAME))
+#define LONGEST_QUOTED_NAME 320
 
 /* Absent for NULL. The compiler folds the length of a literal. */
 static inline struct text text_of(const char *string)
@@ -22,9 +25,21 @@ static inline struct text text_of(const char *string)
     return (struct text){string, string ? strlen(string) : 0};
 }
 
+/* Compares the first and last `size` bytes. With a constant size, the compiler needs no call. */
+static inline bool text_ends_equal(struct text a, struct text b, size_t size)
+{
+    return memcmp(a.data + a.length - size, b.data + a.length - size, size) == 0 &&
+           memcmp(a.data, b.data, size) == 0;
+}
+
+/* A review compares thousands of short names. */
 static inline bool text_equal(struct text a, struct text b)
 {
-    return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);
+    if (a.length != b.length)
+        return false;
+    if (a.length >= 4 && a.length <= 16)
+        return a.length <= 8 ? text_ends_equal(a, b, 4) : text_ends_equal(a, b, 8);
+    return a.length == 0 || memcmp(a.data, b.data, a.length) == 0;
 }
 
 static inline bool text_is(struct text text, const char *string)

@@ -10,7 +10,7 @@ struct cache {
     struct cache_observer *observers;
     struct store *stores[RESOURCE_COUNT];
     struct rope_pool pool;
-    enum detail demanded[RESOURCE_COUNT];
+    enum detail needed[RESOURCE_COUNT];
     unsigned fact_kinds; /* those that policies need, and those that were asked for since */
     struct timer *follow_policies;
 };
@@ -74,11 +74,6 @@ static void on_health_changed(void *context, enum resource resource)
             observer->health_changed(observer->context, resource);
 }
 
-static void on_policies_health_changed(void *context)
-{
-    on_health_changed(context, RESOURCE_POLICY);
-}
-
 static void on_policy_changed(void *context, struct text name, enum policy_change change)
 {
     const struct cache *cache = context;
@@ -101,7 +96,7 @@ static bool covers(void *context, struct text namespace)
 
 static enum detail needed_detail(const struct cache *cache, enum resource resource)
 {
-    enum detail detail = cache->demanded[resource];
+    enum detail detail = cache->needed[resource];
 
     for (enum fact_kind kind = 0; kind < FACT_KIND_COUNT && detail == DETAIL_NONE; kind++)
         if ((cache->fact_kinds & 1U << kind) && fact_resource(kind) == resource)
@@ -140,22 +135,22 @@ static void follow_policies(void *context)
 
     cache->fact_kinds = 0;
     VECTOR_EACH(policy, &cache_rules(cache)->policies)
-        cache->fact_kinds |= policy_fact_kinds(*policy);
+        cache->fact_kinds |= (*policy)->needs.facts;
     for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++)
         adjust_store(cache, resource);
 }
 
-void cache_demand(struct cache *cache, enum resource resource, enum detail detail)
+void cache_need(struct cache *cache, enum resource resource, enum detail detail)
 {
-    cache->demanded[resource] = detail;
+    cache->needed[resource] = detail;
     adjust_store(cache, resource);
 }
 
 struct cache *cache_new(struct kube_client *client, const struct cache_options *options)
 {
     struct cache *cache = NEW(cache);
-    struct policies_options policies = {options->namespace, on_policy_changed,
-                                        on_policies_health_changed, cache};
+    struct policies_options policies = {options->namespace, on_policy_changed, on_health_changed,
+                                        cache};
 
     cache->client = client;
     cache->options = *options;
@@ -231,7 +226,7 @@ struct store *cache_store(const struct cache *cache, enum resource resource)
 
 const char *cache_failure_for(const struct cache *cache, const struct policy *policy)
 {
-    unsigned kinds = policy_fact_kinds(policy);
+    unsigned kinds = policy->needs.facts;
 
     for (enum fact_kind kind = 0; kind < FACT_KIND_COUNT; kind++) {
         const char *failure = store_failure(cache->stores[fact_resource(kind)]);

@@ -1,5 +1,4 @@
-/* What the webhook and the controllers share: the policies, and a store for each resource in use.
- */
+/* What the webhook and the controllers share: the policies, and the stores in use. */
 #pragma once
 
 #include "cache/policies.h"
@@ -17,7 +16,7 @@ struct cache_options {
 
 /*
  * Every callback is optional. Observers only take note, and act on a later turn of the loop: they
- * may read the cache's policies and stores, but call nothing that finds facts or makes demands.
+ * may read the cache's policies and stores, but call nothing that finds facts or needs a store.
  */
 struct cache_observer {
     void (*policy_changed)(void *context, struct text name, enum policy_change change);
@@ -51,7 +50,7 @@ bool cache_covers(const struct cache *cache, struct text namespace);
 struct store *cache_store(const struct cache *cache, enum resource resource);
 
 /* The reconciler's own need of a resource, on top of that. DETAIL_NONE ends it. */
-void cache_demand(struct cache *cache, enum resource resource, enum detail detail);
+void cache_need(struct cache *cache, enum resource resource, enum detail detail);
 
 /* Why a store that the policy needs is failing, such as a missing permission. Else NULL. */
 const char *cache_failure_for(const struct cache *cache, const struct policy *policy);

@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 
+#include <math.h>
+
 /* So that one pod with a thousand missing claims can't crowd out other reviews' look-ups. */
 enum {
     MOST_FETCHES = 128
@@ -78,10 +80,7 @@ static void on_reply(void *context, const struct kube_reply *reply)
 double seconds_until(double deadline)
 {
     /* The client takes a timeout of 0 for its default. */
-    static const double shortest = 0.001;
-    double left = deadline - clock_monotonic();
-
-    return left > shortest ? left : shortest;
+    return fmax(deadline - clock_monotonic(), 0.001);
 }
 
 static void start_fetch(struct lookup *lookup, const struct fact_query *query)
@@ -122,6 +121,4 @@ void lookup_cleanup(struct lookup *lookup)
     VECTOR_EACH(fetch, &lookup->fetches)
         kube_cancel((*fetch)->call);
     arena_cleanup(&lookup->arena);
-    lookup->fetches = (__typeof__(lookup->fetches)){0};
-    lookup->outstanding = 0;
 }

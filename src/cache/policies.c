@@ -1,15 +1,17 @@
 #include "cache/policies.h"
 
+#include "base/backoff.h"
 #include "base/log.h"
 #include "cache/policy_check.h"
-#include "policy/probe.h"
+#include "engine/kinds.h"
+#include "policy/dry_run/dry_run.h"
 
 /* Dry runs share their connections with reviews' look-ups, and must leave most of them free. */
 enum {
-    MOST_CHECKS_AT_ONCE = 3,
-    LONGEST_RETRY_SECONDS = 10
+    MOST_CHECKS_AT_ONCE = 3
 };
-static const double FIRST_RETRY_SECONDS = 0.5;
+
+static const struct backoff CHECK_RETRY = {.first = 0.5, .longest = 10};
 
 struct policies {
     struct kube_client *client;
@@ -32,10 +34,10 @@ static void on_health_changed(void *context)
 {
     const struct policies *policies = context;
 
-    policies->options.health_changed(policies->options.context);
+    policies->options.health_changed(policies->options.context, RESOURCE_POLICY);
 }
 
-static void settle_state(struct installed_policy *installed)
+static void conclude_check(struct installed_policy *installed)
 {
     const struct policy *policy = installed->latest;
     struct ruleset *rules = &installed->owner->rules;
@@ -53,30 +55,27 @@ static void settle_state(struct installed_policy *installed)
     policy_free(MOVE(installed->previous));
 }
 
-static void retry_later(struct installed_policy *installed, const char *failure, bool first_failure)
+static void retry_later(struct installed_policy *installed, const char *failure)
 {
-    if (first_failure)
+    if (!installed->failed_checks)
         log_warn("cannot get the API server's verdict on a policy", "policy",
                  installed->latest->name.data, "error", failure);
-    installed->retry_delay = first_failure ? FIRST_RETRY_SECONDS : 2 * installed->retry_delay;
-    if (installed->retry_delay > LONGEST_RETRY_SECONDS)
-        installed->retry_delay = LONGEST_RETRY_SECONDS;
-    timer_start(installed->retry, installed->retry_delay);
+    installed->check_failure = xstrdup(failure);
+    timer_start(installed->retry, backoff_pause(CHECK_RETRY, installed->failed_checks++));
 }
 
 static void on_checked(void *context, const char *failure)
 {
     struct installed_policy *installed = context;
-    AUTO_FREE char *earlier_failure = MOVE(installed->check_failure);
 
+    free(MOVE(installed->check_failure));
     installed->check = NULL;
     timer_ensure(installed->owner->review, 0);
     if (failure && !installed->latest->problems.count) {
-        installed->check_failure = xstrdup(failure);
-        retry_later(installed, failure, !earlier_failure);
+        retry_later(installed, failure);
         notify(installed, POLICY_OBJECT_CHANGED);
     } else {
-        settle_state(installed);
+        conclude_check(installed);
         notify(installed, POLICY_RULES_CHANGED);
     }
 }
@@ -112,14 +111,14 @@ static void load_generation(struct installed_policy *installed, const struct sli
     policy_check_cancel(MOVE(installed->check));
     timer_stop(installed->retry);
     free(MOVE(installed->check_failure));
+    installed->failed_checks = 0;
     if (installed->state == POLICY_VALID)
         installed->previous = MOVE(installed->latest);
     policy_free(installed->latest);
     installed->latest = policy_compile(resource);
     installed->state = POLICY_CHECKING;
-    if (installed->latest->problems.count || !policies->options.namespace ||
-        !policy_probe_count(installed->latest))
-        settle_state(installed);
+    if (installed->latest->problems.count || !dry_run_count(installed->latest))
+        conclude_check(installed);
     else
         timer_ensure(policies->review, 0);
 }

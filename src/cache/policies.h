@@ -22,7 +22,7 @@ struct installed_policy {
     struct policies *owner;
     struct policy_check *check;
     struct timer *retry;
-    double retry_delay;
+    int failed_checks; /* of `latest` */
     bool unseen;
 };
 
@@ -32,9 +32,9 @@ enum policy_change {
 };
 
 struct policies_options {
-    const char *namespace; /* where dry runs are made; NULL to do without the server's verdict */
+    const char *namespace; /* where dry runs are made */
     void (*changed)(void *context, struct text name, enum policy_change change);
-    void (*health_changed)(void *context);
+    void (*health_changed)(void *context, enum resource resource);
     void *context;
 };
 

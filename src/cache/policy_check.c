@@ -1,23 +1,22 @@
 #include "cache/policy_check.h"
 
-#include "policy/probe.h"
+#include "policy/dry_run/dry_run.h"
 
 enum {
-    PROBE_TIMEOUT_SECONDS = 15
+    DRY_RUN_TIMEOUT_SECONDS = 15
 };
 
 struct policy_check {
     struct kube_client *client;
-    char *namespace;
+    const char *namespace;
     struct policy *policy;
-    size_t next_probe;
+    size_t next_dry_run;
     struct kube_call *call;
-    struct timer *start;
     void (*done)(void *context, const char *failure);
     void *context;
 };
 
-static void send_next_probe(void *context);
+static void send_next(struct policy_check *check);
 
 static void finish(struct policy_check *check, const char *failure)
 {
@@ -27,43 +26,40 @@ static void finish(struct policy_check *check, const char *failure)
     finished.done(finished.context, failure);
 }
 
-static void on_probe_reply(void *context, const struct kube_reply *reply)
+static void on_reply(void *context, const struct kube_reply *reply)
 {
     struct policy_check *check = context;
 
     check->call = NULL;
     if (reply->status == KUBE_BAD_REQUEST || reply->status == KUBE_INVALID) {
-        policy_probe_reject(check->policy, check->next_probe, text_of(reply->failure));
+        dry_run_reject(check->policy, check->next_dry_run, reply->body, text_of(reply->failure));
     } else if (reply->failure) {
         finish(check, reply->failure);
         return;
     } else {
-        policy_probe_accept(check->policy, check->next_probe, reply->body);
+        dry_run_accept(check->policy, check->next_dry_run, reply->body);
     }
-    check->next_probe++;
-    send_next_probe(check);
+    if (++check->next_dry_run < dry_run_count(check->policy))
+        send_next(check);
+    else
+        finish(check, NULL);
 }
 
-static void send_next_probe(void *context)
+static void send_next(struct policy_check *check)
 {
-    struct policy_check *check = context;
-    AUTO(buffer) probe = {0};
+    AUTO(buffer) template = {0};
 
-    if (check->next_probe == policy_probe_count(check->policy)) {
-        finish(check, NULL);
-        return;
-    }
-    policy_probe_write(check->policy, check->next_probe, &probe);
+    dry_run_write(check->policy, check->next_dry_run, &template);
     struct kube_request request = {
         .verb = KUBE_CREATE,
         .resource = RESOURCE_POD_TEMPLATE,
         .namespace = text_of(check->namespace),
         .query = "dryRun=All&fieldValidation=Strict",
-        .body = buffer_text(&probe),
+        .body = buffer_text(&template),
         .lane = KUBE_LANE_URGENT,
-        .timeout = PROBE_TIMEOUT_SECONDS,
+        .timeout = DRY_RUN_TIMEOUT_SECONDS,
     };
-    check->call = kube_send(check->client, &request, on_probe_reply, check);
+    check->call = kube_send(check->client, &request, on_reply, check);
 }
 
 struct policy_check *policy_check_start(struct kube_client *client, const char *namespace,
@@ -75,13 +71,12 @@ struct policy_check *policy_check_start(struct kube_client *client, const char *
 
     *check = (struct policy_check){
         .client = client,
-        .namespace = xstrdup(namespace),
+        .namespace = namespace,
         .policy = policy,
-        .start = timer_new(kube_client_loop(client), send_next_probe, check),
         .done = done,
         .context = context,
     };
-    timer_start(check->start, 0);
+    send_next(check);
     return check;
 }
 
@@ -90,7 +85,5 @@ void policy_check_cancel(struct policy_check *check)
     if (!check)
         return;
     kube_cancel(check->call);
-    timer_free(check->start);
-    free(check->namespace);
     free(check);
 }

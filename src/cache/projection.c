@@ -1,9 +1,9 @@
 #include "cache/projection.h"
 
 #include "base/escape.h"
+#include "base/names.h"
 #include "engine/engine.h"
-
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+#include "pod/containers.h"
 
 /* The service account's token volume has a random name, which would make every pod unique. */
 #define TOKEN_VOLUME_PREFIX "\"kube-api-access-"
@@ -86,13 +86,9 @@ static void copy_named(struct projection *out, const struct slice *object, const
 static void copy_others(struct projection *out, const struct slice *object,
                         const char *const *names)
 {
-    SLICE_EACH(member, object) {
-        bool named = false;
-        for (const char *const *name = names; *name; name++)
-            named |= text_is(member->key, *name);
-        if (!named)
+    SLICE_EACH(member, object)
+        if (name_index(names, member->key) < 0)
             copy_member(out, member);
-    }
 }
 
 /* Copies the member `name`, an object, with only some of its own members. */
@@ -142,7 +138,7 @@ static void copy_brief_spec(struct projection *out, const struct slice *spec)
     const struct slice *affinity = slice_get(spec, "affinity");
     if (affinity && memmem(affinity->raw.data, affinity->raw.length, "windows", strlen("windows")))
         copy_member(out, affinity);
-    copy_brief_containers(out, spec, "initContainers");
+    copy_brief_containers(out, spec, INIT_CONTAINERS);
     copy_brief_containers(out, spec, "containers");
 }
 

@@ -9,7 +9,17 @@
  */
 #pragma once
 
-#include "cache/store.h"
+#include "base/buffer.h"
+#include "base/rope.h"
+#include "base/vector.h"
+#include "kube/resource.h"
+#include "json/slice.h"
+
+enum detail {
+    DETAIL_NONE,
+    DETAIL_BRIEF,
+    DETAIL_FULL,
+};
 
 enum {
     PROJECTION_MOST_PARTS = 5

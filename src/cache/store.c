@@ -1,7 +1,5 @@
 #include "cache/store.h"
 
-#include "cache/projection.h"
-
 #include <malloc.h>
 
 struct store {
@@ -119,7 +117,7 @@ static void on_seen(void *context, const struct slice *seen)
     struct text version = slice_get_string(metadata, "resourceVersion");
     AUTO(projection) projection = {0};
 
-    if (namespace.length && options->covers && !options->covers(options->context, namespace))
+    if (namespace.length && !options->covers(options->context, namespace))
         return;
     struct stored_object *object = store_find(store, namespace, name);
     bool kept = project(&projection, options->resource, options->detail, seen);
@@ -190,7 +188,7 @@ struct store *store_new(struct kube_client *client, const struct store_options *
     struct store *store = NEW(store);
     struct informer_options watch = {
         .resource = options->resource,
-        .namespaces = resources[options->resource].namespaced ? options->namespaces : NULL,
+        .namespaces = options->namespaces,
         .metadata_only =
             options->resource == RESOURCE_NODE || options->resource == RESOURCE_NAMESPACE,
     };

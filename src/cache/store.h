@@ -1,15 +1,8 @@
 /* One resource's objects, kept current by an informer, as interned bytes of just what we read. */
 #pragma once
 
-#include "base/rope.h"
+#include "cache/projection.h"
 #include "kube/informer.h"
-
-/* See cache/projection.h for what each level keeps. */
-enum detail {
-    DETAIL_NONE,
-    DETAIL_BRIEF,
-    DETAIL_FULL,
-};
 
 struct store;
 
@@ -34,7 +27,7 @@ struct store_options {
     enum detail detail;
     const struct texts *namespaces;
     struct rope_pool *pool; /* stores share one, since pods repeat their workloads' templates */
-    /* Optional: objects in other namespaces aren't kept. */
+    /* Objects in other namespaces aren't kept. */
     bool (*covers)(void *context, struct text namespace);
     void (*object_changed)(void *context, enum resource resource, struct stored_object *object,
                            enum object_change change);

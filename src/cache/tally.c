@@ -11,7 +11,7 @@ static struct metric changes = {
 
 static struct metric skips = {
     .name = "podmutator_skips_total",
-    .help = "Rules that stood back at admission.",
+    .help = "Rules that were skipped at admission.",
     .type = METRIC_COUNTER,
     .labels = {"policy", "reason"},
 };
@@ -57,6 +57,5 @@ void tally_outcome(const struct outcome *outcome, enum moment moment)
     VECTOR_EACH(verdict, &outcome->verdicts)
         if (verdict_changes(verdict, moment))
             tally_change(verdict->name.data, moment);
-    if (moment != MOMENT_RECONCILE)
-        tally_skips(outcome);
+    tally_skips(outcome);
 }

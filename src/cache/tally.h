@@ -3,7 +3,7 @@
 
 #include "engine/engine.h"
 
-/* Call it once the outcome's edits are on their way to the object, and never for a dry run. */
+/* Call it once a review's edits are on their way to the object, and never for a dry run. */
 void tally_outcome(const struct outcome *outcome, enum moment moment);
 
 /* Its parts, for a caller that learns only later whether the edits were made. */

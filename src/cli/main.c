@@ -1,6 +1,7 @@
 /* Picks the command, reads its options, and reports its error. */
-#include "base/escape.h"
 #include "cli/options/command.h"
+
+#include "cli/terminal/terminal.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -108,16 +109,13 @@ static enum exit_status dispatch(char *const *words, struct error **error)
 int main(int count, char **words)
 {
     AUTO(error) *error = NULL;
-    AUTO(buffer) line = {0};
     enum exit_status status = dispatch(count ? words + 1 : words, &error);
 
     if ((fflush(stdout) != 0 || ferror(stdout)) && !error) {
         error_format(&error, "cannot write the output: %s", strerror(errno));
         status = EXIT_STATUS_USAGE;
     }
-    if (error) {
-        escape_line(&line, text_of(error->message));
-        fprintf(stderr, PACKAGE_NAME ": %s\n", buffer_string(&line));
-    }
+    if (error)
+        print_line(stderr, STYLE_PLAIN, PACKAGE_NAME ": %s", error->message);
     return (int)status;
 }

@@ -92,7 +92,7 @@ const struct command plan_command = {
                "  roll      the operator starts a rollout\n"
                "  recreate  only new pods can get the change\n"
                "  report    something is lacking, and spec.reconcile says to leave it so\n"
-               "  skip      a rule stands back\n",
+               "  skip      a rule is skipped\n",
     .options = options,
     .settings_size = sizeof(struct settings),
     .run = plan,

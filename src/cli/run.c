@@ -1,7 +1,8 @@
 /* `podmutator run`: the operator's flags. */
 #include "base/log.h"
+#include "base/names.h"
 #include "cli/options/command.h"
-#include "cli/options/value.h"
+#include "cli/options/option.h"
 #include "controller/webhook_config/hooks.h"
 #include "net/server_listener.h"
 #include "operator/operator.h"
@@ -59,9 +60,8 @@ static bool check_controller(struct text item, struct error **error)
     struct text name = text_from(item, text_starts_with(item, text_of("-")) ? 1 : 0);
     AUTO(buffer) valid = {0};
 
-    for (size_t i = 0; i < CONTROLLER_COUNT; i++)
-        if (text_is(name, CONTROLLER_NAMES[i]) || text_is(item, "*"))
-            return true;
+    if (name_index(CONTROLLER_NAMES, name) >= 0 || text_is(item, "*"))
+        return true;
     option_join(&valid, CONTROLLER_NAMES, ", ");
     return error_set(error, "unknown controller '%.*s'; the controllers are: %s", TEXT_ARGS(name),
                      buffer_string(&valid));

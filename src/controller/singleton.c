@@ -47,8 +47,7 @@ static void keep(struct singleton *singleton, const struct slice *object)
 {
     singleton->json.length = 0;
     slice_write(&singleton->json, object);
-    singleton->uid.length = 0;
-    buffer_add_text(&singleton->uid, slice_string_at(object, "metadata.uid"));
+    buffer_set(&singleton->uid, slice_string_at(object, "metadata.uid"));
     singleton->generation = generation_of(object);
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/outcome.h"
+#include "pod/pod.h"
 #include "policy/ruleset.h"
 
 enum pod_security {
@@ -26,7 +27,7 @@ struct engine {
 enum moment {
     /* Anything may change. The edits are a JSON Patch for the review. */
     MOMENT_CREATE,
-    /* Only keys that Node transfers give. With no `node_name` it takes back a binding's keys. */
+    /* Only what Node transfers give. With no `node_name` it takes back what a binding gave. */
     MOMENT_BINDING,
     /* Labels and annotations change, where the policy allows it. The rest is reported. */
     MOMENT_RECONCILE,
@@ -44,15 +45,6 @@ struct pod_request {
 /* A mirror pod gets no verdicts. Leaving out namespaces and finished pods is the caller's job. */
 struct outcome engine_run_pod(const struct engine *engine, const struct pod_request *request,
                               struct arena *arena);
-
-/* Succeeded, failed or being deleted: neither counted nor patched. */
-bool pod_is_finished(const struct slice *pod);
-
-/* The kubelet runs such a pod from its own file, so changing it would do nothing. */
-bool pod_is_mirror(const struct slice *pod);
-
-/* The entry of an object's ownerReferences that names its controller, or NULL. */
-const struct slice *controller_of(const struct slice *object);
 
 /* Appends a merge patch of the edited metadata, guarded by the pod's uid and this version. */
 void write_metadata_patch(struct buffer *out, struct arena *arena, struct slice *object,
@@ -75,6 +67,3 @@ struct workload_request {
 /* A workload that a controller owns gets no verdicts. For rollouts, see engine/record.h. */
 struct outcome engine_run_workload(const struct engine *engine,
                                    const struct workload_request *request, struct arena *arena);
-
-/* The pod template, wherever this kind keeps it. */
-struct slice *workload_template(const struct slice *workload, enum workload_kind kind);

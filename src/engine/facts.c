@@ -1,7 +1,5 @@
 #include "engine/facts.h"
 
-#include "policy/ruleset.h"
-
 bool fact_queries_equal(const struct fact_query *a, const struct fact_query *b)
 {
     return a->kind == b->kind && text_equal(a->name, b->name) &&
@@ -34,39 +32,20 @@ const char *fact_kind_name(enum fact_kind kind)
     return names[kind];
 }
 
-static bool writes_labels(const struct policy *policy)
+struct text fact_problem(struct arena *arena, const struct fact *fact)
 {
-    VECTOR_EACH(transfer, &policy->label_transfers)
-        if (transfer->target_type == KEY_LABEL)
-            return true;
-    return policy->labels.count > 0;
-}
+    const char *kind = fact_kind_name(fact->query.kind);
+    struct text subject =
+        fact->query.kind == FACT_DEFAULT_CLASS
+            ? text_of(kind)
+            : arena_printf(arena, "%s \"%.*s\"", kind, NAME_ARGS(fact->query.name));
 
-static bool tests_storage(const struct policy *policy)
-{
-    VECTOR_EACH(rule, &policy->scheduler_rules)
-        if (rule->storage_drivers.count)
-            return true;
-    return false;
-}
-
-unsigned policy_fact_kinds(const struct policy *policy)
-{
-    unsigned kinds = 0;
-
-    /* Spec rules ask the namespace for its Pod Security level. */
-    if (policy->match.namespace_selector.count || policy->volume_injections.count ||
-        policy->overlays.count || policy_transfers_from(policy, SOURCE_NAMESPACE))
-        kinds |= 1U << FACT_NAMESPACE;
-    if (policy_transfers_from(policy, SOURCE_NODE))
-        kinds |= 1U << FACT_NODE;
-    if (tests_storage(policy))
-        kinds |= 1U << FACT_CLAIM | 1U << FACT_VOLUME | 1U << FACT_STORAGE_CLASS |
-                 1U << FACT_DEFAULT_CLASS;
-    if (writes_labels(policy))
-        kinds |= 1U << FACT_REPLICA_SET | 1U << FACT_REPLICATION_CONTROLLER |
-                 1U << FACT_STATEFUL_SET | 1U << FACT_DAEMON_SET | 1U << FACT_JOB;
-    return kinds;
+    if (fact->state == FACT_ABSENT)
+        return arena_printf(arena, "%s was not found", subject.data);
+    if (fact->state == FACT_PENDING)
+        return arena_printf(arena, "%s is not known yet", subject.data);
+    return arena_printf(arena, "%s could not be read: %.*s", subject.data,
+                        TEXT_ARGS(fact->failure));
 }
 
 const char *const storage_annotations[] = {

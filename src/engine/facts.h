@@ -3,26 +3,6 @@
 
 #include "policy/policy.h"
 
-enum fact_kind {
-    FACT_NAMESPACE,
-    FACT_NODE,
-    FACT_CLAIM,
-    FACT_VOLUME,
-    FACT_STORAGE_CLASS,
-    FACT_DEFAULT_CLASS, /* has no name: see better_default_class() */
-    FACT_REPLICA_SET,
-    FACT_REPLICATION_CONTROLLER,
-    FACT_STATEFUL_SET,
-    FACT_DAEMON_SET,
-    FACT_JOB,
-    /*
-     * Asked of a policy that a record names and the rule set lacks. Only FACT_ABSENT lets its keys
-     * be reverted; one that is merely invalid is FACT_FOUND, and needs no object.
-     */
-    FACT_POLICY,
-    FACT_KIND_COUNT,
-};
-
 enum fact_state {
     FACT_FOUND,
     FACT_ABSENT,
@@ -57,8 +37,8 @@ bool fact_query_accepts(const struct fact_query *query, const struct slice *obje
 /* "Node", "PersistentVolumeClaim", and so on. */
 const char *fact_kind_name(enum fact_kind kind);
 
-/* The kinds that running the policy may ask for, as bits `1 << kind`. */
-unsigned policy_fact_kinds(const struct policy *policy);
+/* Such as `Node "a" was not found`, for a fact that isn't FACT_FOUND. */
+struct text fact_problem(struct arena *arena, const struct fact *fact);
 
 /* The annotations of claims, volumes and classes that the engine reads. */
 enum storage_annotation {

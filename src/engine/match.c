@@ -1,8 +1,11 @@
 #include "engine/match.h"
 
-#include "engine/containers.h"
-#include "engine/holding.h"
-#include "engine/origin.h"
+#include "engine/authors_pod.h"
+
+enum {
+    POLICY_STEPS = 30,
+    REQUIREMENT_STEPS = 6,
+};
 
 /* The first test that didn't hold. */
 struct mismatch {
@@ -14,54 +17,41 @@ struct mismatch {
     struct text problem;                   /* if the test couldn't be made */
 };
 
-static const struct slice *keys_without_ours(struct evaluation *evaluation, enum key_type type)
+static bool has_image(struct run *run, const struct texts *globs)
 {
-    const struct record *record = &evaluation->pass.stored;
-    const struct slice *keys = evaluation_keys(evaluation, type);
-    struct draft scratch = {.arena = evaluation->arena};
-    struct slice *own = NULL;
-
-    VECTOR_EACH(entry, &record->entries) {
-        if (!slice_is(keys, SLICE_OBJECT) || entry_key_type(entry) != type ||
-            !entry_introduces_key(record, entry))
-            continue;
-        if (!own)
-            own = draft_replace(&scratch, ARENA_NEW(evaluation->arena, slice), keys);
-        struct holding holding = holding_of(evaluation->arena, record, keys, type, entry->key);
-        struct text original = holding_original(&holding);
-        if (original.data)
-            draft_put(&scratch, own, entry->key, DRAFT_STRING(original));
-        else
-            draft_remove(&scratch, own, entry->key);
-    }
-    return own ? own : keys;
-}
-
-static bool has_image(struct evaluation *evaluation, const struct texts *globs)
-{
-    struct containers containers = select_containers(evaluation, NULL);
+    struct slices containers = run_containers(run, NULL, SIZE_MAX);
 
     VECTOR_EACH(container, &containers) {
-        struct text image = own_image(evaluation, *container);
-        if (image.data && texts_match_glob(globs, image))
+        struct text image = authors_trait(run, PART_CONTAINER, *container);
+        if (image.data && charged_match(&run->budget, globs, image))
             return true;
     }
     return false;
 }
 
-static bool has_volume_type(struct evaluation *evaluation, const struct texts *types)
+static bool has_volume_type(struct run *run, const struct texts *types)
 {
-    SLICE_EACH(volume, slice_get(evaluation->spec, "volumes"))
-        if (texts_contain(types, own_volume_type(evaluation, volume)))
+    CHARGED_EACH(volume, slice_get(run->spec, "volumes"), &run->budget, types->count)
+        if (texts_contain(types, authors_trait(run, PART_VOLUME, volume)))
             return true;
     return false;
 }
 
-static bool has_opted_out(const struct evaluation *evaluation, const struct policy *policy)
+/* Reads the pod's list once, however many policies ask. */
+static bool has_opted_out(struct run *run, const struct policy *policy)
 {
-    struct text skip = slice_get_string(evaluation->pass.own_keys[KEY_ANNOTATION], SKIP_ANNOTATION);
+    struct text rest = slice_get_string(run->own_metadata[KEY_ANNOTATION], SKIP_ANNOTATION), name;
 
-    return text_list_contains(skip, text_of("*")) || text_list_contains(skip, policy->name);
+    if (!run->opt_outs) {
+        run->opt_outs = ARENA_NEW(run->arena, hash_index);
+        while (text_split(&rest, ',', &name)) {
+            name = text_trim(name);
+            if (text_is(name, "*") || (name.length && ruleset_find(run->engine->rules, name)))
+                *hash_index_slot(run->arena, run->opt_outs, name) = run;
+        }
+    }
+    return hash_index_get(run->opt_outs, text_of("*")) ||
+           hash_index_get(run->opt_outs, policy->name);
 }
 
 static bool fails(struct mismatch *mismatch, const char *test, const struct texts *listed,
@@ -74,12 +64,13 @@ static bool fails(struct mismatch *mismatch, const char *test, const struct text
     return false;
 }
 
-static inline bool test_selector(const struct selector *selector, const struct slice *keys,
-                                 const char *test, struct mismatch *mismatch)
+static bool test_selector(struct run *run, const struct selector *selector, const struct slice *map,
+                          const char *test, struct mismatch *mismatch)
 {
     VECTOR_EACH(requirement, selector) {
-        struct text value = slice_string(slice_find(keys, requirement->key));
-        if (!requirement_holds(requirement, value)) {
+        struct text value = slice_string(slice_find(map, requirement->key));
+        if (!budget_spend(&run->budget, REQUIREMENT_STEPS + requirement->values.count) ||
+            !requirement_holds(requirement, value)) {
             mismatch->requirement = requirement;
             return fails(mismatch, test, NULL, NULL, value);
         }
@@ -87,53 +78,53 @@ static inline bool test_selector(const struct selector *selector, const struct s
     return true;
 }
 
-static bool test_namespace_labels(struct evaluation *evaluation, const struct selector *selector,
+static bool test_namespace_labels(struct run *run, const struct selector *selector,
                                   struct mismatch *mismatch)
 {
-    struct fact namespace = evaluation_namespace(evaluation);
+    struct fact namespace = run_namespace(run);
 
     if (namespace.state == FACT_FOUND)
-        return test_selector(selector, slice_get(slice_get(namespace.object, "metadata"), "labels"),
+        return test_selector(run, selector,
+                             slice_get(slice_get(namespace.object, "metadata"), "labels"),
                              "namespaceSelector", mismatch);
-    mismatch->problem = fact_problem(evaluation->arena, &namespace);
+    mismatch->problem = fact_problem(run->arena, &namespace);
     return fails(mismatch, "namespaceSelector", NULL, NULL, NO_TEXT);
 }
 
 /* Cheap tests first, and the one that needs a look-up last. */
-static bool test_match(struct evaluation *evaluation, const struct policy *policy,
-                       struct mismatch *mismatch)
+static bool test_match(struct run *run, const struct policy *policy, struct mismatch *mismatch)
 {
     const struct match *match = &policy->match;
-    const struct slice *const *keys = evaluation->pass.own_keys;
+    const struct slice *const *own = run->own_metadata;
 
-    if (match->namespaces.count && !texts_match_glob(&match->namespaces, evaluation->namespace))
+    if (match->namespaces.count && !charged_match(&run->budget, &match->namespaces, run->namespace))
         return fails(mismatch, "namespaces", &match->namespaces, "the namespace is",
-                     evaluation->namespace);
+                     run->namespace);
     if (match->exclude_namespaces.count &&
-        texts_match_glob(&match->exclude_namespaces, evaluation->namespace))
+        charged_match(&run->budget, &match->exclude_namespaces, run->namespace))
         return fails(mismatch, "excludeNamespaces", &match->exclude_namespaces, "the namespace is",
-                     evaluation->namespace);
-    if (!test_selector(&match->pod_selector, keys[KEY_LABEL], "podSelector", mismatch) ||
-        !test_selector(&match->annotation_selector, keys[KEY_ANNOTATION], "annotationSelector",
+                     run->namespace);
+    if (!test_selector(run, &match->pod_selector, own[KEY_LABEL], "podSelector", mismatch) ||
+        !test_selector(run, &match->annotation_selector, own[KEY_ANNOTATION], "annotationSelector",
                        mismatch))
         return false;
-    if (match->pod_names.count && !texts_match_glob(&match->pod_names, evaluation->name))
+    if (match->pod_names.count && !charged_match(&run->budget, &match->pod_names, run->name))
         return fails(mismatch, "podNames", &match->pod_names, "the name or generateName is",
-                     evaluation->name);
-    if (match->owner_kinds.count && !texts_contain(&match->owner_kinds, evaluation->owner_kind))
+                     run->name);
+    if (match->owner_kinds.count && !texts_contain(&match->owner_kinds, run->owner_kind))
         return fails(mismatch, "ownerKinds", &match->owner_kinds,
-                     evaluation->owner_kind.data ? "the controller is a" : "there is no controller",
-                     evaluation->owner_kind);
-    if (match->images.count && !has_image(evaluation, &match->images))
+                     run->owner_kind.data ? "the controller is a" : "there is no controller",
+                     run->owner_kind);
+    if (match->images.count && !has_image(run, &match->images))
         return fails(mismatch, "images", &match->images, "no container has such an image", NO_TEXT);
-    if (match->volume_types.count && !has_volume_type(evaluation, &match->volume_types))
+    if (match->volume_types.count && !has_volume_type(run, &match->volume_types))
         return fails(mismatch, "volumeTypes", &match->volume_types, "no volume has such a source",
                      NO_TEXT);
-    if (match->allow_opt_out && has_opted_out(evaluation, policy))
+    if (match->allow_opt_out && has_opted_out(run, policy))
         return fails(mismatch, "allowOptOut", NULL, "the pod opts out with",
                      text_of(SKIP_ANNOTATION));
     return !match->namespace_selector.count ||
-           test_namespace_labels(evaluation, &match->namespace_selector, mismatch);
+           test_namespace_labels(run, &match->namespace_selector, mismatch);
 }
 
 static void add_quoted(struct buffer *out, const struct texts *values)
@@ -149,7 +140,7 @@ static void describe_requirement(struct buffer *out, const struct requirement *r
                   selector_operator_names[requirement->comparison]);
     add_quoted(out, &requirement->values);
     if (found.data)
-        buffer_printf(out, ", but it is \"%.*s\"", TEXT_ARGS(found));
+        buffer_printf(out, ", but it is \"%.*s\"", NAME_ARGS(found));
     else
         buffer_add(out, ", but there is no such key");
 }
@@ -168,107 +159,114 @@ static const char *describe_mismatch(struct arena *arena, const struct mismatch 
         describe_requirement(&out, mismatch->requirement, mismatch->found);
     else
         buffer_printf(&out, "%s%s%.*s", mismatch->subject, mismatch->found.data ? " " : "",
-                      TEXT_ARGS(mismatch->found));
+                      NAME_ARGS(mismatch->found));
     return arena_copy(arena, buffer_text(&out)).data;
 }
 
-static void explain_mismatch(struct evaluation *evaluation, const struct policy *policy,
-                             const struct mismatch *mismatch)
-{
-    verdict_note(evaluation, evaluation_verdict_of(evaluation, policy->name), NULL, REASON_NO_MATCH,
-                 "match.%s", describe_mismatch(evaluation->arena, mismatch));
-}
-
-bool rule_selector_holds(struct evaluation *evaluation, const char *field,
+bool rule_selector_holds(const struct turn *turn, const char *field,
                          const struct selector *selector, const struct slice *labels)
 {
     struct mismatch mismatch = {0};
-    bool holds = test_selector(selector, labels, field, &mismatch);
+    bool holds = test_selector(turn->run, selector, labels, field, &mismatch);
 
-    if (!holds && evaluation->engine->explain)
-        evaluation_note(evaluation, REASON_NO_MATCH, "%s",
-                        describe_mismatch(evaluation->arena, &mismatch));
+    if (!holds && turn->run->engine->explain)
+        turn_note(turn, REASON_NO_MATCH, "%s", describe_mismatch(turn->run->arena, &mismatch));
     return holds;
 }
 
-static void take_part(struct evaluation *evaluation, const struct policy *policy,
-                      struct text problem)
+static void add_namespace_labels(struct run *run, struct match_query *query)
 {
-    struct participant *participant = VECTOR_PUSH(
-        evaluation->arena, &evaluation->pass.participants,
-        (struct participant){
-            .policy = policy,
-            .undecided = problem.data != NULL,
-            .verdict = {policy->name, policy, !problem.data, .coverage = COVERAGE_UP_TO_DATE},
-        });
-
-    if (problem.data)
-        verdict_note(evaluation, &participant->verdict, NULL, REASON_LOOKUP_FAILED,
-                     "match.namespaceSelector: %s", problem.data);
-}
-
-static void show_namespace_labels(struct evaluation *evaluation, struct screening *screening)
-{
-    struct fact namespace = evaluation_namespace(evaluation);
+    struct fact namespace = run_namespace(run);
 
     if (namespace.state == FACT_FOUND)
-        screening_show_keys(screening, TRAIT_NAMESPACE_LABEL,
+        match_query_add_map(query, TRAIT_NAMESPACE_LABEL,
                             slice_at(namespace.object, "metadata.labels"));
     else
-        screening_waive(screening, TRAIT_NAMESPACE_LABEL);
+        match_query_waive(query, TRAIT_NAMESPACE_LABEL);
 }
 
-static struct screening screen_policies(struct evaluation *evaluation)
+static struct match_query query_index(struct run *run)
 {
-    const struct screen *screen = ruleset_screen(evaluation->engine->rules);
-    struct screening screening = screening_begin(screen, evaluation->arena);
+    const struct match_index *index = ruleset_index(run->engine->rules);
+    struct match_query query = match_query_begin(index, run->arena);
 
-    screening_show(&screening, TRAIT_NAMESPACE, evaluation->namespace);
-    screening_show(&screening, TRAIT_NAME, evaluation->name);
-    screening_show(&screening, TRAIT_OWNER_KIND, evaluation->owner_kind);
-    screening_show_keys(&screening, TRAIT_LABEL, evaluation->pass.own_keys[KEY_LABEL]);
-    screening_show_keys(&screening, TRAIT_ANNOTATION, evaluation->pass.own_keys[KEY_ANNOTATION]);
-    if (screen_reads(screen, TRAIT_IMAGE)) {
-        struct containers containers = select_containers(evaluation, NULL);
+    match_query_add(&query, TRAIT_NAMESPACE, run->namespace);
+    match_query_add(&query, TRAIT_NAME, run->name);
+    match_query_add(&query, TRAIT_OWNER_KIND, run->owner_kind);
+    match_query_add_map(&query, TRAIT_LABEL, run->own_metadata[KEY_LABEL]);
+    match_query_add_map(&query, TRAIT_ANNOTATION, run->own_metadata[KEY_ANNOTATION]);
+    if (match_index_reads(index, TRAIT_IMAGE)) {
+        struct slices containers = run_containers(run, NULL, SIZE_MAX);
         VECTOR_EACH(container, &containers)
-            screening_show(&screening, TRAIT_IMAGE, own_image(evaluation, *container));
+            match_query_add(&query, TRAIT_IMAGE, authors_trait(run, PART_CONTAINER, *container));
     }
-    if (screen_reads(screen, TRAIT_VOLUME_TYPE))
-        SLICE_EACH(volume, slice_get(evaluation->spec, "volumes"))
-            screening_show(&screening, TRAIT_VOLUME_TYPE, own_volume_type(evaluation, volume));
-    if (screen_reads(screen, TRAIT_NAMESPACE_LABEL))
-        show_namespace_labels(evaluation, &screening);
-    return screening;
+    if (match_index_reads(index, TRAIT_VOLUME_TYPE))
+        SLICE_EACH(volume, slice_get(run->spec, "volumes"))
+            match_query_add(&query, TRAIT_VOLUME_TYPE, authors_trait(run, PART_VOLUME, volume));
+    if (match_index_reads(index, TRAIT_NAMESPACE_LABEL))
+        add_namespace_labels(run, &query);
+    return query;
 }
 
-static void match_policy(struct evaluation *evaluation, const struct policy *policy)
+static void match_policy(struct run *run, const struct policy *policy)
 {
     struct mismatch mismatch = {0};
 
-    if (evaluation->moment == MOMENT_TEMPLATE &&
-        !(policy_template_kinds(policy) & evaluation->template_kind))
+    run->budget.auditing = policy->audit;
+    bool holds = budget_spend(&run->budget, POLICY_STEPS) && test_match(run, policy, &mismatch);
+    bool is_spent = budget_is_spent(&run->budget);
+    if (!holds && !is_spent && !mismatch.problem.data && !run->engine->explain)
         return;
-    bool takes_part = test_match(evaluation, policy, &mismatch) || mismatch.problem.data;
-    if (!takes_part && !evaluation->engine->explain)
-        return;
-    if (!evaluation_enforces(evaluation, policy))
-        VECTOR_PUSH(evaluation->arena, &evaluation->pass.audits, policy);
-    else if (takes_part)
-        take_part(evaluation, policy, mismatch.problem);
-    else
-        explain_mismatch(evaluation, policy, &mismatch);
+    struct turn turn = turn_of(run, run_participant(run, policy->name), NULL);
+    turn.participant->verdict.matched = holds && !is_spent;
+    turn.participant->verdict.undecided = is_spent || mismatch.problem.data;
+    if (is_spent)
+        turn_report(&turn, &over_budget);
+    else if (mismatch.problem.data)
+        turn_note(&turn, REASON_LOOKUP_FAILED, "match.namespaceSelector: %s",
+                  mismatch.problem.data);
+    else if (!holds)
+        turn_note(&turn, REASON_NO_MATCH, "match.%s", describe_mismatch(run->arena, &mismatch));
 }
 
-void match_policies(struct evaluation *evaluation)
+/* A policy that the index rules out is tested only to say why, and so at nobody else's cost. */
+static void explain_ruled_out(struct run *run, const struct policy *policy, struct budget *spare)
 {
-    const struct ruleset *rules = evaluation->engine->rules;
-    struct pass *pass = &evaluation->pass;
-    bool explain = evaluation->engine->explain;
+    struct budget own = run->budget;
 
-    pass->own_keys[KEY_LABEL] = keys_without_ours(evaluation, KEY_LABEL);
-    pass->own_keys[KEY_ANNOTATION] = keys_without_ours(evaluation, KEY_ANNOTATION);
-    struct screening screening = screen_policies(evaluation);
-    for (size_t i = 0; i < rules->policies.count; i++)
-        if (explain || screening_passes(&screening, i))
-            match_policy(evaluation, rules->policies.items[i]);
+    run->budget = *spare;
+    match_policy(run, policy);
+    *spare = run->budget;
+    run->budget = own;
+    run_participant(run, policy->name)->verdict.undecided = false;
+}
+
+static bool has_a_say(const struct run *run, const struct policy *policy)
+{
+    if (run->moment == MOMENT_TEMPLATE)
+        return policy->needs.templates & run->template_kind;
+    return run->moment != MOMENT_BINDING || !policy->audit;
+}
+
+void match_policies(struct run *run)
+{
+    const struct ruleset *rules = run->engine->rules;
+
+    run->opt_outs = NULL;
+    run->participants.count = 0;
+    run->participants_by_name = (struct hash_index){0};
+    budget_renew(&run->budget, BUDGET_TO_MATCH);
+    struct budget spare = run->budget;
+    authors_pod_read(run);
+    struct match_query query = query_index(run);
+    /* What the query was told can't be trusted if the budget ended in the middle of it. */
+    bool is_indexed = !budget_is_spent(&run->budget);
+    for (size_t i = 0; i < rules->policies.count; i++) {
+        bool may_match = !is_indexed || match_query_finds(&query, i);
+        if (may_match && has_a_say(run, rules->policies.items[i]))
+            match_policy(run, rules->policies.items[i]);
+        else if (run->engine->explain && has_a_say(run, rules->policies.items[i]))
+            explain_ruled_out(run, rules->policies.items[i], &spare);
+    }
+    run->budget.auditing = false;
 }

@@ -1,11 +1,11 @@
 /* A policy's `match`, tested on the pod as it would be without what we added. */
 #pragma once
 
-#include "engine/evaluation.h"
+#include "engine/run.h"
 
-/* Fills in the pass's own_keys and participants. */
-void match_policies(struct evaluation *evaluation);
+/* Fills in the run's participants, in place of any that it has. */
+void match_policies(struct run *run);
 
-/* Tests a selector of the running rule. An explanation gets the requirement that failed. */
-bool rule_selector_holds(struct evaluation *evaluation, const char *field,
+/* Tests a selector of the turn's rule. An explanation gets the requirement that failed. */
+bool rule_selector_holds(const struct turn *turn, const char *field,
                          const struct selector *selector, const struct slice *labels);

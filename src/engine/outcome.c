@@ -33,6 +33,36 @@ const struct reason_info reasons[REASON_COUNT] = {
     [REASON_LOOKUP_FAILED] = {"LookupFailed", COVERAGE_SKIPPED, true},
 };
 
+/* A deleted policy, which has no place in the order, goes last. */
+static int compare_verdicts(const void *first, const void *second)
+{
+    const struct verdict *a = first, *b = second;
+
+    if (a->policy == b->policy)
+        return text_compare(a->name, b->name);
+    if (a->policy && b->policy)
+        return policy_runs_before(a->policy, b->policy) ? -1 : 1;
+    return a->policy ? -1 : 1;
+}
+
+void outcome_sort(struct outcome *outcome)
+{
+    if (outcome->verdicts.count > 1)
+        qsort(outcome->verdicts.items, outcome->verdicts.count, sizeof(struct verdict),
+              compare_verdicts);
+}
+
+const struct verdict *outcome_find(const struct outcome *outcome, const struct ruleset *rules,
+                                   struct text policy)
+{
+    struct verdict wanted = {.name = policy, .policy = ruleset_find(rules, policy)};
+
+    return outcome->verdicts.count
+               ? bsearch(&wanted, outcome->verdicts.items, outcome->verdicts.count, sizeof(wanted),
+                         compare_verdicts)
+               : NULL;
+}
+
 void note_describe(struct buffer *out, const struct note *note)
 {
     buffer_add_text(out, note->rule);
@@ -55,12 +85,16 @@ static struct text warning_for(struct arena *arena, const struct verdict *verdic
     return arena_copy(arena, text_truncate(buffer_text(&line), LONGEST_WARNING));
 }
 
-void outcome_warnings(const struct outcome *outcome, struct arena *arena, struct texts *warnings)
+struct texts outcome_warnings(const struct outcome *outcome, struct arena *arena, size_t most)
 {
+    struct texts warnings = {0};
+
     VECTOR_EACH(verdict, &outcome->verdicts) {
         bool audit = verdict->policy && verdict->policy->audit;
         VECTOR_EACH(note, &verdict->notes)
-            if (reasons[note->reason].warns || (audit && note->reason == REASON_CHANGED))
-                VECTOR_PUSH(arena, warnings, warning_for(arena, verdict, note, audit));
+            if (warnings.count < most &&
+                (reasons[note->reason].warns || (audit && note->reason == REASON_CHANGED)))
+                VECTOR_PUSH(arena, &warnings, warning_for(arena, verdict, note, audit));
     }
+    return warnings;
 }

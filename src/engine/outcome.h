@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/facts.h"
+#include "policy/ruleset.h"
 
 /* Most pressing first. A matched pod counts under the first that any of its notes gives. */
 enum coverage {
@@ -24,7 +25,7 @@ enum reason {
     REASON_NEEDS_RECREATION,
     REASON_TEMPLATE_OUTDATED,
 
-    /* A rule stood back. */
+    /* A rule is skipped, whole or in part. */
     REASON_VALUE_KEPT,
     REASON_SCHEDULER_CHOSEN,
     REASON_OUTRANKED,
@@ -62,16 +63,21 @@ struct note {
     struct text winner, contested; /* with REASON_OUTRANKED: the policy, and what it won */
 };
 
+struct notes {
+    VECTOR_FIELDS(struct note);
+};
+
 /*
  * One policy's result. A policy that doesn't match has one only if it has something to say: a
  * revert, a failed look-up, or an explanation. An Audit policy's notes say what Enforce would do.
  */
 struct verdict {
     struct text name;
-    const struct policy *policy; /* NULL for a deleted policy whose keys are being reverted */
+    const struct policy *policy; /* NULL for a deleted policy whose work is being reverted */
     bool matched;
+    bool undecided; /* we couldn't tell all that it wants, so nothing of its is reverted */
     enum coverage coverage;
-    VECTOR(struct note) notes;
+    struct notes notes;
 };
 
 /* Lives in the caller's arena, and borrows from the rule set and the object. */
@@ -80,14 +86,22 @@ struct outcome {
     VECTOR(struct fact) facts;       /* each that was asked for: what the result depends on */
     bool incomplete;                 /* some are FACT_PENDING, and were taken as failed */
     bool changed;                    /* there are edits to write: see json/draft.h */
-    /* The pod is unbound, but has keys of ours that a binding may just have written. */
+    size_t steps;                    /* the work that it took: see engine/budget.h */
+    /* The pod is unbound, but has labels or annotations that a binding may just have given. */
     bool awaits_binding;
-    /* At a binding: the keys whose values the Binding's own must not displace. */
+    /* At a binding: the labels and annotations that the Binding's own must not displace. */
     struct texts forced_keys[2]; /* by enum key_type */
 };
+
+/* Puts the verdicts in their order, on which outcome_find() relies. */
+void outcome_sort(struct outcome *outcome);
+
+/* The policy's verdict in a run under these rules, or NULL. */
+const struct verdict *outcome_find(const struct outcome *outcome, const struct ruleset *rules,
+                                   struct text policy);
 
 /* Appends "volumeInjections[lxcfs]: created before this rule", unescaped. */
 void note_describe(struct buffer *out, const struct note *note);
 
-/* Appends each admission warning: one printable line that names the policy. */
-void outcome_warnings(const struct outcome *outcome, struct arena *arena, struct texts *warnings);
+/* The first `most` admission warnings. Each is one printable line that names the policy. */
+struct texts outcome_warnings(const struct outcome *outcome, struct arena *arena, size_t most);

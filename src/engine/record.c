@@ -1,8 +1,11 @@
 #include "engine/record.h"
 
 #include "base/escape.h"
+#include "base/names.h"
 
 #include <inttypes.h>
+
+#define EMPTY_RECORD "{\"v\":1}"
 
 enum {
     LONGEST_POLICY_NAME = 253,
@@ -14,281 +17,355 @@ enum {
 static const char *const SECTIONS[] = {"labels", "annotations", "items", "rules"};
 static const char *const REPLACED_SECTIONS[] = {"replacedLabels", "replacedAnnotations",
                                                 "replacedByItems"};
-static const char *const STATES[] = {"Requested", "Rolling", "Done"};
+static const char *const STATES[] = {"Requested", "Rolling", "Done", NULL};
 
-static bool is_policy_name(struct text name)
+/* The stored order of the members of the record, of a policy and of a rollout. Others follow. */
+static const char *const *const MEMBERS =
+    NAMES("v", "policies", "rollouts", "onRemoval", "labels", "replacedLabels", "annotations",
+          "replacedAnnotations", "items", "replacedByItems", "rules", "revision", "since", "state",
+          "restart");
+
+/* Whether it is absent, or an object in which no key is repeated. */
+static bool is_map(const struct slice *value)
 {
-    return name.length && name.length <= LONGEST_POLICY_NAME &&
-           !memchr(name.data, '\0', name.length);
+    SLICE_EACH(member, value)
+        if (member != slice_place(value, member->key))
+            return false;
+    return !value || value->type == SLICE_OBJECT;
 }
 
-static bool add_entry(struct arena *arena, struct record *record, struct record_entry entry,
-                      const struct slice *value)
+static bool is_about_a_policy(const struct slice *member)
+{
+    struct text name = member->key;
+
+    return name.length && name.length <= LONGEST_POLICY_NAME &&
+           !memchr(name.data, '\0', name.length) && is_map(member);
+}
+
+static struct slice *replaced_section(const struct slice *policy, enum entry_type type)
+{
+    return type == ENTRY_RULE ? NULL : slice_get(policy, REPLACED_SECTIONS[type]);
+}
+
+static bool list_entry(struct record *record, struct record_entry entry, struct slice *value)
 {
     entry.value = slice_string(value);
+    entry.place = value;
     /* No policy can give one of our own annotations, and reverting one would lose the record. */
     if (!entry.value.data || text_starts_with(entry.key, text_of(POLICY_GROUP "/")) ||
         record->entries.count == RECORD_MOST_ENTRIES)
         return false;
-    VECTOR_PUSH(arena, &record->entries, entry);
+    VECTOR_PUSH(record->draft.arena, &record->entries, entry);
     return true;
 }
 
-static bool read_section(struct arena *arena, struct record *record, const struct slice *policy,
+static bool list_section(struct record *record, const struct slice *policy,
                          struct record_entry entry)
 {
     const struct slice *section = slice_get(policy, SECTIONS[entry.type]);
-    const struct slice *replaced =
-        entry.type != ENTRY_RULE ? slice_get(policy, REPLACED_SECTIONS[entry.type]) : NULL;
+    const struct slice *replaced = replaced_section(policy, entry.type);
 
-    if ((section && section->type != SLICE_OBJECT) || slice_count(replaced) > slice_count(section))
+    if (!is_map(section) || !is_map(replaced) || slice_count(replaced) > slice_count(section))
         return false;
     SLICE_EACH(member, section) {
         entry.key = member->key;
         entry.replaced = slice_string(slice_find(replaced, member->key));
-        if (entry.type != ENTRY_ITEM ? !add_entry(arena, record, entry, member)
+        if (entry.type != ENTRY_ITEM ? !list_entry(record, entry, member)
                                      : member->type != SLICE_ARRAY)
             return false;
         SLICE_EACH(item, member)
-            if (!add_entry(arena, record, entry, item))
+            if (!list_entry(record, entry, item))
                 return false;
     }
     return true;
 }
 
-static bool read_policy(struct arena *arena, struct record *record, const struct slice *policy)
+static bool is_retained(const struct slice *policy)
 {
-    if (!is_policy_name(policy->key) || policy->type != SLICE_OBJECT)
-        return false;
-    struct record_entry entry = {
-        .policy = arena_copy(arena, policy->key),
-        .retain = text_is(slice_get_string(policy, "onRemoval"), "Retain"),
-    };
+    return text_is(slice_get_string(policy, "onRemoval"), "Retain");
+}
+
+static bool list_policy(struct record *record, const struct slice *policy)
+{
+    struct record_entry entry = {.policy = arena_copy(record->draft.arena, policy->key),
+                                 .retain = is_retained(policy)};
+
     for (entry.type = ENTRY_LABEL; entry.type <= ENTRY_RULE; entry.type++)
-        if (!read_section(arena, record, policy, entry))
+        if (!list_section(record, policy, entry))
             return false;
     return true;
 }
 
-static bool read_rollout(struct arena *arena, struct record *record, const struct slice *rollout)
+const struct rollout_marker *record_find_rollout(const struct record *record, struct text policy)
 {
-    struct rollout_marker marker = {
-        .policy = arena_copy(arena, rollout->key),
-        .revision = slice_get_string(rollout, "revision"),
-        .since = slice_get_string(rollout, "since"),
-        .restart = slice_is_true(slice_get(rollout, "restart")),
-    };
+    const struct slice *rollout = slice_find(slice_get(record->root, "rollouts"), policy);
+    int state = name_index(STATES, slice_get_string(rollout, "state"));
 
-    if (!is_policy_name(marker.policy) || record->rollouts.count == RECORD_MOST_ENTRIES)
+    if (state < 0)
+        return NULL;
+    struct rollout_marker *marker = ARENA_NEW(record->draft.arena, rollout_marker);
+    *marker = (struct rollout_marker){
+        arena_copy(record->draft.arena, policy), slice_get_string(rollout, "revision"),
+        slice_get_string(rollout, "since"), state, slice_is_true(slice_get(rollout, "restart"))};
+    return marker;
+}
+
+/* False if the tree doesn't have the record's form. */
+static bool list_contents(struct record *record)
+{
+    const struct slice *policies = slice_get(record->root, "policies");
+    const struct slice *rollouts = slice_get(record->root, "rollouts");
+
+    if (!is_map(record->root) || !is_map(policies) || !is_map(rollouts))
         return false;
-    for (; marker.state < COUNT_OF(STATES); marker.state++) {
-        if (text_is(slice_get_string(rollout, "state"), STATES[marker.state])) {
-            record_set_rollout(arena, record, marker);
-            return true;
-        }
+    SLICE_EACH(policy, policies)
+        if (!is_about_a_policy(policy) || !list_policy(record, policy))
+            return false;
+    SLICE_EACH(rollout, rollouts) {
+        const struct rollout_marker *marker = record_find_rollout(record, rollout->key);
+        if (!marker || !is_about_a_policy(rollout) || record->rollouts.count == RECORD_MOST_ENTRIES)
+            return false;
+        VECTOR_PUSH(record->draft.arena, &record->rollouts, *marker);
     }
-    return false;
+    return true;
+}
+
+void record_list_again(struct record *record)
+{
+    /* The earlier lists stay as they are, since others point into them. */
+    record->entries = (__typeof__(record->entries)){0};
+    record->rollouts = (__typeof__(record->rollouts)){0};
+    list_contents(record);
 }
 
 struct record record_read(struct arena *arena, const struct slice *metadata)
 {
     struct text json = slice_get_string(slice_get(metadata, "annotations"), RECORD_ANNOTATION);
-    struct record record = {0};
+    struct record record = {.stored = json, .draft.arena = arena};
 
-    if (!json.length || json.length > LONGEST_RECORD)
+    if (json.length && json.length <= LONGEST_RECORD)
+        record.root = slice_parse(arena, json, NULL);
+    int64_t version = slice_integer(slice_get(record.root, "v"), 0);
+    if (version == RECORD_VERSION && list_contents(&record)) {
+        record.count = record.entries.count;
         return record;
-    const struct slice *root = slice_parse(arena, json, NULL);
-    if (slice_integer(slice_get(root, "v"), 0) != RECORD_VERSION)
-        return record;
-    SLICE_EACH(policy, slice_get(root, "policies"))
-        if (!read_policy(arena, &record, policy))
-            return (struct record){0};
-    SLICE_EACH(rollout, slice_get(root, "rollouts"))
-        if (!read_rollout(arena, &record, rollout))
-            return (struct record){0};
-    return record;
+    }
+    return (struct record){.is_later = version > RECORD_VERSION,
+                           .stored = version > RECORD_VERSION ? json : NO_TEXT,
+                           .root = slice_parse(arena, text_of(EMPTY_RECORD), NULL),
+                           .draft.arena = arena};
 }
 
-static int compare_entries(const void *first, const void *second)
+/* With its JSON text if that has escapes, so that the draft counts them too. */
+static struct slice string_of(struct record *record, struct text text)
 {
-    const struct record_entry *a = first, *b = second;
-    int order = text_compare(a->policy, b->policy);
+    struct slice string = *DRAFT_STRING(text);
+    AUTO(buffer) json = {0};
 
-    if (!order)
-        order = (int)a->type - (int)b->type;
-    if (!order)
-        order = text_compare(a->key, b->key);
-    return order ? order : text_compare(a->value, b->value);
+    if (needs_json_escapes(text)) {
+        escape_json(&json, text);
+        string.raw = arena_copy(record->draft.arena, buffer_text(&json));
+    }
+    return string;
 }
 
-/* Starts a member, after a comma unless it is its object's first. */
-static void write_name(struct buffer *out, struct text name)
+static struct slice *put_string(struct record *record, struct slice *object, struct text key,
+                                struct text value)
 {
-    if (out->data[out->length - 1] != '{')
-        buffer_add_byte(out, ',');
-    escape_json(out, name);
-    buffer_add_byte(out, ':');
+    struct slice *present = slice_find(object, key);
+
+    if (slice_is(present, SLICE_STRING) && text_equal(present->string, value))
+        return present;
+    struct slice string = string_of(record, value);
+    return draft_put(&record->draft, object, key, &string);
 }
 
-static void write_string(struct buffer *out, struct text name, struct text value)
+static struct slice *ensure(struct record *record, struct slice *object, struct text key,
+                            enum slice_type type)
 {
-    write_name(out, name);
-    escape_json(out, value);
+    return slice_find(object, key) ?: draft_put(&record->draft, object, key, DRAFT_EMPTY(type));
 }
 
-static void open_object(struct buffer *out, struct text name)
+static struct slice *ensure_in(struct record *record, const char *section, struct text policy)
 {
-    write_name(out, name);
-    buffer_add_byte(out, '{');
+    return ensure(record, ensure(record, record->root, text_of(section), SLICE_OBJECT), policy,
+                  SLICE_OBJECT);
 }
 
-/* A sorted run of entries. */
-struct run {
-    const struct record_entry *start, *end;
-};
-
-static void write_items(struct buffer *out, struct run run)
+/* Whether the collection has nothing, or nothing but the member `key`. */
+static bool has_at_most(const struct slice *collection, const char *key)
 {
-    for (const struct record_entry *item = run.start; item < run.end; item++) {
-        bool first = item == run.start || !text_equal(item[-1].key, item->key);
-        bool last = item + 1 == run.end || !text_equal(item[1].key, item->key);
-        if (first)
-            write_name(out, item->key);
-        buffer_add_byte(out, first ? '[' : ',');
-        escape_json(out, item->value);
-        if (last)
-            buffer_add_byte(out, ']');
+    const struct slice *first = slice_first(collection);
+
+    return !first || (key && text_is(first->key, key) && !slice_skip_removed(first->next));
+}
+
+/* Removes the place, and each collection that it leaves with nothing to say. Takes NULL. */
+static void prune(struct record *record, struct slice *place)
+{
+    while (place && place->parent) {
+        struct slice *holder = place->parent;
+        bool is_policy = holder->parent && holder->parent->parent == record->root;
+        draft_remove_item(&record->draft, place);
+        place = has_at_most(holder, is_policy ? "onRemoval" : NULL) ? holder : NULL;
     }
 }
 
-static void write_replaced(struct buffer *out, struct run run)
+static struct slice *find_policy(const struct record *record, struct text policy)
 {
-    const struct record_entry *last = NULL;
+    return slice_find(slice_get(record->root, "policies"), policy);
+}
 
-    for (const struct record_entry *entry = run.start; entry < run.end; entry++) {
-        if (!entry->replaced.data || (last && text_equal(last->key, entry->key)))
-            continue;
-        if (!last)
-            open_object(out, text_of(REPLACED_SECTIONS[entry->type]));
-        last = entry;
-        write_string(out, entry->key, entry->replaced);
+bool record_has_policy(const struct record *record, struct text policy)
+{
+    return find_policy(record, policy);
+}
+
+static void set_retain(struct record *record, struct slice *policy, bool retain)
+{
+    if (policy && retain)
+        put_string(record, policy, text_of("onRemoval"), text_of("Retain"));
+    else if (is_retained(policy))
+        draft_remove(&record->draft, policy, text_of("onRemoval"));
+}
+
+void record_set_retain(struct record *record, struct text policy, bool retain)
+{
+    set_retain(record, find_policy(record, policy), retain);
+}
+
+const struct record_entry *record_put(struct record *record, struct record_entry entry)
+{
+    struct slice *policy = ensure_in(record, "policies", entry.policy);
+    struct slice *section = ensure(record, policy, text_of(SECTIONS[entry.type]), SLICE_OBJECT);
+    bool is_new_key = !slice_find(section, entry.key);
+
+    set_retain(record, policy, entry.retain);
+    if (entry.type == ENTRY_ITEM) {
+        struct slice item = string_of(record, entry.value);
+        entry.place =
+            draft_append(&record->draft, ensure(record, section, entry.key, SLICE_ARRAY), &item);
+    } else {
+        entry.place = put_string(record, section, entry.key, entry.value);
     }
-    if (last)
-        buffer_add_byte(out, '}');
+    record->count += is_new_key || entry.type == ENTRY_ITEM;
+    if (entry.replaced.data)
+        put_string(record,
+                   ensure(record, policy, text_of(REPLACED_SECTIONS[entry.type]), SLICE_OBJECT),
+                   entry.key, entry.replaced);
+    else if (is_new_key || entry.type != ENTRY_ITEM)
+        prune(record, slice_find(replaced_section(policy, entry.type), entry.key));
+    return memcpy(ARENA_NEW(record->draft.arena, record_entry), &entry, sizeof(entry));
 }
 
-static void write_section(struct buffer *out, struct run run)
+void record_drop(struct record *record, const struct record_entry *entry)
 {
-    open_object(out, text_of(SECTIONS[run.start->type]));
-    if (run.start->type == ENTRY_ITEM)
-        write_items(out, run);
-    else
-        for (const struct record_entry *entry = run.start; entry < run.end; entry++)
-            write_string(out, entry->key, entry->value);
-    buffer_add_byte(out, '}');
-    write_replaced(out, run);
-}
+    const struct slice *policy = find_policy(record, entry->policy);
 
-static void write_policies(struct buffer *out, struct run all)
-{
-    open_object(out, text_of("policies"));
-    for (struct run run = {all.start, all.start}; run.start < all.end; run.start = run.end) {
-        struct text policy = run.start->policy;
-        while (run.end < all.end && run.end->type == run.start->type &&
-               text_equal(run.end->policy, policy))
-            run.end++;
-        if (run.start == all.start || !text_equal(run.start[-1].policy, policy)) {
-            open_object(out, policy);
-            if (run.start->retain)
-                write_string(out, text_of("onRemoval"), text_of("Retain"));
-        }
-        write_section(out, run);
-        if (run.end == all.end || !text_equal(run.end->policy, policy))
-            buffer_add_byte(out, '}');
-    }
-    buffer_add_byte(out, '}');
-}
-
-static void write_rollouts(struct buffer *out, const struct record *record)
-{
-    open_object(out, text_of("rollouts"));
-    VECTOR_EACH(marker, &record->rollouts) {
-        open_object(out, marker->policy);
-        write_string(out, text_of("revision"), marker->revision);
-        write_string(out, text_of("since"), marker->since);
-        write_string(out, text_of("state"), text_of(STATES[marker->state]));
-        buffer_add(out, marker->restart ? ",\"restart\":true}" : "}");
-    }
-    buffer_add_byte(out, '}');
-}
-
-void record_write(struct buffer *out, const struct record *record)
-{
-    size_t count = record->entries.count;
-
-    if (!count && !record->rollouts.count)
+    if (slice_is_gone(entry->place))
         return;
-    buffer_add(out, "{\"v\":");
-    buffer_add_unsigned(out, RECORD_VERSION);
-    if (count) {
-        AUTO_FREE struct record_entry *sorted = xreallocarray(NULL, count, sizeof(*sorted));
-        memcpy(sorted, record->entries.items, count * sizeof(*sorted));
-        qsort(sorted, count, sizeof(*sorted), compare_entries);
-        write_policies(out, (struct run){sorted, sorted + count});
-    }
-    if (record->rollouts.count)
-        write_rollouts(out, record);
-    buffer_add_byte(out, '}');
-}
-
-static struct record_entry *find_rule(const struct record *record, struct text policy,
-                                      struct text id)
-{
-    VECTOR_EACH(entry, &record->entries)
-        if (entry->type == ENTRY_RULE && text_equal(entry->key, id) &&
-            text_equal(entry->policy, policy))
-            return entry;
-    return NULL;
+    record->count--;
+    prune(record, entry->place);
+    if (!slice_find(slice_get(policy, SECTIONS[entry->type]), entry->key))
+        prune(record, slice_find(replaced_section(policy, entry->type), entry->key));
 }
 
 struct text record_find_rule(const struct record *record, struct text policy, struct text id)
 {
-    const struct record_entry *entry = find_rule(record, policy, id);
-
-    return entry ? entry->value : NO_TEXT;
+    return slice_string(slice_find(slice_get(find_policy(record, policy), "rules"), id));
 }
 
-void record_set_rule(struct arena *arena, struct record *record, struct text policy, struct text id,
-                     struct text value)
+struct record_entry record_rule_entry(const struct policy *policy, struct text id,
+                                      struct text value)
 {
-    struct record_entry *entry = find_rule(record, policy, id);
-
-    if (!entry)
-        entry = VECTOR_PUSH(arena, &record->entries,
-                            (struct record_entry){.policy = policy, .type = ENTRY_RULE, .key = id});
-    entry->value = value;
+    return (struct record_entry){policy->name, ENTRY_RULE, id, value,
+                                 .retain = !policy->reconcile.revert};
 }
 
-struct rollout_marker *record_find_rollout(const struct record *record, struct text policy)
+void record_set_rollout(struct record *record, struct rollout_marker marker)
 {
-    VECTOR_EACH(marker, &record->rollouts)
-        if (text_equal(marker->policy, policy))
-            return marker;
-    return NULL;
+    struct slice *rollout = ensure_in(record, "rollouts", marker.policy);
+
+    put_string(record, rollout, text_of("revision"), marker.revision);
+    put_string(record, rollout, text_of("since"), marker.since);
+    put_string(record, rollout, text_of("state"), text_of(STATES[marker.state]));
+    if (marker.restart)
+        draft_put(&record->draft, rollout, text_of("restart"),
+                  slice_constant(record->draft.arena, "true"));
+    else
+        draft_remove(&record->draft, rollout, text_of("restart"));
 }
 
-void record_set_rollout(struct arena *arena, struct record *record, struct rollout_marker marker)
+void record_drop_rollout(struct record *record, struct text policy)
 {
-    struct rollout_marker *place = record_find_rollout(record, marker.policy);
+    prune(record, slice_find(slice_get(record->root, "rollouts"), policy));
+}
 
-    if (!place) {
-        /* Kept in order of name, so that equal contents are written alike. */
-        place = VECTOR_PUSH(arena, &record->rollouts, marker);
-        for (; place > record->rollouts.items && text_compare(place[-1].policy, marker.policy) > 0;
-             place--)
-            place[0] = place[-1];
+/* Our own members, at every other level, go in their order. Users' names and items are sorted. */
+static int compare_items(const void *first, const void *second)
+{
+    const struct slice *a = first, *b = second;
+    const struct slice *above = a->parent->parent;
+
+    if (a->parent->type == SLICE_ARRAY)
+        return text_compare(a->string, b->string);
+    if (!above || (above->parent && !above->parent->parent)) {
+        unsigned a_rank = name_index(MEMBERS, a->key), b_rank = name_index(MEMBERS, b->key);
+        if (a_rank != b_rank)
+            return a_rank < b_rank ? -1 : 1;
     }
-    *place = marker;
+    return text_compare(a->key, b->key);
+}
+
+/* Whether it is a collection of the stored form, and not part of a member that we don't know. */
+static bool is_known(const struct slice *value)
+{
+    const struct slice *parent = value->parent;
+
+    if (!slice_is_collection(value) || !parent)
+        return !parent;
+    if (!parent->parent)
+        return name_index(NAMES("policies", "rollouts"), value->key) >= 0;
+    if (!parent->parent->parent)
+        return true;
+    if (!parent->parent->parent->parent)
+        return text_is(parent->parent->key, "policies") && value->type == SLICE_OBJECT &&
+               name_index(MEMBERS, value->key) >= 0;
+    return text_is(parent->key, SECTIONS[ENTRY_ITEM]) && value->type == SLICE_ARRAY;
+}
+
+static void write_value(struct buffer *out, const struct slice *value)
+{
+    if (is_known(value))
+        slice_write_sorted(out, value, compare_items, write_value);
+    else
+        slice_write(out, value);
+}
+
+static bool is_as_stored(const struct record *record)
+{
+    return record->is_later || !draft_changed(record->root);
+}
+
+struct text record_text(const struct record *record)
+{
+    AUTO(buffer) json = {0};
+
+    if (is_as_stored(record))
+        return record->stored;
+    if (has_at_most(record->root, "v"))
+        return NO_TEXT;
+    write_value(&json, record->root);
+    return arena_copy(record->draft.arena, buffer_text(&json));
+}
+
+size_t record_size(const struct record *record)
+{
+    if (is_as_stored(record))
+        return record->stored.length;
+    if (has_at_most(record->root, "v"))
+        return 0;
+    return (record->stored.length ?: strlen(EMPTY_RECORD)) + record->draft.growth;
 }
 
 struct text policy_revision(struct arena *arena, const struct policy *policy)

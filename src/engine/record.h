@@ -2,10 +2,13 @@
  * The podmutator.dev/applied annotation: what is ours on a pod, or on a workload's template.
  * Anyone who can write the object can forge it, so no value is ever written because it says so.
  * docs/record.md describes the stored form.
+ *
+ * It is edited as a tree, so whatever we don't touch stays, members that we don't know included.
  */
 #pragma once
 
 #include "policy/policy.h"
+#include "json/draft.h"
 
 enum {
     RECORD_VERSION = 1,
@@ -17,7 +20,7 @@ enum entry_type {
     ENTRY_LABEL = KEY_LABEL,
     ENTRY_ANNOTATION = KEY_ANNOTATION,
     ENTRY_ITEM, /* `value` is one item of the list in the annotation `key` */
-    ENTRY_RULE, /* a rule's id and its hash; "schedulerName" and the name; or engine/origin.c's */
+    ENTRY_RULE, /* a rule's id and its hash; "schedulerName" and the name; or authors_pod.c's */
 };
 
 struct record_entry {
@@ -26,7 +29,8 @@ struct record_entry {
     struct text key, value;
     /* The value that we overwrote, if any: what `match` sees. An item replaces only "". */
     struct text replaced;
-    bool retain; /* the policy's onRemoval */
+    bool retain;         /* the policy's onRemoval */
+    struct slice *place; /* of the value, in the tree */
 };
 
 /*
@@ -50,26 +54,51 @@ struct rollout_marker {
     bool restart; /* roll even if no annotation is lacking */
 };
 
-/* Zeroed is empty. */
 struct record {
+    /* As they were read. Edits don't show here until record_list_again(). */
     VECTOR(struct record_entry) entries;
     VECTOR(struct rollout_marker) rollouts; /* on workloads only; one for each policy at most */
+
+    /* A later release wrote it. It then reads as empty, and edits don't reach record_text(). */
+    bool is_later;
+    struct text stored; /* absent if there was none, or it was garbled */
+    struct slice *root;
+    struct draft draft;
+    size_t count; /* of entries in the tree */
 };
 
-/* The record in an object's `metadata`. One that can't be read counts as empty. */
+/* The record in an object's `metadata`, which may be NULL. A garbled one counts as empty. */
 struct record record_read(struct arena *arena, const struct slice *metadata);
+void record_list_again(struct record *record);
 
-/* Appends the annotation's value: the same bytes for the same contents, and none if it is empty. */
-void record_write(struct buffer *out, const struct record *record);
+/* Adds the entry, in place of any that the policy has for its label, annotation or rule. */
+const struct record_entry *record_put(struct record *record, struct record_entry entry);
+
+/* Takes an entry that was listed or put, also if it has been dropped since. */
+void record_drop(struct record *record, const struct record_entry *entry);
+
+/* Stores the onRemoval of a policy that has entries. */
+void record_set_retain(struct record *record, struct text policy, bool retain);
+
+bool record_has_policy(const struct record *record, struct text policy);
 
 /* The value of a policy's ENTRY_RULE, or absent. */
 struct text record_find_rule(const struct record *record, struct text policy, struct text id);
-void record_set_rule(struct arena *arena, struct record *record, struct text policy, struct text id,
-                     struct text value);
+
+/* Such an entry, for record_put(). */
+struct record_entry record_rule_entry(const struct policy *policy, struct text id,
+                                      struct text value);
 
 /* NULL if there is none. */
-struct rollout_marker *record_find_rollout(const struct record *record, struct text policy);
-void record_set_rollout(struct arena *arena, struct record *record, struct rollout_marker marker);
+const struct rollout_marker *record_find_rollout(const struct record *record, struct text policy);
+void record_set_rollout(struct record *record, struct rollout_marker marker);
+void record_drop_rollout(struct record *record, struct text policy);
+
+/* The annotation's value: the same bytes for the same contents, and absent if it is empty. */
+struct text record_text(const struct record *record);
+
+/* The length of that, in constant time. */
+size_t record_size(const struct record *record);
 
 /* Tells a policy's generations apart, also across its deletion and recreation. */
 struct text policy_revision(struct arena *arena, const struct policy *policy);

@@ -4,27 +4,48 @@
 
 #include <assert.h>
 
+/* How to undo one change of one slice. */
+struct draft_step {
+    struct slice *place;
+    struct slice *saved;    /* its earlier contents; NULL if it was linked in */
+    struct slice *previous; /* the item after which it was linked in, if any */
+    ptrdiff_t growth;       /* the draft's, beforehand */
+};
+
 static struct slice *remember(struct draft *draft, struct slice *place)
 {
-    VECTOR_PUSH(draft->arena, &draft->steps, (struct draft_step){place, *place});
+    struct slice *saved =
+        memcpy(arena_allocate(draft->arena, sizeof(*saved)), place, sizeof(*saved));
+
+    VECTOR_PUSH(draft->arena, &draft->steps,
+                (struct draft_step){place, saved, NULL, draft->growth});
     return place;
+}
+
+static struct slice **link_after(struct slice *collection, struct slice *previous)
+{
+    return previous ? &previous->next : &collection->first;
+}
+
+static void unlink_item(struct slice *item, struct slice *previous)
+{
+    struct slice *collection = MOVE(item->parent);
+
+    *link_after(collection, previous) = item->next;
+    if (!item->next)
+        collection->last = previous;
 }
 
 void draft_rollback(struct draft *draft, size_t mark)
 {
     while (draft->steps.count > mark) {
         const struct draft_step *step = &draft->steps.items[--draft->steps.count];
-        *step->place = step->before;
+        if (step->saved)
+            *step->place = *step->saved;
+        else
+            unlink_item(step->place, step->previous);
+        draft->growth = step->growth;
     }
-}
-
-const struct slice *draft_original(const struct draft *draft, const struct slice *value)
-{
-    if (value && value->state == SLICE_REPLACED)
-        VECTOR_EACH(step, &draft->steps)
-            if (step->place == value)
-                return &step->before;
-    return value;
 }
 
 /* Notes, up to the root, that the original text no longer describes these collections. */
@@ -37,88 +58,98 @@ static void touch(struct draft *draft, struct slice *collection)
     }
 }
 
-static void link_last(struct slice *collection, struct slice *item)
-{
-    *(collection->last ? &collection->last->next : &collection->first) = item;
-    collection->last = item;
-}
-
-/* Gives `place` the contents of `value`, and leaves its key, links and state alone. */
+/* Gives `place` the contents of `value`, and leaves its key, links, tag and state alone. */
 static void copy_contents(struct arena *arena, struct slice *place, const struct slice *value)
 {
     const struct slice source = *value;
+    struct slice **link = &place->first;
 
     place->type = source.type;
     place->raw = source.raw;
     place->string = source.string;
+    place->index = NULL;
     if (!slice_is_collection(&source))
         return;
     place->first = place->last = NULL;
     SLICE_EACH(item, &source) {
         struct slice *copy = ARENA_NEW(arena, slice);
-        copy->key = item->key;
-        copy->parent = place;
-        copy->state = SLICE_ADDED;
+        *copy = (struct slice){.key = item->key, .parent = place, .state = SLICE_ADDED};
         copy_contents(arena, copy, item);
-        link_last(place, copy);
+        *link = place->last = copy;
+        link = &copy->next;
     }
+    if (source.index)
+        slice_index_members(arena, place);
 }
 
-static struct slice *add_item(struct draft *draft, struct slice *collection, struct slice *before,
-                              const struct slice *value)
+static struct slice *link_vacant(struct draft *draft, struct slice *collection,
+                                 struct slice *previous)
 {
-    struct slice *item = ARENA_NEW(draft->arena, slice);
+    struct slice *item = ARENA_NEW(draft->arena, slice), **link = link_after(collection, previous);
 
-    *item = (struct slice){.parent = collection, .next = before, .state = SLICE_ADDED};
-    copy_contents(draft->arena, item, value);
-    touch(draft, collection);
-    remember(draft, collection);
-    if (!before) {
-        if (collection->last)
-            remember(draft, collection->last);
-        link_last(collection, item);
-    } else if (before == collection->first) {
-        collection->first = item;
-    } else {
-        struct slice *previous = collection->first;
-        while (previous->next != before)
-            previous = previous->next;
-        remember(draft, previous)->next = item;
-    }
+    *item = (struct slice){.parent = collection, .next = *link, .state = SLICE_VACANT};
+    *link = item;
+    if (!item->next)
+        collection->last = item;
+    VECTOR_PUSH(draft->arena, &draft->steps,
+                (struct draft_step){item, NULL, previous, draft->growth});
     return item;
+}
+
+static struct slice *fill(struct draft *draft, struct slice *place, const struct slice *value)
+{
+    copy_contents(draft->arena, place, value);
+    place->state =
+        place->state == SLICE_VACANT || place->state == SLICE_ADDED ? SLICE_ADDED : SLICE_REPLACED;
+    draft->growth += (ptrdiff_t)slice_item_size(place);
+    touch(draft, place->parent);
+    return place;
 }
 
 struct slice *draft_insert(struct draft *draft, struct slice *array, struct slice *before,
                            const struct slice *value)
 {
+    struct slice *previous = before ? NULL : array->last;
+
     assert(slice_is(array, SLICE_ARRAY));
-    return add_item(draft, array, before, value);
+    while (*link_after(array, previous) != before)
+        previous = *link_after(array, previous);
+    return fill(draft, link_vacant(draft, array, previous), value);
 }
 
 struct slice *draft_replace(struct draft *draft, struct slice *place, const struct slice *value)
 {
-    touch(draft, place->parent);
-    copy_contents(draft->arena, remember(draft, place), value);
-    if (place->state != SLICE_ADDED)
-        place->state = SLICE_REPLACED;
-    return place;
+    remember(draft, place);
+    if (!slice_is_gone(place))
+        draft->growth -= (ptrdiff_t)slice_item_size(place);
+    return fill(draft, place, value);
+}
+
+static struct slice *add_member(struct draft *draft, struct slice *object, struct text key)
+{
+    assert(slice_is(object, SLICE_OBJECT));
+    struct slice *member = link_vacant(draft, object, object->last);
+
+    member->key = key.data ? key : text_of("");
+    if (object->index)
+        *hash_index_slot(draft->arena, object->index, key) = member;
+    slice_index_members(draft->arena, object);
+    return member;
+}
+
+struct slice *draft_reserve(struct draft *draft, struct slice *object, struct text key)
+{
+    return slice_place(object, key) ?: add_member(draft, object, key);
 }
 
 struct slice *draft_put(struct draft *draft, struct slice *object, struct text key,
                         const struct slice *value)
 {
-    struct slice *existing = NULL;
+    /* A removed member's place is used again, so that a key has one operation. */
+    struct slice *place = slice_place(object, key);
 
-    assert(slice_is(object, SLICE_OBJECT));
-    /* A removed member counts: its place is used again, so that a key has one operation. */
-    for (struct slice *member = object->first; member; member = member->next)
-        if (text_equal(member->key, key))
-            existing = member;
-    if (existing)
-        return draft_replace(draft, existing, value);
-    struct slice *added = add_item(draft, object, NULL, value);
-    added->key = key;
-    return added;
+    return place ? draft_replace(draft, place, value)
+                 : fill(draft, add_member(draft, object, key), value);
 }
 
 struct slice *draft_ensure(struct draft *draft, struct slice *object, const char *key,
@@ -130,30 +161,15 @@ struct slice *draft_ensure(struct draft *draft, struct slice *object, const char
                                   : draft_put(draft, object, text_of(key), DRAFT_EMPTY(type));
 }
 
-static void unlink_item(struct draft *draft, struct slice *collection, const struct slice *item)
+void draft_remove_item(struct draft *draft, struct slice *item)
 {
-    struct slice *previous = NULL;
-
-    for (struct slice *other = collection->first; other != item; other = other->next)
-        previous = other;
-    remember(draft, collection);
-    *(previous ? &remember(draft, previous)->next : &collection->first) = item->next;
-    if (collection->last == item)
-        collection->last = previous;
-}
-
-void draft_remove(struct draft *draft, struct slice *object, struct text key)
-{
-    struct slice *member = slice_member(object, key);
-
-    if (!member)
+    if (!item || slice_is_gone(item))
         return;
-    touch(draft, object);
     /* A patch may not remove what the original never had. */
-    if (member->state == SLICE_ADDED)
-        unlink_item(draft, object, member);
-    else
-        remember(draft, member)->state = SLICE_REMOVED;
+    remember(draft, item);
+    item->state = item->state == SLICE_ADDED ? SLICE_VACANT : SLICE_REMOVED;
+    draft->growth -= (ptrdiff_t)slice_item_size(item);
+    touch(draft, item->parent);
 }
 
 static void write_operation(struct buffer *out, struct text pointer, const struct slice *item)
@@ -175,14 +191,15 @@ static void write_operation(struct buffer *out, struct text pointer, const struc
     buffer_add_byte(out, '}');
 }
 
-/* Elements are visited in their final order, so each index is right when its operation runs. */
+/* When an element's operation runs, those before it are final, so only the remaining ones count. */
 static void write_operations(struct buffer *out, struct buffer *pointer,
                              const struct slice *collection)
 {
     size_t parent_length = pointer->length, index = 0;
 
-    for (const struct slice *item = collection->first; item; item = item->next, index++) {
-        if (item->state == SLICE_UNCHANGED)
+    for (const struct slice *item = collection->first; item;
+         index += !slice_is_gone(item), item = item->next) {
+        if (!draft_changed(item))
             continue;
         buffer_add_byte(pointer, '/');
         if (collection->type == SLICE_OBJECT)
@@ -213,7 +230,7 @@ void draft_write_merge_patch(struct buffer *out, const struct slice *root)
 
     buffer_add_byte(out, '{');
     for (const struct slice *member = root->first; member; member = member->next) {
-        if (member->state == SLICE_UNCHANGED)
+        if (!draft_changed(member))
             continue;
         buffer_add(out, separator);
         separator = ",";

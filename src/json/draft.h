@@ -4,18 +4,13 @@
  */
 #pragma once
 
-#include "base/vector.h"
 #include "json/slice.h"
-
-struct draft_step {
-    struct slice *place;
-    struct slice before;
-};
 
 /* Start from `struct draft draft = {.arena = arena}`. New values live in the arena. */
 struct draft {
     struct arena *arena;
     VECTOR(struct draft_step) steps;
+    ptrdiff_t growth; /* what the edits have added to slice_size() */
 };
 
 /* Values to pass to the functions below, which copy the slices but borrow their text. */
@@ -41,10 +36,18 @@ static inline struct slice *draft_append(struct draft *draft, struct slice *arra
 struct slice *draft_ensure(struct draft *draft, struct slice *object, const char *key,
                            enum slice_type type);
 
-/* Removes an object's member, if it has one. */
-void draft_remove(struct draft *draft, struct slice *object, struct text key);
+/* The place of the member `key`. If there is none it makes a vacant one, which is no edit. */
+struct slice *draft_reserve(struct draft *draft, struct slice *object, struct text key);
 
-/* Grows with every edit, so two marks also tell whether anything was edited between them. */
+/* Removes an element or a member. Takes NULL, and a place that is already empty. */
+void draft_remove_item(struct draft *draft, struct slice *item);
+
+/* Removes an object's member, if it has one. */
+static inline void draft_remove(struct draft *draft, struct slice *object, struct text key)
+{
+    draft_remove_item(draft, slice_place(object, key));
+}
+
 static inline size_t draft_mark(const struct draft *draft)
 {
     return draft->steps.count;
@@ -53,12 +56,9 @@ static inline size_t draft_mark(const struct draft *draft)
 /* Takes back the edits made since `mark`. */
 void draft_rollback(struct draft *draft, size_t mark);
 
-/* What was there before the value was replaced, or else the value itself. */
-const struct slice *draft_original(const struct draft *draft, const struct slice *value);
-
 static inline bool draft_changed(const struct slice *value)
 {
-    return value && value->state != SLICE_UNCHANGED;
+    return value && value->state != SLICE_UNCHANGED && value->state != SLICE_VACANT;
 }
 
 /* The edits inside `root` as a JSON Patch (RFC 6902), with paths from `root`. */

@@ -1,20 +1,39 @@
 #include "json/slice.h"
 
 #include "base/escape.h"
-#include "base/vector.h"
 
 #include <assert.h>
 
-struct slice *slice_member(const struct slice *object, struct text key)
+void slice_index_members(struct arena *arena, struct slice *object)
+{
+    size_t count = 0;
+
+    if (object->type != SLICE_OBJECT || object->index)
+        return;
+    for (const struct slice *member = object->first; member; member = member->next)
+        count++;
+    if (count <= SLICE_MOST_UNINDEXED)
+        return;
+    object->index = ARENA_NEW(arena, hash_index);
+    for (struct slice *member = object->first; member; member = member->next)
+        *hash_index_slot(arena, object->index, member->key) = member;
+}
+
+struct slice *slice_place(const struct slice *object, struct text key)
 {
     struct slice *found = NULL;
 
     if (!slice_is(object, SLICE_OBJECT))
         return NULL;
+    if (object->index) {
+        found = hash_index_get(object->index, key);
+        /* A member whose addition was rolled back stays in the index, with no parent. */
+        return found && found->parent ? found : NULL;
+    }
     for (struct slice *member = object->first; member; member = member->next)
         if (text_equal(member->key, key))
             found = member;
-    return found && found->state != SLICE_REMOVED ? found : NULL;
+    return found;
 }
 
 struct slice *slice_at(const struct slice *object, const char *path)
@@ -54,39 +73,27 @@ struct slice *slice_find_by(const struct slice *array, const char *key, struct t
     return NULL;
 }
 
-struct members {
-    VECTOR_FIELDS(const struct slice *);
-};
-
-static int compare_keys(const void *a, const void *b)
+size_t slice_size(const struct slice *value)
 {
-    return text_compare((*(const struct slice *const *)a)->key,
-                        (*(const struct slice *const *)b)->key);
-}
+    size_t size = 1;
 
-/* The members that aren't null, by key. Sorting keeps comparisons from taking quadratic time. */
-static struct members sorted_members(struct arena *arena, const struct slice *object)
-{
-    struct members members = {0};
-
-    SLICE_EACH(member, object)
-        if (member->type != SLICE_NULL)
-            VECTOR_PUSH(arena, &members, member);
-    if (members.count > 1)
-        qsort(members.items, members.count, sizeof(const struct slice *), compare_keys);
-    return members;
+    if (value->raw.data)
+        return value->raw.length;
+    if (value->type == SLICE_STRING)
+        return value->string.length + strlen("\"\"");
+    SLICE_EACH(item, value)
+        size += slice_item_size(item);
+    return size;
 }
 
 static bool objects_equal(const struct slice *a, const struct slice *b)
 {
-    AUTO(arena) arena = {0};
-    struct members left = sorted_members(&arena, a), right = sorted_members(&arena, b);
-
-    if (left.count != right.count)
-        return false;
-    for (size_t i = 0; i < left.count; i++)
-        if (!text_equal(left.items[i]->key, right.items[i]->key) ||
-            !slice_equal(left.items[i], right.items[i]))
+    SLICE_EACH(member, a)
+        if (member == slice_place(a, member->key) &&
+            !slice_equal(member, slice_find(b, member->key)))
+            return false;
+    SLICE_EACH(member, b)
+        if (member == slice_find(b, member->key) && !slice_find(a, member->key))
             return false;
     return true;
 }
@@ -153,25 +160,70 @@ void slice_write(struct buffer *out, const struct slice *value)
         write_collection(out, value, slice_write);
 }
 
-static void write_sorted_object(struct buffer *out, const struct slice *object)
+static bool is_sorted(const struct slice *collection, int (*compare)(const void *, const void *))
+{
+    const struct slice *previous = NULL;
+
+    SLICE_EACH(item, collection) {
+        if (previous && compare(previous, item) > 0)
+            return false;
+        previous = item;
+    }
+    return true;
+}
+
+struct copies {
+    VECTOR_FIELDS(struct slice);
+};
+
+/* Sorts the copies, and writes them as a collection of this type. */
+static void write_copies(struct buffer *out, enum slice_type type, struct copies copies,
+                         int (*compare)(const void *, const void *),
+                         void (*write_value)(struct buffer *, const struct slice *))
+{
+    if (copies.count > 1)
+        qsort(copies.items, copies.count, sizeof(struct slice), compare);
+    VECTOR_EACH(item, &copies)
+        item->next = item + 1 < copies.items + copies.count ? item + 1 : NULL;
+    write_collection(out, &(struct slice){.type = type, .first = copies.items}, write_value);
+}
+
+void slice_write_sorted(struct buffer *out, const struct slice *collection,
+                        int (*compare)(const void *, const void *),
+                        void (*write_value)(struct buffer *, const struct slice *))
 {
     AUTO(arena) arena = {0};
-    struct members members = sorted_members(&arena, object);
+    struct copies items = {0};
 
-    buffer_add_byte(out, '{');
-    for (size_t i = 0; i < members.count; i++) {
-        if (i)
-            buffer_add_byte(out, ',');
-        write_key(out, members.items[i]);
-        slice_write_canonical(out, members.items[i]);
+    if (is_sorted(collection, compare)) {
+        write_collection(out, collection, write_value);
+        return;
     }
-    buffer_add_byte(out, '}');
+    SLICE_EACH(item, collection)
+        VECTOR_PUSH(&arena, &items, *item);
+    write_copies(out, collection->type, items, compare, write_value);
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    return text_compare(((const struct slice *)a)->key, ((const struct slice *)b)->key);
+}
+
+static void write_canonical_object(struct buffer *out, const struct slice *object)
+{
+    AUTO(arena) arena = {0};
+    struct copies members = {0};
+
+    SLICE_EACH(member, object)
+        if (member->type != SLICE_NULL)
+            VECTOR_PUSH(&arena, &members, *member);
+    write_copies(out, SLICE_OBJECT, members, compare_keys, slice_write_canonical);
 }
 
 void slice_write_canonical(struct buffer *out, const struct slice *value)
 {
     if (slice_is(value, SLICE_OBJECT))
-        write_sorted_object(out, value);
+        write_canonical_object(out, value);
     else if (slice_is(value, SLICE_ARRAY))
         write_collection(out, value, slice_write_canonical);
     else if (slice_is(value, SLICE_STRING))
@@ -201,6 +253,7 @@ static struct slice *copy_value(struct arena *arena, const struct slice *value,
         *link = copy->last = copy_value(arena, item, copy);
         link = &copy->last->next;
     }
+    slice_index_members(arena, copy);
     if (!copy->raw.data) {
         AUTO(buffer) json = {0};
         slice_write(&json, copy);

@@ -8,14 +8,17 @@
  */
 #pragma once
 
-#include "base/arena.h"
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/hash_index.h"
+#include "base/vector.h"
 
 enum {
     SLICE_DEEPEST_NESTING = 200,
-    /* Three times what fits in the largest object that etcd stores, and 36 MB of slices. */
+    /* Three times what fits in the largest object that etcd stores, and 40 MB of slices. */
     SLICE_MOST_VALUES = 500 * 1000,
+    /* An object with more members gets an index, so that no look-up depends on its size. */
+    SLICE_MOST_UNINDEXED = 48,
 };
 
 enum slice_type {
@@ -34,6 +37,7 @@ enum slice_state {
     SLICE_ADDED,
     SLICE_REPLACED,
     SLICE_REMOVED,
+    SLICE_VACANT, /* a place that is empty, and that the original doesn't have either */
 };
 
 struct slice {
@@ -46,12 +50,26 @@ struct slice {
         };
     };
     struct slice *next, *parent;
-    enum slice_type type;
-    enum slice_state state;
+    /* From a large object's keys to its members. An array's index is its user's to make. */
+    struct hash_index *index;
+    uint32_t tag; /* its user's; 0 in a new slice or a copy */
+    enum slice_type type : 8;
+    enum slice_state state : 8;
+};
+
+struct slices {
+    VECTOR_FIELDS(struct slice *);
 };
 
 /* The slices live in `arena` and point into `json`, which must outlive them. */
 struct slice *slice_parse(struct arena *arena, struct text json, struct error **error);
+
+/*
+ * The same, but a `fieldsV1` of managedFields may be left as its text, with no members. These hold
+ * about half of a pod's values, and only a workload's are ever read.
+ */
+struct slice *slice_parse_but_field_sets(struct arena *arena, struct text json,
+                                         struct error **error);
 
 /* A copy with no edits, whatever the original has had. */
 struct slice *slice_copy(struct arena *arena, const struct slice *value);
@@ -69,8 +87,24 @@ static inline bool slice_is_collection(const struct slice *value)
     return value && value->type >= SLICE_ARRAY;
 }
 
-/* An object's member, even a null one. Of duplicates the last wins, as in json-c and Go. */
-struct slice *slice_member(const struct slice *object, struct text key);
+static inline bool slice_is_gone(const struct slice *value)
+{
+    return value->state >= SLICE_REMOVED;
+}
+
+/* Call it when an object has gained members. It does nothing for any other value. */
+void slice_index_members(struct arena *arena, struct slice *object);
+
+/* The place of an object's member, even a gone one. Of duplicates the last wins, as in Go. */
+struct slice *slice_place(const struct slice *object, struct text key);
+
+/* An object's member, even a null one. */
+static inline struct slice *slice_member(const struct slice *object, struct text key)
+{
+    struct slice *place = slice_place(object, key);
+
+    return place && !slice_is_gone(place) ? place : NULL;
+}
 
 /* An object's member. As in Kubernetes, null is the same as absent. */
 static inline struct slice *slice_find(const struct slice *object, struct text key)
@@ -112,7 +146,7 @@ int64_t slice_integer(const struct slice *value, int64_t fallback);
 
 static inline struct slice *slice_skip_removed(struct slice *value)
 {
-    while (value && value->state == SLICE_REMOVED)
+    while (value && slice_is_gone(value))
         value = value->next;
     return value;
 }
@@ -135,11 +169,25 @@ size_t slice_count(const struct slice *collection);
 /* The first object in `array` whose member `key` is the string `value`. */
 struct slice *slice_find_by(const struct slice *array, const char *key, struct text value);
 
+/* The length of its JSON, but for the escapes in keys and in strings that have no `raw`. */
+size_t slice_size(const struct slice *value);
+
+/* The same for an element or member, with its key and the comma or bracket that follows it. */
+static inline size_t slice_item_size(const struct slice *item)
+{
+    return (item->key.data ? item->key.length + strlen("\"\":") : 0) + slice_size(item) + 1;
+}
+
 /* The same data, in any order of members. Numbers compare as written, and null as absent. */
 bool slice_equal(const struct slice *a, const struct slice *b);
 
 /* Appends the value's JSON, with any edits. NULL gives null. */
 void slice_write(struct buffer *out, const struct slice *value);
 
-/* The same with sorted members, no null ones and no space: equal values give equal bytes. */
+/* Appends a collection in the order that `compare` gives to `struct slice`. */
+void slice_write_sorted(struct buffer *out, const struct slice *collection,
+                        int (*compare)(const void *, const void *),
+                        void (*write_value)(struct buffer *, const struct slice *));
+
+/* slice_write() with sorted members, no null ones and no space: equal values give equal bytes. */
 void slice_write_canonical(struct buffer *out, const struct slice *value);

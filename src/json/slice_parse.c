@@ -15,6 +15,7 @@ struct slicer {
     const char *cursor;
     const char *end;
     size_t values_left;
+    bool skips_field_sets;
     const char *problem;
 };
 
@@ -137,12 +138,15 @@ static bool decode_string(struct slicer *slicer, struct text *result)
     while (close < slicer->end && *close != '"')
         close += *close == '\\' && close + 1 < slicer->end ? 2 : 1;
     char *decoded = arena_allocate(slicer->arena, (size_t)(close - slicer->cursor)), *out = decoded;
-    while (!take(slicer, '"')) {
-        if ((unsigned char)peek(slicer) < ' ')
-            return fail(slicer, "control character in a string");
+    for (;;) {
+        size_t plain = (size_t)(skip_plain_bytes(slicer->cursor, slicer->end) - slicer->cursor);
+        out = mempcpy(out, slicer->cursor, plain);
+        slicer->cursor += plain;
+        if (take(slicer, '"'))
+            break;
         if (!take(slicer, '\\'))
-            *out++ = *slicer->cursor++;
-        else if (!decode_escape(slicer, &out))
+            return fail(slicer, "control character in a string");
+        if (!decode_escape(slicer, &out))
             return false;
     }
     *result = (struct text){decoded, (size_t)(out - decoded)};
@@ -209,6 +213,7 @@ static inline bool read_key(struct slicer *slicer, struct text *key)
 static bool read_items(struct slicer *slicer, struct slice *collection, char close, int depth)
 {
     struct slice **link = &collection->first;
+    size_t count = 0;
 
     if (depth == SLICE_DEEPEST_NESTING)
         return fail(slicer, "nested more than 200 deep");
@@ -225,8 +230,42 @@ static bool read_items(struct slicer *slicer, struct slice *collection, char clo
         if ((close == '}' && !read_key(slicer, &item->key)) || !read_value(slicer, item, depth + 1))
             return false;
         skip_space(slicer);
+        count++;
     } while (take(slicer, ','));
+    if (count > SLICE_MOST_UNINDEXED)
+        slice_index_members(slicer->arena, collection);
     return take(slicer, close) || fail(slicer, "expected ',' or a closing bracket");
+}
+
+/* The end of an object that holds only such objects, as the API server writes it; or else NULL. */
+static const char *end_of_field_set(const char *at, const char *end, int depth)
+{
+    if (depth == SLICE_DEEPEST_NESTING || end - at < 2 || *at++ != '{')
+        return NULL;
+    if (*at == '}')
+        return at + 1;
+    do {
+        if (at == end || *at != '"')
+            return NULL;
+        at = skip_plain_bytes(at + 1, end);
+        while (end - at > 2 && at[0] == '\\' && at[1] == '"')
+            at = skip_plain_bytes(at + 2, end);
+        if (end - at < 2 || at[0] != '"' || at[1] != ':')
+            return NULL;
+        at = end_of_field_set(at + 2, end, depth + 1);
+    } while (at && at < end && *at == ',' && at++);
+    return at && at < end && *at == '}' ? at + 1 : NULL;
+}
+
+/* After one that is written in another way, none is tried, so that nothing is read thrice. */
+static bool skip_field_set(struct slicer *slicer, struct slice *value, int depth)
+{
+    const char *end = end_of_field_set(slicer->cursor, slicer->end, depth);
+
+    slicer->skips_field_sets = end;
+    slicer->cursor = end ?: slicer->cursor;
+    value->type = end ? SLICE_OBJECT : SLICE_NULL;
+    return end;
 }
 
 static inline bool read_contents(struct slicer *slicer, struct slice *value, int depth)
@@ -235,6 +274,9 @@ static inline bool read_contents(struct slicer *slicer, struct slice *value, int
         value->type = SLICE_STRING;
         return read_string(slicer, &value->string);
     }
+    if (slicer->skips_field_sets && text_is(value->key, "fieldsV1") &&
+        skip_field_set(slicer, value, depth))
+        return true;
     if (take(slicer, '{')) {
         value->type = SLICE_OBJECT;
         return read_items(slicer, value, '}', depth);
@@ -263,10 +305,12 @@ static bool read_value(struct slicer *slicer, struct slice *value, int depth)
     return true;
 }
 
-struct slice *slice_parse(struct arena *arena, struct text json, struct error **error)
+static struct slice *parse(struct arena *arena, struct text json, bool skips_field_sets,
+                           struct error **error)
 {
     const char *start = json.data ? json.data : "";
-    struct slicer slicer = {arena, start, start + json.length, SLICE_MOST_VALUES, NULL};
+    struct slicer slicer = {arena, start, start + json.length, SLICE_MOST_VALUES, skips_field_sets,
+                            NULL};
     struct slice *root = ARENA_NEW(arena, slice);
 
     if (read_value(&slicer, root, 0)) {
@@ -277,4 +321,15 @@ struct slice *slice_parse(struct arena *arena, struct text json, struct error **
     }
     error_set(error, "bad JSON at byte %td: %s", slicer.cursor - start, slicer.problem);
     return NULL;
+}
+
+struct slice *slice_parse(struct arena *arena, struct text json, struct error **error)
+{
+    return parse(arena, json, false, error);
+}
+
+struct slice *slice_parse_but_field_sets(struct arena *arena, struct text json,
+                                         struct error **error)
+{
+    return parse(arena, json, true, error);
 }

@@ -1,4 +1,5 @@
 /* The life of one call: wait in a lane, send, read, perhaps try again, and answer. */
+#include "base/backoff.h"
 #include "base/clock.h"
 #include "base/metrics.h"
 #include "base/random.h"
@@ -8,8 +9,9 @@
 #include <math.h>
 #include <stdio.h>
 
-#define FIRST_RETRY_SECONDS 0.1
-#define LONGEST_RETRY_AFTER_SECONDS 60.0
+/* The longest also caps what the server asks for. */
+static const struct backoff RETRY = {.first = 0.1, .longest = 60};
+
 /*
  * A call that has queued for this share of its time isn't sent. Otherwise, under overload, each
  * would be sent just too late, and cost a connection.
@@ -172,8 +174,8 @@ static double pause_before_retry(struct kube_call *call, const struct transfer_p
         ++call->retries > (invited ? MOST_INVITED_RETRIES : MOST_RETRIES))
         return INFINITY;
     if (invited)
-        return progress->retry_after + FIRST_RETRY_SECONDS * random_fraction();
-    return ldexp(FIRST_RETRY_SECONDS, call->retries - 1) * (1 + random_fraction()) / 2;
+        return progress->retry_after + RETRY.first * random_fraction();
+    return backoff_pause(RETRY, call->retries - 1) * (1 + random_fraction()) / 2;
 }
 
 static void conclude(struct kube_call *call, struct transfer_progress *progress)
@@ -183,7 +185,7 @@ static void conclude(struct kube_call *call, struct transfer_progress *progress)
         return;
     }
     count_attempt(call, KUBE_NO_REPLY);
-    progress->retry_after = fmin(progress->retry_after, LONGEST_RETRY_AFTER_SECONDS);
+    progress->retry_after = fmin(progress->retry_after, RETRY.longest);
     double pause = pause_before_retry(call, progress);
     if (clock_monotonic() + pause < call->deadline) {
         end_attempt(call);

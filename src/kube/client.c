@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "kube/client_private.h"
-#include "net/pool.h"
+#include "kube/find_settings.h"
+#include "net/transfer.h"
 
 #include <math.h>
 
@@ -17,7 +18,7 @@ static bool has_credentials(struct lane *queue)
     return credentials_get(client->credentials, clock_monotonic(), &client->identity);
 }
 
-static void on_credentials_settled(void *context, const char *failure)
+static void on_credentials_done(void *context, const char *failure)
 {
     struct kube_client *client = context;
 
@@ -59,7 +60,7 @@ struct kube_client *kube_client_new(struct event_base *loop,
                        error))
         return NULL;
     client->credentials =
-        credentials_new(loop, &client->settings, on_credentials_settled, client, error);
+        credentials_new(loop, &client->settings, on_credentials_done, client, error);
     if (!client->credentials)
         return NULL;
     open_lanes(client, options);

@@ -45,7 +45,6 @@ enum kube_verb {
     KUBE_CREATE,
     KUBE_UPDATE,
     KUBE_MERGE_PATCH,
-    KUBE_JSON_PATCH,
     KUBE_APPLY, /* server-side and forced */
 };
 

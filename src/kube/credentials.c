@@ -30,7 +30,7 @@ struct credentials {
     struct timer *plugin_start;
     struct child *plugin;
     double plugin_ended_at, plugin_good_until;
-    credentials_settled *settled;
+    credentials_done *done;
     void *context;
 };
 
@@ -38,8 +38,7 @@ static void store(struct credentials *credentials, struct buffer *place, struct 
 {
     if (text_equal(buffer_text(place), value))
         return;
-    place->length = 0;
-    buffer_add_text(place, value);
+    buffer_set(place, value);
     credentials->version++;
 }
 
@@ -158,7 +157,7 @@ static bool accept_answer(struct credentials *credentials, struct text output, s
     return true;
 }
 
-static void settle(struct credentials *credentials, const char *cause)
+static void finish(struct credentials *credentials, const char *cause)
 {
     const char *program = credentials->settings->plugin.command.items[0].data;
     AUTO_FREE char *failure =
@@ -166,7 +165,7 @@ static void settle(struct credentials *credentials, const char *cause)
 
     child_free(MOVE(credentials->plugin));
     credentials->plugin_ended_at = clock_monotonic();
-    credentials->settled(credentials->context, failure);
+    credentials->done(credentials->context, failure);
 }
 
 static void on_plugin_done(void *context, struct text output, const char *failure)
@@ -175,7 +174,7 @@ static void on_plugin_done(void *context, struct text output, const char *failur
 
     if (!failure && !accept_answer(context, output, &error))
         failure = error->message;
-    settle(context, failure);
+    finish(context, failure);
 }
 
 static void start_plugin(void *context)
@@ -188,13 +187,13 @@ static void start_plugin(void *context)
 
     if (!plugin_prepare(&arena, credentials->settings, buffer_text(&credentials->authority),
                         &options, &error)) {
-        settle(credentials, error->message);
+        finish(credentials, error->message);
         return;
     }
     credentials->plugin =
         child_start(credentials->loop, &options, on_plugin_done, credentials, &error);
     if (!credentials->plugin)
-        settle(credentials,
+        finish(credentials,
                hint ? arena_printf(&arena, "%s: %s", error->message, hint).data : error->message);
 }
 
@@ -204,8 +203,7 @@ static bool uses_plugin(const struct credentials *credentials)
 }
 
 struct credentials *credentials_new(struct event_base *loop, const struct kube_settings *settings,
-                                    credentials_settled *settled, void *context,
-                                    struct error **error)
+                                    credentials_done *done, void *context, struct error **error)
 {
     AUTO(credentials) *credentials = NEW(credentials);
 
@@ -214,7 +212,7 @@ struct credentials *credentials_new(struct event_base *loop, const struct kube_s
         .settings = settings,
         .plugin_start = timer_new(loop, start_plugin, credentials),
         .plugin_ended_at = -INFINITY,
-        .settled = settled,
+        .done = done,
         .context = context,
     };
     if (load_all(credentials, clock_monotonic(), error))

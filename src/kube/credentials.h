@@ -17,16 +17,15 @@ struct identity {
 };
 
 /* The plugin has run. `failure` is NULL if it gave credentials. */
-typedef void credentials_settled(void *context, const char *failure);
+typedef void credentials_done(void *context, const char *failure);
 
 /* Reads and checks the files. `settings` must outlive the result. */
 struct credentials *credentials_new(struct event_base *loop, const struct kube_settings *settings,
-                                    credentials_settled *settled, void *context,
-                                    struct error **error);
+                                    credentials_done *done, void *context, struct error **error);
 
 /*
  * Renews what is due at the monotonic time `now`. A file that has become unusable leaves its last
- * contents in use. False if the plugin must run first: wait for `settled`.
+ * contents in use. False if the plugin must run first: wait for `done`.
  */
 bool credentials_get(struct credentials *credentials, double now, struct identity *identity);
 

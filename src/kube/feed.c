@@ -1,5 +1,6 @@
 #include "kube/feed.h"
 
+#include "base/backoff.h"
 #include "base/clock.h"
 #include "base/escape.h"
 #include "base/log.h"
@@ -10,10 +11,10 @@
 
 #include <math.h>
 
-#define FIRST_PAUSE_SECONDS 0.2
 /* After failures that cost the server nothing, so that its return is noticed soon. */
-#define LONGEST_CHEAP_PAUSE_SECONDS 2.0
-#define LONGEST_COSTLY_PAUSE_SECONDS 30.0
+static const struct backoff CHEAP_RETRY = {.first = 0.2, .longest = 2};
+static const struct backoff COSTLY_RETRY = {.first = 0.2, .longest = 30};
+
 /* A watch that stays open this long is working. */
 #define STEADY_SECONDS 1.0
 /* The share of its length by which a watch may overrun before we call it silent. */
@@ -46,8 +47,7 @@ struct feed {
     char *next_page; /* NULL for the first */
     bool unpaged;
     struct timer *resume, *steady;
-    double cheap_pause, costly_pause;
-    int bad_watches;
+    int cheap_failures, costly_failures, bad_watches;
     double failing_since;
     int misses; /* requests that found the server away, since it last took one */
 
@@ -59,17 +59,10 @@ struct feed {
     int fault_status;
 };
 
-static void replace(char **place, struct text value)
-{
-    free(*place);
-    *place = value.length ? text_copy(value) : NULL;
-}
-
 static void set_health(struct feed *feed, const char *failure, bool serious)
 {
-    if (text_is(text_of(failure), feed->health.failure) && serious == feed->health.serious)
+    if (!string_set(&feed->health.failure, text_of(failure)) && serious == feed->health.serious)
         return;
-    replace(&feed->health.failure, text_of(failure));
     feed->health.serious = serious;
     feed->source->health_changed(feed->source);
 }
@@ -111,20 +104,18 @@ static void back_off(struct feed *feed, const struct kube_reply *reply)
 {
     bool cheap = reply->status < KUBE_SERVER_ERROR && reply->status != KUBE_GONE &&
                  reply->status != KUBE_TOO_MANY_REQUESTS && !feed->opened;
-    bool paced = cheap || reply->retry_after > 0;
-    double *pause = paced ? &feed->cheap_pause : &feed->costly_pause;
+    double pause = cheap || reply->retry_after > 0
+                       ? backoff_pause(CHEAP_RETRY, feed->cheap_failures++)
+                       : backoff_pause(COSTLY_RETRY, feed->costly_failures++);
 
-    *pause = fmin(fmax(*pause * 2, FIRST_PAUSE_SECONDS),
-                  paced ? LONGEST_CHEAP_PAUSE_SECONDS : LONGEST_COSTLY_PAUSE_SECONDS);
-    timer_start(feed->resume,
-                fmax(reply->retry_after, *pause / 2) + *pause / 2 * random_fraction());
+    timer_start(feed->resume, fmax(reply->retry_after, pause / 2) + pause / 2 * random_fraction());
 }
 
 /* Returns false, for a reader to end its stream with. */
 static bool set_fault(struct feed *feed, int status, const char *fault)
 {
     feed->fault_status = status;
-    replace(&feed->fault, text_of(fault));
+    string_set(&feed->fault, text_of(fault));
     return false;
 }
 
@@ -212,7 +203,7 @@ static void list_failed(struct feed *feed, const struct kube_reply *reply)
 
 static void list_finished(struct feed *feed, struct text version)
 {
-    replace(&feed->version, version);
+    string_set(&feed->version, version);
     feed->unpaged = false;
     feed->health.synced = true;
     feed->health.last_heard = clock_monotonic();
@@ -235,7 +226,7 @@ static void on_page_done(void *context, const struct kube_reply *outer)
         list_failed(feed, &reply);
         return;
     }
-    replace(&feed->next_page, slice_string_at(list, "metadata.continue"));
+    string_set(&feed->next_page, slice_string_at(list, "metadata.continue"));
     timer_start(feed->resume, 0);
     if (!feed->next_page)
         list_finished(feed, version);
@@ -253,8 +244,7 @@ static void on_watch_steady(void *context)
 {
     struct feed *feed = context;
 
-    feed->cheap_pause = feed->costly_pause = 0;
-    feed->bad_watches = 0;
+    feed->cheap_failures = feed->costly_failures = feed->bad_watches = 0;
     set_health(feed, NULL, false);
 }
 
@@ -273,7 +263,7 @@ static bool apply_event(struct feed *feed, struct arena *arena, const struct sli
     }
     if (!version.length || !(present || text_is(type, "DELETED") || text_is(type, "BOOKMARK")))
         return set_fault(feed, KUBE_BAD_REQUEST, "the API server sent a malformed watch event");
-    replace(&feed->version, version);
+    string_set(&feed->version, version);
     feed->advanced = true;
     feed->health.last_heard = clock_monotonic();
     if (present && readable)
@@ -339,7 +329,7 @@ static void on_watch_done(void *context, const struct kube_reply *outer)
     }
     if (!cut)
         feed->health.last_heard = clock_monotonic();
-    timer_start(feed->resume, brief ? FIRST_PAUSE_SECONDS : 0);
+    timer_start(feed->resume, brief ? CHEAP_RETRY.first : 0);
 }
 
 static void add_parameter(struct buffer *query, const char *name, const char *value)
@@ -397,7 +387,7 @@ struct feed *feed_start(struct feed_source *source, struct text namespace)
     struct event_base *loop = kube_client_loop(source->client);
 
     feed->source = source;
-    replace(&feed->namespace, namespace);
+    string_set(&feed->namespace, namespace);
     feed->health.last_heard = clock_monotonic();
     feed->resume = timer_new(loop, send_request, feed);
     feed->steady = timer_new(loop, on_watch_steady, feed);

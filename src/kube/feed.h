@@ -1,9 +1,27 @@
 /* One namespace's share of an informer: list in pages, watch from there, and recover. */
 #pragma once
 
-#include "kube/informer.h"
+#include "kube/client.h"
 
 struct feed;
+
+/*
+ * Objects are valid during the call, and may lack `kind` and `apiVersion`. A handler must not free
+ * or restart its own informer.
+ *
+ * A list covers `namespace`, or everything if that is absent. An object there that wasn't seen
+ * between `list_started` and `list_finished` has been deleted. A list that fails may start again,
+ * or repeat objects. An object that the slicer refuses counts as deleted, and `deleted` then gets
+ * only the strings and numbers of its metadata.
+ */
+struct informer_handler {
+    void (*list_started)(void *context, struct text namespace);
+    void (*list_finished)(void *context, struct text namespace);
+    void (*seen)(void *context, const struct slice *object);
+    void (*deleted)(void *context, const struct slice *object);
+    /* Optional: informer_failure() has a new answer. */
+    void (*health_changed)(void *context);
+};
 
 /* What the feeds of one informer have in common. It outlives them. */
 struct feed_source {

@@ -1,7 +1,7 @@
 #include "kube/informer.h"
 
+#include "base/buffer.h"
 #include "base/log.h"
-#include "kube/feed.h"
 
 #include <math.h>
 
@@ -20,28 +20,19 @@ static const char *first_failure(const struct informer *informer, bool only_seri
     return NULL;
 }
 
-/* False if it was that already. */
-static bool update(char **place, const char *value)
-{
-    if (text_is(text_of(value), *place))
-        return false;
-    free(*place);
-    *place = xstrdup(value);
-    return true;
-}
-
 static void on_health_changed(struct feed_source *source)
 {
     struct informer *informer = CONTAINER_OF(source, struct informer, source);
     const char *resource = resources[source->resource].plural;
     const char *failure = first_failure(informer, false);
-    bool is_news = update(&informer->logged, failure);
+    bool is_news = string_set(&informer->logged, text_of(failure));
 
     if (is_news && failure)
         log_warn("cannot list or watch; will keep trying", "resource", resource, "error", failure);
     else if (is_news)
         log_info("can list and watch again", "resource", resource);
-    if (update(&informer->failure, first_failure(informer, true)) && source->handler.health_changed)
+    if (string_set(&informer->failure, text_of(first_failure(informer, true))) &&
+        source->handler.health_changed)
         source->handler.health_changed(source->context);
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/escape.h"
 #include "base/map.h"
-#include "json/yaml.h"
+#include "yaml/yaml.h"
 
 #include <ctype.h>
 
@@ -26,12 +26,10 @@ static const char *const type_names[] = {
 
 PRINTF_LIKE(2, 3) static void fault(struct entry *entry, const char *format, ...)
 {
-    va_list arguments;
+    AUTO_FREE char *cause = FORMAT_ARGUMENTS(format);
 
-    va_start(arguments, format);
     if (!entry->fault)
-        entry->fault = arena_vprintf(entry->arena, format, arguments).data;
-    va_end(arguments);
+        entry->fault = arena_copy(entry->arena, text_of(cause)).data;
 }
 
 static bool entry_sound(const struct entry *entry, struct error **error)

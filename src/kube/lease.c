@@ -26,8 +26,8 @@ struct election {
     /* The Lease as we last saw it, or NULL. */
     struct arena lease_arena;
     const struct slice *lease;
-    /* When its holder's claim ends, by our clock alone: other machines' clocks may be wrong. */
-    double claim_ends_at;
+    /* When its holder's term ends, by our clock alone: other machines' clocks may be wrong. */
+    double term_ends_at;
 
     bool leading;
     bool may_hold; /* we have written it, and not since seen another holder */
@@ -63,9 +63,9 @@ static void observe(struct election *election, const struct slice *lease)
     election->lease = slice_parse(arena, arena_copy(arena, lease->raw), NULL);
     election->may_hold = is_ours(election);
     if (election->may_hold || !holder(election).length)
-        election->claim_ends_at = 0;
+        election->term_ends_at = 0;
     else if (renewed)
-        election->claim_ends_at =
+        election->term_ends_at =
             clock_monotonic() + (double)slice_integer(slice_get(spec, "leaseDurationSeconds"),
                                                       (int64_t)election->options.lease_duration);
 }
@@ -111,19 +111,17 @@ static void hold(struct election *election)
 static void wait_for_next_round(struct election *election)
 {
     double pause = election->options.retry_period;
-    double claim_left = election->claim_ends_at - clock_monotonic();
+    double term_left = election->term_ends_at - clock_monotonic();
 
     if (!election->leading)
         pause *= 1 + POLL_JITTER * random_fraction();
-    timer_start(election->next_round, claim_left > 0 ? fmin(pause, claim_left) : pause);
+    timer_start(election->next_round, term_left > 0 ? fmin(pause, term_left) : pause);
 }
 
 static void note_failure(struct election *election, const char *failure)
 {
-    if (failure && !text_is(text_of(election->failure), failure))
+    if (string_set(&election->failure, text_of(failure)) && failure)
         log_warn("cannot read or write the Lease", "error", failure);
-    free(election->failure);
-    election->failure = xstrdup(failure);
 }
 
 static void end_round(struct election *election)
@@ -222,7 +220,7 @@ static void on_read(void *context, const struct kube_reply *reply)
 
     election->call = NULL;
     if (reply->status == KUBE_NOT_FOUND) {
-        election->lease = NULL; /* Its holder doesn't know yet, so the claim runs on. */
+        election->lease = NULL; /* Its holder doesn't know yet, so its term runs on. */
     } else if (reply->failure) {
         note_failure(election, reply->failure);
         end_round(election);
@@ -230,7 +228,7 @@ static void on_read(void *context, const struct kube_reply *reply)
     } else {
         observe(election, reply->body);
     }
-    if (election->resigned ? is_ours(election) : clock_monotonic() >= election->claim_ends_at) {
+    if (election->resigned ? is_ours(election) : clock_monotonic() >= election->term_ends_at) {
         write_lease(election);
         return;
     }

@@ -12,7 +12,6 @@ static const struct {
     [KUBE_CREATE] = {"POST", "create", "Content-Type: application/json"},
     [KUBE_UPDATE] = {"PUT", "update", "Content-Type: application/json"},
     [KUBE_MERGE_PATCH] = {"PATCH", "patch", "Content-Type: application/merge-patch+json"},
-    [KUBE_JSON_PATCH] = {"PATCH", "patch", "Content-Type: application/json-patch+json"},
     [KUBE_APPLY] = {"PATCH", "patch", "Content-Type: application/apply-patch+yaml"},
 };
 

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The exit is polled for, since SIGCHLD belongs to the whole process. */
+/* The exit is polled for, since SIGCHLD belongs to the whole process. Each poll reads the pipe. */
 #define POLL_SECONDS 0.01
 
 enum {
@@ -21,7 +21,6 @@ enum {
 struct child {
     pid_t pid; /* 0 once it has been waited for */
     int pipe;
-    struct event *readable;
     struct timer *poll;
     struct buffer output, failure;
     size_t most_output;
@@ -100,18 +99,10 @@ static void read_output(struct child *child)
 {
     while (child->output.length <= child->most_output) {
         ssize_t got = read(child->pipe, buffer_reserve(&child->output, READ_SIZE), READ_SIZE);
-        if (got < 0 && (errno == EAGAIN || errno == EINTR))
-            return;
         if (got <= 0)
-            break;
+            return;
         child->output.length += (size_t)got;
     }
-    event_del(child->readable);
-}
-
-static void on_readable(UNUSED evutil_socket_t descriptor, UNUSED short events, void *context)
-{
-    read_output(context);
 }
 
 static void on_poll(void *context)
@@ -133,7 +124,6 @@ static void on_poll(void *context)
         buffer_printf(&child->failure, "was ended by signal %d", WTERMSIG(status));
     else if (WEXITSTATUS(status))
         buffer_printf(&child->failure, "exited with status %d", WEXITSTATUS(status));
-    event_del(child->readable);
     child->done(child->context, buffer_text(&child->output),
                 child->failure.length ? buffer_string(&child->failure) : NULL);
 }
@@ -159,7 +149,6 @@ struct child *child_start(struct event_base *loop, const struct child_options *o
     *child = (struct child){
         .pid = pid,
         .pipe = ends[0],
-        .readable = allocated(event_new(loop, ends[0], EV_READ | EV_PERSIST, on_readable, child)),
         .poll = timer_new(loop, on_poll, child),
         .most_output = options->most_output,
         .deadline = clock_monotonic() + options->timeout,
@@ -167,7 +156,6 @@ struct child *child_start(struct event_base *loop, const struct child_options *o
         .context = context,
     };
     evutil_make_socket_nonblocking(child->pipe);
-    event_add(child->readable, NULL);
     timer_start(child->poll, POLL_SECONDS);
     return child;
 }
@@ -180,7 +168,6 @@ void child_free(struct child *child)
         kill(child->pid, SIGKILL);
         waitpid(child->pid, NULL, 0);
     }
-    event_free(child->readable);
     close(child->pipe);
     timer_free(child->poll);
     buffer_cleanup(&child->output);

@@ -14,11 +14,10 @@ enum {
 };
 
 struct server {
-    struct server_options options;
     VECTOR(struct route) routes;
     struct evhttp *http;
     struct listener *listener; /* NULL while draining */
-    struct tls_context *tls;
+    SSL_CTX *tls;
     struct connections connections;
     bool keep_alive;
 };
@@ -52,12 +51,26 @@ static void add_header(struct exchange *exchange, const char *name, const char *
     evhttp_add_header(evhttp_request_get_output_headers(exchange->request), name, value);
 }
 
+/* evhttp would work it out for each reply. */
+static const char *http_date(void)
+{
+    static char date[sizeof("Thu, 01 Jan 1970 00:00:00 GMT")];
+    static time_t made;
+
+    if (made != time(NULL)) {
+        made = time(NULL);
+        evutil_date_rfc1123(date, sizeof(date), NULL);
+    }
+    return date;
+}
+
 void server_reply(struct exchange *exchange, int status, const char *content_type, struct text body)
 {
     struct connection *connection = CONTAINER_OF(exchange, struct connection, exchange);
     const struct server *server = CONTAINER_OF(connection->all, struct server, connections);
 
     add_header(exchange, "Content-Type", content_type);
+    add_header(exchange, "Date", http_date());
     if (!server->keep_alive)
         add_header(exchange, "Connection", "close");
     if (body.length && evhttp_request_get_command(exchange->request) != EVHTTP_REQ_HEAD)
@@ -98,10 +111,10 @@ static struct bufferevent *on_accept(UNUSED struct event_base *loop, void *conte
     struct server *server = context;
 
     /* At the limit they come one to a turn of the loop, so that each can displace another. */
-    if (server->connections.count >= server->options.most_connections)
+    if (server->connections.count >= server->connections.most_connections)
         listener_pause(server->listener, 0);
     return connections_accept(&server->connections,
-                              server->tls ? tls_session_new(server->tls) : NULL);
+                              server->tls ? allocated(SSL_new(server->tls)) : NULL);
 }
 
 static void on_starved(void *context)
@@ -114,12 +127,15 @@ struct server *server_new(struct event_base *loop, const struct server_options *
 {
     struct server *server = NEW(server);
 
-    server->options = *options;
     for (const struct route *route = options->routes; route->path; route++)
         VECTOR_PUSH(NULL, &server->routes, *route);
     server->keep_alive = true;
     server->tls = options->tls ? tls_context_new_empty() : NULL;
-    server->connections = (struct connections){.loop = loop, .options = &server->options};
+    server->connections = (struct connections){.loop = loop,
+                                               .name = options->name,
+                                               .most_connections = options->most_connections,
+                                               .most_buffered = options->most_buffered,
+                                               .bytes_each = SERVER_BYTES_PER_CONNECTION};
     connections_start(&server->connections);
 
     server->http = allocated(evhttp_new(loop));
@@ -136,9 +152,9 @@ struct server *server_new(struct event_base *loop, const struct server_options *
     return NULL;
 }
 
-void server_use_tls(struct server *server, struct tls_context *tls)
+void server_use_tls(struct server *server, SSL_CTX *tls)
 {
-    tls_context_free(server->tls);
+    SSL_CTX_free(server->tls);
     server->tls = tls;
 }
 
@@ -167,7 +183,7 @@ void server_free(struct server *server)
     listener_free(server->listener);
     connections_cleanup(&server->connections);
     evhttp_free(server->http);
-    tls_context_free(server->tls);
+    SSL_CTX_free(server->tls);
     free(server->routes.items);
     free(server);
 }

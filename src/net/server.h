@@ -5,8 +5,12 @@
 #include "base/text.h"
 #include "net/loop.h"
 
+enum {
+    SERVER_BYTES_PER_CONNECTION = 32 * 1024, /* roughly, with TLS */
+};
+
 struct server;
-struct tls_context;
+struct ssl_ctx_st;
 
 /* One request and its reply. It stays valid until server_reply(), even if the client hangs up. */
 struct exchange;
@@ -47,7 +51,7 @@ struct server *server_new(struct event_base *loop, const struct server_options *
                           struct error **error);
 
 /* For connections from now on. Takes ownership. */
-void server_use_tls(struct server *server, struct tls_context *tls);
+void server_use_tls(struct server *server, struct ssl_ctx_st *tls);
 
 /* From now on each reply closes its connection, so that clients move to another replica. */
 void server_end_keep_alive(struct server *server);

@@ -29,7 +29,6 @@ enum {
      * Charging for each step keeps thousands of tiny headers from taking memory that isn't counted.
      */
     BYTES_PER_REMOVAL = 64,
-    BYTES_PER_CONNECTION = 32 * 1024, /* roughly, with TLS */
     BYTES_WORTH_RETURNING = 4 * 1024 * 1024,
 };
 
@@ -68,7 +67,7 @@ static void enter_phase(struct connection *connection, enum phase phase)
 
 static size_t footprint(const struct connections *all)
 {
-    return all->buffered + all->count * BYTES_PER_CONNECTION;
+    return all->buffered + all->count * all->bytes_each;
 }
 
 static void set_buffered(struct connection *connection, size_t bytes)
@@ -83,13 +82,13 @@ static void set_buffered(struct connection *connection, size_t bytes)
 static void set_count(struct connections *all, size_t count)
 {
     all->count = count;
-    metric_set(&open_connections, (double)count, LABELS(all->options->name));
+    metric_set(&open_connections, (double)count, LABELS(all->name));
 }
 
 static void count_refusal(const struct connection *connection, const struct refusal *refusal,
                           const char *detail)
 {
-    const char *server = connection->all->options->name;
+    const char *server = connection->all->name;
     char *client = NULL;
     ev_uint16_t port = 0;
 
@@ -159,7 +158,7 @@ static void on_overdrawn(UNUSED evutil_socket_t descriptor, UNUSED short events,
 {
     struct connections *all = context;
 
-    while (all->buffered > all->options->most_buffered && close_largest(all))
+    while (all->buffered > all->most_buffered && close_largest(all))
         continue;
 }
 
@@ -169,7 +168,7 @@ static void charge(struct connection *connection, size_t bytes)
     const struct connections *all = connection->all;
 
     set_buffered(connection, connection->buffered + bytes);
-    if (all->buffered > all->options->most_buffered)
+    if (all->buffered > all->most_buffered)
         event_active(all->overdrawn, 0, 0);
 }
 
@@ -275,7 +274,7 @@ static void on_wake(UNUSED evutil_socket_t descriptor, UNUSED short events, void
 
     if (!connection->http) {
         adopt(connection);
-        if (all->count > all->options->most_connections)
+        if (all->count > all->most_connections)
             connections_make_room(all);
         return;
     }

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "net/server.h"
+#include "net/loop.h"
 
 #include <sys/queue.h>
 
@@ -37,10 +37,12 @@ struct connection {
     TAILQ_ENTRY(connection) link;
 };
 
-/* Fill in the first two members, and then call connections_start(). */
+/* Fill in the first group of members, and then call connections_start(). */
 struct connections {
     struct event_base *loop;
-    const struct server_options *options;
+    const char *name; /* the server's */
+    size_t most_connections, most_buffered;
+    size_t bytes_each; /* what a connection takes with nothing buffered */
 
     TAILQ_HEAD(, connection) list; /* the least recently used first */
     struct connection **by_descriptor;

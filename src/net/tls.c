@@ -2,15 +2,8 @@
 
 #include "net/pem.h"
 
-#include <openssl/ssl.h>
-
-struct tls_context {
-    SSL_CTX *openssl;
-};
-
-struct tls_context *tls_context_new_empty(void)
+SSL_CTX *tls_context_new_empty(void)
 {
-    struct tls_context *context = NEW(tls_context);
     SSL_CTX *openssl = allocated(SSL_CTX_new(TLS_server_method()));
 
     SSL_CTX_set_min_proto_version(openssl, TLS1_2_VERSION);
@@ -21,8 +14,7 @@ struct tls_context *tls_context_new_empty(void)
     SSL_CTX_set_num_tickets(openssl, 0);
     SSL_CTX_set_session_cache_mode(openssl, SSL_SESS_CACHE_OFF);
     SSL_CTX_set_mode(openssl, SSL_MODE_NO_AUTO_CHAIN);
-    context->openssl = openssl;
-    return context;
+    return openssl;
 }
 
 static bool present(SSL_CTX *openssl, struct key_pair identity, struct error **error)
@@ -54,26 +46,13 @@ static bool require_clients(SSL_CTX *openssl, struct text authorities, struct er
     return true;
 }
 
-struct tls_context *tls_context_new(struct key_pair identity, struct text client_authorities,
-                                    struct error **error)
+SSL_CTX *tls_context_new(struct key_pair identity, struct text client_authorities,
+                         struct error **error)
 {
-    AUTO(tls_context) *context = tls_context_new_empty();
+    AUTO(ssl_ctx_st) *openssl = tls_context_new_empty();
 
-    if (!present(context->openssl, identity, error) ||
-        (client_authorities.data && !require_clients(context->openssl, client_authorities, error)))
+    if (!present(openssl, identity, error) ||
+        (client_authorities.data && !require_clients(openssl, client_authorities, error)))
         return NULL;
-    return MOVE(context);
-}
-
-struct ssl_st *tls_session_new(struct tls_context *context)
-{
-    return allocated(SSL_new(context->openssl));
-}
-
-void tls_context_free(struct tls_context *context)
-{
-    if (!context)
-        return;
-    SSL_CTX_free(context->openssl);
-    free(context);
+    return MOVE(openssl);
 }

@@ -3,18 +3,13 @@
 
 #include "net/x509.h"
 
-struct ssl_st;
-struct tls_context;
+#include <openssl/ssl.h>
+
+DEFINE_AUTO(ssl_ctx_st, SSL_CTX_free)
 
 /* Given `client_authorities`, a client must present a certificate that one of them issued. */
-struct tls_context *tls_context_new(struct key_pair identity, struct text client_authorities,
-                                    struct error **error);
+SSL_CTX *tls_context_new(struct key_pair identity, struct text client_authorities,
+                         struct error **error);
 
 /* Has nothing to present, so every handshake fails. */
-struct tls_context *tls_context_new_empty(void);
-
-/* The session may outlive the context. */
-struct ssl_st *tls_session_new(struct tls_context *context);
-
-void tls_context_free(struct tls_context *context);
-DEFINE_AUTO(tls_context, tls_context_free)
+SSL_CTX *tls_context_new_empty(void);

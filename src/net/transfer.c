@@ -1,8 +1,10 @@
 #include "net/transfer.h"
 
 #include "base/buffer.h"
-#include "net/pool.h"
+#include "net/loop.h"
 
+#include <curl/curl.h>
+#include <event2/event.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
@@ -17,8 +19,13 @@ enum {
     SEND_BUFFER_BYTES = 16 * 1024,
 };
 
+struct pool {
+    struct event_base *loop;
+    CURLM *multi;
+    struct timer *timer;
+};
+
 struct transfer {
-    struct pool_member member;
     struct pool *pool;
     CURL *handle;
     struct curl_slist *headers, *connect_to;
@@ -114,10 +121,8 @@ static const char *describe(struct transfer *transfer, CURLcode result)
     return buffer_string(&transfer->failure);
 }
 
-static void on_finished(struct pool_member *member, CURLcode result)
+static void finish(struct transfer *transfer, CURLcode result)
 {
-    struct transfer *transfer = CONTAINER_OF(member, struct transfer, member);
-
     transfer->progress.outcome = classify(result, transfer->details);
     if (result != CURLE_OK)
         transfer->progress.failure = describe(transfer, result);
@@ -213,6 +218,7 @@ static void set_callbacks(struct transfer *transfer)
     curl_easy_setopt(handle, CURLOPT_HEADERDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
     curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->details);
 }
 
@@ -220,17 +226,16 @@ struct transfer *transfer_start(struct pool *pool, const struct transfer_request
 {
     struct transfer *transfer = NEW(transfer);
 
-    transfer->member.finished = on_finished;
     transfer->pool = pool;
     transfer->handle = allocated(curl_easy_init());
-    transfer->notice = timer_new(pool_loop(pool), request->progressed, request->context);
+    transfer->notice = timer_new(pool->loop, request->progressed, request->context);
     transfer->may_send = request->may_send;
     transfer->context = request->context;
     set_connection(transfer, request->route);
     set_tls(transfer->handle, &request->tls);
     set_message(transfer, request);
     set_callbacks(transfer);
-    pool_add(pool, transfer->handle, &transfer->member);
+    curl_multi_add_handle(pool->multi, transfer->handle);
     return transfer;
 }
 
@@ -262,7 +267,7 @@ void transfer_free(struct transfer *transfer)
 {
     if (!transfer)
         return;
-    pool_remove(transfer->pool, transfer->handle);
+    curl_multi_remove_handle(transfer->pool->multi, transfer->handle);
     curl_easy_cleanup(transfer->handle);
     curl_slist_free_all(transfer->headers);
     curl_slist_free_all(transfer->connect_to);
@@ -270,4 +275,93 @@ void transfer_free(struct transfer *transfer)
     buffer_cleanup(&transfer->received);
     buffer_cleanup(&transfer->failure);
     free(transfer);
+}
+
+static void act(struct pool *pool, curl_socket_t descriptor, int readiness)
+{
+    int count;
+
+    curl_multi_socket_action(pool->multi, descriptor, readiness, &count);
+    for (CURLMsg *message; (message = curl_multi_info_read(pool->multi, &count));) {
+        char *private = NULL;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &private);
+        finish((struct transfer *)private, message->data.result);
+    }
+}
+
+static void on_ready(evutil_socket_t descriptor, short events, void *context)
+{
+    act(context, descriptor,
+        (events & EV_READ ? CURL_CSELECT_IN : 0) | (events & EV_WRITE ? CURL_CSELECT_OUT : 0));
+}
+
+static void on_timeout(void *context)
+{
+    act(context, CURL_SOCKET_TIMEOUT, 0);
+}
+
+static int watch_socket(UNUSED CURL *handle, curl_socket_t descriptor, int wanted, void *context,
+                        void *previous)
+{
+    struct pool *pool = context;
+    struct event *event = NULL;
+
+    if (previous)
+        event_free(previous);
+    if (wanted != CURL_POLL_REMOVE && wanted != CURL_POLL_NONE) {
+        int events =
+            (wanted & CURL_POLL_IN ? EV_READ : 0) | (wanted & CURL_POLL_OUT ? EV_WRITE : 0);
+        event = allocated(
+            event_new(pool->loop, descriptor, (short)(events | EV_PERSIST), on_ready, pool));
+        event_add(event, NULL);
+    }
+    curl_multi_assign(pool->multi, descriptor, event);
+    return 0;
+}
+
+static int set_timer(UNUSED CURLM *multi, long milliseconds, void *context)
+{
+    const struct pool *pool = context;
+
+    if (milliseconds < 0)
+        timer_stop(pool->timer);
+    else
+        timer_start(pool->timer, (double)milliseconds / 1e3);
+    return 0;
+}
+
+struct pool *pool_new(struct event_base *loop, int most_connections)
+{
+    struct pool *pool = NEW(pool);
+
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+    *pool = (struct pool){loop, allocated(curl_multi_init()), timer_new(loop, on_timeout, pool)};
+    curl_multi_setopt(pool->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
+    curl_multi_setopt(pool->multi, CURLMOPT_SOCKETDATA, pool);
+    curl_multi_setopt(pool->multi, CURLMOPT_TIMERFUNCTION, set_timer);
+    curl_multi_setopt(pool->multi, CURLMOPT_TIMERDATA, pool);
+    curl_multi_setopt(pool->multi, CURLMOPT_MAXCONNECTS, (long)most_connections);
+    curl_multi_setopt(pool->multi, CURLMOPT_PIPELINING, CURLPIPE_NOTHING);
+    return pool;
+}
+
+void pool_free(struct pool *pool)
+{
+    if (!pool)
+        return;
+    curl_multi_cleanup(pool->multi);
+    timer_free(pool->timer);
+    free(pool);
+    curl_global_cleanup();
+}
+
+/*
+ * GnuTLS calls this as it is loaded, to ask whether to skip a set-up that takes a megabyte.
+ * Debian's libcurl loads it only for protocols that we never speak, and one that uses it sets it up
+ * itself.
+ */
+int _gnutls_global_init_skip(void);
+int _gnutls_global_init_skip(void)
+{
+    return 1;
 }

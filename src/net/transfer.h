@@ -7,8 +7,14 @@
 #include "base/vector.h"
 #include "net/route.h"
 
-struct pool;
+struct event_base;
 struct transfer;
+
+/* A pool of connections, driven by the loop. Any beyond `most_connections` close as they idle. */
+struct pool *pool_new(struct event_base *loop, int most_connections);
+
+/* Its transfers must have been freed. */
+void pool_free(struct pool *pool);
 
 enum {
     TRANSFER_MOST_PENDING = 256 * 1024

@@ -11,7 +11,6 @@ struct leader {
     struct cache *cache;
     struct webhook_config *registration;
     struct election *election; /* NULL if we lead without one */
-    struct event_recorder *events;
     struct reconciler *reconciler;
     bool leading;
 };
@@ -20,9 +19,10 @@ static struct metric leading_gauge = {.name = "podmutator_leader",
                                       .help = "1 on the replica that reconciles, 0 on the others.",
                                       .type = METRIC_GAUGE};
 
-static const char *registration_problem(void *context, bool *settling)
+/* If the registration is somebody else's job, it is taken as done. */
+static const char *registration_problem(void *registration, bool *in_progress)
 {
-    return webhook_config_problem(context, settling);
+    return registration ? webhook_config_problem(registration, in_progress) : NULL;
 }
 
 static void start_work(struct leader *leader)
@@ -31,22 +31,11 @@ static void start_work(struct leader *leader)
     struct reconciler_options options = {.pods = controllers[CONTROLLER_PODS],
                                          .workloads = controllers[CONTROLLER_WORKLOADS],
                                          .status = controllers[CONTROLLER_STATUS],
-                                         .registration_problem =
-                                             leader->registration ? registration_problem : NULL,
+                                         .registration_problem = registration_problem,
                                          .context = leader->registration};
 
-    if (!options.pods && !options.workloads && !options.status)
-        return;
-    leader->events = event_recorder_new(cache_client(leader->cache));
-    leader->reconciler = reconciler_start(leader->cache, leader->events, &options);
-}
-
-static void stop_work(struct leader *leader)
-{
-    if (!leader->reconciler)
-        return;
-    reconciler_free(MOVE(leader->reconciler));
-    event_recorder_free(MOVE(leader->events));
+    if (options.pods || options.workloads || options.status)
+        leader->reconciler = reconciler_start(leader->cache, &options);
 }
 
 static void set_leading(void *context, bool leading)
@@ -63,7 +52,7 @@ static void set_leading(void *context, bool leading)
     if (leading)
         start_work(leader);
     else
-        stop_work(leader);
+        reconciler_free(MOVE(leader->reconciler));
 }
 
 struct leader *leader_start(const struct operator_settings *settings, struct cache *cache,
@@ -103,7 +92,6 @@ void leader_free(struct leader *leader)
     if (!leader)
         return;
     set_leading(leader, false);
-    if (leader->election)
-        election_free(leader->election);
+    election_free(leader->election);
     free(leader);
 }

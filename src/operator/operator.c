@@ -85,7 +85,7 @@ static void serve_metrics(void *context, struct exchange *exchange)
 
 static bool start_servers(struct replica *replica, struct error **error)
 {
-    size_t descriptors = process_claim_descriptors();
+    size_t descriptors = process_raise_descriptor_limit();
     const struct route webhook_routes[] = {{WEBHOOK_PATH, true, webhook_serve, replica->webhook},
                                            {0}};
     const struct route metrics_routes[] = {{"/metrics", false, serve_metrics, replica},
@@ -134,7 +134,7 @@ static void start_registration(struct replica *replica)
         replica->registration = webhook_config_new(replica->cache, &options);
 }
 
-static void on_certificate(void *context, struct tls_context *tls, struct text bundle)
+static void on_certificate(void *context, SSL_CTX *tls, struct text bundle)
 {
     struct replica *replica = context;
 
@@ -269,12 +269,10 @@ static void replica_cleanup(struct replica *replica)
     leader_free(replica->leader);
     certificates_free(replica->certificates);
     webhook_config_free(replica->registration);
-    if (replica->webhook)
-        webhook_free(replica->webhook);
+    webhook_free(replica->webhook);
     server_free(replica->webhook_server);
     server_free(replica->metrics_server);
-    if (replica->cache)
-        cache_free(replica->cache);
+    cache_free(replica->cache);
     kube_client_cleanup(&replica->client);
     for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++)
         event_free(replica->signals[i]);

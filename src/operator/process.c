@@ -23,7 +23,7 @@ static struct metric cpu_time = {.name = "process_cpu_seconds_total",
 static struct metric resident = {
     .name = "process_resident_memory_bytes", .help = "Resident memory.", .type = METRIC_GAUGE};
 
-size_t process_claim_descriptors(void)
+size_t process_raise_descriptor_limit(void)
 {
     struct rlimit limit = {0};
 

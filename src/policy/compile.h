@@ -1,21 +1,22 @@
-/* The parts of policy_compile(). Each reads its fields into `field.policy`. Policy layer only. */
+/* Compiles a policy, and the parts that kinds of rule have in common. */
 #pragma once
 
-#include "policy/field.h"
+#include "policy/kind.h"
+#include "policy/syntax.h"
 
-/* In the order of the bits of enum workload_kind, then NULL. */
-extern const char *const workload_kind_names[];
+/* `kinds` is in the order in which rules run, and ends with NULL. */
+struct policy *compile_policy(const struct slice *resource, const struct rule_kind *const *kinds);
 
 void compile_match(struct field field);
 struct selector compile_selector(struct field field, enum key_type type);
 struct container_selector compile_container_selector(struct field field);
 
-/* Each of these adds one rule, which already has its name and id, and whose field is an object. */
-void compile_volume_injection(struct field field, struct rule rule);
-void compile_label_transfer(struct field field, struct rule rule);
-void compile_label(struct field field, struct rule rule);
-void compile_annotation(struct field field, struct rule rule);
-void compile_overlay(struct field field, struct rule rule);
+/* Each of these is a kind's `compile`. */
+void compile_volume_injection(struct field field, struct rule *rule);
+void compile_label_transfer(struct field field, struct rule *rule);
+void compile_label(struct field field, struct rule *rule);
+void compile_annotation(struct field field, struct rule *rule);
+void compile_overlay(struct field field, struct rule *rule);
 
-/* Notes a problem if the policy's `match`, or a scheduler rule, tests a key that it changes. */
+/* Notes a problem if the policy's `match`, or one of its rules, tests a key that it changes. */
 void check_key_not_matched(struct field field, enum key_type type, struct text key, bool is_prefix);

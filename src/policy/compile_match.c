@@ -1,6 +1,6 @@
 #include "policy/compile.h"
 
-#include "policy/shape.h"
+#include "pod/pod.h"
 #include "policy/syntax.h"
 
 #define LOWERCASE_AND_DIGITS "abcdefghijklmnopqrstuvwxyz0123456789"
@@ -120,12 +120,13 @@ struct container_selector compile_container_selector(struct field field)
 
 static struct texts compile_volume_types(struct field field)
 {
-    unsigned set = field_choice_set(field, volume_source_names);
+    const char *const *names = volume_types(field.scratch);
+    unsigned set = field_choice_set(field, names);
     struct texts types = {0};
 
-    for (size_t i = 0; volume_source_names[i]; i++)
+    for (size_t i = 0; names[i]; i++)
         if (set & (1U << i))
-            VECTOR_PUSH(&field.policy->arena, &types, text_of(volume_source_names[i]));
+            VECTOR_PUSH(&field.policy->arena, &types, text_of(names[i]));
     return types;
 }
 

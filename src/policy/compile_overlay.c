@@ -1,5 +1,7 @@
 #include "policy/compile.h"
 
+#include "pod/containers.h"
+#include "pod/defaults.h"
 #include "policy/fragment.h"
 
 #define ALWAYS_DEFAULTED                                                                   \
@@ -56,17 +58,6 @@ static const struct refusal container_security_refusals[] = {
     {0},
 };
 
-static const char *const defaulted_pod_fields[] = {"dnsPolicy",
-                                                   "enableServiceLinks",
-                                                   "restartPolicy",
-                                                   "schedulerName",
-                                                   "serviceAccountName",
-                                                   "terminationGracePeriodSeconds",
-                                                   NULL};
-
-static const char *const defaulted_container_fields[] = {
-    "imagePullPolicy", "terminationMessagePath", "terminationMessagePolicy", NULL};
-
 /* Other tools read these as "delete" and as directives. They may come to mean that here too. */
 static void refuse_reserved_forms(struct field field)
 {
@@ -91,10 +82,12 @@ static void refuse_fields(struct field object, const struct refusal *refusals)
             field_problem(field_member(object, refusals->name), "%s", refusals->cause);
 }
 
-static void refuse_defaulted(struct field object, const char *const *names, enum on_conflict mode)
+static void refuse_defaulted(struct field object, const struct schema *type, enum on_conflict mode)
 {
-    for (; *names; names++) {
-        struct field field = field_member(object, *names);
+    SCHEMA_EACH(member, type) {
+        if (!is_always_defaulted(member))
+            continue;
+        struct field field = field_member(object, member->name.data);
         if (field.value && mode == ON_CONFLICT_KEEP)
             field_problem(field, ALWAYS_DEFAULTED);
         else if (slice_is(field.value, SLICE_STRING) && !field.value->string.length)
@@ -104,13 +97,10 @@ static void refuse_defaulted(struct field object, const char *const *names, enum
 
 static void refuse_defaulted_tolerations(struct field list)
 {
-    const char *const *keys =
-        NAMES("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable");
     size_t index = 0;
 
     SLICE_EACH(toleration, list.value) {
-        if (name_index(keys, slice_get_string(toleration, "key")) >= 0 &&
-            text_is(slice_get_string(toleration, "effect"), "NoExecute"))
+        if (is_always_tolerated(toleration))
             field_problem(field_element(list, index, toleration), ALWAYS_DEFAULTED);
         index++;
     }
@@ -128,8 +118,8 @@ static void check_conflict_mode(struct field pod, struct field container,
     const struct match *match = &pod.policy->match;
     struct field image = field_member(container, "image");
 
-    refuse_defaulted(pod, defaulted_pod_fields, overlay->on_conflict);
-    refuse_defaulted(container, defaulted_container_fields, overlay->on_conflict);
+    refuse_defaulted(pod, pod_spec_schema, overlay->on_conflict);
+    refuse_defaulted(container, container_schema, overlay->on_conflict);
     if (overlay->on_conflict == ON_CONFLICT_KEEP) {
         refuse_defaulted_tolerations(field_member(pod, "tolerations"));
         return;
@@ -139,7 +129,7 @@ static void check_conflict_mode(struct field pod, struct field container,
     refuse_matched(image, &overlay->containers.images, "containerSelector.images");
 }
 
-/* The API server refuses white space here in a pod, but not in the probe's template. */
+/* The API server refuses white space here in a pod, but not in a dry run's template. */
 static void check_image(struct field container)
 {
     struct field field = field_member(container, "image");
@@ -168,7 +158,7 @@ static void check_images(struct field list)
 
 static void check_added_containers(struct field pod)
 {
-    struct field list = field_member(pod, "initContainers");
+    struct field list = field_member(pod, INIT_CONTAINERS);
     size_t index = 0;
 
     check_images(list);
@@ -183,10 +173,10 @@ static void check_added_containers(struct field pod)
     }
 }
 
-static struct fragment compile_part(struct field part, const struct shape *shape,
+static struct fragment compile_part(struct field part, const struct schema *schema,
                                     const struct refusal *refusals)
 {
-    struct fragment fragment = fragment_compile(part, shape);
+    struct fragment fragment = fragment_compile(part, schema);
 
     if (!fragment.written || fragment.written->raw.length <= FRAGMENT_MOST_BYTES)
         refuse_reserved_forms(part);
@@ -194,24 +184,25 @@ static struct fragment compile_part(struct field part, const struct shape *shape
     return fragment;
 }
 
-void compile_overlay(struct field field, struct rule rule)
+void compile_overlay(struct field field, struct rule *rule)
 {
     struct field pod = field_member(field, "pod"), container = field_member(field, "container");
-    struct overlay overlay = {.rule = rule};
+    struct overlay *overlay = (struct overlay *)rule;
 
     field_object(field, NAMES("name", "onConflict", "pod", "container", "containerSelector"));
-    overlay.on_conflict =
+    overlay->on_conflict =
         field_choice(field_member(field, "onConflict"), NAMES("Keep", "Overwrite"));
-    overlay.pod = compile_part(pod, &pod_shape, pod_refusals);
-    overlay.container = compile_part(container, &container_shape, container_refusals);
-    overlay.containers = compile_container_selector(field_member(field, "containerSelector"));
+    overlay->pod = compile_part(pod, pod_spec_schema, pod_refusals);
+    overlay->container = compile_part(container, container_schema, container_refusals);
+    overlay->containers = compile_container_selector(field_member(field, "containerSelector"));
     refuse_fields(field_member(pod, "securityContext"), pod_security_refusals);
     refuse_fields(field_member(container, "securityContext"), container_security_refusals);
     check_image(container);
     check_added_containers(pod);
-    check_conflict_mode(pod, container, &overlay);
-    overlay.rule.hash = fragment_hash(
-        &field.policy->arena, overlay.on_conflict == ON_CONFLICT_KEEP ? "keep" : "overwrite",
-        overlay.pod, overlay.container, &overlay.containers);
-    VECTOR_PUSH(&field.policy->arena, &field.policy->overlays, overlay);
+    check_conflict_mode(pod, container, overlay);
+    for (const char *const *list = container_lists; *list; list++)
+        rule->has_containers |= slice_get(overlay->pod.written, *list) != NULL;
+    rule->hash = fragment_hash(&field.policy->arena,
+                               overlay->on_conflict == ON_CONFLICT_KEEP ? "keep" : "overwrite",
+                               overlay->pod, overlay->container, &overlay->containers);
 }

@@ -1,14 +1,16 @@
 #include "policy/compile.h"
 
+#include "pod/pod.h"
 #include "policy/fragment.h"
 #include "policy/syntax.h"
+#include "json/draft.h"
 
 static void check_volume(struct field volume)
 {
     const char *source = NULL;
 
     field_string(field_member(volume, "name"), dns_label_fault);
-    for (const char *const *name = volume_source_names; *name; name++) {
+    for (const char *const *name = volume_types(volume.scratch); *name; name++) {
         if (!slice_get(volume.value, *name))
             continue;
         if (source)
@@ -48,29 +50,43 @@ static struct fields objects_in(struct field list)
     return objects;
 }
 
-void compile_volume_injection(struct field field, struct rule rule)
+/* An object whose only member is the list, or nothing if there is no list. */
+static struct fragment as_member(struct field field, const char *name, struct fragment list)
+{
+    struct draft draft = {.arena = field.scratch};
+    struct slice object = {.type = SLICE_OBJECT};
+
+    if (!list.written)
+        return list;
+    draft_put(&draft, &object, text_of(name), list.written);
+    const struct slice *copy = fragment_copy(&field.policy->arena, &object);
+    return (struct fragment){copy, copy};
+}
+
+void compile_volume_injection(struct field field, struct rule *rule)
 {
     struct field volumes = field_member(field, "volumes");
     struct field mounts = field_member(field, "volumeMounts");
     struct field safe_to_evict = field_member(field, "safeToEvict");
     struct fields each_volume = objects_in(volumes), each_mount = objects_in(mounts);
-    struct volume_injection injection = {.rule = rule};
+    struct overlay *injection = (struct overlay *)rule;
 
     field_object(field,
                  NAMES("name", "volumes", "volumeMounts", "containerSelector", "safeToEvict"));
-    injection.volumes = fragment_compile(volumes, shape_find(&pod_shape, text_of("volumes")));
+    struct fragment volume_list = fragment_compile(volumes, &schemas[SCHEMA_PodSpec_volumes]);
     VECTOR_EACH(volume, &each_volume)
         check_volume(*volume);
-    injection.mounts =
-        fragment_compile(mounts, shape_find(&container_shape, text_of("volumeMounts")));
+    struct fragment mount_list = fragment_compile(mounts, &schemas[SCHEMA_Container_volumeMounts]);
     VECTOR_EACH(mount, &each_mount)
         check_mount(*mount, volumes.value);
-    injection.containers = compile_container_selector(field_member(field, "containerSelector"));
-    injection.safe_to_evict = field_boolean(safe_to_evict);
-    if (injection.safe_to_evict)
+    injection->containers = compile_container_selector(field_member(field, "containerSelector"));
+    injection->safe_to_evict = field_boolean(safe_to_evict);
+    if (injection->safe_to_evict)
         check_key_not_matched(safe_to_evict, KEY_ANNOTATION, text_of(SAFE_TO_EVICT_ANNOTATION),
                               false);
-    injection.rule.hash = fragment_hash(&field.policy->arena, "volumes", injection.volumes,
-                                        injection.mounts, &injection.containers);
-    VECTOR_PUSH(&field.policy->arena, &field.policy->volume_injections, injection);
+    injection->on_conflict = ON_CONFLICT_SKIP;
+    injection->pod = as_member(field, "volumes", volume_list);
+    injection->container = as_member(field, "volumeMounts", mount_list);
+    rule->hash = fragment_hash(&field.policy->arena, "volumes", volume_list, mount_list,
+                               &injection->containers);
 }

@@ -1,7 +1,7 @@
 #include "policy/field.h"
 
 #include "base/escape.h"
-#include "policy/shape.h"
+#include "pod/mismatch.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -147,18 +147,15 @@ void field_check_spelling(struct field object, const char *const *known)
     }
 }
 
-void field_check_types(struct field field)
+void field_check_types(struct field field, const struct schema *schema)
 {
-    size_t index = 0;
+    struct mismatches found = find_mismatches(field.scratch, schema, field.value, field.path);
 
-    SLICE_EACH(item, field.value) {
-        enum slice_type wanted = shape_type_by_name(field.value, item);
-        if (item->type != wanted)
-            field_has_type(field_child(field, index, item), wanted);
-        else if (slice_is_collection(item))
-            field_check_types(field_child(field, index, item));
-        index++;
-    }
+    VECTOR_EACH(mismatch, &found)
+        if (!mismatch->wants_quantity)
+            field_has_type(
+                (struct field){field.policy, field.scratch, mismatch->value, mismatch->path},
+                mismatch->wanted);
 }
 
 struct fields field_list(struct field field, size_t most)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "pod/schema.h"
 #include "policy/policy.h"
 #include "policy/spelling.h"
 
@@ -56,11 +57,12 @@ bool field_object(struct field field, const char *const *known);
 
 /*
  * For parts of Kubernetes' own types, which may be newer than this build, so that only the API
- * server can judge them in full. The first notes members that are a slip away from a known one. The
- * second notes, at any depth, a value whose name shows that it has the wrong type.
+ * server can judge them in full. The first notes members that are a typo away from a known one. The
+ * second notes, at any depth, a known field of the wrong type. It leaves quantities alone, of which
+ * the server takes more spellings than we do.
  */
 void field_check_spelling(struct field object, const char *const *known);
-void field_check_types(struct field field);
+void field_check_types(struct field field, const struct schema *schema);
 
 struct fields field_list(struct field field, size_t most);
 

@@ -1,7 +1,8 @@
 #include "policy/fragment.h"
 
 #include "base/escape.h"
-#include "policy/quantity.h"
+#include "pod/mismatch.h"
+#include "pod/quantity.h"
 #include "json/draft.h"
 
 #include <inttypes.h>
@@ -11,62 +12,109 @@ enum {
     HASH_DROPPED_BITS = 16
 };
 
-static void check_shape(struct field field, const struct shape *shape);
+enum scrutiny {
+    SCRUTINY_NONE,  /* only the types of what is sent to the server */
+    SCRUTINY_FORM,  /* it must be an object, and even an empty list won't do */
+    SCRUTINY_TYPOS, /* also, a member that is a typo away from a known one is a problem */
+};
 
-/* The API server would refuse it too, but without naming the field. */
-static void check_quantity(struct field field)
+/*
+ * The types that authors mostly write, as far as they lead to each other. It can't be every type: a
+ * field that is newer than the schema must work, and may well look like a typo of an old one.
+ */
+static const enum scrutiny scrutinies[SCHEMA_COUNT] = {
+    [SCHEMA_AppArmorProfile] = SCRUTINY_FORM,
+    [SCHEMA_Capabilities] = SCRUTINY_TYPOS,
+    [SCHEMA_Container] = SCRUTINY_TYPOS,
+    [SCHEMA_ContainerPort] = SCRUTINY_TYPOS,
+    [SCHEMA_EnvVar] = SCRUTINY_TYPOS,
+    [SCHEMA_HostPathVolumeSource] = SCRUTINY_TYPOS,
+    [SCHEMA_Lifecycle] = SCRUTINY_TYPOS,
+    [SCHEMA_LifecycleHandler] = SCRUTINY_TYPOS,
+    [SCHEMA_LocalObjectReference] = SCRUTINY_TYPOS,
+    [SCHEMA_PodDNSConfig] = SCRUTINY_TYPOS,
+    [SCHEMA_PodDNSConfigOption] = SCRUTINY_TYPOS,
+    [SCHEMA_PodSecurityContext] = SCRUTINY_TYPOS,
+    [SCHEMA_PodSpec] = SCRUTINY_TYPOS,
+    [SCHEMA_Probe] = SCRUTINY_TYPOS,
+    [SCHEMA_Quantity] = SCRUTINY_FORM,
+    [SCHEMA_ResourceRequirements] = SCRUTINY_TYPOS,
+    [SCHEMA_SELinuxOptions] = SCRUTINY_FORM,
+    [SCHEMA_SeccompProfile] = SCRUTINY_FORM,
+    [SCHEMA_SecurityContext] = SCRUTINY_TYPOS,
+    [SCHEMA_Sysctl] = SCRUTINY_TYPOS,
+    [SCHEMA_Toleration] = SCRUTINY_TYPOS,
+    [SCHEMA_TopologySpreadConstraint] = SCRUTINY_TYPOS,
+    [SCHEMA_Volume] = SCRUTINY_TYPOS,
+    [SCHEMA_VolumeMount] = SCRUTINY_TYPOS,
+};
+
+static void scrutinise(struct field field, const struct schema *schema);
+
+static const char *const *field_names(struct arena *arena, const struct schema *type)
 {
-    if (!slice_is(field.value, SLICE_NULL) && isnan(quantity_amount(field.value)))
-        field_problem(field, "must be a quantity, such as 100m, 2 or 1Gi");
+    VECTOR(const char *) names = {0};
+
+    SCHEMA_EACH(member, type)
+        VECTOR_PUSH(arena, &names, member->name.data);
+    VECTOR_PUSH(arena, &names, NULL);
+    return names.items;
 }
 
-static void check_members(struct field object, const struct shape *shape)
+static void check_members(struct field object, const struct schema *schema)
 {
+    bool has_unknown = false;
+
     SLICE_EACH(member, object.value) {
-        if (shape->holds_quantities)
-            check_quantity(field_entry(object, member));
-        const struct shape *inner = shape_find(shape, member->key);
-        if (inner && member->type != SLICE_NULL)
-            check_shape(field_given(object, member), inner);
+        const struct schema *inner = schema_member(schema, member->key);
+        has_unknown |= !inner;
+        if (!inner || member->type == SLICE_NULL)
+            continue;
+        if (schema->type != SCHEMA_Quantity)
+            scrutinise(field_given(object, member), inner);
+        else if (isnan(quantity_amount(member))) /* The server wouldn't name the field. */
+            field_problem(field_entry(object, member), MUST_BE_A_QUANTITY);
     }
-    if (shape->known)
-        field_check_spelling(object, shape->known);
+    if (has_unknown && scrutinies[schema->type] == SCRUTINY_TYPOS)
+        field_check_spelling(object, field_names(object.scratch, schema));
 }
 
-/* Two entries with one identity would displace each other at every admission. */
+/* Two entries with the same keys would displace each other at every admission. */
 static void check_entry(const struct fields *list, const struct field *entry,
-                        const struct shape *shape)
+                        const struct schema *schema)
 {
+    const struct schema *first = schema_key(schema, 0), *second = schema_key(schema, 1);
+
     if (!field_has_type(*entry, SLICE_OBJECT))
         return;
-    check_members(*entry, shape);
-    struct field identity = field_member(*entry, shape->identity[0]);
+    check_members(*entry, schema);
+    struct field key = field_member(*entry, first->name.data);
     /* A toleration with no key tolerates every taint. */
-    if (strcmp(shape->name, "tolerations") != 0 && !field_require(identity))
+    if (schema->type != SCHEMA_Toleration && !field_require(key))
         return;
-    if (identity.value &&
-        !field_has_type(identity, strcmp(shape->name, "ports") == 0 ? SLICE_NUMBER : SLICE_STRING))
+    if (key.value && !field_has_type(key, schema_json_type(first)))
         return;
     for (const struct field *other = list->items; other < entry; other++)
-        if (shape_same_identity(shape, entry->value, other->value)) {
-            field_problem(identity, "is a duplicate: %s has the same %s%s%s", other->path.data,
-                          shape->identity[0], shape->identity[1] ? " and " : "",
-                          shape->identity[1] ? shape->identity[1] : "");
+        if (schema_same_entry(schema, entry->value, other->value)) {
+            field_problem(key, "is a duplicate: %s has the same %s%s%s", other->path.data,
+                          first->name.data, second ? " and " : "", second ? second->name.data : "");
             return;
         }
 }
 
-static void check_shape(struct field field, const struct shape *shape)
+static void scrutinise(struct field field, const struct schema *schema)
 {
-    if (shape->kind == SHAPE_MAP || shape->kind == SHAPE_VALUE) {
-        if (field_has_type(field, SLICE_OBJECT))
-            check_members(field, shape);
-        return;
+    enum merge_strategy strategy = schema_merge_strategy(schema, field.value);
+
+    if (strategy == MERGE_BY_KEY || strategy == MERGE_AS_UNION) {
+        struct fields entries = field_list(field, POLICY_MOST_ITEMS);
+        if (strategy == MERGE_BY_KEY)
+            VECTOR_EACH(entry, &entries)
+                check_entry(&entries, entry, schema);
+    } else if (schema->form != FORM_LIST && scrutinies[schema->type] &&
+               field_has_type(field, SLICE_OBJECT)) {
+        check_members(field, schema);
     }
-    struct fields entries = field_list(field, POLICY_MOST_ITEMS);
-    if (shape->kind == SHAPE_KEYED_LIST)
-        VECTOR_EACH(entry, &entries)
-            check_entry(&entries, entry, shape);
 }
 
 /* Empty lists become nulls, which the canonical form leaves out. */
@@ -94,19 +142,20 @@ const struct slice *fragment_copy(struct arena *arena, const struct slice *value
     return slice_parse(arena, arena_copy(arena, buffer_text(&json)), NULL);
 }
 
-struct fragment fragment_compile(struct field field, const struct shape *shape)
+struct fragment fragment_compile(struct field field, const struct schema *schema)
 {
-    check_shape(field, shape);
-    if (!slice_is(field.value, shape->kind == SHAPE_MAP ? SLICE_OBJECT : SLICE_ARRAY))
+    scrutinise(field, schema);
+    if (!slice_is(field.value, schema_json_type(schema)))
         return (struct fragment){0};
     const struct slice *copy = fragment_copy(&field.policy->arena, field.value);
     if (!slice_first(copy))
         return (struct fragment){0};
+    field.value = copy;
     if (copy->raw.length > FRAGMENT_MOST_BYTES)
         field_problem(field, "takes %zu bytes as JSON; the limit is %d", copy->raw.length,
                       FRAGMENT_MOST_BYTES);
     else
-        field_check_types(field);
+        field_check_types(field, schema);
     return (struct fragment){copy, copy};
 }
 

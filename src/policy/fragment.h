@@ -2,7 +2,6 @@
 #pragma once
 
 #include "policy/field.h"
-#include "policy/shape.h"
 
 enum {
     FRAGMENT_MOST_BYTES = 64 * 1024
@@ -12,7 +11,7 @@ enum {
  * Checks what can be checked without the API server, and copies the value into the policy with
  * sorted members and with no nulls or empty lists. If that leaves nothing, `written` is NULL.
  */
-struct fragment fragment_compile(struct field field, const struct shape *shape);
+struct fragment fragment_compile(struct field field, const struct schema *schema);
 
 /* The copy alone. */
 const struct slice *fragment_copy(struct arena *arena, const struct slice *value);

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "base/vector.h"
+#include "pod/workloads.h"
+#include "policy/needs.h"
 #include "policy/selector.h"
 #include "json/slice.h"
 
@@ -18,6 +20,7 @@ enum on_conflict {
     ON_CONFLICT_KEEP,
     ON_CONFLICT_OVERWRITE,
     ON_CONFLICT_APPEND,
+    ON_CONFLICT_SKIP, /* the whole rule, as a volume injection is */
 };
 
 enum key_type {
@@ -30,15 +33,6 @@ enum container_type {
     CONTAINER_REGULAR = 1 << 0,
     CONTAINER_INIT = 1 << 1,
     CONTAINER_SIDECAR = 1 << 2,
-};
-
-/* Bits of a set. */
-enum workload_kind {
-    WORKLOAD_DEPLOYMENT = 1 << 0,
-    WORKLOAD_STATEFUL_SET = 1 << 1,
-    WORKLOAD_DAEMON_SET = 1 << 2,
-    WORKLOAD_CRON_JOB = 1 << 3,
-    WORKLOAD_JOB = 1 << 4,
 };
 
 /* An empty list or selector tests nothing. */
@@ -67,29 +61,61 @@ struct fragment {
     const struct slice *normal;
 };
 
-/* What every rule has. */
+/* Whether `value` is what the rule gives, as its author wrote it or as the server would have. */
+static inline bool fragment_equals(struct fragment fragment, const struct slice *value)
+{
+    return slice_equal(value, fragment.normal) ||
+           (fragment.written != fragment.normal && slice_equal(value, fragment.written));
+}
+
+static inline struct fragment fragment_member(struct fragment object, struct text key)
+{
+    return (struct fragment){slice_find(object.written, key), slice_find(object.normal, key)};
+}
+
+/* The same, for a member of `object.written` that is already in hand. */
+static inline struct fragment fragment_around(struct fragment object, const struct slice *written)
+{
+    return (struct fragment){written, slice_find(object.normal, written->key)};
+}
+
+static inline struct fragment fragment_first(struct fragment array)
+{
+    return (struct fragment){slice_first(array.written), slice_first(array.normal)};
+}
+
+static inline struct fragment fragment_next(struct fragment element)
+{
+    return (struct fragment){element.written->next, element.normal ? element.normal->next : NULL};
+}
+
+/* Declares `element` as each element of an array fragment. */
+#define FRAGMENT_EACH(element, array)                                      \
+    for (struct fragment element = fragment_first(array); element.written; \
+         element = fragment_next(element))
+
+/* What every rule has. It starts the struct of the rule's kind. */
 struct rule {
+    const struct rule_kind *kind;
+    const struct policy *policy;
+    size_t position;  /* in the policy's list of this kind */
     struct text name; /* the key, in `labels` and `annotations` */
     struct text id;   /* "volumeInjections[lxcfs]" */
     /*
-     * For volume injections and overlays: 12 hexadecimal digits that change with what the rule does
+     * For a rule that the record keeps: 12 hexadecimal digits that change with what the rule does
      * to a pod's spec, and with nothing else. Pods store them, so the recipe can never change.
      */
     struct text hash;
+    bool has_containers; /* of its own, to add to the pod */
 };
 
-struct volume_injection {
+/* Also a volume injection, which gives `volumes` to the pod and `volumeMounts` to containers. */
+struct overlay {
     struct rule rule;
-    struct fragment volumes, mounts; /* arrays */
+    enum on_conflict on_conflict;
+    struct fragment pod, container; /* objects */
     struct container_selector containers;
     bool safe_to_evict;
-};
-
-struct scheduler_rule {
-    struct rule rule;
-    struct text scheduler_name;
-    struct texts storage_drivers;
-    struct selector pod_selector;
 };
 
 enum transfer_source {
@@ -109,18 +135,12 @@ struct label_transfer {
 };
 
 /* An entry of `labels` or `annotations`. */
-struct key_rule {
+struct metadata_rule {
     struct rule rule;
+    enum key_type type;
     struct text value;
     enum on_conflict on_conflict;
     unsigned template_kinds; /* enum workload_kind */
-};
-
-struct overlay {
-    struct rule rule;
-    enum on_conflict on_conflict;
-    struct fragment pod, container; /* objects */
-    struct container_selector containers;
 };
 
 struct reconcile_options {
@@ -143,23 +163,21 @@ struct policy {
     int64_t generation;
     bool audit;
     int64_t priority;
-    VECTOR(struct volume_injection) volume_injections;
-    VECTOR(struct scheduler_rule) scheduler_rules;
-    VECTOR(struct label_transfer) label_transfers;
-    VECTOR(struct key_rule) labels, annotations;
-    VECTOR(struct overlay) overlays;
+    VECTOR(struct rule *) rules;            /* by kind, and then as they are written */
+    VECTOR(struct selector) rule_selectors; /* with which its rules test a pod's labels */
     struct reconcile_options reconcile;
+    struct needs needs;
 
     /* With any problem the policy is invalid, and only its name, uid and generation are sure. */
     VECTOR(struct policy_problem) problems;
     struct arena arena; /* holds all of the above */
 };
 
-/* Compiles the whole resource, noting every problem. Never NULL, and borrows nothing. */
-struct policy *policy_compile(const struct slice *resource);
-
-void policy_free(struct policy *policy);
+/* policy_compile(), in engine/kinds.h, makes one. */
+static inline void policy_free(struct policy *policy)
+{
+    if (policy)
+        arena_cleanup(&policy->arena);
+    free(policy);
+}
 DEFINE_AUTO(policy, policy_free)
-
-/* The kind's bit, or 0 for a kind whose template we never touch. */
-unsigned workload_kind_named(struct text kind);

@@ -6,17 +6,9 @@
 enum {
     LONGEST_WORD = 48,
     SHORTEST_STEM = 3,
-    /* Shorter names are too much alike for two slips to tell anything. */
-    SHORTEST_WITH_TWO_SLIPS = 8,
+    /* Shorter names are too much alike for two typos to tell anything. */
+    SHORTEST_WITH_TWO_TYPOS = 8,
 };
-
-int name_index(const char *const *names, struct text word)
-{
-    for (int i = 0; names[i]; i++)
-        if (text_is(word, names[i]))
-            return i;
-    return -1;
-}
 
 static bool same_letter(char a, char b)
 {
@@ -29,9 +21,9 @@ static size_t least(size_t a, size_t b)
 }
 
 /* The insertions, deletions, substitutions and swaps of neighbours that turn one into the other. */
-static size_t slips_between(struct text a, struct text b)
+static size_t typos_between(struct text a, struct text b)
 {
-    size_t slips[LONGEST_WORD + 1][LONGEST_WORD + 1];
+    size_t typos[LONGEST_WORD + 1][LONGEST_WORD + 1];
 
     if (a.length > LONGEST_WORD || b.length > LONGEST_WORD)
         return LONGEST_WORD;
@@ -39,14 +31,14 @@ static size_t slips_between(struct text a, struct text b)
         for (size_t j = 0; j <= b.length; j++) {
             size_t best = i + j;
             if (i && j)
-                best = least(least(slips[i - 1][j], slips[i][j - 1]) + 1,
-                             slips[i - 1][j - 1] + !same_letter(a.data[i - 1], b.data[j - 1]));
+                best = least(least(typos[i - 1][j], typos[i][j - 1]) + 1,
+                             typos[i - 1][j - 1] + !same_letter(a.data[i - 1], b.data[j - 1]));
             if (i > 1 && j > 1 && same_letter(a.data[i - 1], b.data[j - 2]) &&
                 same_letter(a.data[i - 2], b.data[j - 1]))
-                best = least(best, slips[i - 2][j - 2] + 1);
-            slips[i][j] = best;
+                best = least(best, typos[i - 2][j - 2] + 1);
+            typos[i][j] = best;
         }
-    return slips[a.length][b.length];
+    return typos[a.length][b.length];
 }
 
 const char *name_mistyped(const char *const *names, struct text word)
@@ -56,9 +48,9 @@ const char *name_mistyped(const char *const *names, struct text word)
 
     for (; *names; names++) {
         struct text name = text_of(*names);
-        size_t slips = slips_between(word, name);
-        if (slips < fewest && slips <= (name.length < SHORTEST_WITH_TWO_SLIPS ? 1 : 2)) {
-            fewest = slips;
+        size_t typos = typos_between(word, name);
+        if (typos < fewest && typos <= (name.length < SHORTEST_WITH_TWO_TYPOS ? 1 : 2)) {
+            fewest = typos;
             nearest = *names;
         }
     }

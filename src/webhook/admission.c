@@ -4,7 +4,6 @@
 #include "base/escape.h"
 #include "base/log.h"
 #include "base/metrics.h"
-#include "webhook/binding.h"
 
 #include <event2/http.h>
 
@@ -39,7 +38,9 @@ static void finish(struct admission *admission, enum admission_result result)
     }
     log_debug("review answered", "kind", kind, "result", results[result]);
     LIST_REMOVE(admission, link);
-    binding_free(admission->binding);
+    kube_cancel(admission->binding.call);
+    buffer_cleanup(&admission->binding.pod);
+    arena_cleanup(&admission->binding.arena);
     lookup_cleanup(&admission->lookup);
     arena_cleanup(&admission->arena);
     free(admission);
@@ -53,6 +54,28 @@ void admission_suspend(struct admission *admission)
 void admission_resume(struct admission *admission)
 {
     review_read(&admission->arena, exchange_body(admission->exchange), &admission->review, NULL);
+}
+
+static void refuse_turn(void *admission, const char *reason)
+{
+    admission_refuse(admission, HTTP_SERVUNAVAIL, reason);
+}
+
+void admission_take_turn(struct admission *admission, void (*work)(void *admission),
+                         size_t kept_bytes, double deadline)
+{
+    struct text body = exchange_body(admission->exchange);
+
+    admission->turn = (struct namespace_turn){
+        .namespace = review_peek_namespace(body),
+        /* With the connection, so that small reviews can't take up all of those. */
+        .bytes = SERVER_BYTES_PER_CONNECTION + body.length + kept_bytes,
+        .deadline = deadline,
+        .work = work,
+        .refuse = refuse_turn,
+        .context = admission,
+    };
+    turns_take(admission->turns, &admission->turn);
 }
 
 void admission_allow(struct admission *admission, enum admission_result result,

@@ -4,18 +4,30 @@
 #include "cache/lookup.h"
 #include "net/server.h"
 #include "webhook/review.h"
+#include "webhook/turns.h"
 
-#include <sys/queue.h>
+/* What the review of a Binding keeps while it waits. Zeroed for any other. */
+struct binding {
+    struct kube_call *call;
+    int patches;
+    struct buffer pod; /* as it was read, until its turn to be evaluated */
+
+    /* Of the last evaluation. They are copies, as the policies may be gone by the next reply. */
+    struct texts changing_policies, forced_keys[2];
+    struct arena arena;
+};
 
 struct admission {
     LIST_ENTRY(admission) link;
     struct cache *cache;
     struct exchange *exchange;
-    double arrived;
+    double arrived, caller_deadline;
+    struct turns *turns;
+    struct namespace_turn turn;
     struct arena arena;
     struct review review;
-    struct lookup lookup; /* its deadline is the whole review's */
-    struct binding *binding;
+    struct lookup lookup; /* its deadline is for all of the review's requests */
+    struct binding binding;
 };
 
 enum admission_result {
@@ -32,6 +44,14 @@ enum admission_result {
  */
 void admission_suspend(struct admission *admission);
 void admission_resume(struct admission *admission);
+
+/*
+ * Calls `work` with the admission in its namespace's turn, or else refuses it. It must be new or
+ * suspended. `kept_bytes` is what it holds besides the request. A turn that comes only after
+ * `deadline` is refused.
+ */
+void admission_take_turn(struct admission *admission, void (*work)(void *admission),
+                         size_t kept_bytes, double deadline);
 
 /* Each of these replies, and frees the admission. */
 void admission_allow(struct admission *admission, enum admission_result result,

@@ -9,14 +9,6 @@ enum {
     MOST_PATCHES = 5
 };
 
-struct binding {
-    struct kube_call *call;
-    int patches;
-    /* Of the last evaluation. They are copies, as the policies may be gone by the next reply. */
-    struct texts changing_policies, forced_keys[2];
-    struct arena arena;
-};
-
 static void read_pod(struct admission *admission);
 
 static struct text binding_field(const struct admission *admission, const char *path)
@@ -24,10 +16,10 @@ static struct text binding_field(const struct admission *admission, const char *
     return slice_string_at(admission->review.object, path);
 }
 
-/* The server copies the Binding's own keys over the pod's, after we have returned. */
-static void protect_keys(struct admission *admission)
+/* After our reply, the server copies the Binding's own labels and annotations over the pod's. */
+static void protect_metadata(struct admission *admission)
 {
-    const struct texts *forced = admission->binding->forced_keys;
+    const struct texts *forced = admission->binding.forced_keys;
     struct draft draft = {.arena = &admission->arena};
     struct slice *labels = slice_at(admission->review.object, "metadata.labels");
     struct slice *annotations = slice_at(admission->review.object, "metadata.annotations");
@@ -46,7 +38,7 @@ static void give_up(struct admission *admission, const char *cause)
                      TEXT_ARGS(binding_field(admission, "metadata.name")));
 
     log_warn("cannot give a pod its node's labels as it is bound", "pod", pod.data, "error", cause);
-    protect_keys(admission);
+    protect_metadata(admission);
     admission_allow(admission, ADMISSION_FAILED, NULL);
 }
 
@@ -63,14 +55,14 @@ static void send_to_pod(struct admission *admission, enum kube_verb verb, struct
         .timeout = seconds_until(admission->lookup.deadline),
     };
 
-    admission->binding->call = kube_send(admission->lookup.client, &request, done, admission);
+    admission->binding.call = kube_send(admission->lookup.client, &request, done, admission);
     admission_suspend(admission);
 }
 
 static void on_patched(void *context, const struct kube_reply *reply)
 {
     struct admission *admission = context;
-    struct binding *binding = admission->binding;
+    struct binding *binding = &admission->binding;
     struct draft draft = {.arena = &admission->arena};
 
     binding->call = NULL;
@@ -88,7 +80,7 @@ static void on_patched(void *context, const struct kube_reply *reply)
         VECTOR_EACH(name, &binding->changing_policies)
             if (ruleset_find(cache_rules(admission->cache), *name))
                 tally_change(name->data, MOMENT_BINDING);
-        protect_keys(admission);
+        protect_metadata(admission);
         admission_allow(admission, ADMISSION_PATCHED, NULL);
     }
 }
@@ -112,7 +104,7 @@ static void patch_pod(struct admission *admission, struct slice *pod)
 {
     AUTO(buffer) patch = {0};
 
-    admission->binding->patches++;
+    admission->binding.patches++;
     write_metadata_patch(&patch, &admission->arena, pod,
                          slice_string_at(pod, "metadata.resourceVersion"));
     send_to_pod(admission, KUBE_MERGE_PATCH, buffer_text(&patch), on_patched);
@@ -125,12 +117,17 @@ static void on_looked_up(void *context)
     read_pod(context);
 }
 
-static void evaluate_pod(struct admission *admission, struct text pod)
+static void evaluate_pod(void *context)
 {
+    struct admission *admission = context;
+    AUTO(buffer) pod = admission->binding.pod;
+
+    admission->binding.pod = (struct buffer){0};
+    admission_resume(admission);
     struct engine engine = cache_engine(admission->cache, lookup_facts(&admission->lookup));
     struct pod_request request = {
         .moment = MOMENT_BINDING,
-        .pod = slice_parse(&admission->arena, pod, NULL),
+        .pod = slice_parse(&admission->arena, buffer_text(&pod), NULL),
         .namespace = admission->review.namespace,
         .node_name = binding_field(admission, "target.name"),
     };
@@ -141,15 +138,22 @@ static void evaluate_pod(struct admission *admission, struct text pod)
         admission_suspend(admission);
         return;
     }
-    remember_outcome(admission->binding, &outcome);
-    if (!admission->binding->patches && !admission->review.dry_run)
+    remember_outcome(&admission->binding, &outcome);
+    if (!admission->binding.patches && !admission->review.dry_run)
         tally_skips(&outcome);
     if (outcome.changed && !admission->review.dry_run) {
         patch_pod(admission, request.pod);
     } else {
-        protect_keys(admission);
+        protect_metadata(admission);
         admission_allow(admission, ADMISSION_UNCHANGED, NULL);
     }
+}
+
+static void evaluate_in_turn(struct admission *admission, struct text pod)
+{
+    buffer_add_text(&admission->binding.pod, pod);
+    admission_suspend(admission);
+    admission_take_turn(admission, evaluate_pod, pod.length, admission->caller_deadline);
 }
 
 static bool precondition_holds(const struct admission *admission, const struct slice *pod,
@@ -173,14 +177,14 @@ static void on_pod_read(void *context, const struct kube_reply *reply)
 {
     struct admission *admission = context;
 
-    admission->binding->call = NULL;
+    admission->binding.call = NULL;
     admission_resume(admission);
     if (reply->failure && reply->status != KUBE_NOT_FOUND)
         give_up(admission, reply->failure);
     else if (reply->failure || !reply->body || !can_be_bound(admission, reply->body))
         admission_allow(admission, ADMISSION_UNCHANGED, NULL);
     else
-        evaluate_pod(admission, reply->body->raw);
+        evaluate_in_turn(admission, reply->body->raw);
 }
 
 static void read_pod(struct admission *admission)
@@ -191,7 +195,7 @@ static void read_pod(struct admission *admission)
 static bool any_policy_transfers(const struct ruleset *rules)
 {
     VECTOR_EACH(policy, &rules->policies)
-        if (policy_hooks(*policy).bindings)
+        if ((*policy)->needs.bindings)
             return true;
     return false;
 }
@@ -207,15 +211,5 @@ void binding_admit(struct admission *admission)
         admission_allow(admission, ADMISSION_UNCHANGED, NULL);
         return;
     }
-    admission->binding = NEW(binding);
     read_pod(admission);
-}
-
-void binding_free(struct binding *binding)
-{
-    if (!binding)
-        return;
-    kube_cancel(binding->call);
-    arena_cleanup(&binding->arena);
-    free(binding);
 }

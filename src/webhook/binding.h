@@ -1,6 +1,6 @@
 /*
  * Node transfers at a binding. Most clusters drop a Binding's labels, so the pod itself is patched
- * while the call waits: its containers then find the keys at their first start.
+ * while the call waits: its containers then find the values at their first start.
  */
 #pragma once
 
@@ -8,6 +8,3 @@
 
 /* Replies, now or later. Whatever goes wrong the binding is allowed, and the reconciler repairs. */
 void binding_admit(struct admission *admission);
-
-/* Cancels its calls. Takes NULL. */
-void binding_free(struct binding *binding);

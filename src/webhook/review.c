@@ -3,12 +3,15 @@
 #include "base/escape.h"
 #include "json/draft.h"
 
+#include <sys/param.h>
+
 #define REVIEW_API_VERSION "admission.k8s.io/v1"
 
-/* The API server drops warnings past 4096 bytes in all. */
 enum {
-    MOST_WARNINGS = 16,
-    USUAL_PATCH_SIZE = 4096
+    USUAL_REVIEW_MEMORY = 60 * 1024,
+    USUAL_PATCH_SIZE = 4096,
+    LONGEST_NAMESPACE = 63,
+    LONGEST_PREAMBLE = 200,
 };
 
 static void classify(const struct slice *request, struct review *review)
@@ -45,10 +48,31 @@ static bool check_object(const struct review *review, struct error **error)
            error_set(error, "request.object.spec: must be an object");
 }
 
+struct text review_peek_namespace(struct text body)
+{
+    struct text key = text_of("\"namespace\":"), space, name = NO_TEXT;
+    const char *found = memmem(body.data, body.length, key.data, key.length);
+    struct text rest = found ? text_from(body, (size_t)(found - body.data) + key.length) : NO_TEXT;
+
+    text_split(&rest, '"', &space);
+    text_split(&rest, '"', &name);
+    return text_truncate(name, LONGEST_NAMESPACE);
+}
+
+/* As the API server writes it, ahead of all that is the user's. */
+static bool starts_as_a_pods(struct text body)
+{
+    struct text kind = text_of("\"kind\":{\"group\":\"\",\"version\":\"v1\",\"kind\":\"Pod\"}");
+
+    return memmem(body.data, MIN(body.length, LONGEST_PREAMBLE), kind.data, kind.length);
+}
+
 bool review_read(struct arena *arena, struct text body, struct review *review, struct error **error)
 {
-    const struct slice *root = slice_parse(arena, body, error);
-
+    arena_grow(arena, USUAL_REVIEW_MEMORY);
+    const struct slice *root = starts_as_a_pods(body)
+                                   ? slice_parse_but_field_sets(arena, body, error)
+                                   : slice_parse(arena, body, error);
     if (!root)
         return false;
     if (!text_is(slice_get_string(root, "apiVersion"), REVIEW_API_VERSION) ||
@@ -104,7 +128,7 @@ static void write_patch(struct buffer *out, const struct slice *object)
 static void write_warnings(struct buffer *out, const struct texts *warnings)
 {
     buffer_add(out, ",\"warnings\":[");
-    for (size_t i = 0; i < warnings->count && i < MOST_WARNINGS; i++) {
+    for (size_t i = 0; i < warnings->count; i++) {
         if (i)
             buffer_add_byte(out, ',');
         escape_json(out, warnings->items[i]);

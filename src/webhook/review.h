@@ -3,6 +3,11 @@
 
 #include "engine/engine.h"
 
+/* The API server drops warnings past 4096 bytes in all. */
+enum {
+    REVIEW_MOST_WARNINGS = 16
+};
+
 enum review_kind {
     REVIEW_POD,
     REVIEW_BINDING,
@@ -19,6 +24,12 @@ struct review {
     const struct slice *old_object;   /* of a workload that is being updated */
     enum workload_kind workload_kind; /* with REVIEW_WORKLOAD */
 };
+
+/*
+ * The namespace, without the cost of reading the body, or absent. The API server writes it ahead of
+ * anything that a user could make look like it. From another sender it may be wrong.
+ */
+struct text review_peek_namespace(struct text body);
 
 bool review_read(struct arena *arena, struct text body, struct review *review,
                  struct error **error);

@@ -5,6 +5,7 @@
 #include "webhook/binding.h"
 
 #include <event2/http.h>
+#include <math.h>
 
 enum {
     HTTP_UNSUPPORTED_MEDIA_TYPE = 415,
@@ -18,6 +19,7 @@ static const double SHARE_FOR_LOOKUPS = 0.7;
 
 struct webhook {
     struct cache *cache;
+    struct turns *turns;
     LIST_HEAD(, admission) admissions;
 };
 
@@ -31,21 +33,26 @@ static void admit_object_again(void *context)
     admit_object(admission);
 }
 
+/* A burst's look-ups all time out together, with little time left. What was begun is finished. */
+static void on_looked_up(void *admission)
+{
+    admission_take_turn(admission, admit_object_again, 0, INFINITY);
+}
+
 static void admit_object(struct admission *admission)
 {
     const struct review *review = &admission->review;
     struct engine engine = cache_engine(admission->cache, lookup_facts(&admission->lookup));
     struct outcome outcome = review_evaluate(review, &engine, &admission->arena);
-    struct texts warnings = {0};
 
     if (outcome.incomplete) {
-        lookup_fetch(&admission->lookup, &outcome, admit_object_again, admission);
+        lookup_fetch(&admission->lookup, &outcome, on_looked_up, admission);
         admission_suspend(admission);
         return;
     }
     if (!review->dry_run)
         tally_outcome(&outcome, review->kind == REVIEW_POD ? MOMENT_CREATE : MOMENT_TEMPLATE);
-    outcome_warnings(&outcome, &admission->arena, &warnings);
+    struct texts warnings = outcome_warnings(&outcome, &admission->arena, REVIEW_MOST_WARNINGS);
     admission_allow(admission, outcome.changed ? ADMISSION_PATCHED : ADMISSION_UNCHANGED,
                     &warnings);
 }
@@ -63,14 +70,17 @@ static double time_allowed(struct exchange *exchange)
 static struct admission *admission_new(struct webhook *webhook, struct exchange *exchange)
 {
     struct admission *admission = NEW(admission);
+    double seconds = time_allowed(exchange);
 
     admission->cache = webhook->cache;
     admission->exchange = exchange;
     admission->arrived = clock_monotonic();
+    admission->caller_deadline = admission->arrived + seconds;
+    admission->turns = webhook->turns;
     admission->review.kind = REVIEW_OTHER;
     admission->lookup.client = cache_client(webhook->cache);
     admission->lookup.cache = webhook->cache;
-    admission->lookup.deadline = admission->arrived + time_allowed(exchange) * SHARE_FOR_LOOKUPS;
+    admission->lookup.deadline = admission->arrived + seconds * SHARE_FOR_LOOKUPS;
     LIST_INSERT_HEAD(&webhook->admissions, admission, link);
     return admission;
 }
@@ -83,9 +93,10 @@ static bool is_json(struct text content_type)
     return text_is(text_trim(media_type), "application/json");
 }
 
-void webhook_serve(void *webhook, struct exchange *exchange)
+static void admit(void *context)
 {
-    struct admission *admission = admission_new(webhook, exchange);
+    struct admission *admission = context;
+    struct exchange *exchange = admission->exchange;
     struct review *review = &admission->review;
     AUTO(error) *error = NULL;
 
@@ -104,11 +115,18 @@ void webhook_serve(void *webhook, struct exchange *exchange)
         admit_object(admission);
 }
 
+void webhook_serve(void *webhook, struct exchange *exchange)
+{
+    struct admission *admission = admission_new(webhook, exchange);
+    admission_take_turn(admission, admit, 0, admission->caller_deadline);
+}
+
 struct webhook *webhook_new(struct cache *cache)
 {
     struct webhook *webhook = NEW(webhook);
 
     webhook->cache = cache;
+    webhook->turns = turns_new(kube_client_loop(cache_client(cache)));
     LIST_INIT(&webhook->admissions);
     return webhook;
 }
@@ -117,6 +135,7 @@ void webhook_free(struct webhook *webhook)
 {
     if (!webhook)
         return;
+    turns_free(webhook->turns);
     for (struct admission *admission = LIST_FIRST(&webhook->admissions), *next; admission;
          admission = next) {
         next = LIST_NEXT(admission, link);

@@ -25,7 +25,7 @@ static void answer(void *reply, struct exchange *exchange)
     server_reply(exchange, HTTP_OK, "application/json", buffer_text(reply));
 }
 
-static struct tls_context *read_identity(char **arguments, struct error **error)
+static struct ssl_ctx_st *read_identity(char **arguments, struct error **error)
 {
     AUTO(buffer) certificate = {0};
     AUTO(buffer) key = {0};
@@ -41,7 +41,7 @@ static struct tls_context *read_identity(char **arguments, struct error **error)
 static bool serve(char **arguments, struct error **error)
 {
     AUTO(buffer) reply = {0};
-    AUTO(tls_context) *tls = read_identity(arguments, error);
+    AUTO(ssl_ctx_st) *tls = read_identity(arguments, error);
     const struct route routes[] = {{"/mutate", true, answer, &reply}, {0}};
     const struct server_options options = {
         .name = "webhook",

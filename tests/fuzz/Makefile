@@ -8,8 +8,8 @@ CPPFLAGS := -MMD -MP -D_GNU_SOURCE -DSOURCE_DIR='"$(ROOT)"' -I$(ROOT)/src \
 LDLIBS := $(shell pkg-config --libs $(PACKAGES)) -lm
 
 # Nothing that starts a program or opens a connection is here, so no input can make a target do so.
-PRODUCT = $(addprefix src/,base/*.c json/*.c policy/*.c engine/*.c net/route.c kube/framing.c \
-	kube/kubeconfig.c webhook/review.c)
+PRODUCT = $(addprefix src/,base/*.c json/*.c yaml/*.c pod/*.c policy/*.c policy/*/*.c \
+	engine/*.c engine/*/*.c net/route.c kube/framing.c kube/kubeconfig.c webhook/review.c)
 objects = $(patsubst $(ROOT)/%.c,%.o,$(wildcard $(addprefix $(ROOT)/,$1)))
 LIBRARY = $(filter-out src/base/random.o,$(call objects,$(PRODUCT) tests/fuzz/support/*.c))
 TARGETS = $(basename $(notdir $(call objects,tests/fuzz/*.c)))

@@ -4,7 +4,8 @@
 #include "support/reference.h"
 #include "support/target.h"
 
-#include "policy/probe.h"
+#include "engine/kinds.h"
+#include "policy/dry_run/dry_run.h"
 
 static void assert_reads_back(struct arena *arena, const struct slice *document)
 {
@@ -18,12 +19,12 @@ static void assert_reads_back(struct arena *arena, const struct slice *document)
 }
 
 /* Plays an API server that has no defaults to add. */
-static void probe(struct arena *arena, struct policy *policy)
+static void dry_run(struct arena *arena, struct policy *policy)
 {
-    for (size_t i = 0; i < policy_probe_count(policy) && !policy->problems.count; i++) {
+    for (size_t i = 0; i < dry_run_count(policy) && !policy->problems.count; i++) {
         AUTO(buffer) template = {0};
-        policy_probe_write(policy, i, &template);
-        policy_probe_accept(policy, i, must_parse(arena, buffer_text(&template)));
+        dry_run_write(policy, i, &template);
+        dry_run_accept(policy, i, must_parse(arena, buffer_text(&template)));
     }
 }
 
@@ -48,7 +49,7 @@ static void check_policy(struct arena *arena, const struct yaml_document *docume
 {
     AUTO(policy) *policy = policy_compile(document->root);
 
-    probe(arena, policy);
+    dry_run(arena, policy);
     VECTOR_EACH(problem, &policy->problems)
         assert(problem->cause.length && yaml_locate(document, problem->field).line > 0);
     if (!policy->problems.count && is_ordinary_json(document->root))

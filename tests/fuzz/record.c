@@ -4,6 +4,7 @@
 #include "support/target.h"
 
 #include "engine/record.h"
+#include "policy/kind.h"
 #include "json/draft.h"
 
 static bool transfer_gives(const struct label_transfer *transfer, struct text key,
@@ -20,22 +21,27 @@ static bool transfer_gives(const struct label_transfer *transfer, struct text ke
                                 : text_equal(key, transfer->target_key));
 }
 
+static bool rule_gives(const struct rule *rule, struct text key, struct text value)
+{
+    struct text list = text_of(rule->kind->list);
+    const struct overlay *injection = (const struct overlay *)rule;
+
+    if (text_is(list, "labels") || text_is(list, "annotations"))
+        return text_equal(rule->name, key) &&
+               text_equal(((const struct metadata_rule *)rule)->value, value);
+    if (text_is(list, "labelTransfers"))
+        return transfer_gives((const struct label_transfer *)rule, key, value);
+    return text_is(list, "volumeInjections") && text_is(key, SAFE_TO_EVICT_ANNOTATION) &&
+           injection->safe_to_evict &&
+           slice_find_by(slice_get(injection->pod.written, "volumes"), "name", value);
+}
+
 static bool policy_gives(const struct policy *policy, struct text key, struct text value)
 {
     AUTO(arena) arena = {0};
 
-    VECTOR_EACH(rule, &policy->labels)
-        if (text_equal(rule->rule.name, key) && text_equal(rule->value, value))
-            return true;
-    VECTOR_EACH(rule, &policy->annotations)
-        if (text_equal(rule->rule.name, key) && text_equal(rule->value, value))
-            return true;
-    VECTOR_EACH(transfer, &policy->label_transfers)
-        if (transfer_gives(transfer, key, value))
-            return true;
-    VECTOR_EACH(rule, &policy->volume_injections)
-        if (text_is(key, SAFE_TO_EVICT_ANNOTATION) && rule->safe_to_evict &&
-            slice_find_by(rule->volumes.written, "name", value))
+    VECTOR_EACH(rule, &policy->rules)
+        if (rule_gives(*rule, key, value))
             return true;
     return text_is(key, RESTART_ANNOTATION) && policy->reconcile.restart_stale_pods &&
            text_equal(value, arena_printf(&arena, "%s/%s", policy->name.data,
@@ -83,6 +89,16 @@ static void assert_only_given_values(const struct slice *before, const struct sl
     assert_new_strings_are_from_policies(slice_get(after, "spec"));
 }
 
+static void assert_later_record_stays(struct arena *arena, const struct slice *before,
+                                      const struct slice *after)
+{
+    struct record record = record_read(arena, slice_get(before, "metadata"));
+    const struct slice *annotations = slice_at(after, "metadata.annotations");
+
+    assert(!record.is_later ||
+           text_equal(record.stored, slice_get_string(annotations, RECORD_ANNOTATION)));
+}
+
 static struct slice *with_record(struct arena *arena, const struct slice *object,
                                  struct text record)
 {
@@ -106,8 +122,9 @@ static void check_pod(struct arena *arena, const struct slice *pod, enum moment 
     if (!engine_run_pod(&engine, &request, arena).changed)
         return;
     if (!passes_left)
-        assert_settled(pod->raw, request.pod);
+        assert_idempotent(pod->raw, request.pod);
     assert_only_given_values(pod, request.pod);
+    assert_later_record_stays(arena, pod, request.pod);
     /* Only a new pod's spec is written. */
     if (moment != MOMENT_CREATE)
         draft_put(&draft, request.pod, text_of("spec"), slice_get(pod, "spec"));
@@ -123,15 +140,21 @@ static void check_update(struct arena *arena, const struct slice *stored, const 
     engine_run_workload(&engine, &request, arena);
     assert_only_given_values(workload_template(sent, request.kind),
                              workload_template(request.workload, request.kind));
+    assert_later_record_stays(arena, stored, request.workload);
+    assert_later_record_stays(arena, sent, request.workload);
 }
 
+/* After an edit and its undoing, which make it write the record anew. */
 static struct text rewritten(struct arena *arena, const struct slice *object)
 {
-    AUTO(buffer) out = {0};
     struct record record = record_read(arena, slice_get(object, "metadata"));
+    struct rollout_marker marker = {.policy = text_of("no policy has this name"),
+                                    .revision = text_of("1"),
+                                    .since = text_of("1")};
 
-    record_write(&out, &record);
-    return arena_copy(arena, buffer_text(&out));
+    record_set_rollout(&record, marker);
+    record_drop_rollout(&record, marker.policy);
+    return arena_copy(arena, record_text(&record));
 }
 
 FUZZ(record)

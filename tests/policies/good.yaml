@@ -61,3 +61,14 @@ items:
         volumes:
         - {name: csi, csi: {driver: example.com, volumeAttributes: {readOnly: "true"}}}
         - {name: flex, flexVolume: {driver: example.com/flex, options: {fsGroup: "1"}}}
+- metadata: {name: what-only-looks-like-the-wrong-type}
+  spec:
+    match: {}
+    overlays:
+    - name: a
+      pod:
+        affinity: []
+        volumes: [{name: v, emptyDir: {sizeLimit: Gi}}, {name: w, emptyDir: {sizeLimit: 1000}}]
+      container:
+        ports: [{containerPort: 80.0}]
+        livenessProbe: {tcpSocket: {port: http}}

@@ -77,6 +77,8 @@ items:
   spec: {match: {}, overlays: [{name: a, container: {ports: [{containerPort: "80"}]}}]}
 - metadata: {name: quoted-true, annotations: {problem: 'spec.overlays[0].pod.securityContext.runAsNonRoot: must be a boolean, not a string'}}
   spec: {match: {}, overlays: [{name: a, pod: {securityContext: {runAsNonRoot: "true"}}}]}
+- metadata: {name: quoted-boolean, annotations: {problem: 'spec.overlays[0].container.stdinOnce: must be a boolean, not a string'}}
+  spec: {match: {}, overlays: [{name: a, container: {stdinOnce: "true"}}]}
 - metadata: {name: arguments-in-one, annotations: {problem: 'spec.overlays[0].container.args: must be a list, not a string'}}
   spec: {match: {}, overlays: [{name: a, container: {args: "-a -b"}}]}
 - metadata: {name: endless-quantity, annotations: {problem: 'spec.overlays[0].container.resources.limits["cpu"]: must be a quantity'}}

@@ -13,8 +13,8 @@ items:
   spec: {match: {}, overlays: [{name: a, pod: {turbo: true}}]}
 - metadata: {name: second-rule, annotations: {problem: 'spec.overlays[1].container.turbo: the API server says: unknown field'}}
   spec: {match: {}, overlays: [{name: a, pod: {hostname: h}}, {name: b, container: {turbo: true}}]}
-- metadata: {name: quoted-boolean, annotations: {problem: 'spec.overlays[0].container.stdinOnce: the API server says: cannot unmarshal string into a field of type bool'}}
-  spec: {match: {}, overlays: [{name: a, container: {stdinOnce: "true"}}]}
+- metadata: {name: fraction, annotations: {problem: 'spec.overlays[0].container.securityContext.runAsUser: the API server says: cannot unmarshal number 1.5 into a field of type int64'}}
+  spec: {match: {}, overlays: [{name: a, container: {securityContext: {runAsUser: 1.5}}}]}
 - metadata: {name: request-above-limit, annotations: {problem: 'spec.overlays[0].container.resources.requests: the API server says: Invalid value: "2"'}}
   spec: {match: {}, overlays: [{name: a, container: {resources: {requests: {cpu: 2}, limits: {cpu: 1}}}}]}
 - metadata: {name: negative-limit, annotations: {problem: 'spec.overlays[0].container.resources.limits["cpu"]: the API server says: Invalid value: "-1"'}}

@@ -157,7 +157,7 @@ items:
   spec: {match: {}, reconcile: {onRemoval: Delete}}
 
 # metadata
-- metadata: {name: own-label, labels: {a: true}, annotations: {problem: 'metadata.labels.a: must be a string'}}
+- metadata: {name: own-label, labels: {a: true}, annotations: {problem: 'metadata.labels["a"]: must be a string'}}
   spec: {match: {}}
 - metadata: {name: own-field, lables: {}, annotations: {problem: 'metadata.lables: unknown field; did you mean "labels"?'}}
   spec: {match: {}}

@@ -3,11 +3,6 @@
 #include "cache/cache.h"
 #include "cache/projection.h"
 
-/* An entry with no value is an object that is known to be absent. */
-struct inventory_object {
-    struct text json;
-};
-
 static char *key_of(enum resource resource, struct text namespace, struct text name)
 {
     struct text scope = resources[resource].namespaced ? namespace : NO_TEXT;
@@ -31,12 +26,11 @@ void inventory_add(struct inventory *inventory, enum resource resource, struct t
 
     if (!project(&projection, resource, DETAIL_BRIEF, object))
         return;
-    struct inventory_object *kept = ARENA_NEW(&inventory->arena, inventory_object);
-    kept->json = arena_copy(&inventory->arena, buffer_text(&projection.json));
-    map_insert(&inventory->objects, text_of(key))->value = kept;
+    struct text json = arena_copy(&inventory->arena, buffer_text(&projection.json));
+    map_insert(&inventory->objects, text_of(key))->value = (char *)json.data;
     if (resource == RESOURCE_STORAGE_CLASS)
-        inventory->default_class = better_default_class(
-            inventory->default_class, slice_parse(&inventory->arena, kept->json, NULL));
+        inventory->default_class = better_default_class(inventory->default_class,
+                                                        slice_parse(&inventory->arena, json, NULL));
 }
 
 bool inventory_has(const struct inventory *inventory, enum resource resource, struct text namespace,
@@ -92,8 +86,8 @@ static bool fetch(struct inventory *inventory, const struct fact_query *query, s
 static void read_object(const struct inventory *inventory, struct text key, struct arena *arena,
                         struct fact *fact)
 {
-    const struct inventory_object *kept = map_get(&inventory->objects, key);
-    const struct slice *object = kept ? slice_parse(arena, kept->json, NULL) : NULL;
+    const char *json = map_get(&inventory->objects, key);
+    const struct slice *object = json ? slice_parse(arena, text_of(json), NULL) : NULL;
     struct text uid = slice_string_at(object, "metadata.uid");
 
     if (fact->query.kind == FACT_DEFAULT_CLASS)
@@ -105,12 +99,13 @@ static void read_object(const struct inventory *inventory, struct text key, stru
     fact->state = object ? FACT_FOUND : FACT_ABSENT;
 }
 
-void inventory_find(struct inventory *inventory, struct arena *arena, struct fact *fact)
+static void find_fact(void *context, struct arena *arena, struct fact *fact)
 {
+    struct inventory *inventory = context;
     const struct fact_query *query = &fact->query;
     AUTO(error) *error = NULL;
 
-    /* The keys of a policy that is gone already are no part of the change in hand. */
+    /* What a policy that is gone already has written is no part of the change in hand. */
     if (query->kind == FACT_POLICY) {
         bool removed = inventory->removals && texts_contain(inventory->removals, query->name);
         fact->state = removed ? FACT_ABSENT : FACT_FOUND;
@@ -125,11 +120,6 @@ void inventory_find(struct inventory *inventory, struct arena *arena, struct fac
     fact->failure = arena_copy(arena, text_of(error->message));
     if (!inventory->failure)
         inventory->failure = MOVE(error);
-}
-
-static void find_fact(void *inventory, struct arena *arena, struct fact *fact)
-{
-    inventory_find(inventory, arena, fact);
 }
 
 struct engine command_engine(const struct settings *settings, const struct ruleset *rules,

@@ -15,7 +15,7 @@ struct inventory {
     const struct texts *removals; /* policies to take as deleted */
 
     struct error *failure; /* the first read that failed */
-    struct map objects;
+    struct map objects;    /* to their JSON, or to NULL if they are known to be absent */
     struct {
         bool tried, complete;
     } listings[RESOURCE_COUNT];
@@ -32,8 +32,6 @@ void inventory_add(struct inventory *inventory, enum resource resource, struct t
 
 bool inventory_has(const struct inventory *inventory, enum resource resource, struct text namespace,
                    struct text name);
-
-void inventory_find(struct inventory *inventory, struct arena *arena, struct fact *fact);
 void inventory_cleanup(struct inventory *inventory);
 
 /* An engine as the operator's would be, whose facts come from `inventory`. */

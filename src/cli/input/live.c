@@ -2,8 +2,9 @@
 
 #include "base/escape.h"
 #include "cache/policy_check.h"
-#include "cli/input/server_form.h"
 #include "cli/terminal/terminal.h"
+#include "engine/kinds.h"
+#include "policy/dry_run/dry_run.h"
 
 #include <assert.h>
 #include <event2/event.h>
@@ -149,6 +150,8 @@ bool live_check_policy(struct live *live, const char *namespace, struct policy *
 {
     struct answer answer = {0};
 
+    if (!dry_run_count(policy))
+        return true;
     policy_check_start(live->client, namespace, policy, take_failure, &answer);
     return await(live, &answer, error) ||
            error_wrap(error, "the API server gave no verdict on %s", policy->name.data);
@@ -178,7 +181,7 @@ static void add_policy(void *context, UNUSED enum resource resource, struct slic
                     (struct policy_problem){text_of(""), arena_copy(&policy->arena, problem)});
     if (policy->problems.count)
         return;
-    server_form_of_policy(policy);
+    dry_run_offline(policy);
     ruleset_put(&policies->rules, policy);
 }
 

@@ -15,11 +15,8 @@ static const char LIST_SUFFIX[] = "List";
 void manifest_report(const struct manifest *manifest, struct text field, const char *format, ...)
 {
     struct yaml_position position = yaml_locate(&manifest->document, field);
-    va_list arguments;
+    AUTO_FREE char *cause = FORMAT_ARGUMENTS(format);
 
-    va_start(arguments, format);
-    AUTO_FREE char *cause = xvasprintf(format, arguments);
-    va_end(arguments);
     print_line(stderr, STYLE_PLAIN, "%s:%u:%u: %.*s%s%s", manifest->file, position.line,
                position.column, TEXT_ARGS(field), field.length ? ": " : "", cause);
 }
@@ -124,11 +121,11 @@ static bool read_file(struct arena *arena, const char *path, struct manifests *m
     bool complete = read_bytes(path, &bytes, &error) &&
                     yaml_read(arena, name, buffer_text(&bytes), &documents, &error);
 
-    if (complete && documents.mended.line)
+    if (complete && documents.invalid_utf8.line)
         print_line(
             stderr, STYLE_PLAIN,
             "%s:%u:%u: warning: this isn't UTF-8, so it is read as U+FFFD, as kubectl reads it",
-            name, documents.mended.line, documents.mended.column);
+            name, documents.invalid_utf8.line, documents.invalid_utf8.column);
     VECTOR_EACH(document, &documents)
         complete &= add_manifest(arena, (struct manifest){name, *document}, manifests);
     if (error)

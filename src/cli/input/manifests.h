@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kube/resource.h"
-#include "json/yaml.h"
+#include "yaml/yaml.h"
 
 #define STANDARD_INPUT "-"
 

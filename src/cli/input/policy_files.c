@@ -1,11 +1,12 @@
 #include "cli/input/policy_files.h"
 
-#include "cli/input/server_form.h"
 #include "cli/terminal/terminal.h"
+#include "engine/kinds.h"
+#include "policy/dry_run/dry_run.h"
 
 #include <strings.h>
 
-/* Either half is enough, so that a slip in the other is reported rather than passed over. */
+/* Either half is enough, so that a typo in the other is reported rather than passed over. */
 static bool is_meant_as_policy(const struct slice *object)
 {
     AUTO_FREE char *kind = text_copy(slice_get_string(object, "kind"));
@@ -92,7 +93,7 @@ enum exit_status policy_files_report(const struct policy_files *files)
 void policy_files_install(const struct policy_files *files, struct ruleset *rules)
 {
     VECTOR_EACH(file, files) {
-        server_form_of_policy(file->policy);
+        dry_run_offline(file->policy);
         ruleset_put(rules, file->policy);
     }
 }

@@ -1,8 +1,7 @@
 #include "cli/options/file.h"
 
 #include "base/file.h"
-#include "cli/options/value.h"
-#include "json/yaml.h"
+#include "yaml/yaml.h"
 
 #include <ctype.h>
 
@@ -37,8 +36,7 @@ static const struct option *find_by_key(const struct option *table, struct text 
     return NULL;
 }
 
-/* YAML has already turned an unquoted `no` or `010` into something else, so these can't be names.
- */
+/* YAML has already turned an unquoted `no` or `010` into something else, so it can't be a name. */
 static bool assign_scalar(const struct option *option, const struct slice *value,
                           struct invocation *invocation, struct error **error)
 {

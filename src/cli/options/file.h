@@ -1,7 +1,7 @@
 /* Options from a YAML file, whose keys are their names in camel case. */
 #pragma once
 
-#include "cli/options/options.h"
+#include "cli/options/option.h"
 
 #define CONFIG_OPTION "config"
 

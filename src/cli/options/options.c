@@ -1,7 +1,6 @@
 #include "cli/options/options.h"
 
 #include "cli/options/file.h"
-#include "cli/options/value.h"
 #include "policy/spelling.h"
 
 #include <ctype.h>

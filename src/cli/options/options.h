@@ -1,43 +1,7 @@
 /* Table-driven options, written as kubectl's are: --name=value, --name value, -n value, -nvalue. */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/error.h"
-#include "base/vector.h"
-
-/* Each names the C type of the member that it fills. */
-enum option_type {
-    OPTION_STRING,   /* const char *; NULL if empty or not given */
-    OPTION_ADDRESS,  /* the same, and a file may give `off`, which YAML reads as a boolean */
-    OPTION_BOOLEAN,  /* bool; --name, or --name=false */
-    OPTION_CHOICE,   /* int: the index in `choices` */
-    OPTION_INTEGER,  /* int, not negative */
-    OPTION_NUMBER,   /* double, not negative */
-    OPTION_DURATION, /* double, in seconds */
-    OPTION_REPEATED, /* struct texts, terminated: one for each use of the flag */
-    OPTION_LIST,     /* the same, but each use may give several, separated by commas */
-};
-
-/* A table of these ends with {0}. */
-struct option {
-    const char *name;
-    char letter;
-    enum option_type type;
-    size_t offset;              /* of its member in the settings */
-    const char *placeholder;    /* for --help: "FILE" */
-    const char *fallback;       /* the default, as a user would write it */
-    const char *const *choices; /* ended by NULL */
-    /* Optional: judges a value, or one item of a list. */
-    bool (*check)(struct text value, struct error **error);
-    const char *help;
-};
-
-struct invocation {
-    void *settings;         /* zeroed, and as large as the table presumes */
-    struct texts arguments; /* the words that aren't options; terminated */
-    bool wants_help;        /* if so, nothing else is filled in */
-    struct arena arena;     /* holds the strings and lists */
-};
+#include "cli/options/option.h"
 
 /*
  * Reads `words`, which end with NULL. If the table has an option named "config", every option also

@@ -1,6 +1,7 @@
 #include "cli/preview/admission.h"
 
 #include "cli/preview/new_pod.h"
+#include "pod/defaults.h"
 
 struct passage {
     const struct admission *admission;
@@ -41,16 +42,20 @@ static void repeat_element_edits(struct draft *draft, struct slice *target,
 {
     struct slice *own = slice_first(target);
 
-    SLICE_EACH(element, edited) {
-        if (element->state == SLICE_ADDED || (!own && draft_changed(element))) {
-            draft_insert(draft, target, own, element);
-        } else if (own) {
-            if (element->state == SLICE_REPLACED)
-                draft_replace(draft, own, element);
-            else if (element->state == SLICE_EDITED_INSIDE)
-                repeat_edits(draft, own, element);
-            own = own->next;
+    for (const struct slice *element = edited->first; element; element = element->next) {
+        bool is_new = element->state == SLICE_ADDED || element->state == SLICE_VACANT;
+        if (is_new || !own) {
+            if (draft_changed(element) && !slice_is_gone(element))
+                draft_insert(draft, target, own, element);
+            continue;
         }
+        if (element->state == SLICE_REMOVED)
+            draft_remove_item(draft, own);
+        else if (element->state == SLICE_REPLACED)
+            draft_replace(draft, own, element);
+        else if (element->state == SLICE_EDITED_INSIDE)
+            repeat_edits(draft, own, element);
+        own = slice_skip_removed(own->next);
     }
 }
 

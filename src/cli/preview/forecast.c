@@ -1,14 +1,10 @@
 #include "cli/preview/forecast.h"
 
 #include "cli/preview/new_pod.h"
-#include "controller/reconciler/progress.h"
 
 enum {
     MOST_NOTES_OF_A_RULE = 10
 };
-
-static const enum resource workload_resources[] = {RESOURCE_DEPLOYMENT, RESOURCE_STATEFUL_SET,
-                                                   RESOURCE_DAEMON_SET, RESOURCE_CRON_JOB};
 
 struct forecaster {
     struct forecast *forecast;
@@ -52,11 +48,6 @@ static bool notes_equal(const struct note *a, const struct note *b)
            text_equal(a->detail, b->detail);
 }
 
-static struct text copy_if_present(struct arena *arena, struct text text)
-{
-    return text.data ? arena_copy(arena, text) : NO_TEXT;
-}
-
 /* Every rule gets a place, however many different things another has to say. */
 static void add_note(struct forecaster *forecaster, struct effect *effect, const struct note *note)
 {
@@ -73,76 +64,43 @@ static void add_note(struct forecaster *forecaster, struct effect *effect, const
     else
         VECTOR_PUSH(arena, &effect->notes,
                     (struct note){.reason = note->reason,
-                                  .rule = copy_if_present(arena, note->rule),
-                                  .detail = copy_if_present(arena, note->detail),
-                                  .winner = copy_if_present(arena, note->winner)});
-}
-
-static bool had_note(const struct outcome *before, struct text policy, const struct note *note)
-{
-    VECTOR_EACH(verdict, &before->verdicts) {
-        if (!text_equal(verdict->name, policy))
-            continue;
-        VECTOR_EACH(old, &verdict->notes)
-            if (notes_equal(old, note))
-                return true;
-    }
-    return false;
+                                  .rule = arena_copy(arena, note->rule),
+                                  .detail = arena_copy(arena, note->detail),
+                                  .winner = arena_copy(arena, note->winner)});
 }
 
 static bool is_news(const struct forecaster *forecaster, const struct outcome *before,
                     const struct verdict *verdict, const struct note *note)
 {
-    return ruleset_find(forecaster->planned, verdict->name) ||
-           !had_note(before, verdict->name, note);
+    const struct verdict *earlier = outcome_find(before, forecaster->before.rules, verdict->name);
+
+    if (earlier && !ruleset_find(forecaster->planned, verdict->name))
+        VECTOR_EACH(old, &earlier->notes)
+            if (notes_equal(old, note))
+                return false;
+    return true;
 }
 
-/* ACTION_COUNT for a note that calls for none. */
-static enum action action_on_pod(const struct verdict *verdict, const struct note *note)
-{
-    bool writes = !verdict->policy || verdict->policy->reconcile.patch_pods;
-
-    if (note->reason == REASON_REVERT)
-        return writes ? ACTION_REVERT : ACTION_REPORT;
-    switch (reasons[note->reason].coverage) {
-    case COVERAGE_NEEDS_RECREATION:
-        return ACTION_RECREATE;
-    case COVERAGE_PENDING:
-        return writes ? ACTION_PATCH : ACTION_REPORT;
-    case COVERAGE_SKIPPED:
-        return ACTION_SKIP;
-    default:
-        return ACTION_COUNT;
-    }
-}
-
-/* A Deployment's pods belong to its ReplicaSets, and a CronJob's to its Jobs. */
 static struct subject subject_of(struct forecaster *forecaster, const struct slice *pod,
                                  struct arena *arena)
 {
     struct text namespace = slice_string_at(pod, "metadata.namespace");
-    const struct slice *owner = controller_of(pod);
-    struct text kind = slice_get_string(owner, "kind");
+    const struct slice *owner =
+        workload_of_pod(pod, namespace, FOLLOWED_KINDS, &forecaster->after.facts, arena);
 
     if (!owner)
         return (struct subject){namespace, text_of("Pod"), slice_string_at(pod, "metadata.name"),
                                 false};
-    if (text_is(kind, "ReplicaSet") || text_is(kind, "Job")) {
-        struct fact fact = {.query = {text_is(kind, "Job") ? FACT_JOB : FACT_REPLICA_SET, namespace,
-                                      slice_get_string(owner, "name"),
-                                      slice_get_string(owner, "uid")}};
-        inventory_find(forecaster->inventory, arena, &fact);
-        if (controller_of(fact.object))
-            owner = controller_of(fact.object);
-    }
     return (struct subject){namespace, slice_get_string(owner, "kind"),
                             slice_get_string(owner, "name"), false};
 }
 
-static void count_verdict(struct forecast *forecast, const struct verdict *verdict)
+static void count_verdicts(struct forecaster *forecaster, const struct outcome *after)
 {
-    VECTOR_EACH(tally, &forecast->tallies) {
-        if (tally->policy == verdict->policy && verdict->matched) {
+    VECTOR_EACH(tally, &forecaster->forecast->tallies) {
+        const struct verdict *verdict =
+            outcome_find(after, forecaster->after.rules, tally->policy->name);
+        if (verdict && verdict->matched) {
             tally->matched++;
             tally->pods[verdict->coverage]++;
         }
@@ -165,10 +123,10 @@ static void visit_pod(void *context, UNUSED enum resource resource, struct slice
     struct outcome before = engine_run_pod(&forecaster->before, &request, &arena);
     request.pod = pod;
     struct outcome after = engine_run_pod(&forecaster->after, &request, &arena);
+    count_verdicts(forecaster, &after);
     VECTOR_EACH(verdict, &after.verdicts) {
-        count_verdict(forecaster->forecast, verdict);
         VECTOR_EACH(note, &verdict->notes) {
-            enum action action = action_on_pod(verdict, note);
+            enum action action = action_for(verdict, note);
             if (action == ACTION_COUNT || !is_news(forecaster, &before, verdict, note))
                 continue;
             struct effect *effect =
@@ -189,28 +147,15 @@ struct workload {
     const struct slice *object;
 };
 
-/* Why the reconciler would leave it alone, or NULL. */
-static const char *rollout_obstacle(const struct workload *workload)
-{
-    struct progress progress = progress_of(workload->object, workload->kind);
-
-    if (controller_of(workload->object))
-        return "another controller owns it";
-    if (progress.paused)
-        return "it is paused";
-    return progress.on_delete ? "its update strategy is OnDelete" : NULL;
-}
-
 /* The effect of asking the webhook to change the workload's template. */
 static struct effect *rollout_effect(struct forecaster *forecaster, const struct workload *workload,
                                      struct text policy)
 {
-    const char *obstacle = rollout_obstacle(workload);
-    enum action action = workload->kind == WORKLOAD_CRON_JOB ? ACTION_PATCH : ACTION_ROLL;
+    const struct rollout_obstacle *obstacle = rollout_obstacle(workload->object, workload->kind);
     struct effect *effect =
-        effect_on(forecaster, workload->subject, policy, obstacle ? ACTION_SKIP : action);
+        effect_on(forecaster, workload->subject, policy, rollout_action(workload->kind, obstacle));
 
-    effect->obstacle = obstacle;
+    effect->obstacle = obstacle ? obstacle->cause : NULL;
     return effect;
 }
 
@@ -230,7 +175,7 @@ static void plan_template(struct forecaster *forecaster, const struct workload *
                 !is_news(forecaster, &before, verdict, note))
                 continue;
             add_note(forecaster,
-                     verdict->policy->reconcile.patch_templates
+                     action_for(verdict, note) == ACTION_ROLL
                          ? rollout_effect(forecaster, workload, verdict->name)
                          : effect_on(forecaster, workload->subject, verdict->name, ACTION_REPORT),
                      note);
@@ -242,13 +187,11 @@ static void plan_restarts(struct forecaster *forecaster, const struct workload *
 {
     struct subject its_pods = workload->subject;
 
-    if (workload->kind == WORKLOAD_CRON_JOB)
-        return;
     its_pods.itself = false;
     VECTOR_EACH(policy, &forecaster->after.rules->policies) {
         AUTO_FREE char *key = key_of(its_pods, (*policy)->name, ACTION_RECREATE);
         const struct effect *stale = map_get(&forecaster->effects, text_of(key));
-        if (!stale || !(*policy)->reconcile.restart_stale_pods)
+        if (!stale || !policy_restarts(*policy, workload->kind))
             continue;
         struct effect *rollout = rollout_effect(forecaster, workload, (*policy)->name);
         VECTOR_EACH(note, &stale->notes)
@@ -259,10 +202,9 @@ static void plan_restarts(struct forecaster *forecaster, const struct workload *
 static void visit_workload(void *context, enum resource resource, struct slice *object)
 {
     struct forecaster *forecaster = context;
-    struct text kind = text_of(resources[resource].kind);
     struct workload workload = {
-        workload_kind_named(kind),
-        {slice_string_at(object, "metadata.namespace"), kind,
+        followed_kind_of(resource),
+        {slice_string_at(object, "metadata.namespace"), text_of(resources[resource].kind),
          slice_string_at(object, "metadata.name"), true},
         object,
     };
@@ -277,16 +219,14 @@ static void visit_workload(void *context, enum resource resource, struct slice *
 static bool visit_cluster(struct forecaster *forecaster, struct live *live, struct error **error)
 {
     struct text namespace = forecaster->inventory->namespace;
-    unsigned kinds = 0;
 
     if (!live_list(live, RESOURCE_POD, namespace, visit_pod, forecaster, error))
         return false;
-    VECTOR_EACH(policy, &forecaster->after.rules->policies)
-        kinds |= policy_hooks(*policy).workloads;
-    for (size_t i = 0; i < COUNT_OF(workload_resources); i++) {
-        enum resource resource = workload_resources[i];
-        if ((kinds & workload_kind_named(text_of(resources[resource].kind))) &&
-            !live_list(live, resource, namespace, visit_workload, forecaster, error))
+    for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+        bool followed = false;
+        VECTOR_EACH(policy, &forecaster->after.rules->policies)
+            followed |= policy_follows(*policy, resource);
+        if (followed && !live_list(live, resource, namespace, visit_workload, forecaster, error))
             return false;
     }
     /* The operator could read it, so a forecast without it would be wrong. */

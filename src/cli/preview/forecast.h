@@ -3,16 +3,7 @@
 
 #include "cli/input/inventory.h"
 #include "cli/options/settings.h"
-
-enum action {
-    ACTION_PATCH,    /* running pods' keys, or a template that has no pods to replace */
-    ACTION_REVERT,   /* keys of ours are taken back */
-    ACTION_ROLL,     /* the operator starts a rollout */
-    ACTION_RECREATE, /* only new pods can get the change */
-    ACTION_REPORT,   /* something is lacking, and `reconcile` says to leave it so */
-    ACTION_SKIP,     /* a rule stands back */
-    ACTION_COUNT,
-};
+#include "controller/reconciler/decisions.h"
 
 /* The top of a pod's chain of controllers, or the pod itself. */
 struct subject {

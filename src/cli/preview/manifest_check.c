@@ -1,87 +1,14 @@
 #include "cli/preview/manifest_check.h"
 
 #include "cli/preview/new_pod.h"
-#include "policy/quantity.h"
-#include "policy/shape.h"
+#include "pod/mismatch.h"
 #include "policy/spelling.h"
 
 #include <ctype.h>
-#include <math.h>
 
-/* In a path, `*` is each member of a mapping, and `#` each element of a list. */
-static const char *const metadata_strings[] = {
-    "name",          "generateName",           "namespace", "labels.*",
-    "annotations.*", "ownerReferences.#.kind", NULL,
-};
-
-static const char *const spec_strings[] = {
-    "nodeName",
-    "schedulerName",
-    "serviceAccountName",
-    "priorityClassName",
-    "nodeSelector.*",
-    "volumes.#.name",
-    "tolerations.#.key",
-    "tolerations.#.value",
-    "securityContext.sysctls.#.value",
-    "dnsConfig.options.#.value",
-    "imagePullSecrets.#.name",
-    NULL,
-};
-
-static const char *const container_strings[] = {
-    "#.name",
-    "#.image",
-    "#.command.#",
-    "#.args.#",
-    "#.env.#.name",
-    "#.env.#.value",
-    "#.volumeMounts.#.name",
-    "#.volumeMounts.#.mountPath",
-    "#.volumeMounts.#.subPath",
-    NULL,
-};
-
-struct checker {
-    const struct manifest *manifest;
-    struct buffer field;
-    bool passed;
-};
-
-static void refuse(struct checker *checker, const struct slice *value, const char *wanted)
+static void report_mismatch(const struct manifest *manifest, const struct mismatch *mismatch)
 {
-    struct text field = buffer_text(&checker->field);
-
-    if (slice_is_collection(value) || slice_is(value, SLICE_STRING) ||
-        strcmp(wanted, "string") != 0)
-        manifest_report(checker->manifest, field, "must be a %s", wanted);
-    else
-        manifest_report(checker->manifest, field,
-                        "must be a string, but YAML reads it as %.*s; put it in quotes",
-                        TEXT_ARGS(value->raw));
-    checker->passed = false;
-}
-
-static void check_path(struct checker *checker, struct slice *value, struct text path);
-
-static void check_items(struct checker *checker, const struct slice *collection, struct text path)
-{
-    size_t length = checker->field.length, index = 0;
-
-    SLICE_EACH(item, collection) {
-        if (collection->type == SLICE_OBJECT)
-            buffer_printf(&checker->field, "[\"%.*s\"]", TEXT_ARGS(item->key));
-        else
-            buffer_printf(&checker->field, "[%zu]", index++);
-        check_path(checker, item, path);
-        checker->field.length = length;
-    }
-}
-
-/* Other paths lead through the same value. Blanking it leaves one report for one mistake. */
-static bool expect(struct checker *checker, struct slice *value, enum slice_type type)
-{
-    static const char *const names[] = {
+    static const char *const descriptions[] = {
         [SLICE_BOOLEAN] = "boolean, true or false without quotes",
         [SLICE_NUMBER] = "number, without quotes",
         [SLICE_STRING] = "string",
@@ -89,42 +16,56 @@ static bool expect(struct checker *checker, struct slice *value, enum slice_type
         [SLICE_OBJECT] = "mapping",
     };
 
-    if (value->type == type)
+    if (mismatch->wants_quantity)
+        manifest_report(manifest, mismatch->path, MUST_BE_A_QUANTITY);
+    else if (mismatch->wanted == SLICE_STRING && !slice_is_collection(mismatch->value))
+        manifest_report(manifest, mismatch->path,
+                        "must be a string, but YAML reads it as %.*s; put it in quotes",
+                        TEXT_ARGS(mismatch->value->raw));
+    else
+        manifest_report(manifest, mismatch->path, "must be a %s", descriptions[mismatch->wanted]);
+}
+
+/* Or else the rules would take "true" for false, and find no amount in 1GB. */
+static bool check_types(const struct manifest *manifest, const char *prefix, enum schema_id part)
+{
+    AUTO(arena) arena = {0};
+    struct text path = arena_printf(&arena, "%s%s", prefix, schemas[part].name.data);
+    struct mismatches found =
+        find_mismatches(&arena, &schemas[part], slice_at(manifest->document.root, path.data), path);
+
+    VECTOR_EACH(mismatch, &found)
+        report_mismatch(manifest, mismatch);
+    return !found.count;
+}
+
+/* That each step of a workload's path to its template is a mapping, if it is there. */
+static bool check_prefix(const struct manifest *manifest, const char *prefix)
+{
+    for (const char *dot = strchr(prefix, '.'); dot; dot = strchr(dot + 1, '.')) {
+        AUTO_FREE char *path = text_copy((struct text){prefix, (size_t)(dot - prefix)});
+        const struct slice *step = slice_at(manifest->document.root, path);
+        if (step && step->type != SLICE_OBJECT) {
+            report_mismatch(manifest, &(struct mismatch){text_of(path), step, SLICE_OBJECT, false});
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_pod(const struct manifest *manifest, const char *prefix)
+{
+    AUTO_FREE char *containers = xasprintf("%sspec.containers", prefix);
+    bool passed = check_prefix(manifest, prefix);
+
+    if (*prefix)
+        passed &= check_types(manifest, prefix, SCHEMA_PodTemplateSpec_metadata);
+    if (!check_types(manifest, prefix, SCHEMA_PodTemplateSpec_spec) || !passed)
+        return false;
+    if (slice_first(slice_at(manifest->document.root, containers)))
         return true;
-    refuse(checker, value, names[type]);
-    value->type = SLICE_NULL;
+    manifest_report(manifest, text_of(containers), "a pod needs a container");
     return false;
-}
-
-static void check_path(struct checker *checker, struct slice *value, struct text path)
-{
-    size_t length = checker->field.length;
-    struct text step;
-
-    if (!value || value->type == SLICE_NULL)
-        return;
-    if (!text_split(&path, '.', &step)) {
-        expect(checker, value, SLICE_STRING);
-        return;
-    }
-    if (!expect(checker, value, text_is(step, "#") ? SLICE_ARRAY : SLICE_OBJECT))
-        return;
-    if (text_is(step, "#") || text_is(step, "*")) {
-        check_items(checker, value, path);
-        return;
-    }
-    buffer_printf(&checker->field, "%s%.*s", length ? "." : "", TEXT_ARGS(step));
-    check_path(checker, slice_find(value, step), path);
-    checker->field.length = length;
-}
-
-static void check_strings(struct checker *checker, const char *prefix, const char *part,
-                          const char *const *paths)
-{
-    for (; *paths; paths++) {
-        AUTO_FREE char *path = xasprintf("%s%s.%s", prefix, part, *paths);
-        check_path(checker, checker->manifest->document.root, text_of(path));
-    }
 }
 
 static bool is_identifier(struct text text)
@@ -133,55 +74,6 @@ static bool is_identifier(struct text text)
         if (!isalnum((unsigned char)text.data[i]) && text.data[i] != '-')
             return false;
     return true;
-}
-
-/* Or else the rules would take "true" for false, and find no amount in 1GB. */
-static void check_values(struct checker *checker, const struct slice *holder)
-{
-    bool holds_quantities = name_index(NAMES("limits", "requests"), holder->key) >= 0;
-    size_t length = checker->field.length, index = 0;
-
-    SLICE_EACH(item, holder) {
-        if (holder->type == SLICE_ARRAY)
-            buffer_printf(&checker->field, "[%zu]", index++);
-        else
-            buffer_printf(&checker->field, is_identifier(item->key) ? ".%.*s" : "[\"%.*s\"]",
-                          TEXT_ARGS(item->key));
-        if (holds_quantities && item->type != SLICE_NULL && isnan(quantity_amount(item)))
-            refuse(checker, item, "quantity, such as 100m, 2 or 1Gi");
-        else if (slice_is_collection(item))
-            check_values(checker, item);
-        else
-            expect(checker, item, shape_type_by_name(holder, item));
-        checker->field.length = length;
-    }
-}
-
-static void check_spec_values(struct checker *checker, const char *prefix)
-{
-    AUTO_FREE char *path = xasprintf("%sspec", prefix);
-    const struct slice *spec = slice_at(checker->manifest->document.root, path);
-
-    buffer_add(&checker->field, path);
-    if (slice_is(spec, SLICE_OBJECT))
-        check_values(checker, spec);
-    checker->field.length = 0;
-}
-
-static void check_pod(struct checker *checker, const char *prefix)
-{
-    AUTO_FREE char *containers = xasprintf("%sspec.containers", prefix);
-
-    if (*prefix)
-        check_strings(checker, prefix, "metadata", metadata_strings);
-    check_strings(checker, prefix, "spec", spec_strings);
-    check_strings(checker, prefix, "spec.initContainers", container_strings);
-    check_strings(checker, prefix, "spec.containers", container_strings);
-    check_spec_values(checker, prefix);
-    if (checker->passed && !slice_first(slice_at(checker->manifest->document.root, containers))) {
-        manifest_report(checker->manifest, text_of(containers), "a pod needs a container");
-        checker->passed = false;
-    }
 }
 
 static bool is_read_by_render(enum resource resource)
@@ -204,8 +96,8 @@ static enum resource meant_resource(const struct slice *object)
     return resource;
 }
 
-/* Or else a slip in either would pass for a kind that isn't our concern. */
-static bool check_type(const struct manifest *manifest)
+/* Or else a typo in either would pass for a kind that isn't our concern. */
+static bool check_kind(const struct manifest *manifest)
 {
     struct text version = slice_get_string(manifest->document.root, "apiVersion");
     struct text kind = slice_get_string(manifest->document.root, "kind");
@@ -241,15 +133,11 @@ static bool check_name(const struct manifest *manifest)
 
 bool manifest_check(const struct manifest *manifest)
 {
-    struct checker checker = {.manifest = manifest, .passed = true};
     const char *prefix = pod_path_prefix(manifest_resource(manifest->document.root));
 
-    if (!check_type(manifest))
+    if (!check_kind(manifest))
         return false;
-    check_strings(&checker, "", "metadata", metadata_strings);
-    bool named = !checker.passed || check_name(manifest);
-    if (prefix)
-        check_pod(&checker, prefix);
-    buffer_cleanup(&checker.field);
-    return checker.passed && named;
+    bool passed =
+        check_types(manifest, "", SCHEMA_PodTemplateSpec_metadata) && check_name(manifest);
+    return (!prefix || check_pod(manifest, prefix)) && passed;
 }

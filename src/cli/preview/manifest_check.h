@@ -1,4 +1,4 @@
-/* Mistakes that a server would refuse, in an object's kind and in the fields that policies read. */
+/* Mistakes that a server would refuse, in an object's kind, its metadata and its pod. */
 #pragma once
 
 #include "cli/input/manifests.h"

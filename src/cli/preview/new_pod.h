@@ -13,9 +13,3 @@ const char *pod_path_prefix(enum resource resource);
 /* The pod that a workload's controller would send. Its controller and claims join `inventory`. */
 struct slice *workload_pod(struct arena *arena, const struct slice *workload, struct text namespace,
                            struct inventory *inventory);
-
-/*
- * A copy with the defaults of the server and of its built-in admission plugins, where a policy can
- * tell the difference. A list's own elements keep their places, and any new ones follow.
- */
-struct slice *defaulted_pod(struct arena *arena, const struct slice *pod);

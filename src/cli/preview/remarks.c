@@ -38,15 +38,16 @@ static void print_warnings(const struct admitted_pod *pod, struct text title)
 {
     AUTO(arena) arena = {0};
     AUTO(map) printed = {0};
-    struct texts warnings = {0};
 
     if (!pod->steps.count)
-        VECTOR_PUSH(&arena, &warnings, text_of("the operator leaves this namespace alone"));
-    VECTOR_EACH(step, &pod->steps)
-        outcome_warnings(&step->outcome, &arena, &warnings);
-    VECTOR_EACH(warning, &warnings)
-        if (!map_insert(&printed, *warning)->count++)
-            print_line(stderr, STYLE_YELLOW, "Warning: %s: %s", title.data, warning->data);
+        print_line(stderr, STYLE_YELLOW, "Warning: %s: the operator leaves this namespace alone",
+                   title.data);
+    VECTOR_EACH(step, &pod->steps) {
+        struct texts warnings = outcome_warnings(&step->outcome, &arena, SIZE_MAX);
+        VECTOR_EACH(warning, &warnings)
+            if (!map_insert(&printed, *warning)->count++)
+                print_line(stderr, STYLE_YELLOW, "Warning: %s: %s", title.data, warning->data);
+    }
 }
 
 void remarks_take(struct remarks *remarks, const struct admitted_pod *pod, struct text title)
@@ -61,7 +62,7 @@ void remarks_take(struct remarks *remarks, const struct admitted_pod *pod, struc
         VECTOR_EACH(fact, &step->outcome.facts)
             take_fact(remarks, fact);
         VECTOR_EACH(verdict, &step->outcome.verdicts)
-            if (!bound && verdict->matched && policy_hooks(verdict->policy).bindings)
+            if (!bound && verdict->matched && verdict->policy->needs.bindings)
                 add_caveat(remarks, CAVEAT_UNBOUND, verdict->name);
     }
 }

@@ -2,7 +2,6 @@
 
 #include "cli/terminal/json_output.h"
 #include "cli/terminal/table.h"
-#include "controller/reconciler/assessment.h"
 #include "controller/reconciler/conditions.h"
 
 struct result {
@@ -17,18 +16,12 @@ static const struct result coverages[COVERAGE_COUNT] = {
     [COVERAGE_UP_TO_DATE] = {"up to date", STYLE_GREEN},
 };
 
-/* Its namespaceSelector couldn't be tested. */
-static bool is_undecided(const struct verdict *verdict)
-{
-    return !verdict->matched && verdict_has(verdict, REASON_LOOKUP_FAILED);
-}
-
 static struct result result_of(const struct verdict *verdict)
 {
     bool applies = false;
 
     if (!verdict->matched)
-        return (struct result){is_undecided(verdict) ? "undecided" : "no match", STYLE_PLAIN};
+        return (struct result){verdict->undecided ? "undecided" : "no match", STYLE_PLAIN};
     VECTOR_EACH(note, &verdict->notes) {
         if (note->reason == REASON_CHANGED)
             return (struct result){"changes it", STYLE_GREEN};
@@ -87,7 +80,7 @@ struct json_object *build_note(const struct note *note)
 
 void build_verdict(struct json_object *entry, const struct verdict *verdict)
 {
-    const char *unmatched = is_undecided(verdict) ? "undecided" : "noMatch";
+    const char *unmatched = verdict->undecided ? "undecided" : "noMatch";
 
     build_set_text(entry, "name", verdict->name);
     build_set_string(entry, "result",

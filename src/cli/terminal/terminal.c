@@ -36,11 +36,8 @@ void print_styled(FILE *stream, enum style style, struct text text)
 
 void print_line(FILE *stream, enum style style, const char *format, ...)
 {
-    va_list arguments;
+    AUTO_FREE char *line = FORMAT_ARGUMENTS(format);
 
-    va_start(arguments, format);
-    AUTO_FREE char *line = xvasprintf(format, arguments);
-    va_end(arguments);
     print_styled(stream, style, text_of(line));
     fputc('\n', stream);
 }
@@ -53,13 +50,9 @@ void print_verbatim(struct text text)
 
 void progress_show(const char *format, ...)
 {
-    va_list arguments;
-
     if (!takes_codes(stderr))
         return;
-    va_start(arguments, format);
-    AUTO_FREE char *line = xvasprintf(format, arguments);
-    va_end(arguments);
+    AUTO_FREE char *line = FORMAT_ARGUMENTS(format);
     print_styled(stderr, STYLE_PLAIN, text_of(line));
     progress_shown = true;
 }

@@ -104,7 +104,7 @@ static bool serve(struct certificates *certificates, const struct material *offe
                   struct error **error)
 {
     AUTO(buffer) bundle = {0};
-    AUTO(tls_context) *tls = tls_context_new(offered->identity, offered->client_authorities, error);
+    AUTO(ssl_ctx_st) *tls = tls_context_new(offered->identity, offered->client_authorities, error);
 
     if (!tls || !write_bundle(&bundle, offered, error))
         return false;
@@ -160,11 +160,10 @@ static void reload(void *context)
     const struct certificate_files *files = &certificates->options.files;
     AUTO(error) *error = NULL;
 
-    if (!load(certificates, &error) &&
-        !text_is(text_of(certificates->last_failure), error->message))
+    if (load(certificates, &error))
+        free(MOVE(certificates->last_failure));
+    else if (string_set(&certificates->last_failure, text_of(error->message)))
         log_error("cannot load the new certificate", "error", error->message);
-    free(certificates->last_failure);
-    certificates->last_failure = error ? xstrdup(error->message) : NULL;
     metric_set(&failing, error != NULL, NULL);
     if (files->certificate || files->client_authority)
         timer_start(certificates->reload, RELOAD_SECONDS);

@@ -1,5 +1,6 @@
 #include "controller/certificates/secret.h"
 
+#include "base/backoff.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "controller/certificates/keyring.h"
@@ -16,12 +17,12 @@
 
 #define CHECKS_PER_LIFETIME 20
 /* How long every API server gets to load a new bundle, as a part of the lifetime. */
-#define SETTLING_FRACTION 0.25
+#define LOADING_FRACTION 0.25
 /* Caps both of those. */
 #define LONGEST_WAIT_SECONDS 60.0
-/* The pause after a write. It doubles while writes keep failing, or being undone. */
-#define FIRST_PAUSE_SECONDS 0.1
-#define LONGEST_PAUSE_SECONDS 10.0
+
+/* The pause after a write. It grows while writes keep failing, or being undone. */
+static const struct backoff WRITE_PAUSE = {.first = 0.1, .longest = 10};
 
 struct certificate_secret {
     struct kube_client *client;
@@ -32,7 +33,8 @@ struct certificate_secret {
     struct buffer last_good; /* its `data`, to put back if the Secret is deleted or spoiled */
     double trusted_since;    /* when the registration was seen to have the next CA; else 0 */
     struct timer *check, *pause;
-    double pause_seconds, paused_at;
+    double pause_end;
+    int repeats;
     struct kube_call *write;
     const char *step; /* what that write does */
 };
@@ -41,7 +43,6 @@ static void on_written(void *context, const struct kube_reply *reply)
 {
     struct certificate_secret *secret = context;
     double now = clock_monotonic();
-    bool repeated = now - secret->paused_at < secret->pause_seconds + 4 * FIRST_PAUSE_SECONDS;
 
     secret->write = NULL;
     if (!reply->failure) {
@@ -50,10 +51,9 @@ static void on_written(void *context, const struct kube_reply *reply)
         log_error("cannot write the certificate Secret", "error", reply->failure);
         secret->options->hindered(secret->options->context, reply->failure);
     }
-    secret->pause_seconds =
-        repeated ? fmin(2 * secret->pause_seconds, LONGEST_PAUSE_SECONDS) : FIRST_PAUSE_SECONDS;
-    secret->paused_at = now;
-    timer_start(secret->pause, secret->pause_seconds);
+    secret->repeats = now < secret->pause_end + 4 * WRITE_PAUSE.first ? secret->repeats + 1 : 0;
+    secret->pause_end = now + backoff_pause(WRITE_PAUSE, secret->repeats);
+    timer_start(secret->pause, secret->pause_end - now);
 }
 
 /* The stored resourceVersion goes along, so that a replica that is behind can't win. */
@@ -80,7 +80,7 @@ static void write_data(struct certificate_secret *secret, struct arena *arena, s
 static enum trust trust_in(struct certificate_secret *secret, struct text authority)
 {
     const struct certificates_options *options = secret->options;
-    double settling = fmin(options->lifetime * SETTLING_FRACTION, LONGEST_WAIT_SECONDS);
+    double loading = fmin(options->lifetime * LOADING_FRACTION, LONGEST_WAIT_SECONDS);
 
     if (!options->is_registered)
         return TRUST_UNKNOWN;
@@ -90,8 +90,7 @@ static enum trust trust_in(struct certificate_secret *secret, struct text author
     }
     if (secret->trusted_since == 0)
         secret->trusted_since = clock_monotonic();
-    return clock_monotonic() - secret->trusted_since >= settling ? TRUST_ESTABLISHED
-                                                                 : TRUST_NOT_YET;
+    return clock_monotonic() - secret->trusted_since >= loading ? TRUST_ESTABLISHED : TRUST_NOT_YET;
 }
 
 static void renew(struct certificate_secret *secret)
@@ -171,8 +170,7 @@ struct certificate_secret *certificate_secret_start(struct kube_client *client,
                                     .found = found,
                                     .context = context,
                                     .check = timer_new(kube_client_loop(client), check, secret),
-                                    .pause = timer_new(kube_client_loop(client), check, secret),
-                                    .pause_seconds = FIRST_PAUSE_SECONDS};
+                                    .pause = timer_new(kube_client_loop(client), check, secret)};
     secret->stored = singleton_watch(client, RESOURCE_SECRET, options->namespace, SECRET_NAME,
                                      on_changed, secret);
     return secret;

@@ -4,7 +4,8 @@
  */
 #pragma once
 
-#include "controller/certificates/certificates.h"
+#include "controller/certificates/options.h"
+#include "kube/client.h"
 
 struct certificate_secret;
 

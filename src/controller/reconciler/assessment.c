@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/metrics.h"
-#include "controller/reconciler/departures.h"
+#include "controller/reconciler/deleted_policies.h"
 
 static struct metric evaluations = {
     .name = "podmutator_reconciler_evaluations_total",
@@ -67,7 +67,8 @@ static void find_fact(void *context, struct arena *arena, struct fact *fact)
     const struct fact_query *query = &fact->query;
 
     if (query->kind == FACT_POLICY) {
-        bool gone = departures_confirm(reconciler->departures, &assessment->placement, query->name);
+        bool gone = deleted_policies_confirm(reconciler->deleted_policies, &assessment->placement,
+                                             query->name);
         fact->state = gone ? FACT_ABSENT : FACT_FOUND;
         return;
     }
@@ -201,12 +202,4 @@ void assessment_report(struct assessment *assessment, const struct outcome *outc
             if (note->reason > REASON_CHANGED)
                 report_note(assessment, outcome, verdict->policy, note);
     }
-}
-
-bool verdict_has(const struct verdict *verdict, enum reason reason)
-{
-    VECTOR_EACH(note, &verdict->notes)
-        if (note->reason == reason)
-            return true;
-    return false;
 }

@@ -40,8 +40,6 @@ void assessment_alert(struct assessment *assessment, struct report *report, enum
 /* Turns the engine's notes into findings and conflicts, and on a pod into counts and Events. */
 void assessment_report(struct assessment *assessment, const struct outcome *outcome);
 
-bool verdict_has(const struct verdict *verdict, enum reason reason);
-
 /* These queue the objects whose last assessment depended on an object, or on a store's health. */
 void dependents_requeue(struct reconciler *reconciler, enum resource resource,
                         const struct stored_object *object);

@@ -1,16 +1,14 @@
 #include "controller/reconciler/fight.h"
 
-#include <math.h>
+#include "base/backoff.h"
 
 enum {
     /* The first write, and two repairs. */
-    PROMPT_WRITES = 3,
-    MOST_DOUBLINGS = 16,
+    PROMPT_WRITES = 3
 };
 
-#define FIRST_PAUSE_SECONDS 2.0
-#define LONGEST_PAUSE_SECONDS 600.0
-#define TRUCE_SECONDS (2 * LONGEST_PAUSE_SECONDS)
+static const struct backoff PAUSE = {.first = 2, .longest = 600};
+#define TRUCE_SECONDS (2 * PAUSE.longest)
 
 uint32_t fight_goal(const struct record *record)
 {
@@ -38,8 +36,7 @@ double fight_next_write(const struct fight *fight, uint32_t goal, double now)
 
     if (writes < PROMPT_WRITES)
         return 0;
-    int doublings = (int)fmin(writes - PROMPT_WRITES, MOST_DOUBLINGS);
-    return fight->written_at + fmin(ldexp(FIRST_PAUSE_SECONDS, doublings), LONGEST_PAUSE_SECONDS);
+    return fight->written_at + backoff_pause(PAUSE, (int)(writes - PROMPT_WRITES));
 }
 
 void fight_note_write(struct fight *fight, uint32_t goal, double now)

@@ -1,7 +1,8 @@
 /*
- * Notices another writer that keeps undoing a change. A write's goal is a fingerprint of the keys
- * and values that are ours after it. Having to reach one goal again and again is a fight; following
- * a source that keeps changing is not, since each write then has another goal than the last.
+ * Notices another writer that keeps undoing a change. A write's goal is a fingerprint of the labels
+ * and annotations that are ours after it. Having to reach one goal again and again is a fight;
+ * following a source that keeps changing is not, since each write then has another goal than the
+ * last.
  */
 #pragma once
 

@@ -9,7 +9,7 @@ enum mark {
 };
 
 struct membership {
-    struct link link;
+    TAILQ_ENTRY(membership) link;
     void *member;
     struct group *group;
 };
@@ -46,29 +46,27 @@ size_t group_size(const struct group_set *set, struct text name)
     return group ? group->count : 0;
 }
 
-static void *member_at(struct link *link)
-{
-    return CONTAINER_OF(link, struct membership, link)->member;
-}
-
 void group_visit(const struct group_set *set, struct text name, void (*visit)(void *member))
 {
     const struct group *group = map_get(&set->groups, name);
+    const struct membership *membership;
 
     if (!group)
         return;
-    for (struct link *link = group->members.next; link != &group->members; link = link->next)
-        visit(member_at(link));
+    TAILQ_FOREACH(membership, &group->members, link)
+        visit(membership->member);
 }
 
 const struct shortlist *group_first(struct group *group, shortlist_order *order)
 {
+    const struct membership *membership;
+
     if (group->first)
         return group->first;
     group->first = NEW(shortlist);
     group->order = order;
-    for (struct link *link = group->members.next; link != &group->members; link = link->next)
-        shortlist_offer(group->first, member_at(link), order);
+    TAILQ_FOREACH(membership, &group->members, link)
+        shortlist_offer(group->first, membership->member, order);
     return group->first;
 }
 
@@ -96,12 +94,12 @@ static struct group *ensure_group(struct group_set *set, struct text name)
         struct group *group = entry->value = NEW(group);
         group->set = set;
         group->entry = entry;
-        list_init(&group->members);
+        TAILQ_INIT(&group->members);
     }
     return entry->value;
 }
 
-static void count_arrival(struct group *group, void *member)
+static void count_joining(struct group *group, void *member)
 {
     group->count++;
     if (group->first)
@@ -110,7 +108,7 @@ static void count_arrival(struct group *group, void *member)
         group->set->changed(group->set->context, group);
 }
 
-static void count_departure(struct group *group, const void *member)
+static void count_leaving(struct group *group, const void *member)
 {
     struct group_set *set = group->set;
 
@@ -175,9 +173,9 @@ static struct memberships *link_memberships(const struct placement *placement)
     for (size_t i = 0; i < count; i++) {
         struct group *group = placement->groups.items[i];
         linked->items[i] = (struct membership){.member = placement->member, .group = group};
-        list_append(&group->members, &linked->items[i].link);
+        TAILQ_INSERT_TAIL(&group->members, &linked->items[i], link);
         if (group->mark == MARK_JOINING)
-            count_arrival(group, placement->member);
+            count_joining(group, placement->member);
     }
     return linked;
 }
@@ -186,11 +184,11 @@ static void unlink_memberships(struct memberships *old)
 {
     for (size_t i = 0; i < count_of(old); i++) {
         struct membership *membership = &old->items[i];
-        list_remove(&membership->link);
+        TAILQ_REMOVE(&membership->group->members, membership, link);
         if (membership->group->mark != MARK_LEAVING)
             continue;
         membership->group->mark = MARK_NONE;
-        count_departure(membership->group, membership->member);
+        count_leaving(membership->group, membership->member);
     }
     free(old);
 }

@@ -7,7 +7,8 @@
 
 #include "base/map.h"
 #include "base/vector.h"
-#include "controller/reconciler/list.h"
+
+#include <sys/queue.h>
 
 enum {
     SHORTLIST_LENGTH = 20
@@ -34,7 +35,7 @@ struct group_set {
 struct group {
     struct group_set *set;
     struct map_entry *entry; /* its key is the group's name */
-    struct link members;
+    TAILQ_HEAD(, membership) members;
     struct shortlist *first; /* NULL until it is asked for, and after one of these leaves */
     shortlist_order *order;
     uint32_t count;

@@ -3,7 +3,9 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "cache/tally.h"
+#include "controller/reconciler/decisions.h"
 #include "controller/reconciler/fight.h"
+#include "controller/reconciler/provisional.h"
 #include "controller/reconciler/workloads.h"
 #include "controller/reconciler/writes.h"
 
@@ -13,12 +15,12 @@
 struct pod {
     struct tracked tracked;
     struct fight fight;
-    double unbound_since; /* with keys from a binding; otherwise 0 */
+    double unbound_since; /* with labels or annotations from a binding; otherwise 0 */
 };
 
 /* What is needed of a write when its reply comes. The rules may have changed by then. */
 struct pod_write {
-    struct outcome outcome;
+    struct texts policies; /* those whose change it counts as */
     uint32_t goal;
 };
 
@@ -49,22 +51,6 @@ static struct outcome run_engine(struct assessment *assessment, enum moment mome
     return engine_run_pod(&assessment->engine, &request, assessment->arena);
 }
 
-/* Just what is tallied: the policies' names, and their reasons. */
-static struct outcome copy_reasons(const struct outcome *outcome, struct arena *arena)
-{
-    struct outcome copy = {.changed = outcome->changed};
-
-    VECTOR_EACH(verdict, &outcome->verdicts) {
-        struct verdict kept = {.name = arena_copy(arena, verdict->name),
-                               .matched = verdict->matched,
-                               .coverage = verdict->coverage};
-        VECTOR_EACH(note, &verdict->notes)
-            VECTOR_PUSH(arena, &kept.notes, (struct note){.reason = note->reason});
-        VECTOR_PUSH(arena, &copy.verdicts, kept);
-    }
-    return copy;
-}
-
 static const char *on_written(struct reconciler *reconciler, struct tracked *tracked,
                               UNUSED const struct slice *stored, void *details)
 {
@@ -72,27 +58,20 @@ static const char *on_written(struct reconciler *reconciler, struct tracked *tra
 
     log_debug("patched a pod", "pod", tracked->object->entry->key);
     fight_note_write(&pod_of(tracked)->fight, write->goal, clock_monotonic());
-    VECTOR_EACH(verdict, &write->outcome.verdicts)
-        verdict->policy = ruleset_find(cache_rules(reconciler->cache), verdict->name);
-    tally_outcome(&write->outcome, MOMENT_RECONCILE);
+    /* A deleted policy's series are gone, and must stay so. */
+    VECTOR_EACH(name, &write->policies)
+        if (ruleset_find(cache_rules(reconciler->cache), *name))
+            tally_change(name->data, MOMENT_RECONCILE);
     return NULL;
 }
 
-static bool has_part_in_patch(const struct verdict *verdict)
-{
-    return verdict->policy && !verdict->policy->audit && verdict->policy->reconcile.patch_pods &&
-           (verdict_has(verdict, REASON_PENDING) || verdict_has(verdict, REASON_REVERT));
-}
-
-static void report_obstacles(struct assessment *assessment, const struct outcome *outcome,
+static void report_obstacles(struct assessment *assessment, const struct change *change,
                              bool fighting)
 {
     const char *failure = write_failure(assessment->tracked);
 
-    VECTOR_EACH(verdict, &outcome->verdicts) {
-        if (!has_part_in_patch(verdict))
-            continue;
-        struct report *report = report_of(assessment->reconciler, verdict->name);
+    VECTOR_EACH(policy, &change->policies) {
+        struct report *report = report_of(assessment->reconciler, (*policy)->name);
         if (failure)
             assessment_find(assessment, report, FINDING_WRITE_FAILED, text_of(failure));
         if (fighting)
@@ -101,67 +80,41 @@ static void report_obstacles(struct assessment *assessment, const struct outcome
     }
 }
 
-static bool is_held(struct assessment *assessment, const struct outcome *outcome)
+static void send_patch(struct assessment *assessment, struct slice *edited,
+                       const struct outcome *outcome, uint32_t goal)
 {
+    struct arena arena = {0};
+    struct pod_write *write = ARENA_NEW(&arena, pod_write);
+
+    write->goal = goal;
     VECTOR_EACH(verdict, &outcome->verdicts)
-        if (has_part_in_patch(verdict) &&
-            !assessment_reached(assessment,
-                                report_of(assessment->reconciler, verdict->name)->held_until))
-            return true;
-    return false;
-}
-
-static bool has_entry(const struct record *record, const struct record_entry *sought)
-{
-    VECTOR_EACH(entry, &record->entries)
-        if (entry->type == sought->type && text_equal(entry->policy, sought->policy) &&
-            text_equal(entry->key, sought->key))
-            return true;
-    return false;
-}
-
-/*
- * After a restart or a replacement, a policy isn't in force until the API server has judged it.
- * Meanwhile those that it outranks would take its keys, only to give them back.
- */
-static bool takes_from_unjudged_policy(const struct assessment *assessment,
-                                       const struct record *after)
-{
-    const struct policies *policies = cache_policies(assessment->reconciler->cache);
-
-    if (policies_installed(policies)->count == policies_rules(policies)->policies.count)
-        return false;
-    const struct slice *pod = stored_object_read(assessment->tracked->object, assessment->arena);
-    struct record before = record_read(assessment->arena, slice_get(pod, "metadata"));
-    VECTOR_EACH(entry, &before.entries) {
-        const struct installed_policy *owner = policies_find(policies, entry->policy);
-        if (owner && owner->state == POLICY_CHECKING && !owner->previous &&
-            !has_entry(after, entry))
-            return true;
-    }
-    return false;
+        if (verdict_changes(verdict, MOMENT_RECONCILE))
+            VECTOR_PUSH(&arena, &write->policies, arena_copy(&arena, verdict->name));
+    write_send(assessment, edited, on_written, write, &arena);
 }
 
 static void patch(struct assessment *assessment, struct slice *edited,
                   const struct outcome *outcome)
 {
-    struct record record = record_read(assessment->arena, slice_get(edited, "metadata"));
-    uint32_t goal = fight_goal(&record);
+    const struct slice *stored = stored_object_read(assessment->tracked->object, assessment->arena);
+    struct record before = record_read(assessment->arena, slice_get(stored, "metadata"));
+    struct record after = record_read(assessment->arena, slice_get(edited, "metadata"));
+    struct change change = {.before = &before, .after = &after};
+    uint32_t goal = fight_goal(&after);
     /* Until the cache shows the last write, nothing says that it has been undone. */
     double next_write =
-        write_unsettled(assessment)
+        write_is_outstanding(assessment)
             ? 0
             : fight_next_write(&pod_of(assessment->tracked)->fight, goal, assessment->now);
     bool fighting = !assessment_reached(assessment, next_write);
 
-    report_obstacles(assessment, outcome, fighting);
-    if (fighting || is_held(assessment, outcome) ||
-        takes_from_unjudged_policy(assessment, &record) || !write_allowed(assessment))
-        return;
-    struct arena arena = {0};
-    struct pod_write *write = ARENA_NEW(&arena, pod_write);
-    *write = (struct pod_write){copy_reasons(outcome, &arena), goal};
-    write_send(assessment, edited, on_written, write, &arena);
+    VECTOR_EACH(verdict, &outcome->verdicts)
+        if (verdict->policy && !verdict->policy->audit &&
+            (verdict_calls_for(verdict, ACTION_PATCH) || verdict_calls_for(verdict, ACTION_REVERT)))
+            VECTOR_PUSH(assessment->arena, &change.policies, verdict->policy);
+    report_obstacles(assessment, &change, fighting);
+    if (!fighting && !provisional_holds_back(assessment, &change) && write_allowed(assessment))
+        send_patch(assessment, edited, outcome, goal);
 }
 
 static bool binding_is_overdue(struct assessment *assessment, const struct outcome *outcome)
@@ -188,14 +141,6 @@ static bool take_back_binding(struct assessment *assessment)
     return outcome.changed;
 }
 
-static void note_staleness(struct assessment *assessment, const struct outcome *outcome)
-{
-    VECTOR_EACH(verdict, &outcome->verdicts)
-        if (verdict->policy && verdict->policy->reconcile.restart_stale_pods && verdict->matched &&
-            verdict->coverage == COVERAGE_NEEDS_RECREATION)
-            workload_note_stale_pod(assessment, report_of(assessment->reconciler, verdict->name));
-}
-
 void pod_assess(struct assessment *assessment)
 {
     struct outcome outcome = run_engine(assessment, MOMENT_RECONCILE, assessment->object);
@@ -203,7 +148,7 @@ void pod_assess(struct assessment *assessment)
     if (assessment->incomplete)
         return;
     assessment_report(assessment, &outcome);
-    note_staleness(assessment, &outcome);
+    workload_note_pod(assessment, &outcome);
     if (!assessment->reconciler->options.pods)
         return;
     if (binding_is_overdue(assessment, &outcome) && take_back_binding(assessment))

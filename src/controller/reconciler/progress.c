@@ -44,7 +44,7 @@ static void read_deadline(struct progress *progress, const struct slice *deploym
 
 struct progress progress_of(const struct slice *workload, enum workload_kind kind)
 {
-    /* A CronJob's template is only for the Jobs to come. */
+    /* A CronJob has no pods to replace. */
     if (kind == WORKLOAD_CRON_JOB)
         return (struct progress){.finished = true};
     struct replicas replicas = replicas_of(workload, kind);

@@ -8,7 +8,7 @@ void queue_init(struct queue *queue, struct event_base *loop, struct timer *turn
 {
     *queue = (struct queue){.loop = loop, .turn = turn};
     for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
-        list_init(&queue->stages[stage]);
+        TAILQ_INIT(&queue->stages[stage]);
 }
 
 static enum stage stage_of(const struct tracked *tracked)
@@ -22,7 +22,7 @@ static void enter_stage(struct tracked *tracked, enum stage stage)
 
     tracked->sweep = queue->sweep;
     tracked->stage = stage;
-    list_append(&queue->stages[stage], &tracked->link);
+    TAILQ_INSERT_TAIL(&queue->stages[stage], tracked, link);
     queue->counts[stage]++;
     if (stage == STAGE_QUEUED)
         timer_ensure(queue->turn, 0);
@@ -31,7 +31,7 @@ static void enter_stage(struct tracked *tracked, enum stage stage)
 static void leave_stage(struct tracked *tracked)
 {
     tracked->queue->counts[stage_of(tracked)]--;
-    list_remove(&tracked->link);
+    TAILQ_REMOVE(&tracked->queue->stages[stage_of(tracked)], tracked, link);
 }
 
 void queue_add(struct queue *queue, struct tracked *tracked, enum resource resource,
@@ -52,7 +52,7 @@ void queue_remove(struct tracked *tracked)
 void queue_everything(struct queue *queue)
 {
     for (enum stage stage = STAGE_QUEUED + 1; stage < STAGE_COUNT; stage++) {
-        list_splice(&queue->stages[STAGE_QUEUED], &queue->stages[stage]);
+        TAILQ_CONCAT(&queue->stages[STAGE_QUEUED], &queue->stages[stage], link);
         queue->counts[STAGE_QUEUED] += queue->counts[stage];
         queue->counts[stage] = 0;
     }
@@ -62,9 +62,7 @@ void queue_everything(struct queue *queue)
 
 struct tracked *queue_first(const struct queue *queue, enum stage stage)
 {
-    const struct link *list = &queue->stages[stage];
-
-    return list_empty(list) ? NULL : CONTAINER_OF(list->next, struct tracked, link);
+    return TAILQ_FIRST(&queue->stages[stage]);
 }
 
 void queue_move(struct tracked *tracked, enum stage stage)

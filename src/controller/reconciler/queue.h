@@ -12,7 +12,7 @@ enum stage {
 };
 
 struct queue {
-    struct link stages[STAGE_COUNT];
+    TAILQ_HEAD(, tracked) stages[STAGE_COUNT];
     size_t counts[STAGE_COUNT];
     uint32_t sweep; /* how often everything has been queued */
     struct event_base *loop;
@@ -21,7 +21,7 @@ struct queue {
 
 /* A pod or a workload. There is one for every pod in the cluster, so it has to stay small. */
 struct tracked {
-    struct link link;
+    TAILQ_ENTRY(tracked) link;
     struct queue *queue;
     struct stored_object *object;
     struct memberships *memberships;

@@ -2,9 +2,10 @@
 
 #include "base/clock.h"
 #include "base/metrics.h"
-#include "controller/reconciler/demands.h"
-#include "controller/reconciler/departures.h"
+#include "controller/reconciler/deleted_policies.h"
+#include "controller/reconciler/needed_stores.h"
 #include "controller/reconciler/pods.h"
+#include "controller/reconciler/provisional.h"
 #include "controller/reconciler/rollouts.h"
 #include "controller/reconciler/status.h"
 #include "controller/reconciler/workloads.h"
@@ -55,16 +56,16 @@ static void for_all_stored(struct reconciler *reconciler, enum resource resource
         visit(reconciler, resource, entry->value);
 }
 
-static void demand(struct reconciler *reconciler, enum resource resource, enum detail detail)
+static void set_need(struct reconciler *reconciler, enum resource resource, enum detail detail)
 {
-    bool followed = demands_follow(reconciler, resource);
+    bool followed = needed_stores_follow(reconciler, resource);
 
-    if (reconciler->demands[resource] == detail)
+    if (reconciler->needed_stores[resource] == detail)
         return;
-    reconciler->demands[resource] = detail;
-    if (followed != demands_follow(reconciler, resource))
+    reconciler->needed_stores[resource] = detail;
+    if (followed != needed_stores_follow(reconciler, resource))
         for_all_stored(reconciler, resource, followed ? let_go : follow);
-    cache_demand(reconciler->cache, resource, detail);
+    cache_need(reconciler->cache, resource, detail);
 }
 
 static void publish_depths(const struct queue *queue)
@@ -100,7 +101,7 @@ static bool drain(struct reconciler *reconciler)
 
 static void when_drained(struct reconciler *reconciler)
 {
-    if (reconciler->unanswered.groups.count || !demands_answered(reconciler))
+    if (reconciler->unanswered.groups.count || !needed_stores_answered(reconciler))
         return;
     if (!reconciler->caught_up) {
         reconciler->caught_up = true;
@@ -113,16 +114,12 @@ static void when_drained(struct reconciler *reconciler)
     }
 }
 
-static void take_turn(void *context)
+static void work(struct reconciler *reconciler)
 {
-    struct reconciler *reconciler = context;
-
-    if (!cache_ready(reconciler->cache))
-        return;
     if (reconciler->rules_changed) {
         reconciler->rules_changed = false;
         for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++)
-            demand(reconciler, resource, demands_needed(reconciler, resource));
+            set_need(reconciler, resource, needed_stores_detail(reconciler, resource));
     }
     if (store_synced(cache_store(reconciler->cache, RESOURCE_POD))) {
         if (drain(reconciler))
@@ -133,6 +130,15 @@ static void take_turn(void *context)
     publish_depths(&reconciler->queue);
 }
 
+static void take_turn(void *context)
+{
+    struct reconciler *reconciler = context;
+
+    if (cache_ready(reconciler->cache))
+        work(reconciler);
+    statuses_review(reconciler);
+}
+
 static void on_policy(void *context, struct text name, enum policy_change change)
 {
     struct reconciler *reconciler = context;
@@ -140,10 +146,11 @@ static void on_policy(void *context, struct text name, enum policy_change change
         policies_find(cache_policies(reconciler->cache), name);
 
     if (installed) {
-        departures_note_policy(reconciler->departures, installed->latest);
-        status_review(report_of(reconciler, name)->status);
+        deleted_policies_note_policy(reconciler->deleted_policies, installed->latest);
+        report_review(report_of(reconciler, name));
     } else {
-        reports_hold_outranked(reconciler, clock_monotonic() + DEPARTURE_GRACE_SECONDS);
+        status_stop(report_of(reconciler, name));
+        provisional_note_deletion(reconciler);
     }
     if (change == POLICY_RULES_CHANGED) {
         reconciler->rules_changed = true;
@@ -169,7 +176,7 @@ static void on_object(void *context, enum resource resource, struct stored_objec
         dependents_requeue(reconciler, resource, object);
     if (change == OBJECT_DELETED)
         let_go(reconciler, resource, object);
-    else if (demands_follow(reconciler, resource))
+    else if (needed_stores_follow(reconciler, resource))
         follow(reconciler, resource, object);
 }
 
@@ -186,24 +193,22 @@ static void on_health(void *context, enum resource resource)
     timer_ensure(reconciler->queue.turn, 0);
 }
 
-struct reconciler *reconciler_start(struct cache *cache, struct event_recorder *events,
-                                    const struct reconciler_options *options)
+struct reconciler *reconciler_start(struct cache *cache, const struct reconciler_options *options)
 {
     struct event_base *loop = kube_client_loop(cache_client(cache));
     struct reconciler *reconciler = NEW(reconciler);
 
     *reconciler = (struct reconciler){
         .cache = cache,
-        .events = events,
+        .events = event_recorder_new(cache_client(cache)),
         .options = *options,
         .observer = {.policy_changed = on_policy,
                      .object_changed = on_object,
                      .health_changed = on_health,
                      .context = reconciler},
         .rules_changed = true,
-        .departures = departures_new(cache),
+        .deleted_policies = deleted_policies_new(cache),
     };
-    list_init(&reconciler->attempts);
     queue_init(&reconciler->queue, loop, timer_new(loop, take_turn, reconciler));
     cache_add_observer(cache, &reconciler->observer);
     reports_review(reconciler);
@@ -223,11 +228,14 @@ void reconciler_free(struct reconciler *reconciler)
         return;
     cache_remove_observer(reconciler->cache, &reconciler->observer);
     for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++)
-        demand(reconciler, resource, DETAIL_NONE);
+        set_need(reconciler, resource, DETAIL_NONE);
     publish_depths(&reconciler->queue);
     writes_cleanup(reconciler);
-    departures_free(reconciler->departures);
+    deleted_policies_free(reconciler->deleted_policies);
+    provisional_cleanup(reconciler);
+    statuses_cleanup(reconciler);
     reports_cleanup(reconciler);
+    event_recorder_free(reconciler->events);
     timer_free(reconciler->queue.turn);
     free(reconciler);
 }

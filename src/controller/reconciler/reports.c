@@ -1,19 +1,22 @@
 #include "controller/reconciler/reports.h"
 
 #include "base/intern.h"
-#include "controller/reconciler/status.h"
-#include "controller/reconciler/workloads.h"
 
-static const struct installed_policy *installed_of(const struct report *report)
+const struct installed_policy *report_policy(const struct report *report)
 {
     return policies_find(cache_policies(report->reconciler->cache), text_of(report->name));
 }
 
-static void on_finding(void *context, UNUSED const struct group *group)
+void report_review(struct report *report)
 {
-    const struct report *report = context;
+    if (!report->changed)
+        timer_ensure(report->reconciler->queue.turn, 0);
+    report->changed = true;
+}
 
-    status_review(report->status);
+static void on_finding(void *report, UNUSED const struct group *group)
+{
+    report_review(report);
 }
 
 static void on_stale_pod(void *context, const struct group *group)
@@ -21,7 +24,7 @@ static void on_stale_pod(void *context, const struct group *group)
     const struct report *report = context;
 
     if (group->count <= 1)
-        workload_requeue(report->reconciler, map_key(group->entry));
+        group_visit(&report->reconciler->dependents, map_key(group->entry), requeue);
 }
 
 static void on_rollout(void *context, UNUSED const struct group *group)
@@ -55,8 +58,7 @@ struct report *report_of(struct reconciler *reconciler, struct text name)
         report->findings[finding] = report->conflicts;
     report->stale = (struct group_set){.changed = on_stale_pod, .context = report};
     report->rollouts = (struct group_set){.changed = on_rollout, .context = report};
-    report->inherited = installed_of(report) && already_reported(installed_of(report));
-    report->status = status_writer_new(report);
+    report->inherited = report_policy(report) && already_reported(report_policy(report));
     return report;
 }
 
@@ -66,7 +68,7 @@ static void add_counts(struct text counts, int amount)
         struct count count;
         memcpy(&count, counts.data + offset, sizeof(count));
         count.report->pods[count.coverage] += amount;
-        status_review(count.report->status);
+        report_review(count.report);
     }
 }
 
@@ -86,16 +88,7 @@ void reports_count(struct reconciler *reconciler, struct tracked *pod, struct co
 void reports_review(struct reconciler *reconciler)
 {
     MAP_EACH(entry, policies_installed(cache_policies(reconciler->cache)))
-        status_review(report_of(reconciler, map_key(entry))->status);
-}
-
-void reports_hold_outranked(struct reconciler *reconciler, double time)
-{
-    MAP_EACH(entry, &reconciler->reports) {
-        struct report *report = entry->value;
-        if (report->conflicts.groups.count)
-            report->held_until = time;
-    }
+        report_review(report_of(reconciler, map_key(entry)));
 }
 
 static bool report_is_empty(const struct report *report)
@@ -110,20 +103,14 @@ static bool report_is_empty(const struct report *report)
     return total == 0;
 }
 
-static void report_free(struct report *report)
-{
-    status_writer_free(report->status);
-    free(report);
-}
-
 void reports_catch_up(struct reconciler *reconciler)
 {
     MAP_EACH(entry, &reconciler->reports) {
         struct report *report = entry->value;
         report->inherited = false;
-        if (installed_of(report) || !report_is_empty(report))
+        if (report_policy(report) || !report_is_empty(report))
             continue;
-        report_free(report);
+        free(report);
         map_remove(&reconciler->reports, entry);
     }
     reports_review(reconciler);
@@ -132,16 +119,15 @@ void reports_catch_up(struct reconciler *reconciler)
 void reports_cleanup(struct reconciler *reconciler)
 {
     MAP_EACH(entry, &reconciler->reports)
-        report_free(entry->value);
+        free(entry->value);
     map_cleanup(&reconciler->reports);
     map_cleanup(&reconciler->counted);
-    status_forget_metrics();
 }
 
 void report_event(const struct report *report, enum event_type type, const char *reason,
                   struct text message)
 {
-    const struct installed_policy *installed = installed_of(report);
+    const struct installed_policy *installed = report_policy(report);
     AUTO(arena) arena = {0};
 
     if (!installed)

@@ -11,16 +11,20 @@ struct report {
     size_t pods[COVERAGE_COUNT];
     struct group_set findings[FINDING_COUNT];
     struct group_set conflicts; /* by message */
-    struct group_set stale;     /* pods that need recreation, by their workload */
-    struct group_set rollouts;  /* see controller/reconciler/rollouts.h */
+    /* Pods that need recreation, in a group named as their workload's among the `dependents`. */
+    struct group_set stale;
+    struct group_set rollouts; /* see controller/reconciler/rollouts.h */
     /* An earlier leader has reported this generation, so what is first found isn't news. */
     bool inherited;
-    double held_until; /* it patches no pod and starts no rollout before this */
-    struct status_writer *status;
+    bool changed;                 /* the policy's status may be out of date */
+    struct status_writer *status; /* status.c makes and frees it */
 };
 
 /* Made if need be. */
 struct report *report_of(struct reconciler *reconciler, struct text name);
+
+/* NULL once the policy has been deleted. */
+const struct installed_policy *report_policy(const struct report *report);
 
 /* Where one pod counts for one policy. It has no padding, since equal lists share their bytes. */
 struct count {
@@ -35,19 +39,14 @@ struct counts {
 /* Replaces what the pod adds to the reports' counts. */
 void reports_count(struct reconciler *reconciler, struct tracked *pod, struct counts counts);
 
-/* Has every policy's status looked at again. */
+/* These have a policy's status, or every policy's, looked at again on a later turn. */
+void report_review(struct report *report);
 void reports_review(struct reconciler *reconciler);
-
-/*
- * A policy has been deleted. It may be about to come back, or all may be going with their CRD, so
- * those that it may have outranked don't act in its place until `time`.
- */
-void reports_hold_outranked(struct reconciler *reconciler, double time);
 
 /* Everything has been assessed: ends `inherited`, and drops the reports of deleted policies. */
 void reports_catch_up(struct reconciler *reconciler);
 
-/* Objects must have been let go of first. */
+/* Objects must have been let go of, and status writers freed, first. */
 void reports_cleanup(struct reconciler *reconciler);
 
 /* An Event on the policy, if it still exists. */

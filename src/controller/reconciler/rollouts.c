@@ -2,9 +2,10 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "controller/reconciler/demands.h"
+#include "controller/reconciler/decisions.h"
+#include "controller/reconciler/needed_stores.h"
+#include "controller/reconciler/provisional.h"
 #include "controller/reconciler/writes.h"
-#include "engine/record.h"
 #include "json/draft.h"
 
 /* A report's `rollouts` groups. */
@@ -38,7 +39,7 @@ struct marker_write {
 static const struct slice *template_annotations(const struct tracked *tracked,
                                                 const struct slice *workload)
 {
-    return slice_at(workload_template(workload, workload_kind_of(tracked->resource)),
+    return slice_at(workload_template(workload, followed_kind_of(tracked->resource)),
                     "metadata.annotations");
 }
 
@@ -90,7 +91,6 @@ static void send_marker(struct review *review, struct rollout_marker marker)
     struct assessment *assessment = review->assessment;
     struct slice *metadata = slice_get(assessment->object, "metadata");
     struct draft draft = {.arena = assessment->arena};
-    AUTO(buffer) record = {0};
     AUTO(buffer) annotations = {0};
     struct arena arena = {0};
     struct marker_write *write = ARENA_NEW(&arena, marker_write);
@@ -100,10 +100,9 @@ static void send_marker(struct review *review, struct rollout_marker marker)
     marker.since = arena_copy(&arena, marker.since);
     slice_write(&annotations, template_annotations(assessment->tracked, assessment->object));
     *write = (struct marker_write){marker, arena_copy(&arena, buffer_text(&annotations))};
-    record_set_rollout(assessment->arena, &review->record, marker);
-    record_write(&record, &review->record);
+    record_set_rollout(&review->record, marker);
     draft_put(&draft, draft_ensure(&draft, metadata, "annotations", SLICE_OBJECT),
-              text_of(RECORD_ANNOTATION), DRAFT_STRING(buffer_text(&record)));
+              text_of(RECORD_ANNOTATION), DRAFT_STRING(record_text(&review->record)));
     write_send(assessment, assessment->object, on_written, write, &arena);
 }
 
@@ -112,7 +111,7 @@ static bool only_reports(const struct review *review, const struct rollout_need 
     return need->policy->audit || !review->assessment->reconciler->options.workloads;
 }
 
-/* Claims the workload's one step, and says whether it may be taken now. */
+/* Reserves the workload's one step, and says whether it may be taken now. */
 static bool may_step(struct review *review, const struct rollout_need *need)
 {
     struct assessment *assessment = review->assessment;
@@ -173,13 +172,13 @@ static void use_grant(struct review *review, const struct rollout_need *need, st
 {
     struct assessment *assessment = review->assessment;
     struct pace *pace = &review->workload->pace;
-    bool settling = false;
+    const struct reconciler_options *options = &assessment->reconciler->options;
+    bool in_progress = false;
 
     review->keeps_grant = true;
     join(review, need, IN_FLIGHT);
     if (!may_step(review, need) || review->progress.replacing ||
-        registration_problem(assessment->reconciler, &settling) ||
-        !assessment_reached(assessment, need->report->held_until) ||
+        options->registration_problem(options->context, &in_progress) ||
         (need->restart && !assessment_reached(assessment, pace->steady_since + STEADY_SECONDS)))
         return;
     pace->moved_at = assessment->now;
@@ -193,27 +192,14 @@ static void use_grant(struct review *review, const struct rollout_need *need, st
                 });
 }
 
-/* Whether the policy, or one that may yet outrank it, awaits the API server's verdict. */
-static bool awaits_verdict(const struct policies *policies, const struct policy *policy)
-{
-    MAP_EACH(entry, policies_installed(policies)) {
-        const struct installed_policy *other = entry->value;
-        if (other->state == POLICY_CHECKING &&
-            (text_equal(other->latest->name, policy->name) ||
-             (!other->latest->audit && policy_runs_before(other->latest, policy))))
-            return true;
-    }
-    return false;
-}
-
 /* A rollout can't be taken back, so none starts on a view that may be out of date. */
 static bool may_start_rollouts(const struct report *report, const struct policy *policy)
 {
     const struct policies *policies = cache_policies(report->reconciler->cache);
 
-    return !group_size(&report->rollouts, STALLED) && !awaits_verdict(policies, policy) &&
+    return !group_size(&report->rollouts, STALLED) &&
            !informer_failure(policies_informer(policies)) &&
-           !demands_failure(report->reconciler, policy);
+           !needed_stores_failure(report->reconciler, policy);
 }
 
 static bool is_granted(const struct review *review, const struct rollout_need *need)
@@ -223,6 +209,21 @@ static bool is_granted(const struct review *review, const struct rollout_need *n
     return workload->granted && text_is(need->policy->name, workload->granted) &&
            workload->granted_generation == need->policy->generation &&
            may_start_rollouts(need->report, need->policy);
+}
+
+/* While it is held back it isn't in line, where it could keep a place from another policy. */
+static void get_in_line(struct review *review, const struct rollout_need *need,
+                        struct text revision)
+{
+    struct change rollout = {0};
+
+    VECTOR_PUSH(review->assessment->arena, &rollout.policies, need->policy);
+    if (provisional_holds_back(review->assessment, &rollout))
+        return;
+    if (is_granted(review, need))
+        use_grant(review, need, revision);
+    else
+        join(review, need, WAITING);
 }
 
 static void wait_for_turn(struct review *review, const struct rollout_need *need,
@@ -238,10 +239,8 @@ static void wait_for_turn(struct review *review, const struct rollout_need *need
         message = "it would be rolled, but the workloads controller is off";
     else if (busy)
         message = "it has a rollout of its own to finish first";
-    else if (is_granted(review, need))
-        use_grant(review, need, revision);
     else
-        join(review, need, WAITING);
+        get_in_line(review, need, revision);
     note(review, need, FINDING_ROLLOUT_WAITING, message);
 }
 
@@ -258,12 +257,10 @@ static void consider(struct review *review, const struct rollout_need *need)
     if (!need->backfill && !need->restart)
         return;
     struct text revision = policy_revision(review->assessment->arena, need->policy);
-    if (controller_of(review->assessment->object))
-        note(review, need, FINDING_OWNED, "another controller owns it, so it isn't rolled");
-    else if (review->progress.paused)
-        note(review, need, FINDING_PAUSED, "it isn't rolled while it is paused");
-    else if (review->progress.on_delete)
-        note(review, need, FINDING_ON_DELETE, "its update strategy leaves replacing pods to you");
+    const struct rollout_obstacle *obstacle = rollout_obstacle(
+        review->assessment->object, followed_kind_of(review->workload->tracked.resource));
+    if (obstacle)
+        note(review, need, obstacle->finding, obstacle->message);
     else if (map_find(&review->workload->rolled, revision) ||
              (marker && marker->state != ROLLOUT_REQUESTED &&
               text_equal(marker->revision, revision)))
@@ -280,10 +277,10 @@ void rollouts_assess(struct assessment *assessment, struct rollout_needs needs)
         .assessment = assessment,
         .workload = workload,
         .record = record_read(assessment->arena, slice_get(assessment->object, "metadata")),
-        .progress = progress_of(assessment->object, workload_kind_of(workload->tracked.resource)),
+        .progress = progress_of(assessment->object, followed_kind_of(workload->tracked.resource)),
     };
     /* The request may have been taken, so the place stays held, whatever else has changed. */
-    bool asking = workload->granted && write_unsettled(assessment);
+    bool asking = workload->granted && write_is_outstanding(assessment);
 
     pace_note(&workload->pace, &review.progress, assessment->now);
     VECTOR_EACH(need, &needs) {
@@ -331,10 +328,4 @@ void rollouts_resume(struct reconciler *reconciler)
 {
     MAP_EACH(entry, &reconciler->reports)
         group_visit(&((const struct report *)entry->value)->rollouts, IN_FLIGHT, requeue);
-}
-
-void rollouts_cleanup(struct workload *workload)
-{
-    free(workload->granted);
-    map_cleanup(&workload->rolled);
 }

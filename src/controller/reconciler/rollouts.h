@@ -41,5 +41,3 @@ void rollouts_grant(struct reconciler *reconciler);
 
 /* Queues the workloads that hold a place, since they may now be able to use it. */
 void rollouts_resume(struct reconciler *reconciler);
-
-void rollouts_cleanup(struct workload *workload);

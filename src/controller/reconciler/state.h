@@ -1,10 +1,11 @@
 /* What the parts of the reconciler share. */
 #pragma once
 
+#include "base/backoff.h"
+#include "cache/cache.h"
+#include "controller/reconciler/options.h"
 #include "controller/reconciler/queue.h"
-#include "controller/reconciler/reconciler.h"
-
-#include <math.h>
+#include "kube/events.h"
 
 struct reconciler {
     struct cache *cache;
@@ -13,39 +14,24 @@ struct reconciler {
     struct cache_observer observer;
     struct queue queue;
 
-    enum detail demands[RESOURCE_COUNT];
-    bool rules_changed; /* and the demands don't yet reflect it */
+    enum detail needed_stores[RESOURCE_COUNT];
+    bool rules_changed; /* and `needed_stores` doesn't yet reflect it */
     bool caught_up;     /* everything has been assessed under the present rules */
 
     struct group_set dependents; /* by the object, or the whole store, that they depend on */
     struct group_set unanswered; /* by the store that has to finish a list first */
-    struct departures *departures;
+    struct deleted_policies *deleted_policies;
+    /* These two are provisional.c's. */
+    struct map holds;      /* from policies' names to the timers that end their wait */
+    struct group_set held; /* by the policy for which they wait */
 
     struct map reports; /* from policies' names to `struct report` */
     struct map counted; /* interned: see reports_count() */
     bool rollouts_changed;
 
-    struct link attempts; /* the writes in flight */
+    LIST_HEAD(, attempt) attempts; /* the writes in flight */
     size_t attempt_count;
     double failure_logged_at;
 };
 
-/* See reconciler_options. */
-static inline const char *registration_problem(const struct reconciler *reconciler, bool *settling)
-{
-    const struct reconciler_options *options = &reconciler->options;
-
-    *settling = false;
-    if (!options->registration_problem)
-        return NULL;
-    return options->registration_problem(options->context, settling);
-}
-
-#define FIRST_RETRY_SECONDS 0.5
-#define LONGEST_RETRY_SECONDS 60.0
-
-/* The wait after another failure. It starts from 0. */
-static inline double next_retry_delay(double delay)
-{
-    return fmin(fmax(delay * 2, FIRST_RETRY_SECONDS), LONGEST_RETRY_SECONDS);
-}
+#define RECONCILER_RETRY ((struct backoff){.first = 0.5, .longest = 60})

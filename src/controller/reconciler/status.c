@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/metrics.h"
 #include "controller/reconciler/conditions.h"
-#include "controller/reconciler/demands.h"
+#include "controller/reconciler/needed_stores.h"
 
 #define WRITE_INTERVAL_SECONDS 1.0
 /* Long enough for a pod that was found pending to be patched, which then needs no mention. */
@@ -17,7 +17,8 @@ struct status_writer {
     struct kube_call *call;
     char *replaced;      /* the status that the write in flight replaces */
     char *spent_version; /* the policy's version that has been written over, or found outdated */
-    double not_before, retry_delay;
+    double not_before;
+    int failures; /* in a row */
 };
 
 static struct metric pods_gauge = {
@@ -27,7 +28,7 @@ static struct metric pods_gauge = {
     .labels = {"policy", "coverage"},
 };
 
-void status_review(struct status_writer *writer)
+static void review_soon(struct status_writer *writer)
 {
     if (!writer->wanted && !writer->call)
         timer_start(writer->timer, fmax(writer->not_before - clock_monotonic(), GATHER_SECONDS));
@@ -78,7 +79,7 @@ static void on_reply(void *context, const struct kube_reply *reply)
 
     writer->call = NULL;
     if (!reply->failure) {
-        writer->retry_delay = 0;
+        writer->failures = 0;
         announce(writer, slice_get(reply->body, "status"));
         if (text_is(slice_string_at(reply->body, "metadata.resourceVersion"),
                     writer->spent_version))
@@ -90,15 +91,14 @@ static void on_reply(void *context, const struct kube_reply *reply)
             log_warn("cannot write a policy's status", "policy", writer->report->name, "error",
                      reply->failure);
         free(MOVE(writer->spent_version));
-        writer->retry_delay = next_retry_delay(writer->retry_delay);
-        pause = fmax(pause, writer->retry_delay);
+        pause = fmax(pause, backoff_pause(RECONCILER_RETRY, writer->failures++));
         again = true;
     }
     free(MOVE(writer->replaced));
     writer->not_before = clock_monotonic() + pause;
     writer->wanted = false;
     if (again)
-        status_review(writer);
+        review_soon(writer);
 }
 
 static void write_if_different(struct status_writer *writer,
@@ -131,9 +131,10 @@ static bool judge_valid(struct status_facts *facts, const struct report *report,
                         const struct policy *policy, struct arena *arena)
 {
     const struct reconciler *reconciler = report->reconciler;
-    const char *unreadable = demands_failure(reconciler, policy);
-    bool settling = false;
-    const char *unregistered = registration_problem(reconciler, &settling);
+    const char *unreadable = needed_stores_failure(reconciler, policy);
+    bool in_progress = false;
+    const char *unregistered =
+        reconciler->options.registration_problem(reconciler->options.context, &in_progress);
 
     facts->audit = policy->audit;
     facts->report = reconciler->caught_up ? report : NULL;
@@ -146,7 +147,7 @@ static bool judge_valid(struct status_facts *facts, const struct report *report,
         unregistered
             ? condition_not_ready("NotRegistered", finding_printable(arena, text_of(unregistered)))
             : condition_ready(policy->audit);
-    return reconciler->caught_up && !(unregistered && settling);
+    return reconciler->caught_up && !(unregistered && in_progress);
 }
 
 static bool judge(struct status_facts *facts, const struct report *report,
@@ -171,13 +172,10 @@ static void review(void *context)
     struct status_writer *writer = context;
     const struct report *report = writer->report;
     const struct reconciler *reconciler = report->reconciler;
-    const struct installed_policy *installed =
-        policies_find(cache_policies(reconciler->cache), text_of(report->name));
+    const struct installed_policy *installed = report_policy(report);
     AUTO(arena) arena = {0};
 
     writer->wanted = false;
-    if (!installed)
-        return;
     for (enum coverage coverage = 0; reconciler->caught_up && coverage < COVERAGE_COUNT; coverage++)
         metric_set(&pods_gauge, (double)report->pods[coverage],
                    LABELS(report->name, coverage_fields[coverage]));
@@ -194,17 +192,27 @@ static void review(void *context)
         write_if_different(writer, installed, &facts, &arena);
 }
 
-struct status_writer *status_writer_new(struct report *report)
+void statuses_review(struct reconciler *reconciler)
 {
-    struct status_writer *writer = NEW(status_writer);
-
-    writer->report = report;
-    writer->timer = timer_new(report->reconciler->queue.loop, review, writer);
-    return writer;
+    MAP_EACH(entry, &reconciler->reports) {
+        struct report *report = entry->value;
+        bool due = report->changed && report_policy(report);
+        report->changed = false;
+        if (!due)
+            continue;
+        if (!report->status) {
+            report->status = NEW(status_writer);
+            report->status->report = report;
+            report->status->timer = timer_new(reconciler->queue.loop, review, report->status);
+        }
+        review_soon(report->status);
+    }
 }
 
-void status_writer_free(struct status_writer *writer)
+void status_stop(struct report *report)
 {
+    struct status_writer *writer = MOVE(report->status);
+
     if (!writer)
         return;
     kube_cancel(writer->call);
@@ -214,8 +222,10 @@ void status_writer_free(struct status_writer *writer)
     free(writer);
 }
 
-void status_forget_metrics(void)
+void statuses_cleanup(struct reconciler *reconciler)
 {
+    MAP_EACH(entry, &reconciler->reports)
+        status_stop(entry->value);
     for (enum coverage coverage = 0; coverage < COVERAGE_COUNT; coverage++)
         metrics_forget("coverage", coverage_fields[coverage]);
 }

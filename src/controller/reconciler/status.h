@@ -1,14 +1,13 @@
 /* The controller `status`: writes a policy's status when it differs, at most once a second. */
 #pragma once
 
-struct report;
-struct status_writer;
+#include "controller/reconciler/reports.h"
 
-struct status_writer *status_writer_new(struct report *report);
-void status_writer_free(struct status_writer *writer);
+/* Takes up the reports that have changed. It writes on a later turn. */
+void statuses_review(struct reconciler *reconciler);
 
-/* Something that the status depends on may have changed. Cheap, and acts on a later turn. */
-void status_review(struct status_writer *writer);
+/* The report's policy has been deleted: cancels any write. */
+void status_stop(struct report *report);
 
-/* Drops the gauges of pod counts, which only the leader knows. */
-void status_forget_metrics(void);
+/* Stops them all, and drops the gauges of pod counts, which only the leader knows. */
+void statuses_cleanup(struct reconciler *reconciler);

@@ -1,6 +1,6 @@
 #include "controller/reconciler/workloads.h"
 
-#include "controller/reconciler/demands.h"
+#include "controller/reconciler/decisions.h"
 #include "controller/reconciler/rollouts.h"
 
 void workload_changed(struct reconciler *reconciler, enum resource resource,
@@ -15,87 +15,60 @@ void workload_free(struct tracked *tracked)
 {
     struct workload *workload = workload_of(tracked);
 
-    rollouts_cleanup(workload);
+    free(workload->granted);
+    map_cleanup(&workload->rolled);
     free(workload);
 }
 
 /* `identity` is the workload's metadata, or a reference to it. */
-static struct text stale_group_name(const struct assessment *assessment, enum resource resource,
+static struct text stale_group_name(const struct assessment *assessment, enum workload_kind kind,
                                     const struct slice *identity)
 {
-    return arena_printf(assessment->arena, "%d/%.*s/%.*s/%.*s", resource,
+    return arena_printf(assessment->arena, "workload %d/%.*s/%.*s/%.*s", kind,
                         TEXT_ARGS(assessment->namespace),
                         TEXT_ARGS(slice_get_string(identity, "name")),
                         TEXT_ARGS(slice_get_string(identity, "uid")));
 }
 
-void workload_requeue(struct reconciler *reconciler, struct text name)
+void workload_note_pod(struct assessment *assessment, const struct outcome *outcome)
 {
-    struct text number = NO_TEXT, namespace = NO_TEXT, workload = NO_TEXT;
-    int64_t resource = 0;
-
-    if (!text_split(&name, '/', &number) || !text_split(&name, '/', &namespace) ||
-        !text_split(&name, '/', &workload) || !text_to_integer(number, &resource) ||
-        !demands_follow(reconciler, resource))
-        return;
-    const struct stored_object *object =
-        store_find(cache_store(reconciler->cache, resource), namespace, workload);
-    if (object)
-        requeue(object->tracking);
+    VECTOR_EACH(verdict, &outcome->verdicts) {
+        if (!verdict->policy || !verdict->policy->reconcile.restart_stale_pods ||
+            !verdict_calls_for(verdict, ACTION_RECREATE))
+            continue;
+        const struct slice *owner =
+            workload_of_pod(assessment->object, assessment->namespace, RESTARTABLE_KINDS,
+                            &assessment->engine.facts, assessment->arena);
+        enum workload_kind kind = workload_kind_named(slice_get_string(owner, "kind"));
+        if (policy_restarts(verdict->policy, kind))
+            placement_join(&assessment->placement,
+                           &report_of(assessment->reconciler, verdict->name)->stale,
+                           stale_group_name(assessment, kind, owner));
+    }
 }
 
-static const struct slice *owner_of_replica_set(struct assessment *assessment,
-                                                const struct slice *reference)
+static struct rollout_needs needs_of(struct assessment *assessment, enum workload_kind kind,
+                                     const struct outcome *outcome)
 {
-    const struct facts *facts = &assessment->engine.facts;
-    struct fact fact = {.query = {.kind = FACT_REPLICA_SET,
-                                  .namespace = assessment->namespace,
-                                  .name = slice_get_string(reference, "name"),
-                                  .uid = slice_get_string(reference, "uid")}};
-
-    facts->find(facts->context, assessment->arena, &fact);
-    return fact.state == FACT_FOUND ? controller_of(fact.object) : NULL;
-}
-
-void workload_note_stale_pod(struct assessment *assessment, struct report *report)
-{
-    static const enum resource ROLLABLE[] = {RESOURCE_DEPLOYMENT, RESOURCE_STATEFUL_SET,
-                                             RESOURCE_DAEMON_SET};
-    const struct slice *owner = controller_of(assessment->object);
-
-    if (text_is(slice_get_string(owner, "kind"), resources[RESOURCE_REPLICA_SET].kind))
-        owner = owner_of_replica_set(assessment, owner);
-    for (size_t i = 0; i < COUNT_OF(ROLLABLE); i++)
-        if (text_is(slice_get_string(owner, "kind"), resources[ROLLABLE[i]].kind))
-            placement_join(&assessment->placement, &report->stale,
-                           stale_group_name(assessment, ROLLABLE[i], owner));
-}
-
-static bool template_is_outdated(const struct outcome *outcome, const struct policy *policy)
-{
-    VECTOR_EACH(verdict, &outcome->verdicts)
-        if (verdict->policy == policy)
-            return verdict_has(verdict, REASON_TEMPLATE_OUTDATED);
-    return false;
-}
-
-static struct rollout_needs needs_of(struct assessment *assessment, const struct outcome *outcome)
-{
-    struct text stale = stale_group_name(assessment, assessment->tracked->resource,
-                                         slice_get(assessment->object, "metadata"));
+    struct text stale =
+        stale_group_name(assessment, kind, slice_get(assessment->object, "metadata"));
     struct rollout_needs needs = {0};
 
     VECTOR_EACH(each, &assessment->engine.rules->policies) {
         const struct policy *policy = *each;
         if (!policy->reconcile.patch_templates && !policy->reconcile.restart_stale_pods)
             continue;
-        struct report *report = report_of(assessment->reconciler, policy->name);
+        const struct verdict *verdict =
+            outcome_find(outcome, assessment->engine.rules, policy->name);
         struct rollout_need need = {
             .policy = policy,
-            .report = report,
-            .backfill = policy->reconcile.patch_templates && template_is_outdated(outcome, policy),
-            .restart = policy->reconcile.restart_stale_pods && group_size(&report->stale, stale),
+            .report = report_of(assessment->reconciler, policy->name),
+            .backfill = verdict && verdict_calls_for(verdict, ACTION_ROLL),
         };
+        if (policy_restarts(policy, kind)) {
+            placement_join(&assessment->placement, &assessment->reconciler->dependents, stale);
+            need.restart = group_size(&need.report->stale, stale);
+        }
         VECTOR_PUSH(assessment->arena, &needs, need);
     }
     return needs;
@@ -105,7 +78,7 @@ void workload_assess(struct assessment *assessment)
 {
     struct workload_request request = {
         .operation = WORKLOAD_INSPECT,
-        .kind = workload_kind_of(assessment->tracked->resource),
+        .kind = followed_kind_of(assessment->tracked->resource),
         .workload = assessment->object,
         .namespace = assessment->namespace,
     };
@@ -116,5 +89,5 @@ void workload_assess(struct assessment *assessment)
     if (assessment->incomplete)
         return;
     assessment_report(assessment, &outcome);
-    rollouts_assess(assessment, needs_of(assessment, &outcome));
+    rollouts_assess(assessment, needs_of(assessment, request.kind, &outcome));
 }

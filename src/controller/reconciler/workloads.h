@@ -12,8 +12,5 @@ void workload_free(struct tracked *tracked);
 
 void workload_assess(struct assessment *assessment);
 
-/* The pod being assessed needs recreation: tells its workload, if it has one that can be rolled. */
-void workload_note_stale_pod(struct assessment *assessment, struct report *report);
-
-/* Takes the name of one of a report's `stale` groups. */
-void workload_requeue(struct reconciler *reconciler, struct text name);
+/* Takes the assessed pod's outcome, and tells its workload if that is to be restarted. */
+void workload_note_pod(struct assessment *assessment, const struct outcome *outcome);

@@ -20,7 +20,7 @@ enum {
 
 /* Lasts from a write until the object needs none. */
 struct attempt {
-    struct link link;
+    LIST_ENTRY(attempt) link;
     struct reconciler *reconciler;
     struct tracked *tracked; /* NULL once the object has gone */
     enum resource resource;
@@ -33,7 +33,8 @@ struct attempt {
     char *version; /* the one that the patch was made from, until it is known to be current */
     double version_deadline;
     char *failure;
-    double retry_delay, retry_at;
+    int failures; /* in a row */
+    double retry_at;
 };
 
 static struct metric writes_total = {
@@ -65,7 +66,7 @@ static bool awaits_version(const struct attempt *attempt)
            strcmp(attempt->version, attempt->tracked->object->resource_version) == 0;
 }
 
-bool write_unsettled(const struct assessment *assessment)
+bool write_is_outstanding(const struct assessment *assessment)
 {
     const struct attempt *attempt = assessment->tracked->attempt;
 
@@ -78,11 +79,11 @@ const char *write_failure(const struct tracked *tracked)
     return tracked->attempt ? tracked->attempt->failure : NULL;
 }
 
-static bool wait_until_settled(struct assessment *assessment)
+static bool wait_for_outstanding(struct assessment *assessment)
 {
     const struct attempt *attempt = assessment->tracked->attempt;
 
-    if (!write_unsettled(assessment))
+    if (!write_is_outstanding(assessment))
         return false;
     if (!attempt->call)
         assessment_look_again(assessment, attempt->version_deadline);
@@ -93,7 +94,7 @@ bool write_allowed(struct assessment *assessment)
 {
     const struct attempt *attempt = assessment->tracked->attempt;
 
-    if (wait_until_settled(assessment) ||
+    if (wait_for_outstanding(assessment) ||
         (attempt && !assessment_reached(assessment, attempt->retry_at)))
         return false;
     assessment->awaits_write = !writes_have_room(assessment->reconciler);
@@ -104,7 +105,8 @@ bool write_allowed(struct assessment *assessment)
 static bool is_outdated(const struct kube_reply *reply)
 {
     return reply->status == KUBE_CONFLICT || reply->status == KUBE_NOT_FOUND ||
-           (reply->status == KUBE_INVALID && strstr(reply->failure, "metadata.uid"));
+           (reply->status == KUBE_INVALID && slice_find_by(slice_at(reply->body, "details.causes"),
+                                                           "field", text_of("metadata.uid")));
 }
 
 /* The server's own words for a missing permission name the object, and so differ for each. */
@@ -131,8 +133,7 @@ static void back_off(struct attempt *attempt, char *failure)
         reconciler->failure_logged_at = now;
     free(attempt->failure);
     attempt->failure = failure;
-    attempt->retry_delay = next_retry_delay(attempt->retry_delay);
-    attempt->retry_at = now + attempt->retry_delay;
+    attempt->retry_at = now + backoff_pause(RECONCILER_RETRY, attempt->failures++);
 }
 
 static void take_success(struct attempt *attempt, const struct slice *stored)
@@ -147,7 +148,7 @@ static void take_success(struct attempt *attempt, const struct slice *stored)
         back_off(attempt, xstrdup(failure));
     } else {
         free(MOVE(attempt->failure));
-        attempt->retry_delay = 0;
+        attempt->failures = 0;
     }
 }
 
@@ -179,7 +180,7 @@ static void on_reply(void *context, const struct kube_reply *reply)
         result = is_outdated(reply) ? "outdated" : "failed";
     metric_add(&writes_total, 1, LABELS(resources[attempt->resource].plural, result));
     attempt->call = NULL;
-    list_remove(&attempt->link);
+    LIST_REMOVE(attempt, link);
     reconciler->attempt_count--;
     timer_ensure(reconciler->queue.turn, 0);
     if (attempt->tracked)
@@ -198,7 +199,7 @@ static struct attempt *begin_attempt(struct reconciler *reconciler, struct track
     attempt->resource = tracked->resource;
     free(attempt->version);
     attempt->version = xstrdup(tracked->object->resource_version);
-    list_append(&reconciler->attempts, &attempt->link);
+    LIST_INSERT_HEAD(&reconciler->attempts, attempt, link);
     reconciler->attempt_count++;
     return attempt;
 }
@@ -229,7 +230,7 @@ void write_send(struct assessment *assessment, struct slice *object, write_done 
 
 void write_not_needed(struct assessment *assessment)
 {
-    if (!wait_until_settled(assessment))
+    if (!wait_for_outstanding(assessment))
         attempt_free(MOVE(assessment->tracked->attempt));
 }
 
@@ -245,9 +246,9 @@ void write_abandon(struct tracked *tracked)
 
 void writes_cleanup(struct reconciler *reconciler)
 {
-    while (!list_empty(&reconciler->attempts)) {
-        struct attempt *attempt = CONTAINER_OF(reconciler->attempts.next, struct attempt, link);
-        list_remove(&attempt->link);
+    while (!LIST_EMPTY(&reconciler->attempts)) {
+        struct attempt *attempt = LIST_FIRST(&reconciler->attempts);
+        LIST_REMOVE(attempt, link);
         attempt_free(attempt);
     }
 }

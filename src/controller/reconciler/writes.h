@@ -16,7 +16,7 @@ typedef const char *write_done(struct reconciler *reconciler, struct tracked *tr
 bool writes_have_room(const struct reconciler *reconciler);
 
 /* Whether a write may have taken effect that the cache doesn't show yet. */
-bool write_unsettled(const struct assessment *assessment);
+bool write_is_outstanding(const struct assessment *assessment);
 
 /* Why the object's last write failed, or NULL. */
 const char *write_failure(const struct tracked *tracked);

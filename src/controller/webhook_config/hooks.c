@@ -33,7 +33,7 @@ static const struct {
 };
 
 /* The policies that ask for each webhook. */
-struct demand {
+struct callers {
     struct policy_list pods, bindings, workloads;
     unsigned kinds;
 };
@@ -124,46 +124,46 @@ static void add_binding_webhook(const struct builder *builder, const struct poli
     add_rule(webhook, "", "bindings", false);
 }
 
-static void add_workload_webhook(const struct builder *builder, const struct demand *demand)
+static void add_workload_webhook(const struct builder *builder, const struct callers *callers)
 {
-    struct json_object *webhook = add_webhook(builder, &WORKLOAD_HOOK, &demand->workloads);
+    struct json_object *webhook = add_webhook(builder, &WORKLOAD_HOOK, &callers->workloads);
 
     /* A Job's template can't be changed. */
     for (size_t i = 0; i < COUNT_OF(WORKLOADS); i++)
-        if (demand->kinds & WORKLOADS[i].kind)
+        if (callers->kinds & WORKLOADS[i].kind)
             add_rule(webhook, WORKLOADS[i].group, WORKLOADS[i].resource,
                      WORKLOADS[i].kind != WORKLOAD_JOB);
 }
 
-static struct demand demand_of(struct arena *arena, const struct ruleset *rules)
+static struct callers callers_of(struct arena *arena, const struct ruleset *rules)
 {
-    struct demand demand = {0};
+    struct callers callers = {0};
 
     VECTOR_EACH(policy, &rules->policies) {
-        struct hooks hooks = policy_hooks(*policy);
-        if (hooks.pods)
-            VECTOR_PUSH(arena, &demand.pods, *policy);
-        if (hooks.bindings)
-            VECTOR_PUSH(arena, &demand.bindings, *policy);
-        if (hooks.workloads)
-            VECTOR_PUSH(arena, &demand.workloads, *policy);
-        demand.kinds |= hooks.workloads;
+        const struct needs *needs = &(*policy)->needs;
+        if (needs->pods)
+            VECTOR_PUSH(arena, &callers.pods, *policy);
+        if (needs->bindings)
+            VECTOR_PUSH(arena, &callers.bindings, *policy);
+        if (needs->workloads)
+            VECTOR_PUSH(arena, &callers.workloads, *policy);
+        callers.kinds |= needs->workloads;
     }
-    return demand;
+    return callers;
 }
 
 struct json_object *webhooks_for(const struct ruleset *rules, const struct hook_settings *settings,
                                  struct text bundle)
 {
     AUTO(arena) arena = {0};
-    struct demand demand = demand_of(&arena, rules);
+    struct callers callers = callers_of(&arena, rules);
     struct builder builder = {build_array(), settings, bundle};
 
-    if (demand.pods.count)
-        add_pod_webhook(&builder, &demand.pods);
-    if (demand.bindings.count)
-        add_binding_webhook(&builder, &demand.bindings);
-    if (demand.workloads.count)
-        add_workload_webhook(&builder, &demand);
+    if (callers.pods.count)
+        add_pod_webhook(&builder, &callers.pods);
+    if (callers.bindings.count)
+        add_binding_webhook(&builder, &callers.bindings);
+    if (callers.workloads.count)
+        add_workload_webhook(&builder, &callers);
     return builder.webhooks;
 }

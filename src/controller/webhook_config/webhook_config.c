@@ -1,5 +1,6 @@
 #include "controller/webhook_config/webhook_config.h"
 
+#include "base/backoff.h"
 #include "base/clock.h"
 #include "base/escape.h"
 #include "base/log.h"
@@ -12,9 +13,8 @@
 #define NAME "podmutator"
 #define NO_CERTIFICATE "there is no certificate yet"
 
-/* The pause between writes of one content. It doubles while they fail, or are undone. */
-#define FIRST_PAUSE_SECONDS 0.05
-#define LONGEST_PAUSE_SECONDS 10.0
+/* The pause between writes of one content. It grows while they fail, or are undone. */
+static const struct backoff WRITE_PAUSE = {.first = 0.05, .longest = 10};
 #define CALM_SECONDS 1.0
 
 struct webhook_config {
@@ -36,25 +36,14 @@ struct webhook_config {
     struct buffer attempted; /* the webhooks that we last set out to write */
     struct buffer accepted;  /* what the API server made of them, if that was something else */
     bool replacing;          /* the write under way is the fallback */
-    double pause_seconds, last_attempt;
+    double next_attempt;
+    int repeats;
 };
 
 static struct metric writes = {.name = "podmutator_webhook_config_writes_total",
                                .help = "Attempts to write the webhook configuration.",
                                .type = METRIC_COUNTER,
                                .labels = {"result"}};
-
-static void set_string(char **place, struct text value)
-{
-    free(*place);
-    *place = value.data ? text_copy(value) : NULL;
-}
-
-static void set_buffer(struct buffer *buffer, struct text value)
-{
-    buffer->length = 0;
-    buffer_add_text(buffer, value);
-}
 
 static struct text bundle_of(const struct slice *webhook)
 {
@@ -88,7 +77,7 @@ static void conclude(struct webhook_config *config, bool registered)
 {
     config->registered = registered;
     if (registered)
-        set_string(&config->failure, NO_TEXT);
+        free(MOVE(config->failure));
     config->options.changed(config->options.context);
 }
 
@@ -96,9 +85,8 @@ static void fail(struct webhook_config *config, const char *action, const char *
 {
     AUTO_FREE char *failure = xasprintf("cannot %s: %s", action, cause);
 
-    if (!text_is(text_of(config->failure), failure))
+    if (string_set(&config->failure, text_of(failure)))
         log_error("cannot register the webhook", "error", failure);
-    set_string(&config->failure, text_of(failure));
     metric_add(&writes, 1, LABELS("failed"));
     timer_start(config->review, 0);
     conclude(config, false);
@@ -175,7 +163,7 @@ static void on_written(void *context, const struct kube_reply *reply)
     log_info("registered the webhook");
     singleton_note_write(config->stored, reply->body);
     metric_add(&writes, 1, LABELS("ok"));
-    set_string(&config->failure, NO_TEXT);
+    free(MOVE(config->failure));
     timer_start(config->review, 0);
 }
 
@@ -198,7 +186,7 @@ static void on_owner_read(void *context, const struct kube_reply *reply)
         return;
     }
     if (!reply->failure)
-        set_string(&config->owner_uid, slice_string_at(reply->body, "metadata.uid"));
+        string_set(&config->owner_uid, slice_string_at(reply->body, "metadata.uid"));
     else if (!config->owner_uid && !config->owner_checked)
         log_warn("the registration has no owner, so an uninstall will leave it behind", "error",
                  reply->failure);
@@ -220,24 +208,22 @@ static void update_wanted(struct webhook_config *config, const struct slice *sto
 
     if (text_equal(wanted, buffer_text(&config->attempted)))
         return;
-    set_buffer(&config->attempted, wanted);
+    buffer_set(&config->attempted, wanted);
     config->accepted.length = 0;
-    config->last_attempt = -INFINITY;
+    config->next_attempt = -INFINITY;
 }
 
 static void attempt(struct webhook_config *config)
 {
     double now = clock_monotonic();
-    double overdue = now - (config->last_attempt + config->pause_seconds);
+    double overdue = now - config->next_attempt;
 
     if (overdue < 0) {
         timer_start(config->review, -overdue);
         return;
     }
-    config->pause_seconds = overdue > CALM_SECONDS
-                                ? FIRST_PAUSE_SECONDS
-                                : fmin(2 * config->pause_seconds, LONGEST_PAUSE_SECONDS);
-    config->last_attempt = now;
+    config->repeats = overdue > CALM_SECONDS ? 0 : config->repeats + 1;
+    config->next_attempt = now + backoff_pause(WRITE_PAUSE, config->repeats);
     send_call(config,
               (struct kube_request){
                   .verb = KUBE_GET, .resource = RESOURCE_CLUSTER_ROLE, .metadata_only = true},
@@ -251,7 +237,7 @@ static void review(void *context)
     const struct slice *stored = singleton_parse(config->stored, &arena);
 
     if (!config->owner_uid)
-        set_string(&config->owner_uid, owner_of(stored));
+        string_set(&config->owner_uid, owner_of(stored));
     if (!config->leading || config->call)
         return;
     if (!config->bundle || !cache_ready(config->cache) || !singleton_synced(config->stored)) {
@@ -310,7 +296,8 @@ void webhook_config_set_bundle(struct webhook_config *config, struct text bundle
     base64_encode(&encoded, bundle);
     if (config->bundle && text_is(buffer_text(&encoded), config->bundle))
         return;
-    set_string(&config->bundle, buffer_text(&encoded));
+    free(config->bundle);
+    config->bundle = buffer_take(&encoded);
     review_soon(config);
 }
 
@@ -326,18 +313,18 @@ void webhook_config_explain_wait(struct webhook_config *config, const char *caus
 void webhook_config_lead(struct webhook_config *config, bool leading)
 {
     kube_cancel(MOVE(config->call));
-    set_string(&config->failure, NO_TEXT);
+    free(MOVE(config->failure));
     config->leading = leading;
     config->owner_checked = false;
-    config->last_attempt = -INFINITY;
+    config->next_attempt = -INFINITY;
     review_soon(config);
 }
 
-const char *webhook_config_problem(const struct webhook_config *config, bool *settling)
+const char *webhook_config_problem(const struct webhook_config *config, bool *in_progress)
 {
     const char *failure = config->failure ? config->failure : singleton_failure(config->stored);
 
-    *settling = !config->registered && !failure && config->bundle;
+    *in_progress = !config->registered && !failure && config->bundle;
     if (config->registered)
         return NULL;
     if (failure)

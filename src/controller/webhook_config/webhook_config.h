@@ -25,7 +25,7 @@ void webhook_config_explain_wait(struct webhook_config *config, const char *caus
 void webhook_config_lead(struct webhook_config *config, bool leading);
 
 /* As reconciler_options.registration_problem. */
-const char *webhook_config_problem(const struct webhook_config *config, bool *settling);
+const char *webhook_config_problem(const struct webhook_config *config, bool *in_progress);
 
 /* Whether every webhook that is stored has this certificate, as PEM, in its bundle. */
 bool webhook_config_trusts(const struct webhook_config *config, struct text authority);

@@ -15,10 +15,9 @@ static struct text answer(const struct review *review, const struct engine *engi
 {
     AUTO(buffer) reply = {0};
     AUTO(buffer) patch = {0};
-    struct texts warnings = {0};
     struct outcome outcome = review_evaluate(review, engine, arena);
+    struct texts warnings = outcome_warnings(&outcome, arena, REVIEW_MOST_WARNINGS);
 
-    outcome_warnings(&outcome, arena, &warnings);
     review_write_reply(&reply, review, &warnings);
     const struct slice *response = slice_get(must_parse(arena, buffer_text(&reply)), "response");
     struct text encoded = slice_get_string(response, "patch");
@@ -29,7 +28,7 @@ static struct text answer(const struct review *review, const struct engine *engi
     return encoded.data ? arena_copy(arena, buffer_text(&patch)) : NO_TEXT;
 }
 
-void assert_settled(struct text result, const struct slice *object)
+void assert_idempotent(struct text result, const struct slice *object)
 {
     AUTO(buffer) patch = {0};
 
@@ -73,7 +72,7 @@ static void admit_again(struct review *review, const struct engine *engine, stru
     if (review_evaluate(review, engine, arena).changed && passes_to_tidy)
         admit_again(review, engine, arena, passes_to_tidy - 1);
     else
-        assert_settled(result, review->object);
+        assert_idempotent(result, review->object);
 }
 
 static bool has_record(const struct slice *object)

@@ -9,7 +9,7 @@ enum {
 };
 
 /* `object` was sliced from the `result` of one pass, and the next must not have edited it. */
-void assert_settled(struct text result, const struct slice *object);
+void assert_idempotent(struct text result, const struct slice *object);
 
 /* The reply is JSON, its patch applies, and the patched object would get no further patch. */
 void assert_admitted_soundly(struct review *review, const struct engine *engine,

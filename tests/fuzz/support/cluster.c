@@ -3,6 +3,7 @@
 #include "target.h"
 
 #include "base/file.h"
+#include "engine/kinds.h"
 
 #define CLUSTER_FILE SOURCE_DIR "/tests/fuzz/cluster.yaml"
 

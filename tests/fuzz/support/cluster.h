@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
-#include "json/yaml.h"
+#include "yaml/yaml.h"
 
 const struct yaml_documents *cluster_objects(void);
 

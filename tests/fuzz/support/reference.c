@@ -91,7 +91,10 @@ static void edit_array(struct json_object *array, struct text operation, struct 
     size_t length = json_object_array_length(array);
     size_t index = decode_index(token, length + text_is(operation, "add"));
 
-    assert(!text_is(operation, "remove"));
+    if (text_is(operation, "remove")) {
+        json_object_array_del_idx(array, index, 1);
+        return;
+    }
     for (size_t i = length; text_is(operation, "add") && i > index; i--)
         json_object_array_put_idx(array, i,
                                   json_object_get(json_object_array_get_idx(array, i - 1)));

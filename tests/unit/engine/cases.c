@@ -1,9 +1,10 @@
 /*
  * Runs each YAML document in cases/: an object, and steps that the engine takes on it. The document
- * is the first step, and `then` lists more. A step's members:
+ * has a `name` and is the first step, and its `then` lists more. A step has no members but these:
  *
  *   object      a pod, or a workload with its kind; a pod with no spec gets one container, "app"
  *   edit        a merge patch, by somebody else, of the object as the last step left it
+ *   defaulted   true to give the pod, after any `edit`, what the API server adds: pod/defaults.h
  *   policies    {NAME: SPEC}; `match` may be left out. This and the next three last until replaced.
  *   objects     the cluster: nodes, namespaces, claims, controllers
  *   unreadable  kinds whose look-ups fail
@@ -15,17 +16,20 @@
  *
  *   changes     a merge patch from the object to the result, the record aside; by default none
  *   record      the whole record, or {} for none; if given
+ *   recordText  the same, byte for byte
  *   notes       the start of each "POLICY Reason RULE: detail", in order; if given. Otherwise none
- *               may say that a rule stood back.
+ *               may say that a rule was skipped.
  *
+ * Policies get an offline dry run, so their rules know the server's spelling of what they write.
  * Every step is also taken a second time, and must then change nothing. It must come to the same
  * when the engine explains, and when it reads only what the caches keep.
  */
 #include "base/file.h"
 #include "engine/world.h"
+#include "pod/defaults.h"
 #include "suite.h"
+#include "yaml/yaml.h"
 #include "json/draft.h"
-#include "json/yaml.h"
 
 #include <glob.h>
 
@@ -141,7 +145,10 @@ static void check_record(struct scenario *scenario, const struct slice *result)
 {
     struct text json =
         slice_get_string(slice_at(result, "metadata.annotations"), RECORD_ANNOTATION);
+    struct text exact = slice_get_string(scenario->step, "recordText");
 
+    ck_assert_msg(!exact.data || text_equal(json, exact), "%s: the record is %.*s", scenario->title,
+                  TEXT_ARGS(json));
     if (slice_get(scenario->step, "record"))
         assert_same(scenario, "the record",
                     slice_parse(&scenario->arena, json.data ? json : text_of("{}"), NULL),
@@ -166,7 +173,7 @@ static struct text lines_of(struct arena *arena, const struct outcome *outcome,
     return lines.length ? arena_copy(arena, buffer_text(&lines)) : NO_TEXT;
 }
 
-static bool stands_back(enum reason reason)
+static bool is_skip(enum reason reason)
 {
     return reasons[reason].coverage == COVERAGE_SKIPPED;
 }
@@ -174,7 +181,7 @@ static bool stands_back(enum reason reason)
 static void check_notes(struct scenario *scenario, const struct outcome *outcome)
 {
     const struct slice *listed = slice_get(scenario->step, "notes");
-    struct text lines = lines_of(&scenario->arena, outcome, listed ? NULL : stands_back);
+    struct text lines = lines_of(&scenario->arena, outcome, listed ? NULL : is_skip);
     struct text rest = lines, line;
     bool agree = true;
 
@@ -201,7 +208,7 @@ static void check_same_from_caches(struct scenario *scenario, const struct slice
                   "%s: from the caches, the notes are:\n%.*s", scenario->title, TEXT_ARGS(lines));
 }
 
-/* To explain, the engine tests every policy, and not only those that pass the screen. */
+/* To explain, the engine tests every policy, and not only those that the index finds. */
 static void check_same_when_explaining(struct scenario *scenario, const struct slice *sent,
                                        const struct slice *expected)
 {
@@ -228,15 +235,16 @@ static struct slice *as_stored(struct scenario *scenario, const struct slice *se
 static struct slice *object_sent(struct scenario *scenario)
 {
     struct arena *arena = &scenario->arena;
-    const struct slice *given = slice_get(scenario->step, "object");
+    const struct slice *step = scenario->step;
     struct slice *sent =
-        patched(arena, given ? given : scenario->object, slice_get(scenario->step, "edit"));
+        patched(arena, slice_get(step, "object") ?: scenario->object, slice_get(step, "edit"));
     struct text usual = text_of("{\"containers\":[{\"name\":\"app\",\"image\":\"app:1\"}]}");
 
     if (!slice_get(sent, "spec"))
         draft_put(&(struct draft){.arena = arena}, sent, text_of("spec"),
                   slice_parse(arena, usual, NULL));
-    return copy_of(arena, sent);
+    return copy_of(arena,
+                   slice_is_true(slice_get(step, "defaulted")) ? defaulted_pod(arena, sent) : sent);
 }
 
 static void take_step(struct scenario *scenario, const struct slice *step)
@@ -266,13 +274,123 @@ static void take_step(struct scenario *scenario, const struct slice *step)
     scenario->object = result;
 }
 
+static const struct step_member {
+    const char *name;
+    enum slice_type type;
+    bool first_step_only;
+} step_members[] = {
+    {"name", SLICE_STRING, true},        {"then", SLICE_ARRAY, true},
+    {"object", SLICE_OBJECT, false},     {"edit", SLICE_OBJECT, false},
+    {"policies", SLICE_OBJECT, false},   {"objects", SLICE_ARRAY, false},
+    {"unreadable", SLICE_ARRAY, false},  {"invalid", SLICE_ARRAY, false},
+    {"at", SLICE_STRING, false},         {"node", SLICE_STRING, false},
+    {"explain", SLICE_BOOLEAN, false},   {"changes", SLICE_OBJECT, false},
+    {"record", SLICE_OBJECT, false},     {"notes", SLICE_ARRAY, false},
+    {"defaulted", SLICE_BOOLEAN, false}, {"recordText", SLICE_STRING, false},
+};
+
+static bool check_member(const struct slice *member, bool in_first_step, struct error **error)
+{
+    for (size_t i = 0; i < COUNT_OF(step_members); i++) {
+        const struct step_member *known = &step_members[i];
+        if (!text_is(member->key, known->name))
+            continue;
+        if (known->first_step_only && !in_first_step)
+            return error_set(error, "`%s` is only for the first step", known->name);
+        return member->type == known->type ||
+               error_set(error, "`%s` has the wrong type", known->name);
+    }
+    return error_set(error, "a step has no member `%.*s`", TEXT_ARGS(member->key));
+}
+
+static bool check_moment(const struct slice *step, const struct slice *object, struct error **error)
+{
+    struct text kind = slice_get_string(object, "kind"), at = slice_get_string(step, "at");
+    bool is_pod = !kind.data || text_is(kind, "Pod");
+    const char *moments = is_pod ? "create, binding, reconcile" : "create, update, inspect";
+
+    if (!is_pod && !workload_kind_named(kind))
+        return error_set(error, "%.*s is neither a pod nor a workload", TEXT_ARGS(kind));
+    if (at.data && !text_list_contains(text_of(moments), at))
+        return error_set(error, "`at: %.*s` is none of %s", TEXT_ARGS(at), moments);
+    if ((at.data && text_is(at, "binding")) != (slice_get(step, "node") != NULL))
+        return error_set(error, "`at: binding` and `node` go together");
+    if (!is_pod && slice_get(step, "defaulted"))
+        return error_set(error, "`defaulted` is only for a pod");
+    return true;
+}
+
+static bool check_step(const struct slice *step, bool is_first, const struct slice *object,
+                       struct error **error)
+{
+    if (!slice_is(step, SLICE_OBJECT))
+        return error_set(error, "a step must be an object");
+    SLICE_EACH(member, step)
+        if (!check_member(member, is_first, error))
+            return false;
+    return check_moment(step, object, error);
+}
+
+/* What the runner doesn't know, it wouldn't check, and the case would pass whatever it says. */
+static bool check_case(const struct slice *first, struct error **error)
+{
+    const struct slice *object = slice_get(first, "object");
+
+    if (!check_step(first, true, object, error))
+        return false;
+    SLICE_EACH(step, slice_get(first, "then")) {
+        if (slice_get(step, "object"))
+            object = slice_get(step, "object");
+        if (!check_step(step, false, object, error))
+            return false;
+    }
+    return true;
+}
+
+static const struct {
+    const char *yaml, *message;
+} faulty_cases[] = {
+    {"{recrod: {}}", "a step has no member `recrod`"},
+    {"{then: [{}, {att: reconcile}]}", "a step has no member `att`"},
+    {"{record: null}", "`record` has the wrong type"},
+    {"{notes: p Changed}", "`notes` has the wrong type"},
+    {"{then: [reconcile]}", "a step must be an object"},
+    {"{then: [{then: []}]}", "`then` is only for the first step"},
+    {"{then: [{name: second}]}", "`name` is only for the first step"},
+    {"{at: reconcil}", "`at: reconcil` is none of create, binding, reconcile"},
+    {"{at: update}", "`at: update` is none of create, binding, reconcile"},
+    {"{object: {kind: Job}, then: [{at: reconcile}]}",
+     "`at: reconcile` is none of create, update, inspect"},
+    {"{then: [{object: {kind: Job}}, {at: binding, node: a}]}",
+     "`at: binding` is none of create, update, inspect"},
+    {"{object: {kind: Deploymnet}}", "Deploymnet is neither a pod nor a workload"},
+    {"{at: binding}", "`at: binding` and `node` go together"},
+    {"{node: a}", "`at: binding` and `node` go together"},
+    {"{object: {kind: Job}, defaulted: true}", "`defaulted` is only for a pod"},
+};
+
+START_TEST(a_faulty_case_is_refused)
+{
+    AUTO(arena) arena = {0};
+    AUTO(error) *error = NULL;
+    struct yaml_documents documents = {0};
+
+    ck_assert(yaml_read(&arena, "case", text_of(faulty_cases[_i].yaml), &documents, NULL));
+    ck_assert(!check_case(documents.items[0].root, &error));
+    ck_assert_str_eq(error->message, faulty_cases[_i].message);
+}
+END_TEST
+
 START_TEST(gives_what_the_case_says)
 {
     const struct slice *first = cases.items[_i].root;
     AUTO(scenario) scenario = {0};
     struct text name = slice_get_string(first, "name");
+    AUTO(error) *error = NULL;
     int number = 1;
 
+    if (!check_case(first, &error))
+        ck_abort_msg("%.*s: %s", TEXT_ARGS(name), error->message);
     scenario.object = slice_parse(&scenario.arena, text_of("{}"), NULL);
     scenario.title = arena_copy(&scenario.arena, name).data;
     take_step(&scenario, first);
@@ -312,5 +430,6 @@ SUITE(engine_cases)
 {
     load_cases(&load_error);
     tcase_add_test(tests, the_cases_can_be_read);
+    tcase_add_loop_test(tests, a_faulty_case_is_refused, 0, COUNT_OF(faulty_cases));
     tcase_add_loop_test(tests, gives_what_the_case_says, 0, (int)cases.count);
 }

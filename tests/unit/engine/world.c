@@ -3,6 +3,8 @@
 #include "base/escape.h"
 #include "cache/cache.h"
 #include "cache/projection.h"
+#include "engine/kinds.h"
+#include "policy/dry_run/dry_run.h"
 #include "suite.h"
 
 static void drop_policies(struct world *world)
@@ -11,6 +13,19 @@ static void drop_policies(struct world *world)
     VECTOR_EACH(policy, &world->policies)
         policy_free(*policy);
     world->policies.count = 0;
+}
+
+void world_add_policy(struct world *world, const struct slice *resource)
+{
+    struct policy *policy = policy_compile(resource);
+
+    if (!policy->problems.count)
+        dry_run_offline(policy);
+    VECTOR_EACH(problem, &policy->problems)
+        ck_abort_msg("policy %s: %s: %s", policy->name.data, problem->field.data,
+                     problem->cause.data);
+    VECTOR_PUSH(NULL, &world->policies, policy);
+    ruleset_put(&world->rules, policy);
 }
 
 static void add_policy(struct world *world, const struct slice *spec)
@@ -30,12 +45,7 @@ static void add_policy(struct world *world, const struct slice *spec)
         slice_write(&json, member);
     }
     buffer_add(&json, "}}");
-    struct policy *policy = policy_compile(slice_parse(&arena, buffer_text(&json), NULL));
-    VECTOR_EACH(problem, &policy->problems)
-        ck_abort_msg("policy %s: %s: %s", policy->name.data, problem->field.data,
-                     problem->cause.data);
-    VECTOR_PUSH(NULL, &world->policies, policy);
-    ruleset_put(&world->rules, policy);
+    world_add_policy(world, slice_parse(&arena, buffer_text(&json), NULL));
 }
 
 void world_update(struct world *world, const struct slice *step)
@@ -92,7 +102,7 @@ struct slice *world_cached_pod(const struct world *world, struct arena *arena,
     enum detail detail = DETAIL_BRIEF;
 
     VECTOR_EACH(policy, &world->policies)
-        if ((*policy)->overlays.count)
+        if ((*policy)->needs.whole_spec)
             detail = DETAIL_FULL;
     return as_cached(arena, RESOURCE_POD, detail, pod);
 }

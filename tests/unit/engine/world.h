@@ -16,6 +16,9 @@ struct world {
 /* Takes each of the members `policies`, `objects`, `unreadable` and `invalid` that `step` has. */
 void world_update(struct world *world, const struct slice *step);
 
+/* Adds a valid PodMutationPolicy. Its fragments get their normal forms from an offline dry run. */
+void world_add_policy(struct world *world, const struct slice *resource);
+
 /* What the leader's cache keeps of a pod under these policies. NULL if it keeps none of it. */
 struct slice *world_cached_pod(const struct world *world, struct arena *arena,
                                const struct slice *pod);

@@ -1,5 +1,7 @@
 #include "json/written.h"
 
+#include "../fuzz/support/reference.h"
+#include "json/dice.h"
 #include "json/draft.h"
 
 START_TEST(edits_become_one_patch)
@@ -79,18 +81,144 @@ START_TEST(editing_a_copy_leaves_its_source_alone)
 }
 END_TEST
 
-START_TEST(a_replaced_value_can_still_be_read)
+START_TEST(an_index_counts_only_the_entries_that_remain)
 {
     AUTO(arena) arena = {0};
     struct draft draft = {.arena = &arena};
-    struct slice *root = parsed(&arena, "{\"a\":{\"b\":1},\"c\":2}");
+    struct slice *list = parsed(&arena, "[0,1,2,{\"n\":3},4]");
+    struct slice *one = slice_first(list)->next, *two = one->next, *three = two->next;
 
-    draft_put(&draft, root, text_of("a"), parsed(&arena, "3"));
-    draft_put(&draft, root, text_of("a"), parsed(&arena, "4"));
-    assert_written(slice_write_canonical, draft_original(&draft, slice_get(root, "a")),
-                   "{\"b\":1}");
-    assert_written(slice_write, draft_original(&draft, slice_get(root, "c")), "2");
-    ck_assert_ptr_null(draft_original(&draft, NULL));
+    draft_remove_item(&draft, slice_first(list));
+    draft_remove_item(&draft, draft_insert(&draft, list, one, parsed(&arena, "5")));
+    draft_insert(&draft, list, two, parsed(&arena, "6"));
+    draft_replace(&draft, two, parsed(&arena, "7"));
+    draft_remove_item(&draft, two);
+    draft_remove(&draft, three, text_of("n"));
+    draft_remove_item(&draft, list->last);
+    assert_written(slice_write, list, "[1,6,{}]");
+    assert_written(draft_write_patch, list,
+                   "[{\"op\":\"remove\",\"path\":\"/0\"},"
+                   "{\"op\":\"add\",\"path\":\"/1\",\"value\":6},"
+                   "{\"op\":\"remove\",\"path\":\"/2\"},"
+                   "{\"op\":\"remove\",\"path\":\"/2/n\"},"
+                   "{\"op\":\"remove\",\"path\":\"/3\"}]");
+}
+END_TEST
+
+struct editor {
+    struct draft draft;
+    struct dice dice;
+    struct slice *root;
+    int numbers; /* no two are alike, so an operation at the wrong index shows */
+};
+
+static const char *const keys[] = {"a", "b", "", "0", "-", "x/y", "~1"};
+
+static void write_random(struct editor *editor, struct buffer *out, int depth)
+{
+    enum slice_type type = depth ? SLICE_STRING + roll(&editor->dice, 3) : SLICE_NUMBER;
+    size_t count = roll(&editor->dice, COUNT_OF(keys));
+
+    if (type < SLICE_ARRAY) {
+        buffer_printf(out, type == SLICE_STRING ? "\"%d\"" : "%d", ++editor->numbers);
+        return;
+    }
+    buffer_add(out, type == SLICE_ARRAY ? "[" : "{");
+    for (size_t i = 0; i < count; i++) {
+        buffer_add(out, i ? ", " : "");
+        if (type == SLICE_OBJECT)
+            buffer_printf(out, "\"%s\":", keys[i]);
+        write_random(editor, out, depth - 1);
+    }
+    buffer_add(out, type == SLICE_ARRAY ? "]" : "}");
+}
+
+static struct slice *random_values(struct editor *editor, int count, int depth)
+{
+    AUTO(buffer) json = {0};
+
+    for (int i = 0; i < count; i++) {
+        buffer_add(&json, i ? "," : "[");
+        write_random(editor, &json, depth);
+    }
+    buffer_add(&json, "]");
+    return slice_parse(editor->draft.arena, arena_copy(editor->draft.arena, buffer_text(&json)),
+                       NULL);
+}
+
+static struct slice *random_collection(struct editor *editor)
+{
+    struct slice *collection = editor->root, *item;
+
+    while (slice_is_collection(item = roll_item(&editor->dice, collection)) &&
+           roll(&editor->dice, 5))
+        collection = item;
+    return collection;
+}
+
+static void edit_at_random(struct editor *editor)
+{
+    struct slice *collection = random_collection(editor);
+    struct slice *item = roll_item(&editor->dice, collection);
+    const struct slice *value = slice_first(random_values(editor, 1, 2));
+    struct text key = text_of(keys[roll(&editor->dice, COUNT_OF(keys))]);
+    size_t choice = roll(&editor->dice, 5), count = slice_count(collection);
+
+    if (item && choice < 2) {
+        draft_remove_item(&editor->draft, item);
+        count--;
+    } else if (item && choice == 2) {
+        draft_replace(&editor->draft, item, value);
+    } else if (collection->type == SLICE_ARRAY) {
+        draft_insert(&editor->draft, collection, item, value);
+        count++;
+    } else if (choice == 3) {
+        draft_reserve(&editor->draft, collection, key);
+    } else {
+        count += !slice_member(collection, key);
+        draft_put(&editor->draft, collection, key, value);
+    }
+    ck_assert_uint_eq(slice_count(collection), count);
+}
+
+static struct text written_by(void (*write)(struct buffer *, const struct slice *),
+                              struct editor *editor)
+{
+    AUTO(buffer) out = {0};
+
+    write(&out, editor->root);
+    return arena_copy(editor->draft.arena, buffer_text(&out));
+}
+
+/* Some of the edits are runs of their own, which are then taken back. */
+static void edit_and_check(struct editor *editor, struct text original, int edits)
+{
+    for (int i = 0; i < edits; i++) {
+        edit_at_random(editor);
+        struct text patch = written_by(draft_write_patch, editor);
+        assert_patch_gives(original, patch, editor->root);
+        if (roll(&editor->dice, 8))
+            continue;
+        struct text json = written_by(slice_write, editor);
+        size_t mark = draft_mark(&editor->draft);
+        edit_and_check(editor, original, edits / 4);
+        draft_rollback(&editor->draft, mark);
+        assert_written(slice_write, editor->root, json.data);
+        assert_written(draft_write_patch, editor->root, patch.data);
+    }
+}
+
+START_TEST(the_patch_of_random_edits_gives_the_edited_document)
+{
+    AUTO(arena) arena = {0};
+    struct editor editor = {.draft.arena = &arena, .dice = {_i}};
+
+    editor.root = random_values(&editor, 6, 3);
+    struct text original = editor.root->raw;
+    edit_and_check(&editor, original, 32);
+    draft_rollback(&editor.draft, 0);
+    assert_written(slice_write, editor.root, original.data);
+    assert_written(draft_write_patch, editor.root, "[]");
 }
 END_TEST
 
@@ -100,5 +228,6 @@ SUITE(draft)
     tcase_add_test(tests, rollback_leaves_no_trace);
     tcase_add_test(tests, a_key_has_one_operation);
     tcase_add_test(tests, editing_a_copy_leaves_its_source_alone);
-    tcase_add_test(tests, a_replaced_value_can_still_be_read);
+    tcase_add_test(tests, an_index_counts_only_the_entries_that_remain);
+    tcase_add_loop_test(tests, the_patch_of_random_edits_gives_the_edited_document, 0, 20);
 }

@@ -1,4 +1,5 @@
 #include "kube/kubeconfig.h"
+#include "kube/find_settings.h"
 #include "suite.h"
 
 #define SERVER "server: 'https://a'"

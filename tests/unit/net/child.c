@@ -12,7 +12,7 @@ static const struct {
     {"printf %s \"$HOME\"; cat", 60, "second"},
     {"exit 3", 60, "exited with status 3"},
     {"kill -PIPE $$", 60, "was ended by signal 13"},
-    {"exec yes", 60, "printed more than 100 bytes"},
+    {"exec yes", 60, "printed more than 200000 bytes"}, /* which is more than a pipe holds */
     {"exec sleep 600", 0.05, "did not finish in time"},
 };
 
@@ -29,7 +29,7 @@ START_TEST(reports_the_output_or_the_failure)
     const struct child_options options = {
         .command = {.items = command, .count = COUNT_OF(command)},
         .variables = {.items = variables, .count = COUNT_OF(variables)},
-        .most_output = 100,
+        .most_output = 200000,
         .timeout = cases[_i].timeout,
     };
     AUTO(buffer) result = {0};

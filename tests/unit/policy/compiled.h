@@ -1,17 +1,10 @@
 /* Policies for the suites of this layer, from YAML. */
 #pragma once
 
+#include "engine/kinds.h"
+#include "pod/parsed.h"
+#include "policy/kind.h"
 #include "policy/policy.h"
-#include "suite.h"
-#include "json/yaml.h"
-
-static inline struct slice *parsed(struct arena *arena, const char *yaml)
-{
-    struct yaml_documents documents = {0};
-
-    ck_assert(yaml_read(arena, "test", text_of(yaml), &documents, NULL));
-    return documents.items[0].root;
-}
 
 /* A valid policy that matches every pod, and has these members in its spec. */
 static inline struct policy *compiled(const char *members)
@@ -22,4 +15,18 @@ static inline struct policy *compiled(const char *members)
 
     ck_assert_msg(!policy->problems.count, "%s is invalid", members);
     return policy;
+}
+
+static inline const void *rule_in(const struct policy *policy, const char *list, size_t position)
+{
+    VECTOR_EACH(rule, &policy->rules)
+        if (strcmp((*rule)->kind->list, list) == 0 && (*rule)->position == position)
+            return *rule;
+    ck_abort_msg("the policy has no %s[%zu]", list, position);
+    return NULL;
+}
+
+static inline const struct overlay *overlay_in(const struct policy *policy, size_t position)
+{
+    return rule_in(policy, "overlays", position);
 }

@@ -1,6 +1,7 @@
 /* What a valid policy compiles to. The invalid ones are in tests/policies/. */
+#include "engine/kinds.h"
+#include "pod/quantity.h"
 #include "policy/compiled.h"
-#include "policy/quantity.h"
 
 #include <math.h>
 
@@ -8,16 +9,17 @@ START_TEST(the_defaults_are_those_of_the_crd)
 {
     AUTO(policy) *policy = compiled("labelTransfers: [{name: a, sourceKey: k}], labels: [{key: a}],"
                                     "overlays: [{name: a}]");
-    const struct label_transfer *transfer = policy->label_transfers.items;
+    const struct label_transfer *transfer = rule_in(policy, "labelTransfers", 0);
     const struct reconcile_options *options = &policy->reconcile;
 
     ck_assert(!policy->audit && !policy->priority && !policy->match.allow_opt_out);
     ck_assert(transfer->source == SOURCE_NODE && transfer->target_type == KEY_LABEL);
     assert_text_eq(transfer->target_key, "k");
     ck_assert_int_eq(transfer->on_conflict, ON_CONFLICT_KEEP);
-    ck_assert_int_eq(policy->labels.items->on_conflict, ON_CONFLICT_KEEP);
-    ck_assert_int_eq(policy->overlays.items->on_conflict, ON_CONFLICT_KEEP);
-    ck_assert_uint_eq(policy->overlays.items->containers.types,
+    ck_assert_int_eq(((const struct metadata_rule *)rule_in(policy, "labels", 0))->on_conflict,
+                     ON_CONFLICT_KEEP);
+    ck_assert_int_eq(overlay_in(policy, 0)->on_conflict, ON_CONFLICT_KEEP);
+    ck_assert_uint_eq(overlay_in(policy, 0)->containers.types,
                       CONTAINER_REGULAR | CONTAINER_INIT | CONTAINER_SIDECAR);
     ck_assert(options->patch_pods && options->revert && !options->patch_templates &&
               !options->restart_stale_pods && options->max_concurrent_rollouts == 1);
@@ -33,8 +35,9 @@ START_TEST(hashes_never_change)
         "overlays: [{name: a, pod: {hostname: h}, container: {resources: {limits: {cpu: 0.5}}},"
         "containerSelector: {types: [Init], names: [b, a], excludeNames: [c], images: [d]}}]");
 
-    assert_text_eq(policy->volume_injections.items->rule.hash, "633bea5eba8d");
-    assert_text_eq(policy->overlays.items->rule.hash, "645d322dd322");
+    assert_text_eq(((const struct rule *)rule_in(policy, "volumeInjections", 0))->hash,
+                   "633bea5eba8d");
+    assert_text_eq(overlay_in(policy, 0)->rule.hash, "645d322dd322");
 }
 END_TEST
 
@@ -59,9 +62,9 @@ START_TEST(a_hash_follows_what_the_rule_does)
     AUTO_FREE char *spec = xasprintf("overlays: [{name: a, %s}, {name: b, %s}]",
                                      overlay_pairs[_i].first, overlay_pairs[_i].second);
     AUTO(policy) *policy = compiled(spec);
-    const struct overlay *overlays = policy->overlays.items;
 
-    ck_assert(text_equal(overlays[0].rule.hash, overlays[1].rule.hash) == overlay_pairs[_i].same);
+    ck_assert(text_equal(overlay_in(policy, 0)->rule.hash, overlay_in(policy, 1)->rule.hash) ==
+              overlay_pairs[_i].same);
 }
 END_TEST
 

@@ -61,6 +61,22 @@ START_TEST(only_what_we_register_for_is_ours)
 }
 END_TEST
 
+static const struct {
+    const char *body, *namespace;
+} PEEKS[] = {
+    {REVIEW(OF("", "Pod", "CREATE") ",\"object\":{\"namespace\":\"other\"}"), "shop"},
+    {REVIEW("\"name\":\"namespace\", \"namespace\": \"shop\""), "shop"},
+    {REVIEW("\"name\":\"\\\"namespace\\\":\\\"other\\\"\",\"namespace\":\"shop\""), "shop"},
+    {"{\"namespace\":", ""},
+    {"", ""},
+};
+
+START_TEST(a_name_cannot_pass_for_the_namespace)
+{
+    ck_assert(text_is(review_peek_namespace(text_of(PEEKS[_i].body)), PEEKS[_i].namespace));
+}
+END_TEST
+
 #define REPLY(rest)                                                                       \
     "{\"apiVersion\":\"admission.k8s.io/v1\",\"kind\":\"AdmissionReview\",\"response\":{" \
     "\"allowed\":true,\"uid\":\"u\\\"1\"" rest "}}"
@@ -92,5 +108,6 @@ SUITE(review)
 {
     tcase_add_loop_test(tests, a_bad_review_gets_a_reason, 0, COUNT_OF(BAD));
     tcase_add_loop_test(tests, only_what_we_register_for_is_ours, 0, COUNT_OF(GOOD));
+    tcase_add_loop_test(tests, a_name_cannot_pass_for_the_namespace, 0, COUNT_OF(PEEKS));
     tcase_add_test(tests, a_reply_has_a_patch_only_after_an_edit);
 }

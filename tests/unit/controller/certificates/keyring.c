@@ -105,7 +105,7 @@ START_TEST(what_was_issued_by_a_clock_that_ran_ahead_is_replaced)
     ck_assert(!renew(day - 1800, year, TRUST_NOT_YET));
 }
 
-START_TEST(replicas_with_different_settings_settle)
+START_TEST(replicas_with_different_settings_agree)
 {
     call_us("::1");
     ck_assert(renew(1, LIFETIME / 10, TRUST_NOT_YET));
@@ -138,6 +138,6 @@ SUITE(certificates_keyring)
     tcase_add_test(tests, with_no_word_of_trust_others_get_a_lifetime_to_copy_the_bundle);
     tcase_add_test(tests, after_a_long_outage_everything_is_new);
     tcase_add_loop_test(tests, what_was_issued_by_a_clock_that_ran_ahead_is_replaced, 0, 2);
-    tcase_add_test(tests, replicas_with_different_settings_settle);
+    tcase_add_test(tests, replicas_with_different_settings_agree);
     tcase_add_loop_test(tests, a_spoiled_entry_makes_its_pair_absent, 0, 4);
 }

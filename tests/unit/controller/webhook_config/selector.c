@@ -1,4 +1,5 @@
 #include "controller/webhook_config/selector.h"
+#include "engine/kinds.h"
 #include "suite.h"
 
 #define OWN_EXCLUDED "kubernetes.io/metadata.name NotIn own"

@@ -1,5 +1,5 @@
 # tests/e2e/overlay_cases.yaml has more, which the API server judges.
-name: a taken name makes the whole rule stand back
+name: a taken name gets the whole rule skipped
 object: {spec: {containers: [{name: c, image: own}]}}
 policies: {p: {overlays: [{name: r, onConflict: Overwrite, pod: {hostname: h, containers: [{name: b, image: i}, {name: c, image: i}]}}]}}
 notes: ['p NameTaken overlays[r]: the pod has its own container "c"']
@@ -9,12 +9,12 @@ then:
   notes: ['p NameTaken overlays[r]: the pod has its own container "c"']
 - object: {spec: {volumes: [{name: v, secret: {secretName: own}}], containers: [{name: app}]}}
   policies: {p: {overlays: [{name: r, pod: {volumes: [{name: v, emptyDir: {}}]}, container: {volumeMounts: [{name: v, mountPath: /v}]}}]}}
-  notes: ['p NameTaken overlays[r]: the pod has its own volume "v"']
+  notes: ['p NameTaken overlays[r]: the pod has another volume named "v"']
 - object: {spec: {volumes: [{name: v, secret: {secretName: own}}], containers: [{name: app}]}}
   policies: {p: {overlays: [{name: r, pod: {volumes: [{name: v, emptyDir: {}}], containers: [{name: c, image: i, volumeMounts: [{name: v, mountPath: /v}]}]}}]}}
-  notes: ['p NameTaken overlays[r]: the pod has its own volume "v"']
+  notes: ['p NameTaken overlays[r]: the pod has another volume named "v"']
 ---
-name: what other rules gave a container goes with it, when its own rule stands back
+name: what other rules gave a container goes with it, when its own rule is skipped
 policies:
   a: {overlays: [{name: r, container: {tty: true}, containerSelector: {names: [c]}}]}
   b: {overlays: [{name: r, pod: {containers: [{name: c, image: i, volumeMounts: [{name: v, mountPath: /v}]}]}}]}
@@ -121,7 +121,7 @@ name: the baseline level forbids only what the rule itself would add
 objects: [{kind: Namespace, metadata: {name: shop, labels: {pod-security.kubernetes.io/enforce: baseline}}}]
 object: {spec: {containers: [{name: app}]}}
 policies: {p: {overlays: [{name: r, container: {securityContext: {privileged: true}}}]}}
-notes: ['p PodSecurity overlays[r]: the namespace enforces Pod Security level baseline']
+notes: ['p PodSecurity overlays[r]: the namespace enforces Pod Security "baseline"']
 then:
 - object: {spec: {containers: [{name: app}]}}
   policies: {p: {overlays: [{name: r, container: {securityContext: {capabilities: {add: [NET_ADMIN]}}}}]}}
@@ -140,7 +140,7 @@ name: the restricted level forbids more
 objects: [{kind: Namespace, metadata: {name: shop, labels: {pod-security.kubernetes.io/enforce: restricted}}}]
 object: {spec: {containers: [{name: app}]}}
 policies: {p: {overlays: [{name: r, container: {securityContext: {runAsUser: 0}}}]}}
-notes: ['p PodSecurity overlays[r]: the namespace enforces Pod Security level restricted']
+notes: ['p PodSecurity overlays[r]: the namespace enforces Pod Security "restricted"']
 then:
 - object: {spec: {containers: [{name: app}]}}
   policies: {p: {overlays: [{name: r, container: {securityContext: {capabilities: {add: [CHOWN]}}}}]}}
@@ -168,7 +168,7 @@ then:
   changes: {spec: {securityContext: {fsGroup: 1}}}
   notes: ["a PodSecurity overlays[r]", "b Changed"]
 ---
-name: a rule may make room for its own container, but stands back if it loses that value
+name: a rule may make room for its own container, but is skipped if it loses that value
 object: &brief {spec: {terminationGracePeriodSeconds: 30, containers: [{name: app}]}}
 policies:
   b: &drains

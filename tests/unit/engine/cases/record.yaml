@@ -97,3 +97,106 @@ object:
 at: reconcile
 policies: {p: {labels: [{key: k, value: v}], annotations: [{key: tags, value: x, onConflict: Append}]}}
 record: {v: 1, policies: {p: {labels: {k: v}, items: {tags: [x]}}}}
+---
+name: a pod's record keeps the members that we don't know, as they were written
+object:
+  metadata:
+    labels: {k: old}
+    annotations:
+      podmutator.dev/applied: >-
+        {"joins":{"b":[2,null,1.50],"a":null},"v":1,"policies":{"p":{"removed":{"env":["B","A"]},"labels":{"k":"old"}}}}
+at: reconcile
+policies: {p: {labels: [{key: k, value: new}]}}
+changes: {metadata: {labels: {k: new}}}
+recordText: >-
+  {"v":1,"policies":{"p":{"labels":{"k":"new"},"removed":{"env":["B","A"]}}},"joins":{"b":[2,null,1.50],"a":null}}
+then:
+- policies: {p: {labels: [{key: k, value: new}]}, q: {labels: [{key: other, value: v}]}}
+  changes: {metadata: {labels: {other: v}}}
+  recordText: >-
+    {"v":1,"policies":{"p":{"labels":{"k":"new"},"removed":{"env":["B","A"]}},"q":{"labels":{"other":"v"}}},"joins":{"b":[2,null,1.50],"a":null}}
+# They outlast all that we do know.
+- at: reconcile
+  policies: {}
+  changes: {metadata: {labels: {k: null, other: null}}}
+  recordText: '{"v":1,"policies":{"p":{"removed":{"env":["B","A"]}}},"joins":{"b":[2,null,1.50],"a":null}}'
+---
+name: a member that we don't know is kept even if it is null
+object:
+  metadata:
+    labels: {k: old}
+    annotations:
+      podmutator.dev/applied: '{"":null,"v":1,"policies":{"p":{"removed":null,"labels":{"k":"old"}}}}'
+at: reconcile
+policies: {p: {labels: [{key: k, value: new}]}}
+changes: {metadata: {labels: {k: new}}}
+recordText: '{"v":1,"policies":{"p":{"labels":{"k":"new"},"removed":null}},"":null}'
+---
+name: a workload's record keeps the members that we don't know, through a rollout and a replacement
+object: &stored
+  kind: Deployment
+  metadata:
+    name: web
+    annotations:
+      podmutator.dev/applied: >-
+        {"v":1,"policies":{"p":{"annotations":{"k":"v"},"removed":[1]}},
+        "rollouts":{"p":{"revision":"0a1b2c3d/1","since":"7","state":"Rolling","wave":2}},"joins":true}
+  spec: &spec {template: {metadata: {annotations: {k: v}}, spec: {containers: [{name: app}]}}}
+at: inspect
+policies: {p: {annotations: [{key: k, value: v, alsoOnTemplatesOf: [Deployment]}], reconcile: {templates: Patch}}}
+then:
+- at: update
+  edit:
+    metadata:
+      annotations: {podmutator.dev/applied: '{"v":1,"rollouts":{"p":{"revision":"0a1b2c3d/1","since":"7","state":"Done"}}}'}
+  record: &done
+    v: 1
+    policies: {p: {annotations: {k: v}, removed: [1]}}
+    rollouts: {p: {revision: 0a1b2c3d/1, since: "7", state: Done, wave: 2}}
+    joins: true
+- {at: update, object: {kind: Deployment, metadata: {name: web}, spec: *spec}, record: *done}
+---
+name: a pod's record of a later version is left alone, and the rules still apply
+object:
+  metadata:
+    labels: {k: theirs, left: v}
+    annotations:
+      podmutator.dev/applied: &later '{ "policies": {"p": {"labels": {"k": "theirs"}}, "gone": {"labels": {"left": "v"}}}, "v": 2 }'
+policies:
+  p:
+    labels: [{key: k, value: ours}, {key: added, value: v}]
+    overlays: [{name: o, pod: {hostname: h}}]
+changes: {metadata: {labels: {added: v}}, spec: {hostname: h}}
+recordText: *later
+notes: ["p Changed overlays[o]", "p ValueKept labels[k]", "p Changed labels[added]"]
+then:
+- at: reconcile
+  policies: {q: {labels: [{key: another, value: v}]}}
+  changes: {metadata: {labels: {another: v}}}
+  recordText: *later
+- {at: reconcile, policies: {}, recordText: *later, notes: []}
+---
+name: a workload's record of a later version is left alone, and starts no rollout
+object:
+  kind: Deployment
+  metadata:
+    name: web
+    annotations:
+      podmutator.dev/applied: &later '{"v": 2, "rollouts": {"q": {"revision": "0a1b2c3d/1", "since": "7", "state": "Requested"}}}'
+  spec: {template: {spec: {containers: [{name: app}]}}}
+policies: {p: &p {annotations: [{key: k, value: v, alsoOnTemplatesOf: [Deployment]}]}}
+changes: {spec: {template: {metadata: {annotations: {k: v}}}}}
+recordText: *later
+then:
+- at: update
+  policies: {p: *p, q: {annotations: [{key: new, value: v, alsoOnTemplatesOf: [Deployment]}], reconcile: {templates: Patch}}}
+  edit: {spec: {replicas: 2}}
+  recordText: *later
+  notes: [q TemplateOutdated]
+# Neither an update without a record nor one with ours displaces it.
+- {at: update, edit: {metadata: {annotations: null}}, recordText: *later}
+- at: update
+  edit:
+    metadata:
+      annotations: {podmutator.dev/applied: '{"v":1,"rollouts":{"q":{"revision":"0a1b2c3d/1","since":"8","state":"Requested"}}}'}
+  recordText: *later

@@ -62,7 +62,7 @@ then:
   policies: {p: {volumeInjections: [{<<: *rule, safeToEvict: true, containerSelector: {names: [none]}}]}}
   record: {}
 ---
-name: a rule stands back whole for each collision, and the policy's other rules go on
+name: a rule is skipped whole for each collision, and the policy's other rules go on
 policies:
   p:
     labels: [{key: a, value: b}]
@@ -79,7 +79,7 @@ then:
   notes: [p NameTaken]
 - object: {spec: {containers: [{name: app}, {name: other, volumeMounts: [{name: x, mountPath: /a//b/}]}]}}
   changes: *only-the-label
-  notes: ['p PathTaken volumeInjections[r]: container "other" already has a mount at /a/b', p Changed]
+  notes: ['p PathTaken volumeInjections[r]: container "other" already has a mount at /a//b/', p Changed]
 - object: {spec: {containers: [{name: app, volumeDevices: [{name: x, devicePath: /a/b}]}]}}
   changes: *only-the-label
   notes: [p PathTaken, p Changed]
@@ -107,7 +107,7 @@ then:
 - object: {spec: {containers: [{name: app, volumeMounts: [{name: x, mountPath: /ab/c/d}]}]}}
   notes: [p ReadOnlyParent]
 ---
-name: hostPath stands back under Pod Security and on Windows
+name: hostPath is skipped under Pod Security and on Windows
 policies:
   p:
     volumeInjections:
@@ -159,6 +159,30 @@ policies:
 changes:
   metadata: {annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: "mine, b,a,c"}}
   spec: {volumes: [{name: a, emptyDir: {}}, {name: b, emptyDir: {}}, {name: c, emptyDir: {}}]}
+---
+name: a rule that selects a container only in a later round, and is skipped there, makes nothing safe to evict
+policies:
+  a:
+    volumeInjections:
+    - {name: r, safeToEvict: true, containerSelector: {names: [setup]}, volumes: [{name: certs}, {name: v}]}
+  b: {volumeInjections: [{name: r, volumes: [&theirs {name: v, hostPath: {path: /v}}]}]}
+  c:
+    overlays:
+    - name: r
+      pod:
+        initContainers: [&setup {name: setup, image: i, volumeMounts: [{name: certs, mountPath: /certs}]}]
+        volumes: [&certs {name: certs, projected: {}}]
+changes: {spec: {volumes: [*theirs, *certs], initContainers: [*setup]}}
+notes: [a NameTaken, b Changed, c Changed]
+---
+name: a volume that a later rule makes the same as a skipped rule's is safe to evict at once
+object: {spec: {volumes: [{name: v, secret: {}}], containers: [{name: app}]}}
+policies:
+  a: {volumeInjections: [{name: r, safeToEvict: true, volumes: [{name: v, emptyDir: {}}]}]}
+  b: {overlays: [{name: r, onConflict: Overwrite, pod: {volumes: [{name: v, emptyDir: {}}]}}]}
+changes:
+  metadata: {annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: v}}
+  spec: {volumes: [{name: v, emptyDir: {}}]}
 ---
 name: the first policy wins a volume, and one that wants the same shares it
 policies:

@@ -1,0 +1,18 @@
+/*
+ * A hash table that lives in an arena. Unlike base/map.h it borrows its keys, never removes one and
+ * needs no cleanup. Zeroed is empty.
+ */
+#pragma once
+
+#include "base/arena.h"
+
+struct hash_index {
+    struct hash_entry **buckets;
+    size_t bucket_count, count;
+};
+
+/* The value, or NULL. */
+void *hash_index_get(const struct hash_index *index, struct text key);
+
+/* Where the key's value is kept, which holds NULL if the key is new. It stays at its address. */
+void **hash_index_slot(struct arena *arena, struct hash_index *index, struct text key);

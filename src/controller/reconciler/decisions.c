@@ -1,0 +1,103 @@
+#include "controller/reconciler/decisions.h"
+
+#include "controller/reconciler/progress.h"
+#include "engine/record.h"
+
+/* The controllers that stand between a workload and its pods. */
+static const struct {
+    enum fact_kind kind;
+    enum workload_kind made_by;
+} GO_BETWEENS[] = {{FACT_REPLICA_SET, WORKLOAD_DEPLOYMENT}, {FACT_JOB, WORKLOAD_CRON_JOB}};
+
+static const struct rollout_obstacle OWNED = {
+    FINDING_OWNED, "another controller owns it, so it isn't rolled", "another controller owns it"};
+static const struct rollout_obstacle PAUSED = {FINDING_PAUSED, "it isn't rolled while it is paused",
+                                               "it is paused"};
+static const struct rollout_obstacle ON_DELETE = {
+    FINDING_ON_DELETE, "its update strategy leaves replacing pods to you",
+    "its update strategy is OnDelete"};
+static const struct rollout_obstacle LATER_RECORD = {
+    FINDING_ROLLOUT_WAITING, "a later release wrote its record, so this one doesn't roll it",
+    "a later release wrote its record"};
+
+enum action action_for(const struct verdict *verdict, const struct note *note)
+{
+    bool patches = !verdict->policy || verdict->policy->reconcile.patch_pods;
+
+    switch (note->reason) {
+    case REASON_PENDING:
+        return patches ? ACTION_PATCH : ACTION_REPORT;
+    case REASON_REVERT:
+        return patches ? ACTION_REVERT : ACTION_REPORT;
+    case REASON_NEEDS_RECREATION:
+        return ACTION_RECREATE;
+    case REASON_TEMPLATE_OUTDATED:
+        return verdict->policy && verdict->policy->reconcile.patch_templates ? ACTION_ROLL
+                                                                             : ACTION_REPORT;
+    default:
+        return reasons[note->reason].coverage == COVERAGE_SKIPPED ? ACTION_SKIP : ACTION_COUNT;
+    }
+}
+
+bool verdict_calls_for(const struct verdict *verdict, enum action action)
+{
+    VECTOR_EACH(note, &verdict->notes)
+        if (action_for(verdict, note) == action)
+            return true;
+    return false;
+}
+
+enum workload_kind followed_kind_of(enum resource resource)
+{
+    return workload_kind_named(text_of(resources[resource].kind)) & FOLLOWED_KINDS;
+}
+
+bool policy_follows(const struct policy *policy, enum resource resource)
+{
+    return policy->needs.workloads & followed_kind_of(resource);
+}
+
+bool policy_restarts(const struct policy *policy, enum workload_kind kind)
+{
+    return policy->reconcile.restart_stale_pods && (kind & RESTARTABLE_KINDS);
+}
+
+const struct slice *workload_of_pod(const struct slice *pod, struct text namespace, unsigned kinds,
+                                    const struct facts *facts, struct arena *arena)
+{
+    const struct slice *owner = controller_of(pod);
+
+    for (size_t i = 0; i < COUNT_OF(GO_BETWEENS); i++) {
+        if (!(kinds & GO_BETWEENS[i].made_by) ||
+            !text_is(slice_get_string(owner, "kind"), fact_kind_name(GO_BETWEENS[i].kind)))
+            continue;
+        struct fact fact = {.query = {.kind = GO_BETWEENS[i].kind,
+                                      .namespace = namespace,
+                                      .name = slice_get_string(owner, "name"),
+                                      .uid = slice_get_string(owner, "uid")}};
+        facts->find(facts->context, arena, &fact);
+        if (fact.state == FACT_FOUND && controller_of(fact.object))
+            return controller_of(fact.object);
+    }
+    return owner;
+}
+
+const struct rollout_obstacle *rollout_obstacle(const struct slice *workload,
+                                                enum workload_kind kind)
+{
+    struct progress progress = progress_of(workload, kind);
+    AUTO(arena) arena = {0};
+
+    if (controller_of(workload))
+        return &OWNED;
+    if (record_read(&arena, slice_get(workload, "metadata")).is_later)
+        return &LATER_RECORD;
+    if (progress.paused)
+        return &PAUSED;
+    return progress.on_delete ? &ON_DELETE : NULL;
+}
+
+enum action rollout_action(enum workload_kind kind, const struct rollout_obstacle *obstacle)
+{
+    return obstacle ? ACTION_SKIP : kind & RESTARTABLE_KINDS ? ACTION_ROLL : ACTION_PATCH;
+}

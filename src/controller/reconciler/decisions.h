@@ -1,0 +1,57 @@
+/* What the reconciler makes of the engine's results. No I/O and no state, so `plan` asks it too. */
+#pragma once
+
+#include "controller/reconciler/findings.h"
+#include "engine/engine.h"
+#include "kube/resource.h"
+
+enum action {
+    ACTION_PATCH,  /* running pods' labels and annotations, or a template with no pods to replace */
+    ACTION_REVERT, /* labels and annotations of ours are taken back */
+    ACTION_ROLL,   /* the operator starts a rollout */
+    ACTION_RECREATE, /* only new pods can get the change */
+    ACTION_REPORT,   /* something is lacking, and `reconcile` says to leave it so */
+    ACTION_SKIP,     /* a rule is skipped */
+    ACTION_COUNT,
+};
+
+/* What a note calls for, were its policy enforced; ACTION_COUNT if nothing. */
+enum action action_for(const struct verdict *verdict, const struct note *note);
+bool verdict_calls_for(const struct verdict *verdict, enum action action);
+
+enum {
+    /* A Job's template can't be changed. */
+    FOLLOWED_KINDS =
+        WORKLOAD_DEPLOYMENT | WORKLOAD_STATEFUL_SET | WORKLOAD_DAEMON_SET | WORKLOAD_CRON_JOB,
+    /* A CronJob's template is only for the Jobs to come. */
+    RESTARTABLE_KINDS = FOLLOWED_KINDS & ~WORKLOAD_CRON_JOB,
+};
+
+/* 0 for a resource that isn't of the FOLLOWED_KINDS. */
+enum workload_kind followed_kind_of(enum resource resource);
+
+/* Whether the policy needs the workloads of this resource to be followed. */
+bool policy_follows(const struct policy *policy, enum resource resource);
+
+/* Whether the policy has a workload of this kind rolled when its pods need recreation. */
+bool policy_restarts(const struct policy *policy, enum workload_kind kind);
+
+/*
+ * The owner reference to the pod's controller, or NULL. If that is a ReplicaSet or a Job, and what
+ * makes those is among `kinds`, it is looked up, and any controller of its own takes its place.
+ */
+const struct slice *workload_of_pod(const struct slice *pod, struct text namespace, unsigned kinds,
+                                    const struct facts *facts, struct arena *arena);
+
+struct rollout_obstacle {
+    enum finding finding;
+    const char *message; /* the finding's */
+    const char *cause;   /* the same, in brief */
+};
+
+/* Why the workload isn't rolled, whatever it needs; or NULL. */
+const struct rollout_obstacle *rollout_obstacle(const struct slice *workload,
+                                                enum workload_kind kind);
+
+/* What a request to change a workload's template comes to. `obstacle` may be NULL. */
+enum action rollout_action(enum workload_kind kind, const struct rollout_obstacle *obstacle);

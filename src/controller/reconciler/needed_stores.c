@@ -1,0 +1,57 @@
+#include "controller/reconciler/needed_stores.h"
+
+#include "controller/reconciler/decisions.h"
+
+static enum detail needed_by(const struct policy *policy, enum resource resource)
+{
+    if (resource == RESOURCE_POD)
+        return policy->needs.whole_spec ? DETAIL_FULL : DETAIL_BRIEF;
+    if (resource == RESOURCE_REPLICA_SET)
+        return policy_restarts(policy, WORKLOAD_DEPLOYMENT) ? DETAIL_BRIEF : DETAIL_NONE;
+    return policy_follows(policy, resource) ? DETAIL_FULL : DETAIL_NONE;
+}
+
+enum detail needed_stores_detail(const struct reconciler *reconciler, enum resource resource)
+{
+    const struct reconciler_options *options = &reconciler->options;
+    /* Even with no policy, pods may have something to revert. */
+    enum detail most = resource == RESOURCE_POD ? DETAIL_BRIEF : DETAIL_NONE;
+
+    if (!options->status && !options->workloads && (resource != RESOURCE_POD || !options->pods))
+        return DETAIL_NONE;
+    VECTOR_EACH(policy, &cache_rules(reconciler->cache)->policies) {
+        enum detail detail = needed_by(*policy, resource);
+        if (detail > most)
+            most = detail;
+    }
+    return most;
+}
+
+bool needed_stores_follow(const struct reconciler *reconciler, enum resource resource)
+{
+    return reconciler->needed_stores[resource] != DETAIL_NONE && resource != RESOURCE_REPLICA_SET;
+}
+
+bool needed_stores_answered(const struct reconciler *reconciler)
+{
+    for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+        if (reconciler->needed_stores[resource] == DETAIL_NONE)
+            continue;
+        const struct store *store = cache_store(reconciler->cache, resource);
+        if (!store_synced(store) && !store_failure(store))
+            return false;
+    }
+    return true;
+}
+
+const char *needed_stores_failure(const struct reconciler *reconciler, const struct policy *policy)
+{
+    for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+        if (reconciler->needed_stores[resource] == DETAIL_NONE)
+            continue;
+        const char *failure = store_failure(cache_store(reconciler->cache, resource));
+        if (failure && needed_by(policy, resource) != DETAIL_NONE)
+            return failure;
+    }
+    return cache_failure_for(reconciler->cache, policy);
+}

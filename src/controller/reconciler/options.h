@@ -1,0 +1,14 @@
+/* What the reconciler is told by whoever starts it. */
+#pragma once
+
+#include <stdbool.h>
+
+struct reconciler_options {
+    bool pods, workloads, status; /* which controllers write */
+    /*
+     * NULL if the webhook is registered for the rule set as it is now; else why not. With
+     * `*in_progress` set, that is only because a write is under way, and isn't worth reporting.
+     */
+    const char *(*registration_problem)(void *context, bool *in_progress);
+    void *context;
+};

@@ -1,0 +1,31 @@
+/*
+ * The pod as its author wrote it, so that `match` ignores what we did. The record says it all,
+ * since the rules that did it may have been edited or deleted by now. The journal fills it in.
+ */
+#pragma once
+
+#include "engine/run.h"
+
+/* The two kinds of named part that rules add to a pod. */
+enum part {
+    PART_VOLUME,
+    PART_CONTAINER,
+};
+
+/* Fills in the run's ownerships and own_metadata. */
+void authors_pod_read(struct run *run);
+
+/* Makes the answers below take in what the run has recorded so far. */
+void authors_pod_read_parts_again(struct run *run);
+
+/* A volume's type or a container's image, as its author had it. Absent for one that we added. */
+struct text authors_trait(struct run *run, enum part part, const struct slice *entry);
+
+/*
+ * Whether a running pod got this from us, where a new pod would get this rule's instead. Then it is
+ * no collision, but a reason to recreate the pod.
+ */
+bool is_superseded(const struct turn *turn, enum part part, struct text name);
+
+/* Records the volumes and containers that the journal's edits in [first, end) have made ours. */
+void authors_pod_record(const struct turn *turn, size_t first, size_t end);

@@ -1,0 +1,124 @@
+#include "engine/evaluate.h"
+
+#include "engine/match.h"
+#include "engine/metadata/wants.h"
+#include "engine/spec/rounds.h"
+
+/* The record outlives the policy, and must say by then what its deletion means. */
+static void record_on_removal(struct run *run)
+{
+    struct text previous = NO_TEXT;
+
+    VECTOR_EACH(entry, &run->record.entries) {
+        if (entry->policy.data == previous.data)
+            continue;
+        const struct policy *policy = ruleset_find(run->engine->rules, previous = entry->policy);
+        if (policy && !policy->audit)
+            record_set_retain(&run->record, policy->name, !policy->reconcile.revert);
+    }
+}
+
+static void skip_every_policy(struct run *run, const struct note *why)
+{
+    VECTOR_EACH(participant, &run->participants) {
+        struct turn turn = turn_of(run, *participant, NULL);
+        if (turn.participant->verdict.matched || turn.participant->verdict.undecided)
+            turn_report(&turn, why);
+    }
+}
+
+static void run_rules(struct run *run, const struct mark *start)
+{
+    record_on_removal(run);
+    if (run->moment == MOMENT_CREATE || run->moment == MOMENT_RECONCILE)
+        spec_rules_run(run);
+    /* An overlay may have named the node. */
+    if (run->moment == MOMENT_CREATE)
+        run->node_name = slice_get_string(run->spec, "nodeName");
+    wants_grant(run);
+    /* Each rule was measured as it ran. Only our own upkeep can have passed a limit. */
+    const struct note *overflow = run_overflow(run, start);
+    if (overflow) {
+        journal_rollback(&run->journal, &start->journal);
+        skip_every_policy(run, overflow);
+    } else if (run->moment == MOMENT_TEMPLATE || draft_changed(run->record.root)) {
+        /* A workload's record comes from the stored object, whatever the update has instead. */
+        run_write_metadata(run, NULL, run->object, KEY_ANNOTATION, text_of(RECORD_ANNOTATION),
+                           record_text(&run->record));
+    }
+}
+
+static void give_verdicts(struct run *run)
+{
+    struct outcome *outcome = &run->outcome;
+
+    VECTOR_EACH(participant, &run->participants) {
+        struct verdict verdict = (*participant)->verdict;
+        verdict.coverage = COVERAGE_UP_TO_DATE;
+        VECTOR_EACH(note, &verdict.notes)
+            if (reasons[note->reason].coverage < verdict.coverage)
+                verdict.coverage = reasons[note->reason].coverage;
+        if (verdict.matched || verdict.notes.count)
+            VECTOR_PUSH(run->arena, &outcome->verdicts, verdict);
+    }
+    outcome_sort(outcome);
+}
+
+struct outcome evaluate(struct run *run, const struct mark *start)
+{
+    const struct note *refusal = run_refusal(run);
+
+    match_policies(run);
+    if (refusal)
+        skip_every_policy(run, refusal);
+    else
+        run_rules(run, start);
+    give_verdicts(run);
+    run->outcome.changed = draft_changed(run->object);
+    run->outcome.steps = run->budget.spent[false] + run->budget.spent[true];
+    return run->outcome;
+}
+
+struct outcome engine_run_pod(const struct engine *engine, const struct pod_request *request,
+                              struct arena *arena)
+{
+    struct slice *pod = request->pod, *metadata = slice_get(pod, "metadata");
+    struct run run = {
+        .engine = engine,
+        .arena = arena,
+        .moment = request->moment,
+        .object = pod,
+        .pod = pod,
+        .spec = slice_get(pod, "spec"),
+        .namespace = request->namespace,
+        .name = slice_get_string(metadata, "generateName"),
+        .node_name = request->node_name,
+        .controller = controller_of(pod),
+    };
+
+    if (!slice_is(run.spec, SLICE_OBJECT) || pod_is_mirror(pod))
+        return run.outcome;
+    /* The server makes the name up after admission, so it must not count later either. */
+    if (!run.name.length)
+        run.name = slice_get_string(metadata, "name");
+    if (request->moment == MOMENT_RECONCILE)
+        run.node_name = slice_get_string(run.spec, "nodeName");
+    run.owner_kind = slice_get_string(run.controller, "kind");
+    struct mark start = run_begin(&run);
+    return evaluate(&run, &start);
+}
+
+void write_metadata_patch(struct buffer *out, struct arena *arena, struct slice *object,
+                          struct text resource_version)
+{
+    struct draft draft = {.arena = arena};
+    struct slice *metadata = draft_ensure(&draft, object, "metadata", SLICE_OBJECT);
+    struct text uid = slice_get_string(metadata, "uid");
+
+    draft_put(&draft, metadata, text_of("uid"), DRAFT_STRING(uid));
+    draft_put(&draft, metadata, text_of("resourceVersion"), DRAFT_STRING(resource_version));
+    buffer_add(out, "{\"metadata\":");
+    draft_write_merge_patch(out, metadata);
+    buffer_add_byte(out, '}');
+    draft_rollback(&draft, 0);
+}

@@ -1,0 +1,278 @@
+#include "engine/journal.h"
+
+#include "base/names.h"
+#include "pod/containers.h"
+
+enum {
+    EDIT_STEPS = 20,
+    VALUE_STEPS = 8, /* to copy or compare one JSON value */
+};
+
+static const struct edit *edit_numbered(const struct journal *journal, uint32_t number)
+{
+    return number ? &journal->edits.items[number - 1] : NULL;
+}
+
+/* A place's tag is the number of its last edit, unless an earlier run of the engine left it. */
+static const struct edit *last_edit(const struct journal *journal, const struct slice *place)
+{
+    const struct edit *edit =
+        place->tag <= journal->edits.count ? edit_numbered(journal, place->tag) : NULL;
+
+    return edit && edit->place == place ? edit : NULL;
+}
+
+static size_t count_values(const struct slice *value)
+{
+    size_t count = 1;
+
+    SLICE_EACH(item, value)
+        count += count_values(item);
+    return count;
+}
+
+static bool pay_for(const struct journal *journal, const struct slice *value)
+{
+    return budget_spend(journal->budget, VALUE_STEPS * count_values(value) +
+                                             slice_size(value) / BYTES_READ_IN_A_STEP);
+}
+
+static bool is_annotation(const struct journal *journal, const struct slice *place)
+{
+    const struct slice *map = place->parent;
+
+    return text_is(map->key, "annotations") && text_is(map->parent->key, "metadata") &&
+           map->parent->parent == journal->pod;
+}
+
+static ptrdiff_t annotation_size(const struct slice *annotation)
+{
+    return annotation ? (ptrdiff_t)(annotation->key.length + slice_string(annotation).length) : 0;
+}
+
+static struct slice *log_edit(struct journal *journal, struct edit edit)
+{
+    const struct edit *earlier = last_edit(journal, edit.place);
+    uint32_t number = (uint32_t)journal->edits.count + 1;
+
+    edit.earlier = earlier ? edit.place->tag : 0;
+    edit.change = edit_changes(&edit) ? number : earlier ? earlier->change : 0;
+    if (earlier && earlier->winner > journal->round_start)
+        edit.winner = earlier->winner;
+    else if (edit.kind != EDIT_TRANSFORM)
+        edit.winner = number;
+    edit.place->tag = number;
+    journal->changes += edit_changes(&edit);
+    if (edit_changes(&edit) && is_annotation(journal, edit.place))
+        journal->annotation_growth +=
+            annotation_size(edit.after.written ? edit.place : NULL) - annotation_size(edit.before);
+    budget_spend(journal->budget, EDIT_STEPS);
+    return VECTOR_PUSH(journal->draft.arena, &journal->edits, edit)->place;
+}
+
+static struct edit change_of(struct journal *journal, enum edit_kind kind, const struct rule *rule,
+                             struct slice *place, struct fragment after)
+{
+    struct slice *before = NULL;
+
+    if (!slice_is_gone(place)) {
+        before = ARENA_NEW(journal->draft.arena, slice);
+        *before = *place;
+    }
+    return (struct edit){kind, .rule = rule, .place = place, .before = before, .after = after};
+}
+
+void journal_replace(struct journal *journal, const struct rule *rule, struct slice *place,
+                     struct fragment value)
+{
+    struct edit edit = change_of(journal, EDIT_SET, rule, place, value);
+
+    pay_for(journal, value.written);
+    draft_replace(&journal->draft, place, value.written);
+    log_edit(journal, edit);
+}
+
+struct slice *journal_set(struct journal *journal, const struct rule *rule, struct slice *object,
+                          struct text key, struct fragment value)
+{
+    struct slice *place = slice_place(object, key);
+    struct edit edit = place ? change_of(journal, EDIT_SET, rule, place, value)
+                             : (struct edit){EDIT_SET, .rule = rule, .after = value};
+
+    pay_for(journal, value.written);
+    edit.place = draft_put(&journal->draft, object, key, value.written);
+    return log_edit(journal, edit);
+}
+
+struct slice *journal_insert(struct journal *journal, const struct rule *rule, struct slice *list,
+                             struct slice *before, struct fragment value)
+{
+    struct slice *entry = draft_insert(&journal->draft, list, before, value.written);
+
+    pay_for(journal, value.written);
+    list_note_entry(journal->draft.arena, journal->budget, entry);
+    return log_edit(journal,
+                    (struct edit){EDIT_INSERT, .rule = rule, .place = entry, .after = value});
+}
+
+void journal_transform(struct journal *journal, const struct rule *rule, struct slice *place,
+                       struct text value)
+{
+    struct edit edit =
+        change_of(journal, EDIT_TRANSFORM, rule, place, journal_string(journal, value));
+
+    draft_replace(&journal->draft, place, edit.after.written);
+    log_edit(journal, edit);
+}
+
+void journal_remove(struct journal *journal, const struct rule *rule, struct slice *place)
+{
+    if (!place || slice_is_gone(place))
+        return;
+    struct edit edit = change_of(journal, EDIT_REMOVE, rule, place, (struct fragment){0});
+    draft_remove_item(&journal->draft, place);
+    log_edit(journal, edit);
+}
+
+void journal_hold(struct journal *journal, const struct rule *rule, struct slice *place,
+                  enum edit_kind kind)
+{
+    log_edit(journal, (struct edit){kind, .rule = rule, .place = place});
+}
+
+struct fragment journal_string(struct journal *journal, struct text text)
+{
+    struct slice *string = ARENA_NEW(journal->draft.arena, slice);
+
+    *string = *DRAFT_STRING(text);
+    return (struct fragment){string, string};
+}
+
+void journal_rollback(struct journal *journal, const struct journal *mark)
+{
+    draft_rollback(&journal->draft, draft_mark(&mark->draft));
+    while (journal->edits.count > mark->edits.count) {
+        const struct edit *edit = &journal->edits.items[--journal->edits.count];
+        edit->place->tag = edit->earlier;
+    }
+    journal->round_start = mark->round_start;
+    journal->changes = mark->changes;
+    journal->annotation_growth = mark->annotation_growth;
+}
+
+static bool is_container(const struct journal *journal, const struct slice *place)
+{
+    const struct slice *list = place->parent;
+
+    return list && list->parent == journal->spec && name_index(container_lists, list->key) >= 0;
+}
+
+const struct rule *journal_rival(const struct journal *journal, const struct rule *rule,
+                                 const struct slice *place)
+{
+    for (const struct slice *at = place; at && at != journal->spec; at = at->parent) {
+        const struct edit *edit = last_edit(journal, at);
+        if (!edit || edit->winner <= journal->round_start)
+            continue;
+        const struct rule *winner = edit_numbered(journal, edit->winner)->rule;
+        if (winner != rule && (at == place || !is_container(journal, at)))
+            return winner;
+    }
+    return NULL;
+}
+
+bool journal_is_rules_own(const struct journal *journal, const struct rule *rule,
+                          const struct slice *place)
+{
+    const struct edit *edit = last_edit(journal, place);
+
+    return edit && place->tag > journal->round_start && edit->rule == rule &&
+           edit->kind != EDIT_KEEP;
+}
+
+static const struct edit *last_change(const struct journal *journal, const struct edit *edit)
+{
+    return edit ? edit_numbered(journal, edit->change) : NULL;
+}
+
+const struct slice *journal_original(const struct journal *journal, const struct slice *place)
+{
+    for (const struct edit *change = last_change(journal, last_edit(journal, place)); change;
+         change = last_change(journal, edit_numbered(journal, change->earlier)))
+        place = change->before;
+    return place;
+}
+
+/* The rule's value, or the part of one, that `place` is a copy of. Zeroed if there is none. */
+static struct fragment source_of(const struct journal *journal, const struct slice *place)
+{
+    const struct edit *change = last_change(journal, last_edit(journal, place));
+
+    if (change || place->state != SLICE_ADDED)
+        return change ? change->after : (struct fragment){0};
+    struct fragment whole = source_of(journal, place->parent);
+    if (place->parent->type == SLICE_OBJECT)
+        return fragment_member(whole, place->key);
+    FRAGMENT_EACH(element, whole)
+        if (budget_read(journal->budget, place->raw.length) &&
+            text_equal(element.written->raw, place->raw))
+            return element;
+    return (struct fragment){0};
+}
+
+const struct slice *journal_normal_form(const struct journal *journal, const struct slice *place)
+{
+    /* A collection loses its text once another rule has edited inside it. */
+    struct fragment source =
+        draft_changed(place) && place->raw.data ? source_of(journal, place) : (struct fragment){0};
+
+    return source.written ? source.normal : place;
+}
+
+bool journal_has_value(const struct journal *journal, const struct slice *place,
+                       struct fragment wanted)
+{
+    if (!pay_for(journal, wanted.written) || !budget_spend(journal->budget, slice_size(place) / 2))
+        return false;
+    if (fragment_equals(wanted, place))
+        return true;
+    const struct slice *normal = journal_normal_form(journal, place);
+    return normal != place && fragment_equals(wanted, normal);
+}
+
+struct location journal_locate(const struct journal *journal, const struct slice *place)
+{
+    const struct slice *inner = NULL;
+
+    for (; place->parent && place->parent != journal->spec; place = place->parent) {
+        if (is_container(journal, place))
+            return (struct location){(struct slice *)place, inner};
+        inner = place;
+    }
+    return (struct location){NULL, place};
+}
+
+/* Returns the place's schema, or NULL. */
+static const struct schema *write_path(struct buffer *out, const struct journal *journal,
+                                       const struct slice *place)
+{
+    if (!place->parent || !place->parent->parent || place->parent == journal->pod) {
+        buffer_add_text(out, place->key);
+        return place == journal->spec ? pod_spec_schema : NULL;
+    }
+    const struct schema *parent = write_path(out, journal, place->parent);
+    bool is_member = place->parent->type == SLICE_OBJECT;
+    buffer_add_byte(out, is_member ? '.' : '[');
+    struct text name = is_member ? place->key : list_entry_key(parent, place);
+    buffer_add_text(out, text_truncate(name, LONGEST_QUOTED_NAME));
+    buffer_add(out, is_member ? "" : "]");
+    return is_member ? schema_member(parent, place->key) : parent;
+}
+
+struct text journal_path(const struct journal *journal, const struct slice *place)
+{
+    AUTO(buffer) path = {0};
+
+    write_path(&path, journal, place);
+    return arena_copy(journal->draft.arena, buffer_text(&path));
+}

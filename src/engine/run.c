@@ -1,0 +1,303 @@
+#include "engine/run.h"
+
+#include "pod/containers.h"
+
+enum {
+    /* The API server's limit on an object's annotations, keys and values together. */
+    MOST_ANNOTATION_BYTES = 256 * 1024,
+    /* etcd's default limit on one write. JSON is larger than the stored form, so this is safe. */
+    MOST_OBJECT_BYTES = 1536 * 1024,
+    /* The quotes that the record escapes for each entry, as a string in the object's JSON. */
+    ESCAPES_OF_AN_ENTRY = 10,
+    /* Far past any real pod. */
+    MOST_CONTAINERS = 256,
+    MOST_VOLUMES = 2048,
+    MOST_LABELS_AND_ANNOTATIONS = 4096,
+
+    FACT_STEPS = 8,
+    NOTE_STEPS = 40,
+    WANT_STEPS = 24,
+    /* A record's entry up to this size is in the price of its edit. */
+    USUAL_ENTRY_BYTES = 1024,
+};
+
+/* clang-format off */
+#define TOO_LARGE(words) {REASON_TOO_LARGE, .detail = {words, sizeof(words) - 1}}
+/* clang-format on */
+
+const struct note over_budget = TOO_LARGE(OVER_BUDGET);
+
+static size_t annotation_bytes(const struct slice *object, const struct slice *left_out)
+{
+    size_t bytes = 0;
+
+    SLICE_EACH(annotation, metadata_map(object, KEY_ANNOTATION))
+        if (annotation != left_out)
+            bytes += annotation->key.length + slice_string(annotation).length;
+    return bytes;
+}
+
+struct mark run_begin(struct run *run)
+{
+    const struct slice *record =
+        slice_get(metadata_map(run->object, KEY_ANNOTATION), RECORD_ANNOTATION);
+
+    run->journal = (struct journal){
+        .draft.arena = run->arena, .budget = &run->budget, .pod = run->pod, .spec = run->spec};
+    run->first_sizes = (struct sizes){
+        .pod_annotations = annotation_bytes(run->pod, record),
+        .own_annotations = run->object == run->pod ? 0 : annotation_bytes(run->object, record),
+        .object = slice_size(run->object) - (record ? slice_item_size(record) : 0),
+    };
+    run->record = record_read(run->arena, slice_get(run->object, "metadata"));
+    return run_mark(run);
+}
+
+const struct note *run_refusal(const struct run *run)
+{
+    static const struct note many_containers = TOO_LARGE("the pod has more than 256 containers");
+    static const struct note many_volumes = TOO_LARGE("the pod has more than 2048 volumes");
+    static const struct note much_metadata =
+        TOO_LARGE("the pod has more than 4096 labels and annotations");
+    size_t containers = 0;
+
+    for (const char *const *list = container_lists; *list; list++)
+        containers += slice_count(slice_get(run->spec, *list));
+    if (containers > MOST_CONTAINERS)
+        return &many_containers;
+    if (slice_count(slice_get(run->spec, "volumes")) > MOST_VOLUMES)
+        return &many_volumes;
+    if (slice_count(metadata_map(run->pod, KEY_LABEL)) +
+            slice_count(metadata_map(run->pod, KEY_ANNOTATION)) >
+        MOST_LABELS_AND_ANNOTATIONS)
+        return &much_metadata;
+    return NULL;
+}
+
+static struct sizes sizes_now(const struct run *run)
+{
+    size_t record = record_size(&run->record);
+    struct sizes sizes = run->first_sizes;
+
+    record += record ? strlen(RECORD_ANNOTATION) : 0;
+    sizes.record_entries = run->record.count;
+    sizes.pod_annotations += run->journal.annotation_growth;
+    sizes.own_annotations += record + (run->object == run->pod ? sizes.pod_annotations : 0);
+    sizes.object += run->journal.draft.growth + record + ESCAPES_OF_AN_ENTRY * run->record.count;
+    return sizes;
+}
+
+struct mark run_mark(const struct run *run)
+{
+    return (struct mark){run->journal, draft_mark(&run->record.draft), run->watches.count,
+                         sizes_now(run), run->is_checked};
+}
+
+void run_rollback(struct run *run, const struct mark *mark)
+{
+    journal_rollback(&run->journal, &mark->journal);
+    draft_rollback(&run->record.draft, mark->record_edits);
+    run->record.count = mark->sizes.record_entries;
+    run->watches.count = mark->watches;
+    run->is_checked = mark->is_checked;
+}
+
+/* An object that came too large isn't held against an edit that doesn't add to it. */
+static bool outgrows(size_t before, size_t now, size_t most)
+{
+    return now > most && now > before;
+}
+
+const struct note *run_overflow(const struct run *run, const struct mark *mark)
+{
+    static const struct note entries = TOO_LARGE("the record would pass 1024 entries");
+    static const struct note annotations = TOO_LARGE("the annotations would pass 256 KiB");
+    static const struct note object = TOO_LARGE("the object would pass 1.5 MiB");
+    const struct sizes before = mark->sizes, now = sizes_now(run);
+
+    if (outgrows(before.record_entries, now.record_entries, RECORD_MOST_ENTRIES))
+        return &entries;
+    if (outgrows(before.pod_annotations, now.pod_annotations, MOST_ANNOTATION_BYTES) ||
+        outgrows(before.own_annotations, now.own_annotations, MOST_ANNOTATION_BYTES))
+        return &annotations;
+    return outgrows(before.object, now.object, MOST_OBJECT_BYTES) ? &object : NULL;
+}
+
+void run_out(struct run *run, struct participant *participant)
+{
+    struct turn turn = turn_of(run, participant, NULL);
+
+    turn_report(&turn, &over_budget);
+}
+
+struct fact run_fact(struct run *run, struct fact_query query)
+{
+    const struct facts *facts = &run->engine->facts;
+
+    /* Fetching an object with no name would list them all. */
+    if (!query.name.length && query.kind != FACT_DEFAULT_CLASS)
+        return (struct fact){.query = query, .state = FACT_ABSENT};
+    budget_spend(&run->budget, FACT_STEPS + query.name.length / BYTES_READ_IN_A_STEP);
+    /* The name is enough, since a run asks about one namespace only. */
+    void **known = hash_index_slot(run->arena, &run->facts[query.kind], query.name);
+    if (!*known) {
+        struct fact *fact = *known = ARENA_NEW(run->arena, fact);
+        fact->query = query;
+        facts->find(facts->context, run->arena, fact);
+        run->outcome.incomplete |= fact->state == FACT_PENDING;
+        VECTOR_PUSH(run->arena, &run->outcome.facts, *fact);
+    }
+    return *(const struct fact *)*known;
+}
+
+struct participant *run_participant(struct run *run, struct text policy_name)
+{
+    void **known = hash_index_slot(run->arena, &run->participants_by_name, policy_name);
+
+    if (!*known) {
+        struct participant *participant = *known = ARENA_NEW(run->arena, participant);
+        participant->verdict.name = policy_name;
+        participant->verdict.policy = ruleset_find(run->engine->rules, policy_name);
+        VECTOR_PUSH(run->arena, &run->participants, participant);
+    }
+    return *known;
+}
+
+void run_write_metadata(struct run *run, const struct rule *rule, struct slice *object,
+                        enum key_type type, struct text key, struct text value)
+{
+    struct journal *journal = &run->journal;
+    struct slice *place = slice_member(metadata_map(object, type), key);
+
+    if (!value.data) {
+        journal_remove(journal, rule, place);
+    } else if (!slice_is(place, SLICE_STRING) || !text_equal(place->string, value)) {
+        struct slice *metadata = draft_ensure(&journal->draft, object, "metadata", SLICE_OBJECT);
+        journal_set(journal, rule,
+                    draft_ensure(&journal->draft, metadata, metadata_map_names[type], SLICE_OBJECT),
+                    key, journal_string(journal, value));
+    }
+}
+
+const struct record_entry *run_record(struct run *run, struct record_entry entry)
+{
+    ptrdiff_t paid_up_to = run->record.draft.growth + USUAL_ENTRY_BYTES;
+    const struct record_entry *put = record_put(&run->record, entry);
+
+    if (run->record.draft.growth > paid_up_to)
+        budget_spend(&run->budget, (size_t)(run->record.draft.growth - paid_up_to));
+    return put;
+}
+
+static bool is_selected(struct budget *budget, const struct container_selector *selector,
+                        const struct slice *container)
+{
+    struct text name = container_name(container);
+    enum container_type type = CONTAINER_REGULAR;
+
+    if (container_is_init(container))
+        type = runs_to_completion(container) ? CONTAINER_INIT : CONTAINER_SIDECAR;
+    return (selector->types & type) &&
+           (!selector->names.count || charged_match(budget, &selector->names, name)) &&
+           !charged_match(budget, &selector->exclude_names, name) &&
+           (!selector->images.count ||
+            charged_match(budget, &selector->images, slice_get_string(container, "image")));
+}
+
+struct slices run_containers(struct run *run, const struct container_selector *selector,
+                             size_t most)
+{
+    struct slices selected = {0};
+
+    for (const char *const *list = container_lists; *list; list++) {
+        struct slice *containers = slice_get(run->spec, *list);
+        CHARGED_EACH(container, slice_is(containers, SLICE_ARRAY) ? containers : NULL, &run->budget,
+                     3) {
+            if (selected.count == most)
+                return selected;
+            if (container->type == SLICE_OBJECT &&
+                (!selector || is_selected(&run->budget, selector, container)))
+                VECTOR_PUSH(run->arena, &selected, container);
+        }
+    }
+    return selected;
+}
+
+struct slice *run_find(struct run *run, enum schema_id list, struct text name)
+{
+    struct slices found = list_find(
+        run->arena, &run->budget, slice_find(run->spec, schemas[list].name), &schemas[list], name);
+
+    return found.count ? found.items[0] : NULL;
+}
+
+static const struct note *keep_note(struct run *run, struct note note)
+{
+    budget_spend(&run->budget, NOTE_STEPS + note.detail.length / 8);
+    return memcpy(ARENA_NEW(run->arena, note), &note, sizeof(note));
+}
+
+const struct note *run_conflict(struct run *run, enum reason reason, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    struct text detail = arena_vprintf(run->arena, format, arguments);
+    va_end(arguments);
+    return keep_note(run, (struct note){reason, .detail = detail});
+}
+
+const struct note *run_outranked(struct run *run, const struct rule *winner, struct text what)
+{
+    struct text policy = winner->policy->name;
+    struct text detail = arena_printf(run->arena, "%s goes to %s of policy %s", what.data,
+                                      winner->id.data, policy.data);
+
+    return keep_note(run, (struct note){REASON_OUTRANKED, .detail = detail, .winner = policy,
+                                        .contested = what});
+}
+
+void turn_report(const struct turn *turn, const struct note *note)
+{
+    VECTOR_PUSH(turn->run->arena, turn->notes, *note)->rule = turn->rule ? turn->rule->id : NO_TEXT;
+}
+
+void turn_note(const struct turn *turn, enum reason reason, const char *format, ...)
+{
+    struct run *run = turn->run;
+    bool explain = run->engine->explain;
+    struct note note = {.reason = reason};
+    va_list arguments;
+
+    if (!explain && (reason == REASON_NO_MATCH || reason == REASON_UP_TO_DATE))
+        return;
+    va_start(arguments, format);
+    if (explain || reason != REASON_CHANGED || turn->participant->verdict.policy->audit)
+        note.detail = arena_vprintf(run->arena, format, arguments);
+    va_end(arguments);
+    /* The other notes are free, so that explaining a run or repeating it gets no further. */
+    if (reasons[reason].coverage == COVERAGE_SKIPPED)
+        budget_spend(&run->budget, NOTE_STEPS + note.detail.length / 8);
+    turn_report(turn, &note);
+}
+
+void turn_want(const struct turn *turn, enum key_type type, struct text key, struct text value,
+               enum on_conflict on_conflict)
+{
+    struct participant *participant = turn->participant;
+
+    if (budget_spend(&turn->run->budget, WANT_STEPS))
+        VECTOR_PUSH(turn->run->arena,
+                    turn->rule->kind->apply ? &participant->spec_wants : &participant->wants,
+                    (struct want){turn->rule, type, on_conflict, key, value, turn->conflict});
+}
+
+void turn_watch(const struct turn *turn, edit_test *test)
+{
+    struct run *run = turn->run;
+
+    VECTOR_EACH(watch, &run->watches)
+        if (*watch == test)
+            return;
+    VECTOR_PUSH(run->arena, &run->watches, test);
+}

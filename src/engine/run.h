@@ -1,0 +1,169 @@
+/* The state of one run of the engine, and what every kind of rule does with it. Engine only. */
+#pragma once
+
+#include "engine/engine.h"
+#include "engine/journal.h"
+#include "engine/key_ownership.h"
+#include "policy/kind.h"
+
+/* A label or annotation that a rule wants, before it is decided who gets it. */
+struct want {
+    const struct rule *rule;
+    enum key_type type;
+    enum on_conflict on_conflict;
+    struct text key, value;
+    const struct note *conflict; /* if its rule is skipped, it only keeps what is already so */
+};
+
+struct wants {
+    VECTOR_FIELDS(struct want);
+};
+
+/* A policy that matches, or about which there is something else to say. */
+struct participant {
+    struct verdict verdict;
+    struct wants wants;
+    struct wants spec_wants; /* those of its spec rules, which go after the others */
+    struct text node_name;   /* for an Audit policy, if its own overlay would name the node */
+};
+
+/* The sizes that have limits. */
+struct sizes {
+    size_t record_entries, pod_annotations, own_annotations, object;
+};
+
+typedef bool edit_test(const struct journal *journal, const struct edit *edit);
+
+struct run {
+    const struct engine *engine;
+    struct arena *arena;
+    enum moment moment;
+    struct outcome outcome;
+    struct hash_index facts[FACT_KIND_COUNT];
+
+    struct slice *object; /* the pod, or the workload */
+    struct slice *pod;    /* the pod, or the workload's template */
+    struct slice *spec;   /* the pod's; always an object */
+    struct text namespace, name, owner_kind, node_name;
+    const struct slice *controller;
+    enum workload_kind template_kind;
+    bool template_frozen; /* a new annotation would start a rollout that nobody asked for */
+
+    struct budget budget;
+    struct journal journal;
+    struct record record;
+    struct sizes first_sizes; /* without the record */
+
+    /* The pod as its author wrote it: see engine/authors_pod.h. */
+    struct key_ownerships ownerships;
+    const struct slice *own_metadata[2]; /* by enum key_type */
+    struct hash_index *origins;
+    struct hash_index *opt_outs; /* the policies that it names, or "*" */
+
+    VECTOR(struct participant *) participants; /* those that match are in order */
+    struct hash_index participants_by_name;
+
+    /* What the spec rules so far have established. */
+    VECTOR(edit_test *) watches; /* see turn_watch() */
+    size_t spec_start;           /* what had been spent before them */
+    bool is_further_round;
+    bool is_checked; /* checks/checks.h has found no conflict in the pod as it is */
+};
+
+/* One rule's go at the pod. */
+struct turn {
+    struct run *run;
+    struct participant *participant;
+    const struct rule *rule;
+    struct notes *notes;
+    bool recorded; /* the record says that we applied the rule, just as it is now, to this pod */
+    const struct note *conflict; /* why a spec rule is skipped, once it is */
+};
+
+/* A point to take the pod and the record back to. */
+struct mark {
+    struct journal journal;
+    size_t record_edits, watches;
+    struct sizes sizes;
+    bool is_checked;
+};
+
+/* Reads the record, and marks the start. The run must have its engine, arena and object. */
+struct mark run_begin(struct run *run);
+
+/* Why the pod is too unwieldy to run rules on, or NULL. */
+const struct note *run_refusal(const struct run *run);
+
+struct mark run_mark(const struct run *run);
+void run_rollback(struct run *run, const struct mark *mark);
+
+/* TooLarge, if the edits since `mark` have taken the object past a size limit. Otherwise NULL. */
+const struct note *run_overflow(const struct run *run, const struct mark *mark);
+
+/* Why a rule is skipped when its budget is spent. */
+extern const struct note over_budget;
+
+/* Reports that of a whole policy. */
+void run_out(struct run *run, struct participant *participant);
+
+/* Asks the caller once, and notes that the outcome depends on the answer. */
+struct fact run_fact(struct run *run, struct fact_query query);
+
+static inline struct fact run_namespace(struct run *run)
+{
+    return run_fact(run, (struct fact_query){FACT_NAMESPACE, .name = run->namespace});
+}
+
+/* The policy's participant, which is made if need be. */
+struct participant *run_participant(struct run *run, struct text policy_name);
+
+/* Sets a label or annotation of `object`, or removes it if `value` is absent. */
+void run_write_metadata(struct run *run, const struct rule *rule, struct slice *object,
+                        enum key_type type, struct text key, struct text value);
+
+/* record_put() for an entry that holds some of the pod's text, which may be of any length. */
+const struct record_entry *run_record(struct run *run, struct record_entry entry);
+
+/* Init containers first, and no more than `most`. With a NULL selector, any will do. */
+struct slices run_containers(struct run *run, const struct container_selector *selector,
+                             size_t most);
+
+/* The entry of this name in one of the spec's lists, or NULL. */
+struct slice *run_find(struct run *run, enum schema_id list, struct text name);
+
+/* A reason to skip a rule. It names no rule until turn_report() does. */
+const struct note *run_conflict(struct run *run, enum reason reason, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+/* Ends the function with this reason, unless it is NULL. */
+#define RETURN_CONFLICT(check)                  \
+    do {                                        \
+        const struct note *conflict_ = (check); \
+        if (conflict_)                          \
+            return conflict_;                   \
+    } while (0)
+
+/* The same as run_conflict(), for losing `what`, such as "spec.hostname", to an earlier rule. */
+const struct note *run_outranked(struct run *run, const struct rule *winner, struct text what);
+
+/* A turn whose notes go straight to the policy's verdict. `rule` may be NULL. */
+static inline struct turn turn_of(struct run *run, struct participant *participant,
+                                  const struct rule *rule)
+{
+    return (struct turn){run, participant, rule, .notes = &participant->verdict.notes};
+}
+
+void turn_report(const struct turn *turn, const struct note *note);
+
+/* Reports a note. One that nobody would read costs no formatting. */
+void turn_note(const struct turn *turn, enum reason reason, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+void turn_want(const struct turn *turn, enum key_type type, struct text key, struct text value,
+               enum on_conflict on_conflict);
+
+/*
+ * Says that a spec rule's result may be another after an edit that passes `test`. If one follows,
+ * the spec rules get another round, so that admitting our output again changes nothing.
+ */
+void turn_watch(const struct turn *turn, edit_test *test);

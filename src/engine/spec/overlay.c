@@ -1,0 +1,331 @@
+/* Overlays, and volume injections: overlays that are skipped rather than differ from the pod. */
+#include "engine/authors_pod.h"
+#include "engine/checks/checks.h"
+#include "engine/spec/merge.h"
+#include "pod/containers.h"
+#include "policy/compile.h"
+
+static const struct overlay *overlay_of(const struct turn *turn)
+{
+    return (const struct overlay *)turn->rule;
+}
+
+static struct fragment pod_list(const struct turn *turn, const char *name)
+{
+    return fragment_member(overlay_of(turn)->pod, text_of(name));
+}
+
+static struct slice *find_container(struct run *run, struct text name)
+{
+    return run_find(run, SCHEMA_PodSpec_containers, name)
+               ?: run_find(run, SCHEMA_PodSpec_initContainers, name);
+}
+
+static bool selects_a_container(const struct turn *turn)
+{
+    return run_containers(turn->run, &overlay_of(turn)->containers, 1).count;
+}
+
+static bool adds_a_container(const struct journal *journal, const struct edit *edit)
+{
+    return journal_locate(journal, edit->place).container == edit->place;
+}
+
+/* A container's image and `restartPolicy` decide which selectors select it. */
+static bool changes_what_was_read(const struct journal *journal, const struct edit *edit)
+{
+    return edit->before || (name_index(NAMES("image", "restartPolicy"), edit->place->key) >= 0 &&
+                            journal_locate(journal, edit->place).container == edit->place->parent);
+}
+
+/* Init containers go ahead of the user's, but after those of earlier rules. */
+static void insert_container(const struct turn *turn, const char *list_name, struct fragment wanted)
+{
+    struct run *run = turn->run;
+    struct slice *list = draft_ensure(&run->journal.draft, run->spec, list_name, SLICE_ARRAY);
+    struct slice *before = text_is(list->key, INIT_CONTAINERS) ? slice_first(list) : NULL;
+
+    while (before && before->state == SLICE_ADDED && budget_spend(&run->budget, 1))
+        before = before->next;
+    journal_insert(&run->journal, turn->rule, list, before, wanted);
+}
+
+/* The server, other rules and other webhooks all add to a container of ours, or even change it. */
+static const struct note *add_container(const struct turn *turn, const char *list_name,
+                                        struct fragment wanted)
+{
+    struct run *run = turn->run;
+    struct text name = container_name(wanted.written);
+    struct slice *existing = find_container(run, name);
+
+    if (!existing) {
+        insert_container(turn, list_name, wanted);
+        return NULL;
+    }
+    const struct rule *rival = journal_rival(&run->journal, turn->rule, existing);
+    if (text_is(existing->parent->key, list_name) &&
+        (value_includes(&run->budget, existing, wanted) ||
+         value_includes(&run->budget, journal_normal_form(&run->journal, existing), wanted) ||
+         (turn->recorded && !rival)))
+        journal_hold(&run->journal, turn->rule, existing, EDIT_AGREE);
+    else if (rival)
+        return run_outranked(run, rival,
+                             arena_printf(run->arena, "container %.*s", NAME_ARGS(name)));
+    else if (is_superseded(turn, PART_CONTAINER, name))
+        journal_replace(&run->journal, turn->rule, existing, wanted);
+    else
+        return run_conflict(run, REASON_NAME_TAKEN, "the pod has its own container \"%.*s\"",
+                            NAME_ARGS(name));
+    return NULL;
+}
+
+/* The rest of the rule may make room for its containers, as with a longer grace period. */
+static const struct note *conflict_once_merged(const struct turn *turn, size_t first_edit)
+{
+    struct run *run = turn->run;
+    struct slices selected = run_containers(run, &overlay_of(turn)->containers, SIZE_MAX);
+    const struct mark mark = run_mark(run);
+    struct turn rehearsal = *turn;
+
+    rehearsal.notes = &(struct notes){0};
+    merge_into_pod(&rehearsal, overlay_of(turn));
+    VECTOR_EACH(container, &selected)
+        merge_into_container(&rehearsal, overlay_of(turn), *container);
+    const struct note *conflict = pod_conflict(run, edits_scope(run, first_edit));
+    run_rollback(run, &mark);
+    return conflict;
+}
+
+static const struct note *add_containers(const struct turn *turn)
+{
+    struct run *run = turn->run;
+    const struct journal start = run->journal;
+
+    if (!selects_a_container(turn)) {
+        turn_watch(turn, adds_a_container);
+        return NULL;
+    }
+    for (const char *const *list = container_lists; *list; list++)
+        FRAGMENT_EACH(wanted, pod_list(turn, *list))
+            RETURN_CONFLICT(budget_is_spent(&run->budget) ? &over_budget
+                                                          : add_container(turn, *list, wanted));
+    struct scope scope = edits_scope(run, start.edits.count);
+    const struct note *conflict = pod_conflict(run, scope);
+    run->is_checked = !conflict && !references_conflict(run, scope);
+    return conflict && run->journal.changes > start.changes
+               ? conflict_once_merged(turn, start.edits.count)
+               : NULL;
+}
+
+/* A mount that we add must lead to the volume that the rule means, not to a namesake. */
+static const struct note *mounted_volume_conflict(const struct turn *turn,
+                                                  const struct slice *mount)
+{
+    /* An injection mounts only its own volumes, and is skipped if the pod has namesakes. */
+    if (overlay_of(turn)->on_conflict == ON_CONFLICT_SKIP)
+        return NULL;
+    struct run *run = turn->run;
+    struct text name = slice_get_string(mount, "name");
+    const struct slice *volume = run_find(run, SCHEMA_PodSpec_volumes, name);
+
+    if (!volume)
+        return run_conflict(run, REASON_SETTING_CONFLICT, "the pod has no volume \"%.*s\" to mount",
+                            NAME_ARGS(name));
+    if (journal_is_rules_own(&run->journal, turn->rule, volume))
+        return NULL;
+    FRAGMENT_EACH(wanted, pod_list(turn, "volumes"))
+        if (budget_spend(&run->budget, 2) &&
+            text_equal(slice_get_string(wanted.written, "name"), name) &&
+            !journal_has_value(&run->journal, volume, wanted))
+            return taken_volume_conflict(turn, volume);
+    return NULL;
+}
+
+/* What an injection replaces isn't new: it only stands for what a new pod would get. */
+static bool gives_new_entry(const struct turn *turn, const struct edit *edit)
+{
+    return edit->kind == EDIT_INSERT ||
+           (edit->kind == EDIT_SET && overlay_of(turn)->on_conflict != ON_CONFLICT_SKIP);
+}
+
+static const struct note *written_volumes_conflict(const struct turn *turn, size_t first_edit)
+{
+    struct run *run = turn->run;
+    const struct slice *list = slice_get(run->spec, "volumes");
+    struct slices volumes = {0};
+
+    EDITS_EACH(edit, &run->journal, first_edit)
+        if (edit->place->parent == list && gives_new_entry(turn, edit))
+            VECTOR_PUSH(run->arena, &volumes, edit->place);
+    return new_volumes_conflict(run, volumes);
+}
+
+static const struct note *written_mounts_conflict(const struct turn *turn, size_t first_edit)
+{
+    EDITS_EACH(edit, &turn->run->journal, first_edit) {
+        const struct slice *mount = edit->place;
+        if (mount->parent->type != SLICE_ARRAY || !text_is(mount->parent->key, "volumeMounts") ||
+            budget_is_spent(&turn->run->budget))
+            continue;
+        /* A mount that was there costs as much, so admitting our output again gets no further. */
+        const struct note *conflict =
+            mounted_volume_conflict(turn, mount) ?: new_mount_conflict(turn, mount);
+        if (conflict && gives_new_entry(turn, edit))
+            return conflict;
+    }
+    return NULL;
+}
+
+static const struct note *merge_parts(const struct turn *turn)
+{
+    struct run *run = turn->run;
+    const struct overlay *overlay = overlay_of(turn);
+    struct slices selected =
+        run_containers(run, &overlay->containers, overlay->container.written ? SIZE_MAX : 1);
+    const struct mark start = run_mark(run);
+
+    turn_watch(turn, changes_what_was_read);
+    if (!selected.count) {
+        turn_note(turn, REASON_NO_MATCH, "containerSelector selects no container");
+        return NULL;
+    }
+    const struct note *conflict = merge_into_pod(turn, overlay);
+    RETURN_CONFLICT(written_volumes_conflict(turn, start.journal.edits.count) ?: conflict);
+    VECTOR_EACH(container, &selected) {
+        size_t first_edit = run->journal.edits.count;
+        RETURN_CONFLICT(merge_into_container(turn, overlay, *container));
+        RETURN_CONFLICT(written_mounts_conflict(turn, first_edit));
+        RETURN_CONFLICT(budget_is_spent(&run->budget) ? &over_budget : run_overflow(run, &start));
+    }
+    return NULL;
+}
+
+/* Those that an earlier rule added count too: this one may have made the pod unfit for them. */
+static const struct note *own_volumes_conflict(const struct turn *turn)
+{
+    struct run *run = turn->run;
+    struct slices volumes = {0};
+
+    SLICE_EACH(wanted, pod_list(turn, "volumes").written) {
+        struct slice *volume =
+            run_find(run, SCHEMA_PodSpec_volumes, slice_get_string(wanted, "name"));
+        if (draft_changed(volume))
+            VECTOR_PUSH(run->arena, &volumes, volume);
+    }
+    return new_volumes_conflict(run, volumes);
+}
+
+static const struct note *apply_overlay(const struct turn *turn)
+{
+    struct run *run = turn->run;
+    const struct journal start = run->journal;
+    const struct note *conflict = merge_parts(turn);
+    bool has_changed = run->journal.changes > start.changes;
+
+    RETURN_CONFLICT((has_changed ? own_volumes_conflict(turn) : NULL) ?: conflict);
+    if (run->journal.edits.count == start.edits.count)
+        return NULL;
+    /* Checked even if nothing has changed, so that admitting our output again gets no further. */
+    struct scope scope = edits_scope(run, start.edits.count);
+    conflict = references_conflict(run, scope) ?: pod_conflict(run, scope);
+    run->is_checked = !conflict;
+    return has_changed ? conflict : NULL;
+}
+
+static const struct note *added_container_conflict(const struct turn *turn,
+                                                   const struct slice *source)
+{
+    struct run *run = turn->run;
+    const struct slice *added = find_container(run, container_name(source));
+
+    if (!added || added->state != SLICE_ADDED)
+        return NULL;
+    /* Of the mounts that it came with, only those that it still has. */
+    SLICE_EACH(wanted, slice_get(source, "volumeMounts")) {
+        const struct slice *mount = find_mount(run, added, slice_get_string(wanted, "mountPath"));
+        if (mount && slice_equal(mount, wanted))
+            RETURN_CONFLICT(mounted_volume_conflict(turn, mount));
+    }
+    return container_references_conflict(run, added) ?: unhardened_conflict(run, added);
+}
+
+static const struct note *verify_containers(const struct turn *turn)
+{
+    struct run *run = turn->run;
+
+    for (const char *const *list = container_lists; *list; list++)
+        SLICE_EACH(source, pod_list(turn, *list).written)
+            RETURN_CONFLICT(added_container_conflict(turn, source));
+    if (run->is_checked)
+        return NULL;
+    /* The rule may have lost a value that its containers need. */
+    struct scope scope = whole_scope(run);
+    run->is_checked = !references_conflict(run, scope);
+    return pod_conflict(run, scope);
+}
+
+/* When reconciling, not one that only a new pod would get. */
+static bool has_volume(struct run *run, struct text name)
+{
+    const struct slice *volume = run_find(run, SCHEMA_PodSpec_volumes, name);
+
+    return volume && (run->moment == MOMENT_CREATE || !draft_changed(volume));
+}
+
+static void want_safe_to_evict(const struct turn *turn)
+{
+    struct run *run = turn->run;
+
+    if (!overlay_of(turn)->safe_to_evict)
+        return;
+    bool has_applied = !turn->conflict && selects_a_container(turn);
+    if (!has_applied && turn->conflict != &over_budget &&
+        !record_find_rule(&run->record, turn->rule->policy->name, turn->rule->id).data)
+        return;
+    SLICE_EACH(wanted, pod_list(turn, "volumes").written) {
+        struct text name = slice_get_string(wanted, "name");
+        if ((has_applied && run->moment == MOMENT_CREATE) || has_volume(run, name))
+            turn_want(turn, KEY_ANNOTATION, text_of(SAFE_TO_EVICT_ANNOTATION), name,
+                      ON_CONFLICT_APPEND);
+    }
+}
+
+static void add_injection_needs(const struct rule *rule UNUSED, struct needs *needs)
+{
+    needs->facts |= CHECKS_FACTS;
+}
+
+static void add_overlay_needs(const struct rule *rule UNUSED, struct needs *needs)
+{
+    needs->facts |= CHECKS_FACTS;
+    needs->whole_spec = true;
+}
+
+const struct rule_kind volume_injection_kind = {
+    .list = "volumeInjections",
+    .identity = "name",
+    .identity_fault = dns_label_fault,
+    .size = sizeof(struct overlay),
+    .compile = compile_volume_injection,
+    .add_needs = add_injection_needs,
+    .pod_path = "",
+    .container_path = "",
+    .apply = merge_parts, /* the checks of each new volume and mount are all that it needs */
+    .change = "add its volumes and mounts",
+    .want = want_safe_to_evict,
+};
+
+const struct rule_kind overlay_kind = {
+    .list = "overlays",
+    .identity = "name",
+    .identity_fault = dns_label_fault,
+    .size = sizeof(struct overlay),
+    .compile = compile_overlay,
+    .add_needs = add_overlay_needs,
+    .pod_path = ".pod",
+    .container_path = ".container",
+    .add_containers = add_containers,
+    .apply = apply_overlay,
+    .verify = verify_containers,
+    .change = "merge it into the pod's spec",
+};

@@ -1,0 +1,449 @@
+#include "engine/spec/rounds.h"
+
+#include "engine/authors_pod.h"
+
+enum {
+    /* A rule can clear the way for one before it, which can for another. It ends there. */
+    MOST_ROUNDS = 4,
+    /* One rule's failure may be another's doing, so at first only one is withdrawn at a time. */
+    CAREFUL_TRIES = 8,
+    /* Past this much work, nothing is begun that can be done without. */
+    BUDGET_FOR_REPEATS = BUDGET_FOR_SPEC * 3 / 2,
+    BUDGET_FOR_RETRIALS = BUDGET_FOR_SPEC / 32,
+    TURN_STEPS = 50,
+};
+
+/* A rule's place in a round. */
+struct seat {
+    struct turn turn;
+    struct notes notes;
+    const struct note *withdrawn; /* why it takes no part in further tries */
+    bool was_edited;              /* the record has the rule as it was before an edit */
+    bool gives_containers;        /* whether it added them, found them or failed to */
+    bool has_added;               /* it has added some to the pod */
+    bool has_edits;
+    bool has_acted;      /* it has made edits, or found what it wants in place */
+    bool applied_before; /* in an earlier round, whose edits stay */
+    bool needs_round;    /* it has edited something that a rule watches */
+    size_t first_addition, end_of_additions; /* in the journal */
+};
+
+struct seats {
+    VECTOR_FIELDS(struct seat);
+};
+
+static void play_round(struct run *run, struct seats seats);
+
+static bool is_any_change(const struct journal *journal UNUSED, const struct edit *edit UNUSED)
+{
+    return true;
+}
+
+static bool is_audit(const struct seat *seat)
+{
+    return seat->turn.rule->policy->audit;
+}
+
+/* An Audit policy's rules act only while it is on trial. */
+static bool is_enforced(const struct seat *seat)
+{
+    return !is_audit(seat) || seat->turn.run->budget.auditing;
+}
+
+static void take_seat(struct seat *seat)
+{
+    struct turn *turn = &seat->turn;
+    const struct rule *rule = turn->rule;
+    struct text hash = record_find_rule(&turn->run->record, rule->policy->name, rule->id);
+
+    *seat = (struct seat){.turn = *turn, .withdrawn = seat->withdrawn};
+    turn->notes = &seat->notes;
+    turn->recorded = hash.data && text_equal(hash, rule->hash);
+    turn->conflict = seat->withdrawn;
+    seat->was_edited = hash.data && !turn->recorded;
+    if (seat->withdrawn)
+        turn_watch(turn, is_any_change);
+}
+
+static bool is_watched(struct run *run, size_t first_edit)
+{
+    VECTOR_EACH(watch, &run->watches)
+        EDITS_EACH(edit, &run->journal, first_edit)
+            if (edit_changes(edit) && (*watch)(&run->journal, edit))
+                return true;
+    return false;
+}
+
+/* Also what the rule's containers are, of which it may only have found some in place. */
+static void record_step(const struct seat *seat, size_t first_edit)
+{
+    const struct turn *turn = &seat->turn;
+    const struct rule *rule = turn->rule;
+
+    if (!rule->hash.data)
+        return;
+    record_put(&turn->run->record, record_rule_entry(rule->policy, rule->id, rule->hash));
+    authors_pod_record(turn, seat->first_addition, seat->end_of_additions);
+    authors_pod_record(turn, first_edit, turn->run->journal.edits.count);
+}
+
+/* True if the step has changed the pod. If it fails, it is taken back and the rule is skipped. */
+static bool take_step(struct seat *seat, rule_step *step)
+{
+    struct turn *turn = &seat->turn;
+    struct run *run = turn->run;
+
+    if (turn->conflict)
+        return false;
+    const struct mark mark = run_mark(run);
+    turn->conflict = budget_spend(&run->budget, TURN_STEPS) ? step(turn) : NULL;
+    bool changed = run->journal.changes > mark.journal.changes;
+    if (!turn->conflict && (changed || (seat->has_added && !seat->has_edits)))
+        record_step(seat, mark.journal.edits.count);
+    if (budget_is_spent(&run->budget))
+        turn->conflict = &over_budget;
+    turn->conflict = turn->conflict ?: run_overflow(run, &mark);
+    if (!turn->conflict) {
+        seat->needs_round |= changed && is_watched(run, mark.journal.edits.count);
+        return changed;
+    }
+    run_rollback(run, &mark);
+    seat->notes.count = 0;
+    if (turn->conflict->reason != REASON_TOO_LARGE) {
+        turn_watch(turn, is_any_change);
+        /* It may fare better once the earlier edits count as the pod's own. */
+        seat->needs_round |= changed;
+    }
+    return false;
+}
+
+/* Says what became of the rule. One without a hash says for itself what it has done. */
+static void conclude(const struct seat *seat)
+{
+    const struct turn *turn = &seat->turn;
+    bool reconciling = turn->run->moment == MOMENT_RECONCILE;
+
+    /* What the rule's earlier form left in the pod would otherwise pass for a conflict. */
+    if (reconciling && seat->was_edited)
+        turn_note(turn, REASON_NEEDS_RECREATION, "created before this rule was edited");
+    else if (turn->conflict)
+        turn_report(turn, turn->conflict);
+    else if (!turn->rule->hash.data)
+        return;
+    else if (seat->has_edits && reconciling)
+        turn_note(turn, REASON_NEEDS_RECREATION, "%s",
+                  turn->recorded ? "lacks part of this rule" : "created before this rule");
+    else if (seat->has_edits)
+        turn_note(turn, REASON_CHANGED, "%s", turn->rule->kind->change);
+    else if (!seat->notes.count)
+        turn_note(turn, REASON_UP_TO_DATE, "the pod has all of it");
+}
+
+/* Hands the results of one policy's rules to it, while the pod is as they left it. */
+static void report(struct run *run, struct seats seats, struct participant *participant)
+{
+    participant->spec_wants.count = 0;
+    VECTOR_EACH(seat, &seats) {
+        if (seat->turn.participant != participant)
+            continue;
+        VECTOR_EACH(note, &seat->notes)
+            VECTOR_PUSH(run->arena, &participant->verdict.notes, *note);
+        if (seat->applied_before)
+            seat->turn.conflict = NULL;
+        if (seat->turn.rule->kind->want && budget_spend(&run->budget, 1))
+            seat->turn.rule->kind->want(&seat->turn);
+    }
+    /* Wants that were cut short would have the rest reverted. */
+    participant->verdict.undecided |= budget_is_spent(&run->budget);
+}
+
+/* The seats of the policy that has the one at `position`, from there on. */
+static struct seats seats_of_policy(struct seats all, size_t position)
+{
+    struct seats own = {all.items + position, 1, 0};
+
+    while (position + own.count < all.count &&
+           own.items[own.count].turn.participant == own.items->turn.participant)
+        own.count++;
+    return own;
+}
+
+/* Enforces an Audit policy along with the other seats, notes what it does, and takes all back. */
+static void try_out(struct run *run, struct seats seats, struct participant *participant)
+{
+    const struct mark mark = run_mark(run);
+
+    run->budget.auditing = true;
+    play_round(run, seats);
+    participant->verdict.notes.count = 0;
+    report(run, seats, participant);
+    participant->node_name = slice_get_string(run->spec, "nodeName");
+    run_rollback(run, &mark);
+    run->budget.auditing = false;
+}
+
+static void apply(struct run *run, struct seat *seat)
+{
+    size_t first_edit = run->journal.edits.count;
+
+    seat->has_edits = take_step(seat, seat->turn.rule->kind->apply) || seat->has_added;
+    seat->has_acted = run->journal.edits.count > first_edit;
+}
+
+/* An Audit policy's trial takes place at its own turn, so the others needn't run again for it. */
+static void apply_all(struct run *run, struct seats seats)
+{
+    for (size_t i = 0; i < seats.count;) {
+        struct seat *seat = &seats.items[i];
+        if (is_enforced(seat)) {
+            apply(run, seat);
+            i++;
+            continue;
+        }
+        struct seats own = seats_of_policy(seats, i);
+        VECTOR_EACH(each, &own)
+            each->withdrawn = NULL;
+        try_out(run, own, seat->turn.participant);
+        i += own.count;
+    }
+}
+
+/* Audit policies share one allowance among all that is done for them. */
+static void renew_allowance(struct run *run, ptrdiff_t steps)
+{
+    if (!run->budget.auditing)
+        run->budget.left[false] = steps;
+}
+
+static void add_containers(struct run *run, struct seat *seat)
+{
+    size_t first_edit = run->journal.edits.count;
+
+    seat->has_added = take_step(seat, seat->turn.rule->kind->add_containers);
+    seat->first_addition = first_edit;
+    seat->end_of_additions = run->journal.edits.count;
+    seat->gives_containers = seat->turn.conflict || seat->end_of_additions > first_edit;
+}
+
+/* False if a rule is skipped whose containers are in the pod. */
+static bool stands(struct seats seats)
+{
+    VECTOR_EACH(seat, &seats)
+        if (is_enforced(seat) && seat->has_added && seat->turn.conflict)
+            return false;
+    return true;
+}
+
+/* Each step has its own allowance, so that the last rules' containers starve no other rule. */
+static bool try_round(struct run *run, struct seats seats)
+{
+    VECTOR_EACH(seat, &seats)
+        if (is_enforced(seat))
+            take_seat(seat);
+    renew_allowance(run, BUDGET_FOR_CONTAINERS);
+    VECTOR_EACH(seat, &seats)
+        if (is_enforced(seat) && seat->turn.rule->has_containers)
+            add_containers(run, seat);
+    renew_allowance(run, BUDGET_FOR_SPEC);
+    apply_all(run, seats);
+    renew_allowance(run, BUDGET_FOR_CONTAINERS);
+    if (!stands(seats))
+        return false;
+    VECTOR_EACH(seat, &seats)
+        if (is_enforced(seat) && seat->has_added)
+            take_step(seat, seat->turn.rule->kind->verify);
+    return stands(seats);
+}
+
+static bool may_repeat(const struct run *run)
+{
+    return !budget_is_spent(&run->budget) &&
+           (run->budget.auditing ||
+            run->budget.spent[false] < run->spec_start + BUDGET_FOR_REPEATS);
+}
+
+/* Withdraws at least one rule, so the tries come to an end. */
+static void withdraw(struct run *run, struct seats seats, size_t tries)
+{
+    bool wants_more = true;
+
+    VECTOR_EACH(seat, &seats) {
+        const struct note *conflict = seat->turn.conflict;
+        if (!is_enforced(seat) || seat->withdrawn)
+            continue;
+        if (conflict == &over_budget || (seat->gives_containers && !may_repeat(run))) {
+            seat->withdrawn = conflict ?: &over_budget;
+        } else if (seat->has_added && conflict && wants_more) {
+            seat->withdrawn = conflict;
+            wants_more = tries >= CAREFUL_TRIES;
+        }
+    }
+}
+
+static void play_round(struct run *run, struct seats seats)
+{
+    const struct mark start = run_mark(run);
+
+    for (size_t tries = 1; !try_round(run, seats); tries++) {
+        withdraw(run, seats, tries);
+        run_rollback(run, &start);
+    }
+    VECTOR_EACH(seat, &seats)
+        if (is_enforced(seat))
+            conclude(seat);
+}
+
+/* New seats for the enforced policies' rules, and for those of `audited` if that isn't NULL. */
+static struct seats enforced_seats(struct run *run, struct seats all,
+                                   const struct participant *audited)
+{
+    struct seats seats = {0};
+
+    VECTOR_EACH(seat, &all)
+        if (!is_audit(seat) || seat->turn.participant == audited)
+            VECTOR_PUSH(run->arena, &seats, (struct seat){.turn = seat->turn});
+    return seats;
+}
+
+/* Nothing is known of what the policy's rules would come to. */
+static void give_up_trial(struct run *run, struct participant *participant)
+{
+    participant->verdict.notes.count = participant->spec_wants.count = 0;
+    participant->verdict.undecided = true;
+    run_out(run, participant);
+}
+
+/*
+ * At its own turn, an Audit policy's containers miss what the other rules would give them. So it
+ * gets another trial, from the start: always if they were refused, and otherwise as long as those
+ * trials are cheap. True if any policy did.
+ */
+static bool retry_audits(struct run *run, struct seats all, const struct mark *start)
+{
+    size_t round_steps = run->budget.spent[false] - run->spec_start;
+    size_t cheap_until = run->budget.spent[true] + BUDGET_FOR_RETRIALS;
+    const struct participant *retried = NULL;
+
+    VECTOR_EACH(seat, &all) {
+        struct participant *participant = seat->turn.participant;
+        /* A trial takes about a round, and the enforced rules then need one more. */
+        bool is_cheap = run->budget.spent[true] + 2 * round_steps <= cheap_until &&
+                        run->budget.left[true] >= BUDGET_FOR_SPEC / 2;
+        if (!is_audit(seat) || !seat->gives_containers || participant == retried ||
+            seat->turn.conflict == &over_budget || !(seat->turn.conflict || is_cheap))
+            continue;
+        if (run->budget.left[true] < (ptrdiff_t)round_steps) {
+            give_up_trial(run, participant);
+            continue;
+        }
+        run_rollback(run, start);
+        run->budget.auditing = true;
+        budget_spend(&run->budget, all.count);
+        try_out(run, enforced_seats(run, all, retried = participant), participant);
+    }
+    return retried;
+}
+
+static bool needs_round(struct seats seats)
+{
+    VECTOR_EACH(seat, &seats)
+        if (!is_audit(seat) && seat->needs_round)
+            return true;
+    return false;
+}
+
+static bool is_cut_short(struct seats seats)
+{
+    VECTOR_EACH(seat, &seats)
+        if (!is_audit(seat) && seat->turn.conflict == &over_budget)
+            return true;
+    return false;
+}
+
+static bool has_applied(const struct seat *seat)
+{
+    return seat->has_acted && !seat->turn.conflict;
+}
+
+/* True if the later round has something for the annotations that the earlier one hadn't. */
+static bool carry_results(struct run *run, struct seats earlier, struct seats later)
+{
+    struct seat *heir = later.items;
+    bool wants_more = false;
+
+    VECTOR_EACH(seat, &earlier) {
+        if (is_audit(seat))
+            continue;
+        VECTOR_EACH(note, &seat->notes)
+            if (note->reason == REASON_CHANGED)
+                VECTOR_PUSH(run->arena, &heir->notes, *note);
+        heir->applied_before = seat->applied_before || has_applied(seat);
+        wants_more |= seat->turn.rule->kind->want && !heir->applied_before && has_applied(heir);
+        heir++;
+    }
+    return wants_more;
+}
+
+/* Does now what admitting our own output again would do, so that it then does nothing. */
+static struct seats play_further_rounds(struct run *run, struct seats seats)
+{
+    if (is_cut_short(seats))
+        return seats;
+    for (int round = 2; round <= MOST_ROUNDS && needs_round(seats) && may_repeat(run); round++) {
+        const struct mark mark = run_mark(run);
+        struct seats next = enforced_seats(run, seats, NULL);
+        run->is_further_round = true;
+        run->journal.round_start = run->journal.edits.count;
+        run->watches.count = 0;
+        authors_pod_read_parts_again(run);
+        play_round(run, next);
+        bool matters =
+            carry_results(run, seats, next) || run->journal.changes > mark.journal.changes;
+        if (!matters || is_cut_short(next)) {
+            run_rollback(run, &mark);
+            break;
+        }
+        seats = next;
+    }
+    return seats;
+}
+
+static struct seats all_seats(struct run *run)
+{
+    struct seats seats = {0};
+
+    VECTOR_EACH(participant, &run->participants) {
+        if (!(*participant)->verdict.matched)
+            continue;
+        VECTOR_EACH(rule, &(*participant)->verdict.policy->rules)
+            if ((*rule)->kind->apply)
+                VECTOR_PUSH(run->arena, &seats,
+                            (struct seat){.turn = turn_of(run, *participant, *rule)});
+    }
+    return seats;
+}
+
+void spec_rules_run(struct run *run)
+{
+    const struct mark start = run_mark(run);
+    struct seats seats = all_seats(run);
+
+    budget_renew(&run->budget, BUDGET_FOR_SPEC);
+    run->spec_start = run->budget.spent[false];
+    play_round(run, seats);
+    if (retry_audits(run, seats, &start)) {
+        run->spec_start = run->budget.spent[false];
+        play_round(run, seats = enforced_seats(run, seats, NULL));
+    }
+    if (run->moment == MOMENT_CREATE)
+        seats = play_further_rounds(run, seats);
+    renew_allowance(run, BUDGET_FOR_SPEC);
+    for (size_t i = 0; i < seats.count;) {
+        struct seats own = seats_of_policy(seats, i);
+        if (!is_audit(own.items))
+            report(run, own, own.items->turn.participant);
+        i += own.count;
+    }
+    if (run->moment == MOMENT_RECONCILE)
+        run_rollback(run, &start);
+}

@@ -1,0 +1,31 @@
+/*
+ * The API server adds defaults, drops zero values and respells quantities. The result is a value's
+ * normal form. The operator learns it from dry runs; whatever is offline, or may only read, has to
+ * work it out from what is here.
+ */
+#pragma once
+
+#include "pod/schema.h"
+#include "json/draft.h"
+
+#define POD_DEFAULT_GRACE_SECONDS 30
+#define POD_DEFAULT_SCHEDULER "default-scheduler"
+
+/* Edits a pod's spec into the form that it would have in a stored template. */
+void normalise_spec(struct draft *draft, struct slice *spec);
+
+/*
+ * A copy of the pod as a webhook would see it: in normal form, and with what the built-in admission
+ * plugins and a DaemonSet's controller add, where a policy can tell the difference. What a cluster
+ * would choose is a placeholder. A list's own entries keep their places, and any new ones follow.
+ */
+struct slice *defaulted_pod(struct arena *arena, const struct slice *pod);
+
+/* Whether this field has a single value by then, whether or not the pod's author gave one. */
+bool is_always_defaulted(const struct schema *field);
+
+/* Whether every pod has a toleration of this one's key and effect by then. */
+bool is_always_tolerated(const struct slice *toleration);
+
+/* Whether a server may leave the value out because absence means the same. `field` may be NULL. */
+bool is_same_as_absent(const struct schema *field, const struct slice *value);

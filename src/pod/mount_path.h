@@ -1,0 +1,50 @@
+/* Paths in a container, compared by where they lead. Inline, as every review compares many. */
+#pragma once
+
+#include "base/text.h"
+
+enum path_relation {
+    PATHS_APART,
+    PATHS_SAME,
+    FIRST_HOLDS_SECOND,
+    SECOND_HOLDS_FIRST,
+};
+
+/* The next segment that leads somewhere: doubled slashes and "." don't. Absent at the end. */
+static inline struct text next_segment(struct text *path)
+{
+    while (path->length) {
+        size_t length = 0;
+        while (length < path->length && path->data[length] != '/')
+            length++;
+        struct text segment = {path->data, length};
+        *path = text_from(*path, length + (length < path->length));
+        if (length && !text_is(segment, "."))
+            return segment;
+    }
+    return NO_TEXT;
+}
+
+static inline enum path_relation relate_paths(struct text first, struct text second)
+{
+    for (;;) {
+        struct text a = next_segment(&first), b = next_segment(&second);
+        if (!a.data)
+            return b.data ? FIRST_HOLDS_SECOND : PATHS_SAME;
+        if (!b.data)
+            return SECOND_HOLDS_FIRST;
+        if (!text_equal(a, b))
+            return PATHS_APART;
+    }
+}
+
+static inline bool is_same_path(struct text a, struct text b)
+{
+    /* Only a slash or a dot at the end can be spelt away. */
+    if (a.length && b.length) {
+        char a_end = a.data[a.length - 1], b_end = b.data[b.length - 1];
+        if (a_end != b_end && a_end > '/' && b_end > '/')
+            return false;
+    }
+    return relate_paths(a, b) == PATHS_SAME;
+}

@@ -1,0 +1,150 @@
+#include "pod/quantity.h"
+
+#include "base/names.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum {
+    DECIMAL_STEP = 1000,
+    BINARY_STEP = 1024,
+    DIGITS_IN_STEP = 3,
+    PLAIN_DECIMAL = 3, /* the index of "" among the decimal suffixes */
+    LAST_STEP = 6,     /* E and Ei */
+    /* With these, every amount that is spelled fits in 128 bits. */
+    MOST_DIGITS = 15,
+    LARGEST_EXPONENT = 18,
+};
+
+#define DIGITS "0123456789"
+
+static const char *const decimal_suffixes[] = {"n", "u", "m", "",  "k", "M",
+                                               "G", "T", "P", "E", NULL};
+static const char *const binary_suffixes[] = {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei", NULL};
+
+/* The parts of [SIGN] WHOLE [. FRACTION] [e [SIGN] EXPONENT] [SUFFIX]. */
+struct quantity {
+    struct text number; /* all but the suffix */
+    struct text whole, fraction, exponent;
+    bool binary;
+    int steps; /* the suffix, as a power of 1024 if it is binary, or else of 1000 */
+};
+
+static struct text spelling_of(const struct slice *value)
+{
+    return slice_is(value, SLICE_NUMBER) ? value->raw : slice_string(value);
+}
+
+/* Takes up to `most` characters of `set` off `rest`. */
+static struct text take(struct text *rest, const char *set, size_t most)
+{
+    struct text taken = {rest->data, 0};
+
+    while (taken.length < rest->length && taken.length < most && rest->data[taken.length] &&
+           strchr(set, rest->data[taken.length]))
+        taken.length++;
+    *rest = text_from(*rest, taken.length);
+    return taken;
+}
+
+/* With a minus sign, if it has one. An E that no digit follows is a suffix, and isn't taken. */
+static struct text take_exponent(struct text *rest)
+{
+    struct text after = *rest;
+
+    if (!take(&after, "eE", 1).length)
+        return NO_TEXT;
+    struct text sign = take(&after, "+-", 1), digits = take(&after, DIGITS, SIZE_MAX);
+    if (!digits.length)
+        return NO_TEXT;
+    *rest = after;
+    return text_is(sign, "-") ? (struct text){sign.data, digits.length + 1} : digits;
+}
+
+static bool parse(struct text written, struct quantity *quantity)
+{
+    struct text rest = written;
+
+    take(&rest, "+-", 1);
+    quantity->whole = take(&rest, DIGITS, SIZE_MAX);
+    quantity->fraction = take(&rest, ".", 1).length ? take(&rest, DIGITS, SIZE_MAX) : NO_TEXT;
+    quantity->exponent = take_exponent(&rest);
+    quantity->number = (struct text){written.data, written.length - rest.length};
+
+    int decimal = name_index(decimal_suffixes, rest), binary = name_index(binary_suffixes, rest);
+    quantity->binary = binary > 0;
+    quantity->steps = quantity->binary ? binary : decimal - PLAIN_DECIMAL;
+    return quantity->whole.length + quantity->fraction.length && (decimal >= 0 || binary >= 0);
+}
+
+double quantity_amount(const struct slice *quantity)
+{
+    struct quantity parts;
+
+    if (!parse(text_trim(spelling_of(quantity)), &parts))
+        return NAN;
+    AUTO_FREE char *number = text_copy(parts.number);
+    return strtod(number, NULL) * pow(parts.binary ? BINARY_STEP : DECIMAL_STEP, parts.steps);
+}
+
+static __uint128_t with_digits(__uint128_t amount, struct text digits)
+{
+    for (size_t i = 0; i < digits.length; i++)
+        amount = amount * 10 + (unsigned)(digits.data[i] - '0');
+    return amount;
+}
+
+static __uint128_t thousandths_of(const struct quantity *quantity, int64_t exponent)
+{
+    __uint128_t amount = with_digits(with_digits(0, quantity->whole), quantity->fraction);
+
+    if (quantity->binary)
+        for (int step = 0; step < quantity->steps; step++)
+            amount *= BINARY_STEP;
+    else
+        exponent += (int64_t)quantity->steps * DIGITS_IN_STEP;
+    exponent -= (int64_t)quantity->fraction.length;
+    for (; exponent > -DIGITS_IN_STEP; exponent--)
+        amount *= 10;
+    for (; exponent < -DIGITS_IN_STEP; exponent++)
+        amount = (amount + 9) / 10;
+    return amount;
+}
+
+/* The server keeps to the notation that it was given. */
+static struct text spell(struct arena *arena, __uint128_t amount, const struct quantity *given)
+{
+    bool binary =
+        given->binary && amount % DECIMAL_STEP == 0 && amount / DECIMAL_STEP >= BINARY_STEP;
+    int step = -1;
+
+    if (!amount)
+        return text_of("0");
+    for (; step < LAST_STEP; step++) {
+        unsigned divisor = binary && step >= 0 ? BINARY_STEP : DECIMAL_STEP;
+        if (amount % divisor)
+            break;
+        amount /= divisor;
+    }
+    if (amount > INT64_MAX)
+        return NO_TEXT;
+    if (given->exponent.length && step)
+        return arena_printf(arena, "%" PRIu64 "e%d", (uint64_t)amount, step * DIGITS_IN_STEP);
+    return arena_printf(arena, "%" PRIu64 "%s", (uint64_t)amount,
+                        binary ? binary_suffixes[step] : decimal_suffixes[PLAIN_DECIMAL + step]);
+}
+
+struct text quantity_canonical(struct arena *arena, const struct slice *quantity)
+{
+    struct quantity parts;
+    int64_t exponent = 0;
+
+    if (!parse(spelling_of(quantity), &parts) || parts.whole.data != parts.number.data ||
+        parts.whole.length + parts.fraction.length > MOST_DIGITS)
+        return NO_TEXT;
+    /* The server takes an exponent or a suffix, but not both. */
+    if (parts.exponent.length && (parts.steps || !text_to_integer(parts.exponent, &exponent) ||
+                                  exponent > LARGEST_EXPONENT || exponent < -LARGEST_EXPONENT))
+        return NO_TEXT;
+    return spell(arena, thousandths_of(&parts, exponent), &parts);
+}

@@ -1,0 +1,25 @@
+/* The kinds of object that make pods from a template. */
+#pragma once
+
+#include "json/slice.h"
+
+/* Bits of a set. Each function below takes exactly one. */
+enum workload_kind {
+    WORKLOAD_DEPLOYMENT = 1 << 0,
+    WORKLOAD_STATEFUL_SET = 1 << 1,
+    WORKLOAD_DAEMON_SET = 1 << 2,
+    WORKLOAD_CRON_JOB = 1 << 3,
+    WORKLOAD_JOB = 1 << 4,
+};
+
+/* In the order of the bits, then NULL. */
+extern const char *const workload_kind_names[];
+
+/* The kind's bit, or 0 for a kind whose template we never touch. */
+unsigned workload_kind_named(struct text kind);
+
+/* The pod template, wherever this kind keeps it. NULL if the workload has none. */
+struct slice *workload_template(const struct slice *workload, enum workload_kind kind);
+
+/* The kind that its pods name as their controller: "ReplicaSet" for a Deployment. */
+const char *workload_pods_controller(enum workload_kind kind);

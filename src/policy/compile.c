@@ -1,0 +1,164 @@
+#include "policy/compile.h"
+
+#include "policy/syntax.h"
+#include "json/draft.h"
+
+#include <math.h>
+
+enum {
+    MOST_CONCURRENT_ROLLOUTS = 1000,
+    DOUBLE_DIGITS = 17,
+};
+
+static void compile_rule(struct field field, const struct rule_kind *kind, struct rule *rule)
+{
+    struct policy *policy = field.policy;
+
+    kind->compile(field, rule);
+    kind->add_needs(rule, &policy->needs);
+    VECTOR_PUSH(&policy->arena, &policy->rules, rule);
+}
+
+static void compile_rules(struct field spec, const struct rule_kind *kind)
+{
+    struct fields rules = field_list(field_member(spec, kind->list), POLICY_MOST_RULES);
+    struct arena *arena = &spec.policy->arena;
+
+    VECTOR_EACH(field, &rules) {
+        if (!field_has_type(*field, SLICE_OBJECT))
+            continue;
+        struct field identity = field_member(*field, kind->identity);
+        struct rule *rule = memset(arena_allocate(arena, kind->size), 0, kind->size);
+        field_require(identity);
+        *rule = (struct rule){kind, spec.policy, .position = field - rules.items,
+                              .name = field_string(identity, kind->identity_fault)};
+        rule->id = arena_printf(arena, "%s[%.*s]", kind->list, TEXT_ARGS(rule->name));
+        field_check_unique(&rules, field, kind->identity);
+        compile_rule(*field, kind, rule);
+    }
+}
+
+/* Adds what follows from the policy's other fields to what its rules need. */
+static void complete_needs(struct policy *policy)
+{
+    struct needs *needs = &policy->needs;
+
+    needs->pods = policy->rules.count;
+    /* Only the scheduler would hear an audit's warning about a binding. */
+    needs->bindings &= !policy->audit;
+    needs->workloads = needs->templates;
+    if (policy->reconcile.restart_stale_pods)
+        needs->workloads |= WORKLOAD_DEPLOYMENT | WORKLOAD_STATEFUL_SET | WORKLOAD_DAEMON_SET;
+    if (policy->match.namespace_selector.count)
+        needs->facts |= 1U << FACT_NAMESPACE;
+}
+
+static void compile_reconcile(struct field field)
+{
+    struct reconcile_options *options = &field.policy->reconcile;
+
+    field_object(field,
+                 NAMES("pods", "templates", "stalePods", "maxConcurrentRollouts", "onRemoval"));
+    options->patch_pods = !field_choice(field_member(field, "pods"), NAMES("Patch", "Report"));
+    options->patch_templates =
+        field_choice(field_member(field, "templates"), NAMES("Report", "Patch"));
+    options->restart_stale_pods =
+        field_choice(field_member(field, "stalePods"), NAMES("Report", "Restart"));
+    options->max_concurrent_rollouts =
+        field_integer(field_member(field, "maxConcurrentRollouts"), 1, 1, MOST_CONCURRENT_ROLLOUTS);
+    options->revert = !field_choice(field_member(field, "onRemoval"), NAMES("Revert", "Retain"));
+}
+
+/* As the server stores it: 1.0 is 1, and 5e-1 is 0.5. */
+static struct text stored_number(struct arena *arena, struct text written)
+{
+    double number = strtod(arena_copy(arena, written).data, NULL);
+    int64_t integer;
+
+    if (text_to_integer(written, &integer) || !isfinite(number))
+        return written;
+    if (number == trunc(number))
+        return arena_printf(arena, "%.0f", number);
+    for (int digits = 1;; digits++) {
+        struct text shortest = arena_printf(arena, "%.*g", digits, number);
+        if (digits == DOUBLE_DIGITS || strtod(shortest.data, NULL) == number)
+            return shortest;
+    }
+}
+
+static void respell_numbers(struct arena *arena, struct slice *value)
+{
+    if (value->type == SLICE_NUMBER)
+        value->raw = stored_number(arena, value->raw);
+    else if (slice_is_collection(value))
+        value->raw = NO_TEXT;
+    SLICE_EACH(item, value)
+        respell_numbers(arena, item);
+}
+
+static const char *const *spec_members(struct arena *arena, const struct rule_kind *const *kinds)
+{
+    VECTOR(const char *) names = {0};
+
+    for (const char *const *name = NAMES("mode", "priority", "match", "reconcile"); *name; name++)
+        VECTOR_PUSH(arena, &names, *name);
+    for (; *kinds; kinds++)
+        VECTOR_PUSH(arena, &names, (*kinds)->list);
+    VECTOR_PUSH(arena, &names, NULL);
+    return names.items;
+}
+
+static void compile_spec(struct field spec, const struct rule_kind *const *kinds)
+{
+    struct draft draft = {.arena = spec.scratch};
+    struct slice holder = {.type = SLICE_ARRAY};
+
+    if (!field_require(spec) || !field_object(spec, spec_members(spec.scratch, kinds)))
+        return;
+    spec.value = draft_append(&draft, &holder, spec.value);
+    respell_numbers(spec.scratch, holder.first);
+    spec.policy->audit = field_choice(field_member(spec, "mode"), NAMES("Enforce", "Audit"));
+    spec.policy->priority = field_integer(field_member(spec, "priority"), 0, INT32_MIN, INT32_MAX);
+    compile_match(field_member(spec, "match"));
+    for (; *kinds; kinds++)
+        compile_rules(spec, *kinds);
+    compile_reconcile(field_member(spec, "reconcile"));
+    complete_needs(spec.policy);
+}
+
+static struct text copy_or_empty(struct policy *policy, struct text text)
+{
+    return arena_copy(&policy->arena, text.data ? text : text_of(""));
+}
+
+static void compile_metadata(struct field metadata)
+{
+    struct policy *policy = metadata.policy;
+    struct field name = field_member(metadata, "name");
+
+    field_has_type(metadata, SLICE_OBJECT);
+    field_check_spelling(metadata,
+                         NAMES("annotations", "finalizers", "labels", "name", "namespace"));
+    field_check_types(field_member(metadata, "labels"), &schemas[SCHEMA_ObjectMeta_labels]);
+    field_check_types(field_member(metadata, "annotations"),
+                      &schemas[SCHEMA_ObjectMeta_annotations]);
+    field_require(name);
+    field_string(name, dns_subdomain_fault);
+    policy->name = copy_or_empty(policy, slice_string(name.value));
+    policy->uid = copy_or_empty(policy, slice_get_string(metadata.value, "uid"));
+    policy->generation = slice_integer(slice_get(metadata.value, "generation"), 0);
+}
+
+struct policy *compile_policy(const struct slice *resource, const struct rule_kind *const *kinds)
+{
+    AUTO(arena) scratch = {0};
+    struct policy *policy = NEW(policy);
+    struct field root = {policy, &scratch, resource, text_of("")};
+
+    field_object(root, NAMES("apiVersion", "kind", "metadata", "spec", "status"));
+    field_choice(field_member(root, "apiVersion"), NAMES(POLICY_API_VERSION));
+    field_choice(field_member(root, "kind"), NAMES(POLICY_KIND));
+    compile_metadata(field_member(root, "metadata"));
+    compile_spec(field_member(root, "spec"), kinds);
+    return policy;
+}

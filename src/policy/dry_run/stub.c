@@ -1,0 +1,130 @@
+/* The stub pod of a dry run. What it presumes goes after the rule's own entries, in every list. */
+#include "policy/dry_run/stub.h"
+
+#include "pod/containers.h"
+#include "policy/dry_run/dry_run.h"
+
+#define STUB_NAME "podmutator-stub"
+#define STUB_CONTAINER "{\"name\":\"" STUB_NAME "\",\"image\":\"stub\"}"
+
+size_t dry_run_count(const struct policy *policy)
+{
+    size_t count = 0;
+
+    VECTOR_EACH(rule, &policy->rules)
+        count += (*rule)->kind->pod_path != NULL;
+    return count;
+}
+
+struct stub_layout stub_layout(const struct policy *policy, size_t index)
+{
+    struct rule **rule = policy->rules.items;
+
+    while (!(*rule)->kind->pod_path || index--)
+        rule++;
+    struct overlay *overlay = (struct overlay *)*rule;
+    bool regular = overlay->containers.types & CONTAINER_REGULAR;
+    const char *list = regular ? "containers" : INIT_CONTAINERS;
+    return (struct stub_layout){
+        .overlay = overlay,
+        .container_list = list,
+        .container_index = slice_count(slice_get(overlay->pod.written, list)),
+        .is_sidecar = !regular && (overlay->containers.types & CONTAINER_SIDECAR),
+    };
+}
+
+static void put_part(struct draft *draft, struct slice *object, struct fragment part)
+{
+    SLICE_EACH(member, part.written)
+        draft_put(draft, object, member->key, member);
+}
+
+/* Gives `object` this member unless it has one. One of the wrong type is the server's to refuse. */
+static struct slice *presume(struct draft *draft, struct slice *object, const char *key,
+                             const char *json)
+{
+    struct slice *member = slice_get(object, key);
+
+    if (member || !slice_is(object, SLICE_OBJECT))
+        return member;
+    return draft_put(draft, object, text_of(key), slice_constant(draft->arena, json));
+}
+
+/* Gives the spec's `list` an entry for each name among `users` that it lacks. */
+static void presume_named(struct draft *draft, struct slice *spec, const char *list,
+                          const struct slice *users, const char *json)
+{
+    SLICE_EACH(user, users) {
+        struct text name = slice_get_string(user, "name");
+        if (!name.length || slice_find_by(slice_get(spec, list), "name", name))
+            continue;
+        struct slice *entries = presume(draft, spec, list, "[]");
+        if (slice_is(entries, SLICE_ARRAY))
+            draft_put(draft, draft_append(draft, entries, slice_constant(draft->arena, json)),
+                      text_of("name"), DRAFT_STRING(name));
+    }
+}
+
+static void presume_references(struct draft *draft, struct slice *spec, const char *list)
+{
+    SLICE_EACH(container, slice_get(spec, list)) {
+        presume_named(draft, spec, "volumes", slice_get(container, "volumeDevices"),
+                      "{\"persistentVolumeClaim\":{\"claimName\":\"stub\"}}");
+        presume_named(draft, spec, "volumes", slice_get(container, "volumeMounts"),
+                      "{\"emptyDir\":{}}");
+        if (text_is(slice_string_at(container, "securityContext.procMount"), "Unmasked"))
+            presume(draft, spec, "hostUsers", "false");
+        presume_named(draft, spec, "resourceClaims", slice_at(container, "resources.claims"),
+                      "{\"resourceClaimName\":\"stub\"}");
+    }
+}
+
+static void presume_memory(struct draft *draft, struct slice *container)
+{
+    struct slice *resources = slice_get(container, "resources");
+
+    SLICE_EACH(limit, slice_get(resources, "limits"))
+        if (text_starts_with(limit->key, text_of("hugepages-")))
+            presume(draft, presume(draft, resources, "requests", "{}"), "memory", "0");
+}
+
+static void add_selected_container(struct draft *draft, struct slice *spec,
+                                   const struct stub_layout *layout)
+{
+    struct slice *container =
+        draft_append(draft, draft_ensure(draft, spec, layout->container_list, SLICE_ARRAY),
+                     slice_constant(draft->arena, STUB_CONTAINER));
+
+    put_part(draft, container, layout->overlay->container);
+    presume_memory(draft, container);
+    if (layout->is_sidecar)
+        presume(draft, container, "restartPolicy", "\"Always\"");
+    if (slice_find_by(slice_get(container, "volumeMounts"), "mountPropagation",
+                      text_of("Bidirectional")))
+        presume(draft, presume(draft, container, "securityContext", "{}"), "privileged", "true");
+}
+
+void dry_run_write(const struct policy *policy, size_t index, struct buffer *out)
+{
+    AUTO(arena) arena = {0};
+    struct draft draft = {.arena = &arena};
+    struct stub_layout layout = stub_layout(policy, index);
+    struct slice spec = {.type = SLICE_OBJECT};
+
+    put_part(&draft, &spec, layout.overlay->pod);
+    add_selected_container(&draft, &spec, &layout);
+    presume(&draft, &spec, "containers", "[{\"name\":\"" STUB_NAME "-main\",\"image\":\"stub\"}]");
+    /* No hook may sleep for longer. */
+    presume(&draft, &spec, "terminationGracePeriodSeconds", "2147483647");
+    for (const char *const *list = container_lists; *list; list++)
+        presume_references(&draft, &spec, *list);
+    if (text_is(slice_get_string(&spec, "dnsPolicy"), "None"))
+        presume(&draft, presume(&draft, &spec, "dnsConfig", "{}"), "nameservers",
+                "[\"192.0.2.1\"]");
+
+    buffer_add(out,
+               "{\"apiVersion\":\"v1\",\"kind\":\"PodTemplate\",\"metadata\":{\"name\":\"" STUB_NAME
+               "\"},\"template\":{\"spec\":");
+    slice_write(out, &spec);
+    buffer_add(out, "}}");
+}

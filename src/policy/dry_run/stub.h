@@ -1,0 +1,16 @@
+/* Where a rule's fragments lie in the stub pod of its dry run. For this folder only. */
+#pragma once
+
+#include "policy/kind.h"
+#include "json/draft.h"
+
+struct stub_layout {
+    struct overlay *overlay;
+
+    /* The container that stands for the selected ones. It follows any that the rule adds. */
+    const char *container_list; /* one of container_lists */
+    size_t container_index;
+    bool is_sidecar;
+};
+
+struct stub_layout stub_layout(const struct policy *policy, size_t index);

@@ -1,0 +1,150 @@
+#include "yaml/node.h"
+
+#include "base/map.h"
+
+static const char LIST_KEY[] = "items";
+
+bool yaml_fail(struct yaml_reader *reader, struct yaml_position position, const char *format, ...)
+{
+    AUTO_FREE char *cause = FORMAT_ARGUMENTS(format);
+
+    return error_set(reader->error, "%s:%u:%u: %s", reader->name, position.line, position.column,
+                     cause);
+}
+
+bool yaml_charge(struct yaml_reader *reader, struct yaml_position position, struct yaml_size size)
+{
+    reader->size.values += size.values;
+    reader->size.text += size.text;
+    reader->object_values += size.values;
+    if (reader->size.values > YAML_MOST_VALUES)
+        return yaml_fail(reader, position, "the file has more than %d values", YAML_MOST_VALUES);
+    if (reader->object_values >= SLICE_MOST_VALUES)
+        return yaml_fail(reader, position, "the object has more than %d values", SLICE_MOST_VALUES);
+    return true;
+}
+
+void yaml_start_item(struct yaml_reader *reader, struct text key, unsigned depth)
+{
+    if (depth == 1)
+        reader->in_list = text_is(key, LIST_KEY);
+    else if (depth == 2 && reader->in_list && !key.data)
+        reader->object_values = 0;
+}
+
+struct yaml_position yaml_advance(struct yaml_position start, struct text text)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        bool continues_character = (text.data[i] & 0xC0) == 0x80;
+        if (text.data[i] == '\n')
+            start = (struct yaml_position){start.line + 1, 1};
+        else if (!continues_character)
+            start.column++;
+    }
+    return start;
+}
+
+static void drop_duplicates(struct yaml_node *object)
+{
+    AUTO(map) places = {0};
+    size_t kept = 0;
+
+    VECTOR_EACH(item, &object->items) {
+        struct map_entry *place = map_insert(&places, item->key);
+        if (!place->value)
+            place->value = &object->items.items[kept++];
+        *(struct yaml_item *)place->value = *item;
+    }
+    object->items.count = kept;
+}
+
+void yaml_close(struct yaml_reader *reader, struct yaml_node *collection, size_t first)
+{
+    size_t count = reader->open_items.count - first, size = count * sizeof(struct yaml_item);
+
+    if (!count)
+        return;
+    collection->items.items =
+        memcpy(arena_allocate(reader->arena, size), reader->open_items.items + first, size);
+    collection->items.count = count;
+    reader->open_items.count = first;
+    if (collection->type == SLICE_OBJECT)
+        drop_duplicates(collection);
+}
+
+const struct yaml_item *yaml_list_items(const struct yaml_node *root)
+{
+    VECTOR_EACH(member, &root->items)
+        if (text_is(member->key, LIST_KEY) && member->value->type == SLICE_ARRAY)
+            return member;
+    return NULL;
+}
+
+void yaml_split(struct arena *arena, const struct yaml_document *list,
+                struct yaml_documents *elements)
+{
+    const struct yaml_item *member = yaml_list_items(list->source);
+    struct slice *element = slice_first(slice_get(list->root, LIST_KEY));
+
+    for (size_t i = 0; member && element; i++, element = element->next)
+        VECTOR_PUSH(arena, elements,
+                    (struct yaml_document){element, member->value->items.items[i].value});
+}
+
+/* How much of the start of `path` names `key`, or 0. */
+static size_t step_length(struct text path, struct text key)
+{
+    bool quoted = text_starts_with(path, text_of("[\""));
+    size_t start = quoted ? strlen("[\"") : path.data[0] == '.';
+
+    if (!text_starts_with(text_from(path, start), key))
+        return 0;
+    size_t end = start + key.length;
+    if (quoted)
+        return text_starts_with(text_from(path, end), text_of("\"]")) ? end + strlen("\"]") : 0;
+    return end == path.length || path.data[end] == '.' || path.data[end] == '[' ? end : 0;
+}
+
+/* The longest key wins, since one may contain dots. */
+static const struct yaml_item *take_member(const struct yaml_node *object, struct text *path)
+{
+    const struct yaml_item *found = NULL;
+    size_t longest = 0;
+
+    VECTOR_EACH(item, &object->items) {
+        size_t length = step_length(*path, item->key);
+        if (length > longest) {
+            longest = length;
+            found = item;
+        }
+    }
+    *path = text_from(*path, longest);
+    return found;
+}
+
+static const struct yaml_item *take_element(const struct yaml_node *array, struct text *path)
+{
+    struct text step;
+    int64_t index;
+
+    if (path->data[0] != '[' || !text_split(path, ']', &step) ||
+        !text_to_integer(text_from(step, 1), &index) || (uint64_t)index >= array->items.count)
+        return NULL;
+    return &array->items.items[index];
+}
+
+struct yaml_position yaml_locate(const struct yaml_document *document, struct text path)
+{
+    const struct yaml_node *node = document->source;
+    struct yaml_position position = node->position;
+
+    while (path.length) {
+        const struct yaml_item *item =
+            node->type == SLICE_ARRAY ? take_element(node, &path) : take_member(node, &path);
+        if (!item)
+            break;
+        position = item->position;
+        node = item->value;
+    }
+    return position;
+}

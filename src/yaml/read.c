@@ -1,0 +1,187 @@
+/* A file: its encoding, its division into documents, and each document's JSON. */
+#include "yaml/node.h"
+
+#include "base/escape.h"
+
+#include <iconv.h>
+
+static const char UTF8_MARK[] = "\xEF\xBB\xBF";
+static const char SEPARATOR[] = "---";
+static const struct yaml_position FILE_START = {1, 1};
+
+/* The byte order mark gives the order. As in kubectl, half a surrogate pair is read as U+FFFD. */
+static bool decode_utf16(struct yaml_reader *reader, struct text bytes, struct buffer *out)
+{
+    if (bytes.length % 2)
+        return yaml_fail(reader, FILE_START, "the UTF-16 text ends in half a character");
+    iconv_t decoder = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)decoder == -1)
+        return yaml_fail(reader, FILE_START, "this system can't decode UTF-16; save it as UTF-8");
+    char *source = (char *)bytes.data;
+    size_t room = bytes.length / 2 * strlen(REPLACEMENT_CHARACTER);
+    char *target = buffer_reserve(out, room);
+
+    while (iconv(decoder, &source, &bytes.length, &target, &room) == (size_t)-1) {
+        target = stpcpy(target, REPLACEMENT_CHARACTER);
+        source += 2;
+        bytes.length -= 2;
+    }
+    out->length = (size_t)(target - out->data);
+    iconv_close(decoder);
+    return true;
+}
+
+static void decode_utf8(struct text bytes, struct buffer *out, struct yaml_position *invalid_utf8)
+{
+    if (text_starts_with(bytes, text_of(UTF8_MARK)))
+        bytes = text_from(bytes, strlen(UTF8_MARK));
+    size_t sound = escape_utf8(out, bytes);
+    if (sound < bytes.length)
+        *invalid_utf8 = yaml_advance(FILE_START, (struct text){bytes.data, sound});
+}
+
+/* As UTF-8 that ends in a line break, with no byte order mark. */
+static bool decode(struct yaml_reader *reader, struct text bytes, struct buffer *out,
+                   struct yaml_position *invalid_utf8)
+{
+    if (bytes.length > YAML_LARGEST_FILE)
+        return yaml_fail(reader, FILE_START, "the file has more than %d bytes", YAML_LARGEST_FILE);
+    if (!text_starts_with(bytes, text_of("\xFF\xFE")) &&
+        !text_starts_with(bytes, text_of("\xFE\xFF")))
+        decode_utf8(bytes, out, invalid_utf8);
+    else if (!decode_utf16(reader, bytes, out))
+        return false;
+    if (!text_ends_with(buffer_text(out), text_of("\n")))
+        buffer_add_byte(out, '\n');
+    return true;
+}
+
+/* The member `emptied`, if there is one, is written as an empty array. */
+static void write_json(struct buffer *out, const struct yaml_node *node,
+                       const struct yaml_item *emptied)
+{
+    if (node->type == SLICE_STRING) {
+        escape_json(out, node->text);
+        return;
+    }
+    if (node->type < SLICE_ARRAY) {
+        buffer_add_text(out, node->text);
+        return;
+    }
+    buffer_add_byte(out, node->type == SLICE_OBJECT ? '{' : '[');
+    VECTOR_EACH(item, &node->items) {
+        if (item != node->items.items)
+            buffer_add_byte(out, ',');
+        if (node->type == SLICE_OBJECT) {
+            escape_json(out, item->key);
+            buffer_add_byte(out, ':');
+        }
+        if (item == emptied)
+            buffer_add(out, "[]");
+        else
+            write_json(out, item->value, NULL);
+    }
+    buffer_add_byte(out, node->type == SLICE_OBJECT ? '}' : ']');
+}
+
+static struct slice *slice_node(struct yaml_reader *reader, const struct yaml_node *node,
+                                const struct yaml_item *emptied)
+{
+    AUTO(buffer) json = {0};
+    AUTO(error) *error = NULL;
+
+    write_json(&json, node, emptied);
+    struct slice *value =
+        slice_parse(reader->arena, arena_copy(reader->arena, buffer_text(&json)), &error);
+    if (!value)
+        yaml_fail(reader, node->position, "%s", error->message);
+    return value;
+}
+
+/* One by one, so that the slicer's limit on values holds for each and not for their sum. */
+static bool slice_items(struct yaml_reader *reader, const struct yaml_node *source,
+                        struct slice *array)
+{
+    array->raw = array->parent->raw = NO_TEXT;
+    VECTOR_EACH(item, &source->items) {
+        struct slice *element = slice_node(reader, item->value, NULL);
+        if (!element)
+            return false;
+        element->parent = array;
+        *(array->last ? &array->last->next : &array->first) = element;
+        array->last = element;
+    }
+    return true;
+}
+
+static bool add_document(struct yaml_reader *reader, const struct yaml_node *node,
+                         struct yaml_documents *documents)
+{
+    if (!node || node->type == SLICE_NULL)
+        return true;
+    const struct yaml_item *items = yaml_list_items(node);
+    struct slice *root = slice_node(reader, node, items);
+    if (!root || (items && !slice_items(reader, items->value, slice_find(root, items->key))))
+        return false;
+    VECTOR_PUSH(reader->arena, documents, (struct yaml_document){root, node});
+    return true;
+}
+
+/* To YAML, a lone CR ends a comment too. */
+static bool is_blank_or_comment(struct text line)
+{
+    line = text_trim(line);
+    return !line.length || (line.data[0] == '#' && !memchr(line.data, '\r', line.length));
+}
+
+/*
+ * kubectl divides a file at every line that starts with "---" before it parses anything, so a
+ * document can't start on that line, and a directive is cut off from its document.
+ */
+static bool read_documents(struct yaml_reader *reader, struct text rest, unsigned number,
+                           struct yaml_documents *documents)
+{
+    struct text line, document = NO_TEXT;
+    unsigned first_line = number;
+    const struct yaml_node *root;
+
+    for (; text_split(&rest, '\n', &line); number++) {
+        struct yaml_position position = {number, 1};
+        bool separates = text_starts_with(line, text_of(SEPARATOR));
+        if (separates && !is_blank_or_comment(text_from(line, strlen(SEPARATOR))))
+            return yaml_fail(reader, position, "only a comment may follow \"---\" on its line");
+        if (!document.data && text_starts_with(line, text_of("%")))
+            return yaml_fail(reader, position, "kubectl reads no %% directives; remove this line");
+        if (!document.data && !separates && !is_blank_or_comment(line)) {
+            document.data = line.data;
+            first_line = number;
+        }
+        if (!document.data || (!separates && rest.data))
+            continue;
+        document.length = (size_t)(line.data - document.data);
+        if (!yaml_parse(reader, document, first_line, &root) ||
+            !add_document(reader, root, documents))
+            return false;
+        document = NO_TEXT;
+    }
+    return true;
+}
+
+bool yaml_read(struct arena *arena, const char *name, struct text bytes,
+               struct yaml_documents *documents, struct error **error)
+{
+    AUTO(yaml_reader) reader = {.arena = arena, .name = name, .error = error};
+    struct yaml_position position = FILE_START;
+    AUTO(buffer) decoded = {0};
+    const struct yaml_node *node;
+
+    if (!decode(&reader, bytes, &decoded, &documents->invalid_utf8))
+        return false;
+    struct text rest = {buffer_string(&decoded), decoded.length};
+    do
+        if (!yaml_take_json(&reader, &rest, &position, &node) ||
+            !add_document(&reader, node, documents))
+            return false;
+    while (node);
+    return read_documents(&reader, rest, position.line, documents);
+}

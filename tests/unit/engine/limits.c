@@ -1,0 +1,135 @@
+/* At a size limit, the rule that no longer fits is skipped, and no other. */
+#include "engine/heavy.h"
+#include "engine/record.h"
+#include "suite.h"
+
+enum {
+    ROOM = 3000, /* for one large value and a small one, with their records */
+    LARGE = 1000,
+};
+
+/* Whether a policy's change is in the pod, and whether the record names the policy, must agree. */
+static bool has_applied(struct heavy *heavy, const struct result *result, const char *policy)
+{
+    AUTO(buffer) json = {0};
+    struct record record = record_read(&heavy->arena, slice_get(result->pod, "metadata"));
+    bool is_recorded = record_has_policy(&record, text_of(policy));
+
+    slice_write(&json, result->pod);
+    struct text string = arena_printf(&heavy->arena, "\"%s-0\"", policy);
+    ck_assert_int_eq(strstr(buffer_string(&json), string.data) != NULL, is_recorded);
+    ck_assert_int_eq(verdict_has(result_verdict(result, text_of(policy)), REASON_TOO_LARGE),
+                     !is_recorded);
+    return is_recorded;
+}
+
+/* The policies are "early", "unfit" and "small", in that order. */
+static struct slice *assert_only_unfit_is_skipped(struct heavy *heavy, const struct slice *pod,
+                                                  const char *refusal)
+{
+    struct result result = heavy_run(heavy, pod, MOMENT_CREATE);
+
+    ck_assert(has_applied(heavy, &result, "early"));
+    ck_assert(!has_applied(heavy, &result, "unfit"));
+    ck_assert(has_applied(heavy, &result, "small"));
+    assert_text_eq(heavy_refusal(heavy, result_verdict(&result, text_of("unfit"))), refusal);
+    ck_assert(!heavy_run(heavy, result.pod, MOMENT_CREATE).outcome.changed);
+    return result.pod;
+}
+
+/* The record gets an entry for the rule, and one for its volumes. */
+static const char volume[] =
+    "\"overlays\":[{\"name\":\"o\",\"pod\":{\"volumes\":[{\"name\":\"@-0\",\"emptyDir\":{}}]}}]";
+
+static const char *variable_of(struct heavy *heavy, int length)
+{
+    return arena_printf(&heavy->arena,
+                        "\"overlays\":[{\"name\":\"o\",\"container\":"
+                        "{\"env\":[{\"name\":\"@-0\",\"value\":\"%0*d\"}]}}]",
+                        length, 0)
+        .data;
+}
+
+static const char *annotation_of(struct heavy *heavy, int length)
+{
+    return arena_printf(&heavy->arena, "\"annotations\":[{\"key\":\"@-0\",\"value\":\"%0*d\"}]",
+                        length, 0)
+        .data;
+}
+
+START_TEST(the_record_takes_1024_entries)
+{
+    AUTO(heavy) heavy = {0};
+    const struct slice *pod =
+        heavy_pod(&heavy, heavy_recorded_labels(&heavy, RECORD_MOST_ENTRIES - 3), 1, 0);
+
+    heavy_add_policy(&heavy, "early", 3, volume);
+    heavy_add_policy(&heavy, "unfit", 2, volume);
+    heavy_add_policy(&heavy, "small", 1, variable_of(&heavy, 1));
+    pod = assert_only_unfit_is_skipped(&heavy, pod, "overlays[o]: " FULL_RECORD);
+    ck_assert_uint_eq(record_read(&heavy.arena, slice_get(pod, "metadata")).count,
+                      RECORD_MOST_ENTRIES);
+}
+END_TEST
+
+static size_t annotation_bytes(const struct slice *pod)
+{
+    size_t bytes = 0;
+
+    SLICE_EACH(annotation, slice_at(pod, "metadata.annotations"))
+        bytes += annotation->key.length + annotation->string.length;
+    return bytes;
+}
+
+START_TEST(the_annotations_take_256_kib)
+{
+    AUTO(heavy) heavy = {0};
+    const struct slice *pod = heavy_pod(&heavy, heavy_annotations(&heavy, ROOM), 1, 0);
+
+    heavy_add_policy(&heavy, "early", 3, annotation_of(&heavy, LARGE));
+    heavy_add_policy(&heavy, "unfit", 2, annotation_of(&heavy, LARGE));
+    heavy_add_policy(&heavy, "small", 1, annotation_of(&heavy, 1));
+    pod = assert_only_unfit_is_skipped(&heavy, pod, "annotations[unfit-0]: " FULL_ANNOTATIONS);
+    ck_assert_uint_le(annotation_bytes(pod), MOST_ANNOTATION_BYTES);
+}
+END_TEST
+
+START_TEST(the_annotations_are_measured_to_the_byte)
+{
+    AUTO(heavy) heavy = {0};
+
+    heavy_add_policy(&heavy, "p", 0, "\"annotations\":[{\"key\":\"@-0\",\"value\":\"\\\"\\n\"}]");
+    int needed =
+        (int)annotation_bytes(heavy_run(&heavy, heavy_pod(&heavy, "", 1, 0), MOMENT_CREATE).pod);
+    for (int room = needed - 1; room <= needed; room++) {
+        const struct slice *pod = heavy_pod(&heavy, heavy_annotations(&heavy, room), 1, 0);
+        struct result result = heavy_run(&heavy, pod, MOMENT_CREATE);
+        ck_assert_int_eq(has_applied(&heavy, &result, "p"), room == needed);
+    }
+}
+END_TEST
+
+START_TEST(the_object_takes_one_and_a_half_mib)
+{
+    AUTO(heavy) heavy = {0};
+    AUTO(buffer) json = {0};
+    int padding =
+        MOST_OBJECT_BYTES - ROOM - (int)heavy_pod(&heavy, "\"uid\":\"\"", 1, 0)->raw.length;
+    const struct slice *pod =
+        heavy_pod(&heavy, arena_printf(&heavy.arena, "\"uid\":\"%*s\"", padding, "").data, 1, 0);
+
+    heavy_add_policy(&heavy, "early", 3, variable_of(&heavy, 2 * LARGE));
+    heavy_add_policy(&heavy, "unfit", 2, variable_of(&heavy, LARGE));
+    heavy_add_policy(&heavy, "small", 1, variable_of(&heavy, 1));
+    slice_write(&json, assert_only_unfit_is_skipped(&heavy, pod, "overlays[o]: " FULL_OBJECT));
+    ck_assert_uint_le(json.length, MOST_OBJECT_BYTES);
+}
+END_TEST
+
+SUITE(engine_limits)
+{
+    tcase_add_test(tests, the_record_takes_1024_entries);
+    tcase_add_test(tests, the_annotations_take_256_kib);
+    tcase_add_test(tests, the_annotations_are_measured_to_the_byte);
+    tcase_add_test(tests, the_object_takes_one_and_a_half_mib);
+}
