@@ -90,7 +90,7 @@ onlyFor:
   placement: [busy, windows]
   identity: [busy, windows]
 
-# The pairs in which the rule must stand back, and why. In all others it must not.
+# The pairs in which the rule must be skipped, and why. In all others it must not.
 collisions:
   requests: {small: RequestAboveLimit}
   limits: {large: RequestAboveLimit}

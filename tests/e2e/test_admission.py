@@ -150,7 +150,7 @@ def test_our_output_is_admitted_again_with_no_patch(api, operator, namespace, ap
 
 
 def test_two_spellings_of_one_value_are_no_conflict(api, namespace, apply_policy):
-    """Each rule of the second policy would stand back whole, and its own part would be missing."""
+    """Each rule of the second policy would be skipped whole, and its own part would be missing."""
     def rules(secret, mount, helper, own_volumes, **own_fields):
         keys = {"name": "keys", "volumes": [{"name": "keys", "secret": secret}, *own_volumes],
                 "volumeMounts": [{"name": "keys", "mountPath": "/keys", **mount}]}
@@ -175,7 +175,7 @@ def test_a_value_that_the_server_drops_is_in_no_defaults_way(api, namespace, app
     assert [each.get("stdin") for each in admitted.spec["containers"]] == [True, True]
 
 
-def test_a_volume_of_the_same_name_makes_the_rule_stand_back_whole(api, namespace, apply_policy):
+def test_a_volume_of_the_same_name_has_the_whole_rule_skipped(api, namespace, apply_policy):
     apply_policy(policy("p", volumeInjections=[scratch(safeToEvict=True)]))
     own = {"name": "scratch", "hostPath": {"path": "/mine", "type": ""}}
     admitted = api.create(pod("web", namespace, volumes=[own]))
@@ -205,7 +205,7 @@ def test_taken_paths_and_read_only_parents(api, namespace, apply_policy):
 
 
 @pytest.mark.parametrize("level", ["baseline", "restricted"])
-def test_host_paths_stand_back_under_pod_security(api, cluster, apply_policy, level):
+def test_host_paths_are_skipped_under_pod_security(api, cluster, apply_policy, level):
     apply_policy(example("lxcfs"))
     namespace = cluster.add_namespace(f"enforces-{level}",
                                       {"pod-security.kubernetes.io/enforce": level})
@@ -216,7 +216,7 @@ def test_host_paths_stand_back_under_pod_security(api, cluster, apply_policy, le
     assert "PodSecurity" in warning and level in warning
 
 
-def test_host_paths_stand_back_on_windows_and_other_rules_apply(api, namespace, apply_policy):
+def test_host_paths_are_skipped_on_windows_and_other_rules_apply(api, namespace, apply_policy):
     apply_policy(example("lxcfs"))
     apply_policy(policy("p", volumeInjections=[scratch()]))
     for spec in {"os": {"name": "windows"}}, {"nodeSelector": {"kubernetes.io/os": "windows"}}:
@@ -226,7 +226,7 @@ def test_host_paths_stand_back_on_windows_and_other_rules_apply(api, namespace, 
         assert "policy lxcfs: Windows" in warning
 
 
-def test_a_rule_stands_back_at_the_limit_on_annotations(api, namespace, apply_policy):
+def test_a_rule_is_skipped_at_the_limit_on_annotations(api, namespace, apply_policy):
     apply_policy(policy("p", labels=[{"key": "a", "value": "b"}],
                         annotations=[{"key": "long", "value": "x" * 1000}]))
     room = 256 * 1024 - len("full")

@@ -168,5 +168,10 @@ def test_a_label_that_the_controller_selects_on_is_left_alone(api, namespace, ap
         assert all(each.spec.get("nodeName") for each in api.list("Pod", namespace))
         return any("SelectorKey" in finding for finding in status["findings"])
     wait_for(both_skipped)
+
+    # This label comes back by a patch that knows the pod's node.
+    for each in api.list("Pod", namespace):
+        api.label("Pod", each.name, namespace, labels={"free": None})
     stays(lambda: [(each.labels["locality"], each.labels.get("tier"), each.labels["free"])
-                   for each in api.list("Pod", namespace)] == [("x", None, "yes")] * 2, 1)
+                   for each in api.list("Pod", namespace)] == [("x", None, "yes")] * 2, seconds=1,
+          after=lambda: all("free" in each.labels for each in api.list("Pod", namespace)))

@@ -102,8 +102,8 @@ def test_a_new_authority_waits_for_the_registration(api, start_operator, apply_p
     api.patch(*LEASE, body={"spec": {"holderIdentity": "another", "leaseDurationSeconds": 3600}})
     operator.flags += ["--cert-lifetime=2s", "--leader-elect-retry-period=250ms"]
     operator.start()
-    wait_for(lambda: "next-ca.key" in stored(api))
-    stays(lambda: stored(api)["ca.key"] == first_key, 1.5)
+    stays(lambda: stored(api)["ca.key"] == first_key, after=lambda: "next-ca.key" in stored(api),
+          seconds=1.5)
     api.patch(*LEASE, body={"spec": {"holderIdentity": ""}})
     wait_for(lambda: stored(api)["ca.key"] != first_key)
 

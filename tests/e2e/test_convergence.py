@@ -1,4 +1,4 @@
-"""After any sequence of changes, the cluster settles to what an evaluation from scratch gives.
+"""After any sequence of changes, the cluster converges on what an evaluation from scratch gives.
 
 The evaluation here is a model that shares nothing with the engine. It covers the rules whose result
 doesn't depend on history. TEST_SEED tries another sequence.
@@ -150,7 +150,7 @@ class Model:
         return "needsRecreation" if stale else "upToDate"
 
     def results(self, rules, each):
-        """What each of a policy's rules comes to on a settled pod."""
+        """What each of a policy's rules comes to on a pod that is up to date."""
         winners = self.winners([other for other in self.policies
                                 if other is rules or other in self.enforced], each)
         for want in self.wants([rules], each):
@@ -170,7 +170,7 @@ class Model:
                 str(any("outranked" in found for found in results)))
 
 
-def assert_settled(api, changes):
+def assert_converged(api, changes):
     model = Model(api)
     for each in model.pods:
         created = changes.pods[each.name, each.namespace]
@@ -187,7 +187,7 @@ def assert_settled(api, changes):
     return model
 
 
-def test_random_changes_settle_to_an_evaluation_from_scratch(cluster, api, operator, audit):
+def test_random_changes_converge_on_an_evaluation_from_scratch(cluster, api, operator, audit):
     for name, driver in zip(CLAIMS, [DRIVER, "example.com/slow"]):
         api.create({"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass",
                     "metadata": {"name": name}, "provisioner": driver})
@@ -199,10 +199,11 @@ def test_random_changes_settle_to_an_evaluation_from_scratch(cluster, api, opera
         elif step == STEPS // 2:
             operator.start()
         elif step > STEPS // 2 and step % (STEPS // 4) == 0:
-            wait_for(lambda: assert_settled(api, changes), f"step {step} of seed {SEED} to settle")
+            wait_for(lambda: assert_converged(api, changes),
+                     f"step {step} of seed {SEED} to converge")
 
     wait_for_rest(audit)
-    model = assert_settled(api, changes)
+    model = assert_converged(api, changes)
     evaluations = operator.metrics().total("podmutator_reconciler_evaluations_total")
     assert evaluations > len(model.pods) > 0
 

@@ -190,8 +190,8 @@ def test_an_invalid_policy_does_nothing_and_reverts_nothing(api, namespace, appl
                  ready=False)
     apply_policy(policy("other", labels=[{"key": "team", "value": "shop"}]))
     assert api.create(pod("new", namespace)).labels == {"team": "shop"}
-    wait_for(lambda: "team" in api.refresh(old).labels)
-    stays(lambda: api.refresh(old).labels == {"tier": "web", "team": "shop"}, seconds=1)
+    stays(lambda: api.refresh(old).labels == {"tier": "web", "team": "shop"},
+          after=lambda: "team" in api.refresh(old).labels, seconds=1)
 
     apply_policy(policy("edited", labels=edit))
     wait_for(lambda: api.refresh(old).labels == {"stage": "new", "team": "shop"})

@@ -1,4 +1,4 @@
-"""After each fault the operator settles to the right state, and admission never pauses."""
+"""After each fault the operator converges on the right state, and admission never pauses."""
 
 import base64
 import contextlib
@@ -35,6 +35,7 @@ def admit(session, operator, manifest, timeout="30s"):
         f"{operator.replica.webhook_url}/mutate?timeout={timeout}", timeout=50,
         data=review(manifest["metadata"]["namespace"], object=manifest),
         headers={"Content-Type": "application/json"})
+    assert reply.ok, reply.text
     response = reply.json()["response"]
     assert response["allowed"]
     edits = json.loads(base64.b64decode(response["patch"])) if "patch" in response else []
@@ -52,20 +53,20 @@ class Scene:
         self.pod = api.create(pod("web", namespace))
         self.relabel()
         support.apply_policy(api, TEAM)
-        self.settle()
+        self.converge()
 
     def relabel(self):
         self.team = next(self._teams)
         self.api.label("Namespace", self.namespace, labels={"team": self.team})
 
-    def settle(self):
-        def settled():
+    def converge(self):
+        def converged():
             assert self.api.refresh(self.pod).labels == {"team": self.team}
             current = self.api.get("PodMutationPolicy", "team")
             assert condition(current, "Ready")["status"] == "True", current.status
             assert current.status["pods"]["upToDate"] == len(self.api.list("Pod")), current.status
             return True
-        wait_for(settled, "the pod and the status to be right", timeout=120)
+        wait_for(converged, "the pod and the status to be right", timeout=120)
 
     def wait_for_log(self, text):
         wait_for(lambda: text in self.operator.log, f"{text!r} in the log")
@@ -86,7 +87,7 @@ def start_proxied(start_operator, proxy):
 
 @pytest.fixture
 def stage(cluster, namespace):
-    """stage(operator) gives a settled Scene, and checks admission until the test's end."""
+    """stage(operator) gives an up-to-date Scene, and checks admission until the test's end."""
     with contextlib.ExitStack() as afterwards:
         def stage(operator):
             steady = cluster.add_namespace("steady", {"team": "steady"})
@@ -125,7 +126,7 @@ def test_the_api_server_is_killed_and_restarted(cluster, api, start_operator, st
     cluster.start_apiserver()
     scene.relabel()
     api.create(pod("later", scene.namespace))
-    scene.settle()
+    scene.converge()
 
 
 def test_versions_go_back_during_an_outage(proxy, scene):
@@ -137,7 +138,7 @@ def test_versions_go_back_during_an_outage(proxy, scene):
         wait_for(lambda: len(proxy.calls(resource="namespaces", status=503)) >= 2)
         scene.relabel()
     assert proxy.calls(resource="namespaces", status=503)[0].query["resourceVersion"] == "999999999"
-    scene.settle()
+    scene.converge()
 
 
 def test_a_write_is_lost_before_the_watch_has_shown_it(proxy, start_proxied, stage):
@@ -153,14 +154,14 @@ def test_a_write_is_lost_before_the_watch_has_shown_it(proxy, start_proxied, sta
     with proxy.fault(only_acknowledge, verb="patch", resource="pods"):
         scene.relabel()
         wait_for(lambda: lost)
-    scene.settle()
+    scene.converge()
 
 
 def test_a_status_is_written_again_when_the_policy_goes_back_a_version(api, proxy, scene, audit):
     wait_for_rest(audit)
     backup = api.get("PodMutationPolicy", "team")
     api.create(pod("later", scene.namespace))
-    scene.settle()
+    scene.converge()
     wait_for_rest(audit)
     audit.reset()
     proxy.watch(POLICIES).send(json.dumps({"type": "MODIFIED", "object": backup}).encode() + b"\n")
@@ -218,7 +219,7 @@ def test_etcd_is_compacted_under_a_watch_and_a_continue_token(
     scene.wait_for_log(f'as a watch has expired" resource={POLICIES}')
     assert proxy.calls(verb="list", resource=POLICIES, status=410)
     wait_for(lambda: "doomed" not in api.refresh(scene.pod).annotations)
-    scene.settle()
+    scene.converge()
 
 
 def test_a_watch_goes_silent(proxy, start_proxied, stage):
@@ -227,7 +228,7 @@ def test_a_watch_goes_silent(proxy, start_proxied, stage):
         for watch in proxy.calls(verb="watch", resource="namespaces"):
             watch.relay = lambda data: None
         scene.relabel()
-        scene.settle()
+        scene.converge()
     scene.wait_for_log('resource=namespaces error="no reply from the API server: timed out"')
 
 
@@ -240,7 +241,7 @@ def test_a_watch_that_is_cut_in_an_event_resumes_without_a_list(proxy, scene, au
 
     watch.relay = cut_short
     scene.relabel()
-    scene.settle()
+    scene.converge()
     assert watch.ended and not audit.requests(verb="list", resource="namespaces")
 
 
@@ -256,7 +257,7 @@ def test_watches_that_close_at_once_are_tried_ever_more_slowly(proxy, scene):
         proxy.watch("namespaces").cut()
         wait_for(lambda: len(attempts) >= 4)
         scene.relabel()
-    scene.settle()
+    scene.converge()
     assert pauses(attempts)[2] > 0.35
     scene.wait_for_log("the API server closed the watch at once")
 
@@ -274,7 +275,7 @@ def test_every_request_is_refused_twice(proxy, scene, audit, status, headers, le
     with proxy.fault(refuse_twice):
         proxy.drop_connections()
         scene.relabel()
-        scene.settle()
+        scene.converge()
     for kind in (("watch", "namespaces"), ("patch", "pods")):
         assert min(pauses(attempts[kind][:3])) > least_pause
     assert scene.operator.metrics().total("podmutator_api_requests_total", verb="patch",
@@ -305,7 +306,7 @@ def test_replies_are_slow_and_a_write_is_never_answered(proxy, start_proxied, st
         with proxy.fault(never_answer, verb="patch", resource="pods"):
             scene.relabel()
             wait_for(lambda: unanswered)
-        scene.settle()
+        scene.converge()
     assert unanswered[0].ended
 
 
@@ -321,7 +322,7 @@ def test_the_token_file_is_replaced(cluster, proxy, scene):
         scene.wait_for_log("resource=namespaces error=Unauthorized")
         scene.relabel()
         scene.operator.token_file.write_text(cluster.token("podmutator", OPERATOR_NAMESPACE))
-        scene.settle()
+        scene.converge()
     assert old not in scene.operator.log
 
 
@@ -333,7 +334,7 @@ def test_the_ca_file_is_replaced(cluster, proxy, scene):
     proxy.ca_file.write_text("half written")
     scene.wait_for_log("keeping the last good API credentials")
     successor.replace(proxy.ca_file)
-    scene.settle()
+    scene.converge()
 
 
 def withdraw(api, verb, resource):

@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from support import ROOT, example, free_port, pod, podmutator, stays, wait_for
+from support import ROOT, example, free_port, pod, podmutator, stays
 from support.authority import Identity
 from support.clients import LABELLER
 from support.offline import NoCluster, OfflineOperator
@@ -146,8 +146,8 @@ def test_a_controller_that_is_off_writes_nothing(api, namespace, start_operator,
     start_operator("--controllers=*,-pods", "--leader-elect=false")
     apply_policy(LABELLER)
     assert api.create(pod("new", namespace)).labels["tier"] == "web"
-    wait_for(lambda: api.get("PodMutationPolicy", "tier").status["pods"]["pending"] == 1)
-    stays(lambda: "tier" not in api.refresh(old).labels, 0.5)
+    stays(lambda: "tier" not in api.refresh(old).labels, seconds=0.5,
+          after=lambda: api.get("PodMutationPolicy", "tier").status["pods"]["pending"] == 1)
     assert not audit.writes(resource="pods") and not audit.requests(resource="leases")
 
 
@@ -155,8 +155,8 @@ def test_only_the_listed_controllers_write(api, namespace, start_operator, audit
     old = api.create(pod("old", namespace))
     start_operator("--controllers=pods,certificates")
     api.create(LABELLER)
-    wait_for(lambda: "tier" in api.refresh(old).labels)
-    stays(lambda: {each.resource for each in audit.writes()} <= {"pods", "secrets", "events"}, 1.5)
+    stays(lambda: {each.resource for each in audit.writes()} <= {"pods", "secrets", "events"},
+          after=lambda: audit.writes(resource="pods", name=old.name, code=200), seconds=1.5)
 
 
 def test_the_default_pod_security_is_for_unlabelled_namespaces(cluster, api, namespace,

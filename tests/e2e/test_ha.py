@@ -98,8 +98,15 @@ def test_a_leader_that_cannot_renew_stops_writing(cluster, api, namespace, start
     audit.reset()
     api.label("Pod", "web", namespace, labels={"tier": None})
     assert api.create(pod("new", namespace)).labels["tier"] == "web"
-    api.delete("MutatingWebhookConfiguration", "podmutator")
-    stays(lambda: not audit.writes() and operator.replica.ready, 1)
+    with connect(operator) as connection:
+        api.delete("MutatingWebhookConfiguration", "podmutator")
+        # A follower shows nothing of pods or the registration, so the sign is a later change.
+        tiered = review(namespace, object=pod("tiered", namespace, {"tier": "web"}))
+        assert not was_patched(connection.post(tiered))
+        api.patch("PodMutationPolicy", "tier",
+                  body={"spec": {"annotations": [{"key": "seen", "value": "yes"}]}})
+        stays(lambda: not audit.writes() and operator.replica.ready,
+              after=lambda: was_patched(connection.post(tiered)), seconds=1)
 
     install(cluster)
     wait_for(lambda: "tier" in api.refresh(web).labels)

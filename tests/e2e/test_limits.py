@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from support import ApiError, container, pod, policy, stays, wait_for
-from support.clients import (LABELLER, Connection, Traffic, request_head, review,
+from support import ApiError, container, heavy, pod, policy, stays, wait_for
+from support.clients import (LABELLER, Connection, Flood, Traffic, insist, request_head, review,
                              tcp_connection, was_patched)
 from support.operators import binary
 
@@ -57,6 +57,9 @@ class Target:
     def check_review(self):
         with Connection(self.replica.webhook_port, self._ca_file) as connection:
             assert was_patched(connection.post(self.body))
+
+    def insist(self, body):
+        return insist(self.replica.webhook_port, self._ca_file, body)
 
     def dropped(self, reason):
         return self.replica.metrics().total("podmutator_http_connections_dropped_total",
@@ -144,6 +147,15 @@ def test_unread_replies_share_the_budget(target, apply_policy, namespace):
     wait_for(lambda: target.dropped("memory") or target.dropped("slow"))
     assert target.dropped("memory")
     target.check_review()
+    target.hang_up()
+
+
+@pytest.mark.parametrize("descriptors", [1024])
+def test_large_reviews_that_wait_leave_room_for_another_namespace(target):
+    before, largest = target.peak_megabytes, heavy.largest_review("flood")
+    with Traffic(target.check_review), Flood(lambda: target.insist(largest)) as flood:
+        wait_for(lambda: flood.results[200] > 10 and target.dropped("memory"))
+    assert target.peak_megabytes < before + 150
     target.hang_up()
 
 
@@ -246,8 +258,9 @@ def test_clients_that_hang_up_during_a_look_up(cluster, target, apply_policy, na
             connection.socket.sendall(request_head(len(body)) + body)
             if number:
                 connection.socket.close()
-        target.check_review()
-        stays(lambda: not select.select([patient.socket], [], [], 0)[0], 0.2)
+        # A review that was sent after all of these, and needs no look-up, is answered.
+        stays(lambda: not select.select([patient.socket], [], [], 0)[0], seconds=0.2,
+              after=lambda: was_patched(target.connect().post(target.body)))
     finally:
         apiserver.signal(signal.SIGCONT)
     assert was_patched(patient.reply())

@@ -85,7 +85,7 @@ def test_a_thousand_policies_fit_on_the_page(cluster, api, start_operator):
 
 
 def test_events_about_one_object_are_limited(api, namespace, operator):
-    def settled():
+    def converged():
         now = operator.metrics()
         return [now.total("podmutator_events_total", result="dropped") - dropped,
                 len(api.list("Event", namespace, fieldSelector="reason=NameTaken"))] == [1, 25]
@@ -99,7 +99,7 @@ def test_events_about_one_object_are_limited(api, namespace, operator):
         wait_for_condition(api, name, "Ready")
     dropped = operator.metrics().total("podmutator_events_total", result="dropped")
     api.create(pod("web", namespace, volumes=[{"name": "cache", "configMap": {"name": "own"}}]))
-    wait_for(settled)
+    wait_for(converged)
 
 
 @pytest.mark.parametrize("log_format", ["text", "json"])

@@ -9,7 +9,7 @@ RECORD = "podmutator.dev/applied"
 
 
 @pytest.fixture
-def settles(api):
+def is_up_to_date(api):
     """Checks that a pod counts as up to date, and that a copy of it is admitted unchanged."""
     def check(policy_name, admitted):
         metadata = {key: value for key, value in admitted["metadata"].items()
@@ -31,7 +31,7 @@ def names(entries):
     return [each["name"] for each in entries if not each["name"].startswith("kube-api-access-")]
 
 
-def test_volume_recycler(api, apply_policy, settles):
+def test_volume_recycler(api, apply_policy, is_up_to_date):
     """The pod is the one that the controller manager makes for a released volume."""
     api.apply({"apiVersion": "v1", "kind": "ServiceAccount",
                "metadata": {"name": "pv-recycler", "namespace": "default"}})
@@ -48,14 +48,14 @@ def test_volume_recycler(api, apply_policy, settles):
             "command": ["/usr/bin/openshift-recycle"], "args": ["/scrub"],
             "securityContext": {"runAsUser": 0}}.items() <= scrub.items()
     assert scrub["volumeMounts"][0]["mountPath"] == "/scrub"
-    settles("volume-recycler", recycler)
+    is_up_to_date("volume-recycler", recycler)
 
     latest = pod("recycler-for-b", "default", containers=[container(image="busybox:latest")])
     assert api.create(latest).spec["containers"][0]["imagePullPolicy"] == "IfNotPresent"
     assert RECORD not in api.create(pod("web", "default")).annotations
 
 
-def test_proxy_and_ca(api, namespace, apply_policy, settles):
+def test_proxy_and_ca(api, namespace, apply_policy, is_up_to_date):
     apply_policy(example("proxy-and-ca"))
     own = {"name": "NO_PROXY", "value": "*"}
     web = api.create(pod("web", namespace, {"example.com/proxy": "true"},
@@ -69,11 +69,11 @@ def test_proxy_and_ca(api, namespace, apply_policy, settles):
             "http://proxy.example.com:3128", no_proxy, "/etc/ca-bundle/ca.crt")
         assert each["volumeMounts"][-1] == {
             "name": "ca-bundle", "mountPath": "/etc/ca-bundle", "readOnly": True}
-    settles("proxy-and-ca", web)
+    is_up_to_date("proxy-and-ca", web)
     assert RECORD not in api.create(pod("other", namespace)).annotations
 
 
-def test_native_sidecar(api, namespace, apply_policy, settles):
+def test_native_sidecar(api, namespace, apply_policy, is_up_to_date):
     apply_policy(example("native-sidecar"))
     labels = {"example.com/ship-logs": "true"}
     web = api.create(pod("web", namespace, labels, initContainers=[container("setup")]))
@@ -81,7 +81,7 @@ def test_native_sidecar(api, namespace, apply_policy, settles):
     assert (shipper["name"], shipper["restartPolicy"]) == ("log-shipper", "Always")
     assert [names(each["volumeMounts"]) for each in (shipper, setup, *web.spec["containers"])] == [
         ["shipped-logs"], [], ["shipped-logs"]]
-    settles("native-sidecar", web)
+    is_up_to_date("native-sidecar", web)
 
     own = api.create(pod("own", namespace, labels, containers=[container("log-shipper")]))
     assert "initContainers" not in own.spec and names(own.spec["volumes"]) == []
@@ -89,7 +89,7 @@ def test_native_sidecar(api, namespace, apply_policy, settles):
     assert "NameTaken: overlays[log-shipper]" in warning
 
 
-def test_default_requests(cluster, api, namespace, apply_policy, settles):
+def test_default_requests(cluster, api, namespace, apply_policy, is_up_to_date):
     cluster.add_namespace(namespace, {"example.com/default-requests": "true"})
     apply_policy(example("default-requests"))
     web = api.create(pod("web", namespace, containers=[
@@ -98,12 +98,12 @@ def test_default_requests(cluster, api, namespace, apply_policy, settles):
     assert [each["resources"]["requests"] for each in web.spec["containers"]] == [
         {"cpu": "100m", "memory": "128Mi"}, {"cpu": "2", "memory": "128Mi"},
         {"cpu": "100m", "memory": "64Mi"}]
-    settles("default-requests", web)
+    is_up_to_date("default-requests", web)
     declines = pod("declines", namespace, annotations={"podmutator.dev/skip": "default-requests"})
     assert api.create(declines).spec["containers"][0]["resources"] == {}
 
 
-def test_dedicated_nodes(cluster, api, kubectl, apply_policy, settles):
+def test_dedicated_nodes(cluster, api, kubectl, apply_policy, is_up_to_date):
     cluster.add_namespace("batch")
     cluster.add_node("batch-1", {})
     kubectl("label", "node", "batch-1", "example.com/pool=batch")
@@ -113,20 +113,20 @@ def test_dedicated_nodes(cluster, api, kubectl, apply_policy, settles):
                          nodeSelector={"example.com/pool": "web", "kubernetes.io/os": "linux"}))
     assert job.spec["nodeSelector"] == {"example.com/pool": "batch", "kubernetes.io/os": "linux"}
     assert wait_for(lambda: api.refresh(job).spec.get("nodeName")) == "batch-1"
-    settles("dedicated-nodes", job)
+    is_up_to_date("dedicated-nodes", job)
 
 
-def test_pull_secret(api, namespace, apply_policy, settles):
+def test_pull_secret(api, namespace, apply_policy, is_up_to_date):
     apply_policy(example("pull-secret"))
     web = api.create(pod("web", namespace, imagePullSecrets=[{"name": "own"}],
                          initContainers=[container("setup", "private.example.com/shop/setup:1")]))
     assert names(web.spec["imagePullSecrets"]) == ["own", "private-registry"]
-    settles("pull-secret", web)
+    is_up_to_date("pull-secret", web)
     lookalike = pod("other", namespace, containers=[container(image="private.example.com.test/a")])
     assert "imagePullSecrets" not in api.create(lookalike).spec
 
 
-def test_daemonset_priority(api, kubectl, namespace, apply_policy, settles):
+def test_daemonset_priority(api, kubectl, namespace, apply_policy, is_up_to_date):
     api.delete("PriorityClass", "node-agents")
     kubectl("create", "priorityclass", "node-agents", "--value=1000000",
             "--preemption-policy=Never")
@@ -135,11 +135,11 @@ def test_daemonset_priority(api, kubectl, namespace, apply_policy, settles):
     agent = wait_for(lambda: api.list("Pod", namespace))[0]
     assert {"priorityClassName": "node-agents", "priority": 1000000,
             "preemptionPolicy": "Never"}.items() <= agent.spec.items()
-    settles("daemonset-priority", agent)
+    is_up_to_date("daemonset-priority", agent)
     assert api.create(pod("web", namespace)).spec["priority"] == 0
 
 
-def test_restricted_defaults(cluster, api, namespace, apply_policy, settles):
+def test_restricted_defaults(cluster, api, namespace, apply_policy, is_up_to_date):
     cluster.add_namespace(namespace, {ENFORCE: "restricted"})
     plain = pod("web", namespace, {"example.com/ship-logs": "true"},
                 initContainers=[container("setup")])
@@ -159,5 +159,5 @@ def test_restricted_defaults(cluster, api, namespace, apply_policy, settles):
         "runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}}
     assert web.spec["containers"][0]["securityContext"] == {
         "allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
-    settles("restricted-defaults", web)
+    is_up_to_date("restricted-defaults", web)
     assert refused(pod("root", namespace, securityContext={"runAsNonRoot": False}))

@@ -30,7 +30,7 @@ def wait_for_running(api, namespace, count):
 
 
 def snapshot(api, namespace):
-    """Each pod's and each template's keys, by the name of its workload."""
+    """Each pod's and each template's labels and annotations, by the name of its workload."""
     pods = {each["metadata"]["uid"]: (each.labels.get("app", each.name), set(each.labels.items()))
             for each in api.list("Pod", namespace)}
     templates = {each.name: each.spec["template"] for kind in ("Deployment", "StatefulSet")

@@ -134,8 +134,9 @@ def test_a_forged_binding_review_is_corrected(api, namespace, operator, apply_po
 def test_a_garbled_or_forged_record_does_no_harm(api, namespace, apply_policy, audit):
     def claim(**sections):
         return json.dumps({"v": 1, "policies": {"tier": sections}})
+    later = '{"v":2,"policies":7}'
     records = [
-        "", "{", "null", "[" * 100_000, '{"v":2,"policies":7}', '{"v":1,"policies":{"tier":[]}}',
+        later, "", "{", "null", "[" * 100_000, '{"v":1,"policies":{"tier":[]}}',
         '{"v":1,"policies":{"\\u0000":{"labels":{"a":"b"}}}}',
         '{"v":1,"rollouts":{"tier":{"state":"Requested","restart":true}}}',
         claim(labels={"tier": 7}), claim(items={"a": "b"}), claim(rules={"\n": "\x1b"}),
@@ -158,7 +159,10 @@ def test_a_garbled_or_forged_record_does_no_harm(api, namespace, apply_policy, a
     for each in api.list("Pod", namespace):
         assert each.labels == {"own": "mine", "tier": "web"}, each.name
         assert list(each.annotations) == [RECORD], each.name
-        assert record(each)["policies"]["tier"]["labels"] == {"tier": "web"}, each.name
+        if each.name.endswith("-0"):
+            assert each.annotations[RECORD] == later
+        else:
+            assert record(each)["policies"]["tier"]["labels"] == {"tier": "web"}, each.name
 
 
 def test_a_patch_for_a_pod_that_has_been_recreated_is_dropped(api, namespace, start_operator,

@@ -136,8 +136,8 @@ def test_the_registration_goes_with_the_cluster_role(cluster, api, extra_permiss
     apply_policy(policy("tier", labels=LABELS))
     assert owned()
     api.delete("ClusterRole", "podmutator")
-    wait_for(lambda: "ClusterRole" in condition(api.get("PodMutationPolicy", "tier"),
-                                                "Ready")["message"])
-    stays(lambda: not api.find(*CONFIGURATION), 1)
+    stays(lambda: not api.find(*CONFIGURATION), seconds=1,
+          after=lambda: "ClusterRole" in condition(api.get("PodMutationPolicy", "tier"),
+                                                   "Ready")["message"])
     install(cluster)
     wait_for(lambda: api.find(*CONFIGURATION) and owned())

@@ -27,7 +27,7 @@ def rendered(policies, manifests, *flags):
 
 
 def sample_pods():
-    """Between them, something for each example to change, and things to stand back from."""
+    """Between them, something for each example to change, and reasons to skip a rule."""
     opted_in = {"example.com/proxy": "true", "example.com/ship-logs": "true"}
     limited = container(resources={"limits": {"cpu": 0.05}},
                         env=[{"name": "HTTP_PROXY", "value": "own"}])

@@ -1,4 +1,4 @@
-"""What becomes of our keys when a policy stops wanting them."""
+"""What becomes of our labels and annotations when a policy stops wanting them."""
 
 import time
 

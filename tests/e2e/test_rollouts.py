@@ -1,6 +1,7 @@
 """Paced rollouts: `templates: Patch` and `stalePods: Restart`."""
 
 import json
+import time
 
 import pytest
 
@@ -12,6 +13,7 @@ from support.status import (RECORD, events, record, wait_for_counts, wait_for_fi
                             wait_for_rest)
 
 KINDS = ["Deployment", "StatefulSet", "DaemonSet", "CronJob"]
+GRACE_SECONDS = 5
 ONE_NODE = {"nodeSelector": {"kubernetes.io/hostname": "node-a"}}
 
 
@@ -286,6 +288,38 @@ def test_a_winner_that_awaits_its_verdict_after_a_restart_loses_nothing(
         wait_for_rest(audit)
     wait_for_condition(api, "second", "Conflict")
     assert not audit.writes(resource="pods") and not audit.writes(resource="deployments")
+
+
+def test_only_what_a_verdict_could_undo_waits_for_it(api, namespace, kubelet, proxy,
+                                                     start_operator, apply_policy):
+    workloads = running_deployments(api, namespace, "a", "b")
+    bare = api.create(pod("bare", namespace))
+    start_operator(server=proxy.url, ca_file=proxy.ca_file)
+    unjudged = policy("first", overlays=[{"name": "host", "pod": {"hostname": "web"}}])
+
+    with proxy.fault(lambda call: call.refuse(500), resource="podtemplates"):
+        assert condition(apply_policy(unjudged, ready=False), "Ready")["reason"] == "CannotCheck"
+        apply_policy(tagging())
+        wait_for_finding(api, "tags", "RolloutWaiting", workloads[0])
+        apply_policy(policy("tier", labels=[{"key": "tier", "value": "web"}]))
+        wait_for(lambda: api.refresh(bare).labels == {"tier": "web"})
+        assert states(api, workloads) == [None, None]
+    wait_for_states(api, workloads, "Done", "Done")
+
+
+def test_rollouts_wait_for_a_deleted_winner_and_then_go_in_order(api, namespace, kubelet,
+                                                                 apply_policy):
+    workloads = running_deployments(api, namespace, *"cba")[::-1]
+    hold_new_pods(kubelet, "a")
+    for name, value, mode in ("first", "theirs", "Report"), ("tags", "ours", "Patch"):
+        apply_policy(policy(name, reconcile={"pods": "Report", "templates": mode}, annotations=[
+            {"key": "tags", "value": value, "alsoOnTemplatesOf": ["Deployment"]}]))
+    wait_for_condition(api, "tags", "Conflict")
+
+    deleted = time.monotonic()
+    api.delete("PodMutationPolicy", "first")
+    wait_for_states(api, workloads, "Rolling", None, None)
+    assert time.monotonic() - deleted >= GRACE_SECONDS
 
 
 def test_a_rollout_that_ends_in_audit_mode_is_no_longer_reported(api, namespace, kubelet,

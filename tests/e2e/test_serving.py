@@ -129,10 +129,13 @@ def test_it_stays_ready_while_the_api_server_is_away(cluster, start_operator, ap
                                                      namespace):
     operator = start_operator()
     apply_policy(LABELLER)
+
+    def unanswered():
+        return operator.metrics().total("podmutator_api_requests_total", code="none")
     with connect(operator) as connection:
+        before = unanswered()
         cluster.kill_apiserver()
-        wait_for(lambda: operator.metrics().total("podmutator_api_requests_total", code="none"))
-        stays(lambda: operator.replica.ready, 1)
+        stays(lambda: operator.replica.ready, after=lambda: unanswered() > before, seconds=1)
         assert was_patched(connection.post(review(namespace)))
         operator.stop()
 

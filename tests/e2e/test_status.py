@@ -153,8 +153,8 @@ def test_priority_decides_and_append_accumulates(api, kubectl, namespace, apply_
     wait_for_counts(api, "b", upToDate=1)
 
 
-def test_a_rule_that_stands_back_leaves_an_event_on_the_pod(api, kubectl, namespace, operator,
-                                                            apply_policy):
+def test_a_rule_that_is_skipped_leaves_an_event_on_the_pod(api, kubectl, namespace, operator,
+                                                           apply_policy):
     volumes = apply_policy(policy("events", volumeInjections=scratch()))
     web = api.create(pod_with_scratch_path_taken("web", namespace))
 

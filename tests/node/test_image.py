@@ -6,6 +6,8 @@ import tarfile
 
 import pytest
 
+from support import ROOT
+
 SIZE_LIMIT = 25_000_000
 PROGRAM = "usr/bin/podmutator"
 
@@ -53,3 +55,13 @@ def test_the_program_is_hardened(image, tmp_path):
         ["readelf", "--wide", "--dynamic", "--segments", "--dyn-syms", program], text=True)
     for sign in ("PIE", "GNU_RELRO", "BIND_NOW", "__stack_chk_fail", "printf_chk"):
         assert sign in facts
+
+
+def test_the_program_reads_utf16_with_only_the_images_files(image, tmp_path):
+    """The C library loads that decoder at run time, so nothing else shows that it is missing."""
+    _, layer = image
+    layer.extractall(tmp_path)
+    policy = (ROOT / "examples/lxcfs.yaml").read_text().encode("utf-16")
+    result = subprocess.run(["chroot", tmp_path, f"/{PROGRAM}", "validate", "-p", "-"],
+                            input=policy, capture_output=True, check=False)
+    assert (result.stdout, result.stderr) == (b"1 policy is valid\n", b"")

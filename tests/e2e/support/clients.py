@@ -1,10 +1,14 @@
 """Clients of the webhook: reviews sent by hand, bare connections, and steady traffic."""
 
+import collections
+import contextlib
 import http.client
 import json
 import socket
 import ssl
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 from .api import REQUEST_TIMEOUT
 from .builders import pod, policy
@@ -12,6 +16,7 @@ from .reviews import review_of
 from .waiting import wait_for
 
 LABELLER = policy("tier", labels=[{"key": "tier", "value": "web"}])
+PAUSE_AFTER_REFUSAL = 1
 
 
 def review(namespace, **request):
@@ -103,3 +108,43 @@ class Traffic:
             self._ended.set()
             self._thread.join()
         assert not self._failures, f"{len(self._failures)} of {self.calls}: {self._failures[:3]}"
+
+
+class Flood:
+    """Calls `action` over and over from many threads at once. `results` counts what it returns."""
+
+    def __init__(self, action, threads=64):
+        self.results = collections.Counter()
+        self._action = action
+        self._ended = threading.Event()
+        self._lock = threading.Lock()
+        self._pool = ThreadPoolExecutor(threads)
+        self._runs = [self._pool.submit(self._run) for _ in range(threads)]
+
+    def _run(self):
+        while not self._ended.is_set():
+            result = self._action()
+            with self._lock:
+                self.results[result] += 1
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._ended.set()
+        self._pool.shutdown()
+        for run in self._runs:
+            run.result()
+
+
+def insist(port, ca_file, body):
+    """Posts a review on a new connection. Returns the status, or None if it was cut off.
+
+    After a refusal it pauses, as an API server would have to read the next request.
+    """
+    status = None
+    with contextlib.suppress(OSError, http.client.HTTPException), Connection(port, ca_file) as line:
+        status = line.post(body).status
+    if status != http.HTTPStatus.OK:
+        time.sleep(PAUSE_AFTER_REFUSAL)
+    return status

@@ -20,20 +20,20 @@ POLICIES_PATH = "/apis/podmutator.dev/v1alpha1/podmutationpolicies"
 VERSION = re.search(r"AC_INIT\(\[podmutator\], \[(.+?)\]", (ROOT / "configure.ac").read_text())[1]
 
 
-def write_overlay(directory, components=(), **fields):
+def write_overlay(directory, components=(), root=ROOT, **fields):
     """Makes `directory` a kustomize overlay of config/default with the named components."""
     def relative(path):
-        return os.path.relpath(ROOT / "config" / path, Path(directory).resolve())
+        return os.path.relpath(root / "config" / path, Path(directory).resolve())
     Path(directory, "kustomization.yaml").write_text(yaml.safe_dump({
         "resources": [relative("default")],
         "components": [relative(f"components/{name}") for name in components], **fields}))
 
 
 @functools.cache
-def manifests(*components):
+def manifests(*components, root=ROOT):
     """Returns the objects of config/default with the named components. Don't change them."""
     with tempfile.TemporaryDirectory() as directory:
-        write_overlay(directory, components)
+        write_overlay(directory, components, root)
         text = subprocess.check_output([find_program("kubectl"), "kustomize", directory],
                                        env={"HOME": directory})
     return list(yaml.safe_load_all(text))
@@ -56,12 +56,12 @@ def _crd_is_intact(api):
     return bool(crd) and crd["metadata"]["generation"] == 1
 
 
-def install(cluster, workload_changes=True):
-    """Applies, or restores, everything in config/default except the Deployment."""
+def install(cluster, workload_changes=True, root=ROOT):
+    """Applies, or restores, everything in `root`'s config/default except the Deployment."""
     api = cluster.api
     # Applying the CRD compiles its rules, which is too slow to repeat after every test.
     skipped = ["Deployment", "CustomResourceDefinition"] if _crd_is_intact(api) else ["Deployment"]
-    for manifest in manifests("workload-changes"):
+    for manifest in manifests("workload-changes", root=root):
         if manifest["kind"] not in skipped:
             api.apply(manifest)
     if not workload_changes:

@@ -15,6 +15,7 @@ from .process import Process, free_port
 from .waiting import wait_for
 
 SANITIZER_REPORT = re.compile(r"ERROR: \w+Sanitizer|: runtime error: ")
+NO_RATE_LIMIT = ("--kube-api-qps=100000", "--kube-api-burst=100000")
 SHORT_LEASE = ("--leader-elect-lease-duration=4s", "--leader-elect-renew-deadline=3s",
                "--leader-elect-retry-period=250ms")
 
@@ -33,14 +34,15 @@ def _environment(extra):
             **{name: str(value) for name, value in (extra or {}).items()}}
 
 
-def podmutator(*arguments, input="", environment=None, **options):
+def podmutator(*arguments, input="", environment=None, program=None, **options):
     """Runs a command to its end, and returns the CompletedProcess.
 
     Its output is text, or bytes if `input` is. A crash or a sanitizer's report fails the test.
+    `program` is a binary other than the one under test.
     """
-    result = subprocess.run([binary(), *map(str, arguments)], input=input, capture_output=True,
-                            text=isinstance(input, str), env=_environment(environment),
-                            timeout=120, **options)
+    result = subprocess.run([program or binary(), *map(str, arguments)], input=input,
+                            capture_output=True, text=isinstance(input, str),
+                            env=_environment(environment), timeout=120, **options)
     assert result.returncode >= 0 and not SANITIZER_REPORT.search(str(result.stderr)), result.stderr
     return result
 
@@ -74,7 +76,8 @@ class Replica:
         """Starts it and, with `wait`, waits for /readyz."""
         assert not self.running
         self._ended_on_purpose = False
-        self.process = Process([*self._operator.wrapper, binary(), "run", *self._flags()],
+        self.process = Process([*self._operator.wrapper, self._operator.program, "run",
+                                *self._flags()],
                                self._log_path, _environment(self._operator.environment))
         if wait:
             self.wait_ready()
@@ -153,7 +156,8 @@ class Operator:
     `flags` and `environment` replace the defaults that they name. Each replica has a URL of its
     own, so the API server calls the one that leads. `server` and `ca_file` put a proxy in front
     of the API server. The token is in `token_file`. `wrapper` is a command to run the binary
-    under, such as ["prlimit", "--nofile=64"].
+    under, such as ["prlimit", "--nofile=64"]. The attribute `program` is the binary that replicas
+    start as.
     """
 
     def __init__(self, cluster, *flags, replicas=1, environment=None, server=None, ca_file=None,
@@ -162,6 +166,7 @@ class Operator:
         self.flags = list(flags)
         self.environment = environment or {}
         self.wrapper = wrapper
+        self.program = binary()
         self.replicas = [Replica(self) for _ in range(replicas)]
         name = f"podmutator-{self.replicas[0].webhook_port}"
         self.token_file = cluster.directory / f"{name}.token"

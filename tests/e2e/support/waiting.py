@@ -38,8 +38,13 @@ def wait_for(condition, what=None, timeout=PATIENCE, ignore=()):
         pause = min(pause * 1.5, LONGEST_PAUSE)
 
 
-def stays(condition, seconds=2):
-    """Fails if `condition` is false at any look during `seconds`: shows that nothing happens."""
+def stays(condition, *, after, seconds=2):
+    """Shows that nothing happens: fails if `condition` is false at any look during `seconds`.
+
+    Those start once `after` holds, as `wait_for` judges it. It must be a sign that the operator has
+    seen the change, or else nothing might happen only because nothing has had the time to.
+    """
+    wait_for(after)
     deadline = time.monotonic() + seconds
     while True:
         assert condition(), f"no longer true: {_describe(condition)}"

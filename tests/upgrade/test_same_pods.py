@@ -1,0 +1,298 @@
+"""The last release and this commit come to the same on random policies and pods.
+
+UPGRADE_SEEDS=100-300 tries other seeds. A failure leaves a small case in build/upgrade/.
+"""
+
+import collections
+import contextlib
+import copy
+import dataclasses
+import json
+import os
+
+import pytest
+
+from comparison import Comparison, describe, plan, render, save, validate
+from random_cases import LEVELS, RECORD, RULE_KINDS, WORKLOAD_KINDS, Case, Cases
+from support import NODES, ROOT, ApiError, ControlPlane
+from support.operators import binary
+
+NEARLY_FULL = 250_000
+METADATA_RULES = ("labels[", "annotations[", "labelTransfers[")
+
+
+def record_of(manifest):
+    return manifest["metadata"].get("annotations", {}).get(RECORD)
+
+
+def parsed_record(manifest):
+    with contextlib.suppress(ValueError):
+        return json.loads(record_of(manifest) or "{}")
+    return {}
+
+
+def without_unknown_members(result):
+    """random_cases names each such member "later"."""
+    result, record = copy.deepcopy(result), parsed_record(result.pod)
+    for holder in (record, *dict(record.get("policies", {})).values()):
+        holder.pop("later", None)
+    known = {name: entry for name, entry in dict(record.pop("policies", {})).items()
+             if set(entry) - {"onRemoval"}}
+    annotations = result.pod["metadata"].setdefault("annotations", {})
+    annotations[RECORD] = known
+    return result
+
+
+def keeps_unknown_members(old, new):
+    return ('"later"' in (record_of(new.pod) or "")
+            and without_unknown_members(old) == without_unknown_members(new))
+
+
+def leaves_a_later_record(old, new):
+    return (parsed_record(old.manifest).get("v") == 2
+            and record_of(new.pod) == record_of(old.manifest)
+            and new.pod["spec"] == old.pod["spec"])
+
+
+def is_at_a_size_limit(old, new):
+    """The old binary didn't measure a running pod's spec rules, so it may not say so itself."""
+    return "TooLarge" in old.reasons or (
+        "TooLarge" in new.reasons and len(json.dumps(old.manifest)) > NEARLY_FULL)
+
+
+def without_notes(result, is_left_out):
+    """`is_left_out` gets the policy, the reason and the rule of each note and warning."""
+    def rest(notes):
+        return {each for each in notes if not is_left_out(*each[:3])}
+    return dataclasses.replace(result, notes=rest(result.notes), warnings=rest(result.warnings))
+
+
+def decides_metadata_once(old, new):
+    """When a spec rule cleared the way for another, the old binary ran every rule again. Its notes
+    on labels and annotations were then those of a second admission."""
+    def is_on_metadata(_, reason, rule):
+        return reason != "Changed" and (
+            rule == "-" or rule.startswith(METADATA_RULES)
+            or reason == "UpToDate" and rule.startswith("volumeInjections"))
+
+    return (any(reason == "Changed" and rule.startswith(("overlays", "volumeInjections"))
+                for _, reason, rule, _ in old.notes)
+            and without_notes(old, is_on_metadata) == without_notes(new, is_on_metadata))
+
+
+def audits_in_place(old, new):
+    """The old binary ran every rule again for each Audit policy. Now the enforced ones act as they
+    really do, which shows only where they contend with it."""
+    contending = {policy for policy, reason, *_ in old.notes | new.notes
+                  if policy in old.audited and reason not in ("NoMatch", "Revert")}
+
+    def is_audited(policy, *_):
+        return policy.removesuffix(" (Audit)") in contending
+
+    return (len({policy for policy, *_ in old.notes}) > 1
+            and without_notes(old, is_audited) == without_notes(new, is_audited))
+
+
+def adds_containers_at_once(old, new):
+    """The old binary added them only when its own output was admitted again."""
+    def rules(result, wanted):
+        return {(policy, rule) for policy, reason, rule, _ in result.notes
+                if reason == wanted and rule.startswith("overlays")}
+
+    def count(result):
+        return json.dumps(result.pod["spec"]).count('"image"')
+
+    return count(new) > count(old) and bool(rules(old, "NoMatch") & rules(new, "Changed"))
+
+
+def with_sorted_volumes(result):
+    result, record = copy.deepcopy(result), parsed_record(result.pod)
+    for entry in record["policies"].values():
+        rules = entry.get("rules", {})
+        rules["addedVolumes"] = sorted(rules.get("addedVolumes", "").split(","))
+    result.pod["metadata"]["annotations"][RECORD] = record
+    return result
+
+
+def lists_volumes_in_order(old, new):
+    """The old binary put last those that another rule had added in another form."""
+    return (all("addedVolumes" in (record_of(each.pod) or "") and parsed_record(each.pod)
+                for each in (old, new))
+            and with_sorted_volumes(old) == with_sorted_volumes(new))
+
+
+# Where this commit differs from the last release on purpose. Each entry is what changed, and a test
+# of the old and the new comparison.Result that holds for those cases and as few others as can be.
+# A release empties the list.
+INTENDED_CHANGES = {
+    "The record's unknown members are carried over": keeps_unknown_members,
+    "A record of a later version is left alone": leaves_a_later_record,
+    "At a size limit, the rule that no longer fits is skipped": is_at_a_size_limit,
+    "Labels and annotations are decided once, after the spec": decides_metadata_once,
+    "An Audit policy is tried at its own turn": audits_in_place,
+    "A rule that selects only a later rule's container adds its own too": adds_containers_at_once,
+    "The record names a rule's added volumes in the rule's order": lists_volumes_in_order,
+}
+
+USUAL_SEEDS = range(1, 5)
+CASES_PER_SEED = 12
+MANIFESTS_PER_CASE = 40
+CLUSTERS_PER_SEED = 3
+PLANS_PER_CLUSTER = 5
+# The cases of each usual seed must come upon all of these. Another seed may miss one by chance.
+COMMON_REASONS = {"Changed", "UpToDate", "NoMatch", "Revert", "ValueKept", "SchedulerChosen",
+                  "Outranked", "NameTaken", "PathTaken", "PodSecurity", "Windows",
+                  "RequestAboveLimit", "PrivilegeConflict", "SettingConflict"}
+COMMON_FEATURES = {*RULE_KINDS, "containers", "initContainers", "audited", "opted out",
+                   "priority over name"}
+PLANNED_REASONS = {"NeedsRecreation", "TemplateOutdated", "Pending", "Revert", "Outranked",
+                   "ValueKept"}
+
+
+def seeds():
+    if "UPGRADE_SEEDS" not in os.environ:
+        return USUAL_SEEDS
+    first, last = map(int, os.environ["UPGRADE_SEEDS"].split("-"))
+    return range(first, last + 1)
+
+
+def features_of(result, policies):
+    """The kinds of rule that changed a pod, its lists of containers that grew, and more."""
+    specs = {each["metadata"]["name"]: each["spec"] for each in policies}
+    changes = {(name, rule) for name, reason, rule, _ in result.notes if reason == "Changed"}
+    enforced = {(name, rule) for name, rule in changes if specs[name]["mode"] == "Enforce"}
+    features = {rule.partition("[")[0] for _, rule in enforced}
+    if changes != enforced:
+        features.add("audited")
+    if any(winner > loser and specs[winner]["priority"] > specs[loser]["priority"]
+           for loser, reason, *_ in result.notes if reason == "Outranked"
+           for winner, _ in enforced):
+        features.add("priority over name")
+    if (result.pod["metadata"].get("annotations", {}).get("podmutator.dev/skip") == "*"
+            and any(spec["match"].get("allowOptOut") for spec in specs.values())):
+        features.add("opted out")
+    if result.manifest["kind"] == "Pod":
+        features.update(name for name in ("containers", "initContainers")
+                        if len(result.pod["spec"].get(name, []))
+                        > len(result.manifest["spec"].get(name, [])))
+    return features
+
+
+class Trial:
+    """Compares the binaries on one seed's cases, and counts what those came upon."""
+
+    def __init__(self, old, seed, directory):
+        self.reproducers = ROOT / "build" / "upgrade" / f"seed-{seed}"
+        self.counts, self.excused = collections.Counter(), collections.Counter()
+        self.comparison = Comparison(old, binary(), directory, self.is_intended)
+
+    def is_intended(self, old, new):
+        change = next((name for name, holds in INTENDED_CHANGES.items() if holds(old, new)), None)
+        self.excused.update([change] if change else [])
+        return bool(change)
+
+    def is_valid(self, policies):
+        verdicts = validate(self.comparison.old, policies)
+        for policy, old, new in zip(policies, verdicts, validate(self.comparison.new, policies)):
+            assert old == new, f"only one of the binaries takes this policy: {policy}"
+        self.counts.update(policies=len(verdicts), valid=sum(verdicts))
+        return verdicts
+
+    def compare(self, case):
+        """Returns the manifests as the old binary renders them."""
+        results, differences = self.comparison.run(case)
+        if differences:
+            pytest.fail(self.comparison.report(case, differences, self.reproducers / "render"),
+                        pytrace=False)
+        for each in results:
+            if each.pod["kind"] == "Pod":
+                before, after = record_of(each.manifest), record_of(each.pod)
+                self.counts.update(each.reasons | features_of(each, case.policies), pods=1,
+                                   changed=before != after,
+                                   revised=bool(before) and before != after)
+        return [each.pod for each in results]
+
+    def compare_plans(self, case, kubeconfig):
+        (olds, old_counts), (news, new_counts) = (
+            plan(program, case, kubeconfig)
+            for program in (self.comparison.old, self.comparison.new))
+        differing = [(old, news[title]) for title, old in olds.items() if old != news[title]]
+        faults = [describe(*pair) for pair in differing if not self.is_intended(*pair)]
+        if not differing and old_counts != new_counts:
+            faults.append(f"The counts were\n  {old_counts}\nand are\n  {new_counts}")
+        if faults:
+            save(case, self.reproducers / "plan")
+            pytest.fail("\n".join([*faults[:5], f"The policies, and the cluster's objects, are in "
+                                   f"{self.reproducers / 'plan'}"]), pytrace=False)
+        for each in olds.values():
+            self.counts.update(each.reasons, subjects=1, affected=bool(each.notes))
+
+
+@pytest.mark.parametrize("seed", seeds())
+def test_both_render_the_same(last_release, seed, tmp_path):
+    trial = Trial(last_release.binary, seed, tmp_path)
+    cases = Cases(seed, trial.is_valid)
+    for _ in range(CASES_PER_SEED):
+        first = cases.first(MANIFESTS_PER_CASE)
+        trial.compare(cases.second(first, trial.compare(first)))
+
+    counts = trial.counts
+    print(dict(counts), dict(trial.excused))
+    assert counts["valid"] > counts["policies"] / 2
+    assert counts["changed"] > counts["pods"] / 2
+    assert counts["revised"] > counts["pods"] / 8
+    assert max(trial.excused.values(), default=0) < counts["pods"] / 20, trial.excused
+    if seed in USUAL_SEEDS:
+        assert (COMMON_REASONS | COMMON_FEATURES) - set(counts) == set()
+
+
+@pytest.fixture(scope="module")
+def still_cluster():
+    """With no operator, controllers or scheduler, so that both binaries find it the same."""
+    with ControlPlane() as cluster:
+        for name in LEVELS:
+            cluster.add_namespace(name)
+        for program in ("kube-controller-manager", "kube-scheduler"):
+            cluster.processes.pop(program).kill()
+        yield cluster
+
+
+def fill(api, cases, manifests):
+    """Replaces the pods and workloads. Returns those that the API server took, as it has them."""
+    for namespace in LEVELS:
+        for kind in {"Pod", *WORKLOAD_KINDS}:
+            api.delete(kind, None, namespace)
+    stored = []
+    for each in manifests:
+        uids = {(owner["kind"], owner.name): owner["metadata"]["uid"] for owner in stored}
+        for owner in each["metadata"].get("ownerReferences", []):
+            owner["uid"] = uids.get((owner["kind"], owner["name"]), owner["uid"])
+        with contextlib.suppress(ApiError):
+            stored.append(api.create(each) if each["kind"] in ("Pod", *WORKLOAD_KINDS)
+                          else api.apply(each))
+            if each["kind"] == "Pod" and cases.chance(0.8):
+                api.bind(stored[-1], cases.choice(list(NODES)))
+                stored[-1] = api.refresh(stored[-1])
+    return stored
+
+
+@pytest.mark.parametrize("seed", seeds())
+def test_both_plan_the_same(last_release, still_cluster, seed, tmp_path):
+    """`render` never judges a running pod, as the reconciler does."""
+    trial = Trial(last_release.binary, seed, tmp_path)
+    cases = Cases(seed, trial.is_valid)
+    for _ in range(CLUSTERS_PER_SEED):
+        first = cases.first(MANIFESTS_PER_CASE)
+        pods = [each.pod for each in render(last_release.binary, first, tmp_path)]
+        stored = fill(still_cluster.api, cases, cases.second(first, pods).manifests)
+        trial.counts.update(recorded=sum(bool(record_of(each)) for each in stored))
+        for number in range(PLANS_PER_CLUSTER):
+            policies = cases.later_policies(first.policies) if number else first.policies
+            trial.compare_plans(Case(policies, stored), still_cluster.kubeconfig)
+
+    counts = trial.counts
+    print(dict(counts), dict(trial.excused))
+    assert counts["recorded"] > CLUSTERS_PER_SEED * MANIFESTS_PER_CASE / 5
+    assert max(trial.excused.values(), default=0) < counts["affected"] / 10, trial.excused
+    if seed in USUAL_SEEDS:
+        assert PLANNED_REASONS - set(counts) == set()
