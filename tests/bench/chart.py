@@ -1,13 +1,16 @@
 """Draws results as one SVG picture: a panel for each that compares things, or follows memory."""
 
+import textwrap
 from collections.abc import Iterator
 from html import escape
 
 from results import Figure, Result, number, quantity
 
 COLUMNS = 2
-PANEL_WIDTH, PANEL_HEIGHT, MARGIN = 450, 160, 20
+PANEL_WIDTH, PANEL_HEIGHT, MARGIN = 450, 170, 20
 LABEL_WIDTH, PLOT_WIDTH, ROW_HEIGHT, BAR_HEIGHT, TITLE_HEIGHT = 215, 140, 25, 16, 28
+MOST_BARS = (PANEL_HEIGHT - TITLE_HEIGHT) // ROW_HEIGHT
+LABEL_CHARACTERS, TEXT_HEIGHT = 34, 12
 LINE_LEFT, LINE_WIDTH, LINE_HEIGHT = 55, 350, 90
 OURS, PEER, INK = "#2563eb", "#9ca3af", "#1f2937"
 
@@ -20,7 +23,10 @@ def _bars(figures: list[Figure]) -> Iterator[str]:
     longest = max(figure.value for figure in figures)
     for row, figure in enumerate(figures):
         top, length = TITLE_HEIGHT + row * ROW_HEIGHT, figure.value / longest * PLOT_WIDTH
-        yield _text(LABEL_WIDTH - 8, top + 12, figure.name, 'text-anchor="end"')
+        lines = textwrap.wrap(figure.name, LABEL_CHARACTERS)
+        for index, line in enumerate(lines):
+            yield _text(LABEL_WIDTH - 8, top + 12 + (index - (len(lines) - 1) / 2) * TEXT_HEIGHT,
+                        line, 'text-anchor="end"')
         yield (f'<rect x="{LABEL_WIDTH}" y="{top}" width="{length:.1f}" height="{BAR_HEIGHT}" '
                f'fill="{PEER if figure.peer else OURS}"/>')
         yield _text(LABEL_WIDTH + length + 6, top + 12, quantity(figure.value, figure.unit))
@@ -42,7 +48,7 @@ def _line(series: list[tuple[float, float]]) -> Iterator[str]:
 def _panel(result: Result) -> list[str]:
     """The figures that share the first one's unit are those that can be compared."""
     alike = [figure for figure in result.figures if figure.unit == result.figures[0].unit]
-    if not result.series and len(alike) < 2:
+    if not result.series and not 2 <= len(alike) <= MOST_BARS:
         return []
     return [_text(0, 14, result.title, 'font-weight="bold" font-size="14"'),
             *(_line(result.series) if result.series else _bars(alike))]

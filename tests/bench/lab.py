@@ -12,12 +12,12 @@ from load import Load
 from manifests import Json, application
 from population import Population, Shape, namespace_name
 from support import Operator, Replica, condition, example, install, wait_for, wait_for_webhooks
+from support.heavy import create_all
 from support.installation import remove_operator_state
 from support.operators import SHORT_LEASE
 from usage import LONG_WAIT, memory, wait_until_idle
 
 JOBS = ["lxcfs", "longhorn-scheduler", "istio-locality", "node-labels"]
-NO_RATE_LIMIT = ["--kube-api-qps=100000", "--kube-api-burst=100000"]
 # With this many, the pod is ten times the size of one with a single container.
 LARGE_POD_CONTAINERS = 26
 
@@ -34,15 +34,20 @@ class Sizes:
     sample_seconds: float
     rest_seconds: float
     churn_seconds: float
+    heavy_divisor: int  # of the policies and containers in the costliest cases
+    heavy_rounds: int
+    flood_seconds: float
     election: tuple[str, ...] = ()  # flags, for a change of leader
+    builds_last_release: bool = True  # or else this commit stands in for it
 
 
 FULL = Sizes(usual=Shape(20_000, 5_000, 50), largest=Shape(150_000, 5_000, 50), rounds=11,
              long_rounds=3, reviews=20_000, creates=200, other_policies=1_000, sample_seconds=5,
-             rest_seconds=120, churn_seconds=600)
+             rest_seconds=120, churn_seconds=600, heavy_divisor=1, heavy_rounds=7, flood_seconds=20)
 SMOKE = Sizes(usual=Shape(100, 10, 2, crowd=10), largest=Shape(200, 10, 2, crowd=10), rounds=1,
               long_rounds=1, reviews=200, creates=10, other_policies=20, sample_seconds=0.2,
-              rest_seconds=0.5, churn_seconds=1, election=SHORT_LEASE)
+              rest_seconds=0.5, churn_seconds=1, heavy_divisor=20, heavy_rounds=1,
+              flood_seconds=0.5, election=SHORT_LEASE, builds_last_release=False)
 
 
 def review_load(operator: Operator, replica: Replica, review: str) -> Load:
@@ -101,16 +106,15 @@ class Lab:
         return Load(self.cluster.port, self.cluster.ca_file, paths, json.dumps(body), method,
                     {"Content-Type": content_type, "Authorization": authorization})
 
-    def _set_policies(self, policies: list[Json]) -> None:
+    def set_policies(self, policies: list[Json]) -> None:
         self.api.delete("PodMutationPolicy")
-        for policy in policies:
-            self.api.create(policy)
+        create_all(self.api, policies)
 
-    def wait_settled(self, replica: Replica) -> None:
+    def wait_for_rest(self, replica: Replica) -> None:
         """Until the leader has every pod, has found each up to date, and has nothing left to do."""
         pods = self.shape.pods if self.shape else 0
 
-        def settled() -> bool:
+        def at_rest() -> bool:
             replica.process.require_running()
             wait_until_idle(replica.process)
             assert replica.metrics().total("podmutator_cache_objects", resource="pods") == pods
@@ -120,14 +124,14 @@ class Lab:
                 counts = policy.status["pods"]
                 assert counts["upToDate"] == counts["matched"], policy.status
             return True
-        wait_for(settled, "the operator to settle", LONG_WAIT)
+        wait_for(at_rest, "the operator to come to rest", LONG_WAIT)
 
     @contextlib.contextmanager
     def operator(self, *flags: str, policies: list[Json] | None = None) -> Iterator[Operator]:
-        """A new, settled operator with just these policies: by default, the four jobs."""
-        self._set_policies(policies or [example(name) for name in JOBS])
+        """A new operator, at rest, with just these policies: by default, the four jobs."""
+        self.set_policies(policies or [example(name) for name in JOBS])
         with Operator(self.cluster, *flags) as operator:
-            self.wait_settled(operator.replica)
+            self.wait_for_rest(operator.replica)
             wait_for_webhooks(self.api)
             yield operator
         remove_operator_state(self.api)

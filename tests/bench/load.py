@@ -1,15 +1,16 @@
 """Requests from the load generator, load.c, to a loopback port."""
 
+import contextlib
 import json
 import tempfile
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 import requests
-from support import Process
+from support import ROOT, Process
 from support.api import REQUEST_TIMEOUT, direct_session
-from support.operators import binary
 
 LONGEST_RUN = 1800
 
@@ -20,8 +21,8 @@ class Call(NamedTuple):
 
 
 def program(name: str) -> Path:
-    """One of this folder's C programs, from the build that the operator came from."""
-    return Path(binary()).parent / "tests" / "bench" / name
+    """One of this folder's C programs."""
+    return ROOT / "build" / "plain" / "tests" / "bench" / name
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,22 @@ class Load:
     method: str = "POST"
     headers: dict[str, str] = field(default_factory=lambda: {"Content-Type": "application/json"})
 
-    def once(self) -> requests.Response:
-        """Sends it from Python, for a look at the reply."""
-        with direct_session(self.authority) as session:
+    @contextlib.contextmanager
+    def connected(self) -> Iterator[Callable[[], requests.Response]]:
+        """Gives a function that sends it from Python, each time on the same connection."""
+        def send() -> requests.Response:
             response = session.request(
                 self.method, f"https://127.0.0.1:{self.port}{self.paths[0]}",
                 data=self.body.encode(), headers=self.headers, timeout=REQUEST_TIMEOUT)
-        assert response.ok, response.text
-        return response
+            assert response.ok, response.text
+            return response
+        with direct_session(self.authority) as session:
+            yield send
+
+    def once(self) -> requests.Response:
+        """For a look at the reply."""
+        with self.connected() as send:
+            return send()
 
     def start(self, count: int, connections: int, rate: float = 0) -> "Run":
         """Without a `rate`, each connection sends its next request as soon as it is answered."""

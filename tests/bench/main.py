@@ -10,20 +10,23 @@ from pathlib import Path
 from chart import draw
 from cluster import Cluster
 from lab import FULL, SMOKE, Lab
+from last_release import Unavailable, last_release
+from measure_bounds import audit, flood, growth, limits
 from measure_churn import churn
 from measure_create import create
 from measure_handover import handover
 from measure_latency import latency
 from measure_memory import largest, memory, unique
 from measure_reconcile import backfill, relabel, rest
-from measure_review import review
+from measure_review import release, review
 from results import Result
 from support import ROOT
 
 # In the order in which they run: first those that need an empty cluster, then those that can share
 # one filling of it.
 MEASURES = {measure.__name__: measure for measure in [
-    review, create, handover, memory, rest, relabel, latency, backfill, churn, unique, largest]}
+    review, release, create, limits, audit, growth, flood, handover, memory, rest, relabel,
+    latency, backfill, churn, unique, largest]}
 ON_REQUEST = {"largest"}
 
 
@@ -39,6 +42,8 @@ def parse_arguments() -> argparse.Namespace:
                         help="run at a tiny size, only to show that the benchmark works")
     parser.add_argument("--rounds", type=int, choices=range(1, 100), metavar="N",
                         help="repeat each comparison this often: fewer for a quick look")
+    parser.add_argument("--last-release", action="store_true",
+                        help="measure the last release instead of this commit")
     arguments = parser.parse_args()
     for name in set(arguments.measures) - set(MEASURES):
         parser.error(f"no measure '{name}'; there are: {', '.join(MEASURES)}")
@@ -55,11 +60,15 @@ def describe_machine(cluster: Cluster) -> str:
 def main() -> None:
     arguments = parse_arguments()
     chosen = arguments.measures or set(MEASURES) - (set() if arguments.smoke else ON_REQUEST)
-    output = ROOT / "build" / ("bench-smoke" if arguments.smoke else "bench")
+    output = ROOT / "build" / ("bench" + "-last-release" * arguments.last_release
+                               + "-smoke" * arguments.smoke)
     output.mkdir(parents=True, exist_ok=True)
     sizes = SMOKE if arguments.smoke else FULL
     if arguments.rounds:
-        sizes = dataclasses.replace(sizes, rounds=arguments.rounds, long_rounds=arguments.rounds)
+        sizes = dataclasses.replace(sizes, rounds=arguments.rounds, long_rounds=arguments.rounds,
+                                    heavy_rounds=arguments.rounds)
+    if arguments.last_release:
+        os.environ["PODMUTATOR"] = last_release()
     with Cluster() as cluster:
         print(describe_machine(cluster))
         if arguments.smoke:
@@ -67,7 +76,11 @@ def main() -> None:
         lab = Lab(cluster, sizes)
         for name in filter(chosen.__contains__, MEASURES):
             print(f"\n{name}: {MEASURES[name].__doc__}\n")
-            result = MEASURES[name](lab)
+            try:
+                result = MEASURES[name](lab)
+            except Unavailable as reason:
+                print(f"Skipped: {reason}")
+                continue
             result.save(output / f"{name}.json")
             print(result.table())
     saved = (output / f"{name}.json" for name in MEASURES)
@@ -81,3 +94,5 @@ if __name__ == "__main__":
         main()
     except KeyboardInterrupt:
         sys.exit("interrupted")
+    except Unavailable as reason:
+        sys.exit(str(reason))

@@ -61,7 +61,7 @@ def churn(lab: Lab) -> Result:
             _delete_workload(lab.api, app_name(old), shape.namespace_of(old))
             time.sleep(max(0, started + (old + 1) * shape.replicas / PODS_A_SECOND
                            - time.monotonic()))
-        lab.wait_settled(operator.replica)
+        lab.wait_for_rest(operator.replica)
     part = max(len(series) // PARTS, 1)
     early, late = (median(size for _, size in samples)
                    for samples in (series[part:2 * part], series[-part:]))

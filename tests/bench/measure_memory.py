@@ -30,7 +30,7 @@ def _relist(lab: Lab, operator: Operator) -> None:
         requests = audit.requests(resource="pods", code=200)
         return [request.verb for request in requests[-2:]] == ["list", "watch"]
     wait_for(watching_again, "the operator to list the pods again", usage.LONG_WAIT)
-    lab.wait_settled(operator.replica)
+    lab.wait_for_rest(operator.replica)
 
 
 def _footprint(lab: Lab, shape: Shape, at_most: float | None, relists: int) -> list[Figure]:
@@ -38,7 +38,7 @@ def _footprint(lab: Lab, shape: Shape, at_most: float | None, relists: int) -> l
     audit = Audit(lab.cluster)
     with lab.operator(*PATIENT_ELECTION) as operator:
         process = operator.replica.process
-        cpu, settled = usage.cpu_seconds(process), usage.memory(process)
+        cpu, at_rest = usage.cpu_seconds(process), usage.memory(process)
         relisted = []
         for _ in range(relists):
             _relist(lab, operator)
@@ -46,9 +46,9 @@ def _footprint(lab: Lab, shape: Shape, at_most: float | None, relists: int) -> l
         peak = usage.memory(process, "VmHWM")
     assert not audit.writes(resource="pods"), "the copies are not as the operator would leave them"
     return [
-        _megabytes(f"{shape.pods:,} pods", settled), _megabytes("Peak, relists included", peak),
+        _megabytes(f"{shape.pods:,} pods", at_rest), _megabytes("Peak, relists included", peak),
         _megabytes(f"After {relists} × relisting", relisted[-1]),
-        Figure("After relisting ÷ before", [relisted[-1] / settled], RATIO, at_most=FLAT),
+        Figure("After relisting ÷ before", [relisted[-1] / at_rest], RATIO, at_most=FLAT),
         Figure("Peak above empty, for each pod", [(peak - lab.empty_memory) / shape.pods], "B",
                at_most=at_most),
         Figure("CPU to list and assess them", [cpu], "s")]

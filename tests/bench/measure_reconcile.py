@@ -3,13 +3,14 @@
 import time
 from datetime import datetime
 
-from lab import JOBS, NO_RATE_LIMIT, Lab
+from lab import JOBS, Lab
 from manifests import INSTANCE_TYPE, PLACES
 from population import namespace_name, node_name
 from results import Figure, Result, ratio
 from support import OPERATOR_NAMESPACE, Audit, example, policy, wait_for
 from support.api import PATCH_TYPES
 from support.audit import Request
+from support.operators import NO_RATE_LIMIT
 from usage import LONG_WAIT, cpu_seconds, wait_until_idle
 
 # The default rate limit allows a burst of 200 writes, and takes this long to allow another.
@@ -100,7 +101,7 @@ class Backfill:
             self._lab.api.create(added)
             wait_until_idle(operator.replica.process)
             self._writes(audit)
-            self._lab.wait_settled(operator.replica)
+            self._lab.wait_for_rest(operator.replica)
             writes = audit.writes(resource="pods")
         self._policies.append(added)
         return _rate(writes, self.pods, started), len(writes) / self.pods

@@ -9,14 +9,20 @@ from collections.abc import Iterator
 import jsonpatch
 import requests
 from cluster import Cluster
-from lab import NO_RATE_LIMIT, Lab, review_load
+from lab import Lab, review_load
+from last_release import last_release
 from load import Load, program
 from manifests import Json
 from results import Figure, Result, ratio
-from support import Process, example, free_port, policy, wait_for
+from support import Operator, Process, example, free_port, policy, wait_for
+from support.operators import NO_RATE_LIMIT
 from usage import apart, cpu_seconds
 
 CONNECTIONS = 16
+# Blocks this much shorter than a round, and this many more, are quicker than the machine drifts.
+BLOCKS_IN_A_ROUND = 10
+# Two copies of one binary differ by about this much.
+SAME_COST = 1.03
 
 
 def _other_policy(number: int) -> Json:
@@ -74,11 +80,12 @@ def _microseconds(server: Process, load: Load, count: int) -> float:
     return (cpu_seconds(server) - before) / count * 1e6
 
 
-def _compare(lab: Lab, contenders: dict[str, tuple[Process, Load]]) -> list[Figure]:
+def _compare(lab: Lab, contenders: dict[str, tuple[Process, Load]],
+             blocks: int = 1) -> list[Figure]:
     figures = [Figure(name, [], "µs") for name in contenders]
-    for _ in range(lab.sizes.rounds):
+    for _ in range(lab.sizes.rounds * blocks):
         for figure, (server, load) in zip(figures, contenders.values()):
-            figure.rounds.append(_microseconds(server, load, lab.sizes.reviews))
+            figure.rounds.append(_microseconds(server, load, lab.sizes.reviews // blocks))
     return figures
 
 
@@ -105,3 +112,21 @@ def review(lab: Lab) -> Result:
         *figures, ratio("lxcfs ÷ fixed reply", one, fixed, at_most=2),
         ratio("More policies ÷ one", many, one, at_most=2),
         ratio("Large pod ÷ usual", tenfold, one, at_most=10)])
+
+
+def release(lab: Lab) -> Result:
+    """CPU for the usual review, beside the last release"""
+    usual_pod = lab.reviews[0]
+    # Both stand by, so that they have the same background work, which is none.
+    ours, theirs = Operator(lab.cluster), Operator(lab.cluster)
+    if lab.sizes.builds_last_release:
+        theirs.program = last_release()
+    with lab.operator(policies=[example("lxcfs")]), theirs, ours:
+        contenders = {name: (each.replica.process, review_load(each, each.replica, usual_pod))
+                      for name, each in [("The last release", theirs), ("This one", ours)]}
+        for _, load in contenders.values():
+            _require_lxcfs(load)
+        before, now = _compare(lab, contenders, BLOCKS_IN_A_ROUND)
+    before.peer = True
+    return Result("CPU for the usual review", [
+        before, now, ratio("This ÷ the last release", now, before, at_most=SAME_COST)])

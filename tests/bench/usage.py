@@ -29,6 +29,11 @@ def memory(process: Process, field: str = "VmRSS") -> int:
     return int(re.findall(rf"^{field}:\s*(\d+) kB", status, re.MULTILINE)[0]) * 1024
 
 
+def forget_peak(process: Process) -> None:
+    """VmHWM starts again from what is resident now."""
+    Path(f"/proc/{process.pid}/clear_refs").write_text("5")
+
+
 def wait_until_idle(process: Process) -> None:
     def idle() -> bool:
         before = cpu_seconds(process)
