@@ -12,10 +12,38 @@ struct draft_step {
     ptrdiff_t growth;       /* the draft's, beforehand */
 };
 
+static struct slice *new_slice(struct draft *draft, struct slice contents)
+{
+    struct slice *slice = draft->spare ?: arena_allocate(draft->arena, sizeof(*slice));
+
+    draft->spare = draft->spare ? slice->next : NULL;
+    *slice = contents;
+    return slice;
+}
+
+static void keep_as_spare(struct draft *draft, struct slice *slice)
+{
+    slice->next = draft->spare;
+    draft->spare = slice;
+}
+
+static struct slice *first_place(const struct slice *value)
+{
+    return slice_is_collection(value) ? value->first : NULL;
+}
+
+static void keep_contents_as_spare(struct draft *draft, const struct slice *value)
+{
+    for (struct slice *item = first_place(value), *next; item; item = next) {
+        next = item->next;
+        keep_contents_as_spare(draft, item);
+        keep_as_spare(draft, item);
+    }
+}
+
 static struct slice *remember(struct draft *draft, struct slice *place)
 {
-    struct slice *saved =
-        memcpy(arena_allocate(draft->arena, sizeof(*saved)), place, sizeof(*saved));
+    struct slice *saved = new_slice(draft, *place);
 
     VECTOR_PUSH(draft->arena, &draft->steps,
                 (struct draft_step){place, saved, NULL, draft->growth});
@@ -40,10 +68,15 @@ void draft_rollback(struct draft *draft, size_t mark)
 {
     while (draft->steps.count > mark) {
         const struct draft_step *step = &draft->steps.items[--draft->steps.count];
-        if (step->saved)
+        if (first_place(step->place) != first_place(step->saved))
+            keep_contents_as_spare(draft, step->place);
+        if (step->saved) {
             *step->place = *step->saved;
-        else
+            keep_as_spare(draft, step->saved);
+        } else {
+            /* This one is no spare, since its collection's index may still point to it. */
             unlink_item(step->place, step->previous);
+        }
         draft->growth = step->growth;
     }
 }
@@ -59,7 +92,7 @@ static void touch(struct draft *draft, struct slice *collection)
 }
 
 /* Gives `place` the contents of `value`, and leaves its key, links, tag and state alone. */
-static void copy_contents(struct arena *arena, struct slice *place, const struct slice *value)
+static void copy_contents(struct draft *draft, struct slice *place, const struct slice *value)
 {
     const struct slice source = *value;
     struct slice **link = &place->first;
@@ -72,22 +105,23 @@ static void copy_contents(struct arena *arena, struct slice *place, const struct
         return;
     place->first = place->last = NULL;
     SLICE_EACH(item, &source) {
-        struct slice *copy = ARENA_NEW(arena, slice);
-        *copy = (struct slice){.key = item->key, .parent = place, .state = SLICE_ADDED};
-        copy_contents(arena, copy, item);
+        struct slice *copy = new_slice(
+            draft, (struct slice){.key = item->key, .parent = place, .state = SLICE_ADDED});
+        copy_contents(draft, copy, item);
         *link = place->last = copy;
         link = &copy->next;
     }
     if (source.index)
-        slice_index_members(arena, place);
+        slice_index_members(draft->arena, place);
 }
 
 static struct slice *link_vacant(struct draft *draft, struct slice *collection,
                                  struct slice *previous)
 {
-    struct slice *item = ARENA_NEW(draft->arena, slice), **link = link_after(collection, previous);
+    struct slice **link = link_after(collection, previous);
+    struct slice *item = new_slice(
+        draft, (struct slice){.parent = collection, .next = *link, .state = SLICE_VACANT});
 
-    *item = (struct slice){.parent = collection, .next = *link, .state = SLICE_VACANT};
     *link = item;
     if (!item->next)
         collection->last = item;
@@ -98,7 +132,7 @@ static struct slice *link_vacant(struct draft *draft, struct slice *collection,
 
 static struct slice *fill(struct draft *draft, struct slice *place, const struct slice *value)
 {
-    copy_contents(draft->arena, place, value);
+    copy_contents(draft, place, value);
     place->state =
         place->state == SLICE_VACANT || place->state == SLICE_ADDED ? SLICE_ADDED : SLICE_REPLACED;
     draft->growth += (ptrdiff_t)slice_item_size(place);

@@ -10,7 +10,8 @@
 struct draft {
     struct arena *arena;
     VECTOR(struct draft_step) steps;
-    ptrdiff_t growth; /* what the edits have added to slice_size() */
+    ptrdiff_t growth;    /* what the edits have added to slice_size() */
+    struct slice *spare; /* left by rollbacks, and used again: repeated tries take no more room */
 };
 
 /* Values to pass to the functions below, which copy the slices but borrow their text. */
@@ -53,7 +54,8 @@ static inline size_t draft_mark(const struct draft *draft)
     return draft->steps.count;
 }
 
-/* Takes back the edits made since `mark`. */
+/* Takes back the edits made since `mark`. Pointers into the values that they added are then void.
+ */
 void draft_rollback(struct draft *draft, size_t mark);
 
 static inline bool draft_changed(const struct slice *value)

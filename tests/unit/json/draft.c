@@ -47,6 +47,25 @@ START_TEST(rollback_leaves_no_trace)
 }
 END_TEST
 
+START_TEST(a_value_that_is_rolled_back_leaves_its_room_to_the_next)
+{
+    AUTO(arena) arena = {0};
+    struct draft draft = {.arena = &arena};
+    struct slice *root = parsed(&arena, "{\"x\":[1]}");
+    const struct slice *value = parsed(&arena, "[{\"a\":[1,2,3]},{\"b\":{\"c\":4}}]");
+    size_t size = 0;
+
+    for (int i = 0; i < 1000; i++) {
+        draft_put(&draft, root, text_of("x"), value);
+        ck_assert(slice_equal(slice_get(root, "x"), value));
+        draft_rollback(&draft, 0);
+        size = size ?: arena_size(&arena);
+    }
+    ck_assert_uint_eq(arena_size(&arena), size);
+    assert_written(slice_write, root, "{\"x\":[1]}");
+}
+END_TEST
+
 START_TEST(a_key_has_one_operation)
 {
     AUTO(arena) arena = {0};
@@ -226,6 +245,7 @@ SUITE(draft)
 {
     tcase_add_test(tests, edits_become_one_patch);
     tcase_add_test(tests, rollback_leaves_no_trace);
+    tcase_add_test(tests, a_value_that_is_rolled_back_leaves_its_room_to_the_next);
     tcase_add_test(tests, a_key_has_one_operation);
     tcase_add_test(tests, editing_a_copy_leaves_its_source_alone);
     tcase_add_test(tests, an_index_counts_only_the_entries_that_remain);
