@@ -31,7 +31,9 @@ static struct record_entry entry_for(const struct want *want, struct text replac
 static void take_over(struct run *run, const struct slot *slot, const struct record_entry *entry,
                       const struct want *want)
 {
-    if (!entry || want->conflict || text_equal(entry->policy, want->rule->policy->name) ||
+    bool has_room = !want->conflict || want->conflict->reason != REASON_TOO_LARGE;
+
+    if (!entry || !has_room || text_equal(entry->policy, want->rule->policy->name) ||
         policy_authority(run, &slot->came, want->rule->policy) != MAY_WRITE)
         return;
     record_drop(&run->record, entry);

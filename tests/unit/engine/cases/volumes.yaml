@@ -184,6 +184,24 @@ changes:
   metadata: {annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: v}}
   spec: {volumes: [{name: v, emptyDir: {}}]}
 ---
+name: a skipped rule whose volume the pod has takes over its item from a deleted policy
+object:
+  metadata:
+    annotations:
+      cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: v
+      podmutator.dev/applied: >-
+        {"v":1,"policies":{"gone":{"items":{"cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes":["v"]}},
+        "p":{"rules":{"volumeInjections[r]":"earlier"}}}}
+  spec: {volumes: [{name: v, secret: {}}], containers: [{name: app}]}
+policies: {p: {volumeInjections: [{name: r, safeToEvict: true, volumes: [{name: v, emptyDir: {}}]}]}}
+notes: [p NameTaken]
+record:
+  v: 1
+  policies:
+    p:
+      items: {cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: [v]}
+      rules: {"volumeInjections[r]": earlier}
+---
 name: the first policy wins a volume, and one that wants the same shares it
 policies:
   a-low: {volumeInjections: [{name: r, volumes: [{name: v, emptyDir: {medium: Memory}}]}]}
