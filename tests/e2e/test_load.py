@@ -8,6 +8,7 @@ import pytest
 from support import OPERATOR_NAMESPACE, heavy, pod, policy, wait_for, wait_for_webhooks
 from support.clients import LABELLER, Flood, Traffic, insist
 from support.operators import NO_RATE_LIMIT
+from support.policies import condition
 from support.reviews import admit, review_of
 from support.status import record, wait_for_counts, wait_for_finding
 
@@ -157,6 +158,16 @@ def test_a_wide_stored_pod_is_assessed_while_admission_goes_on(api, cluster, nam
     else:
         wait_for_counts(api, last, skipped=1)
         wait_for_finding(api, last, "TooLarge", stored)
+
+
+def test_a_rule_that_loses_in_every_container_is_reported_for_twenty(api, namespace, start_with):
+    winner, loser = policies = heavy.policies(2, heavy.contested_variable, [namespace])
+    start_with(policies)
+    api.create(heavy.wide_pod(namespace, 200, 1))
+    reported = wait_for_counts(api, loser["metadata"]["name"], skipped=1)
+    *shown, rest = condition(reported, "Conflict")["message"].split("; ")
+    assert all(winner["metadata"]["name"] in each for each in shown)
+    assert rest == f"and {20 - len(shown)} more"
 
 
 def test_a_flood_holds_up_neither_another_namespace_nor_the_lease(api, cluster, namespace,

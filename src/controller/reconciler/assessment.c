@@ -189,6 +189,23 @@ static void report_note(struct assessment *assessment, const struct outcome *out
                                     TEXT_ARGS(note->winner), TEXT_ARGS(note->contested)));
 }
 
+/*
+ * A rule can have a note for each variable of each container, and each would be kept for the pod's
+ * life. No status shows more than a shortlist.
+ */
+static void report_notes(struct assessment *assessment, const struct outcome *outcome,
+                         const struct verdict *verdict)
+{
+    size_t of_this_rule[REASON_COUNT] = {0};
+
+    VECTOR_EACH(note, &verdict->notes) {
+        if (note > verdict->notes.items && !text_equal(note->rule, note[-1].rule))
+            memset(of_this_rule, 0, sizeof(of_this_rule));
+        if (note->reason > REASON_CHANGED && of_this_rule[note->reason]++ < SHORTLIST_LENGTH)
+            report_note(assessment, outcome, verdict->policy, note);
+    }
+}
+
 void assessment_report(struct assessment *assessment, const struct outcome *outcome)
 {
     VECTOR_EACH(verdict, &outcome->verdicts) {
@@ -198,8 +215,6 @@ void assessment_report(struct assessment *assessment, const struct outcome *outc
             VECTOR_PUSH(assessment->arena, &assessment->counts,
                         (struct count){report_of(assessment->reconciler, verdict->name),
                                        verdict->coverage});
-        VECTOR_EACH(note, &verdict->notes)
-            if (note->reason > REASON_CHANGED)
-                report_note(assessment, outcome, verdict->policy, note);
+        report_notes(assessment, outcome, verdict);
     }
 }
