@@ -14,7 +14,7 @@ enum {
     BUDGET_TO_MATCH = 2 * 1000 * 1000,
     BUDGET_FOR_CONTAINERS = 2 * 1000 * 1000, /* to add them, and as much again to verify them */
     BUDGET_FOR_SPEC = 4 * 1000 * 1000,
-    BUDGET_FOR_METADATA = 3 * 1000 * 1000,
+    BUDGET_FOR_METADATA = 1000 * 1000,
     BYTES_READ_IN_A_STEP = 16,
 };
 
@@ -59,7 +59,7 @@ static inline bool budget_read(struct budget *budget, size_t bytes)
 static inline bool charged_match(struct budget *budget, const struct texts *globs, struct text text)
 {
     VECTOR_EACH(glob, globs)
-        if (budget_spend(budget, 2 + (glob->length + text.length) / 4) &&
+        if (budget_spend(budget, 2 + glob->length / 4 + text.length / BYTES_READ_IN_A_STEP) &&
             text_matches_glob(text, *glob))
             return true;
     return false;

@@ -37,7 +37,7 @@ static void run_rules(struct run *run, const struct mark *start)
         run->node_name = slice_get_string(run->spec, "nodeName");
     wants_grant(run);
     /* Each rule was measured as it ran. Only our own upkeep can have passed a limit. */
-    const struct note *overflow = run_overflow(run, start);
+    const struct note *overflow = run_overflow_of_all_room(run, start);
     if (overflow) {
         journal_rollback(&run->journal, &start->journal);
         skip_every_policy(run, overflow);

@@ -5,7 +5,8 @@
 
 enum {
     EDIT_STEPS = 20,
-    VALUE_STEPS = 8, /* to copy or compare one JSON value */
+    COPY_STEPS = 8,    /* for one JSON value */
+    COMPARE_STEPS = 3, /* the same */
 };
 
 static const struct edit *edit_numbered(const struct journal *journal, uint32_t number)
@@ -22,19 +23,23 @@ static const struct edit *last_edit(const struct journal *journal, const struct 
     return edit && edit->place == place ? edit : NULL;
 }
 
-static size_t count_values(const struct slice *value)
+/* It stops counting at `most`. */
+static size_t count_values(const struct slice *value, size_t most)
 {
     size_t count = 1;
 
-    SLICE_EACH(item, value)
-        count += count_values(item);
+    SLICE_EACH(item, value) {
+        if (count == most)
+            break;
+        count += count_values(item, most - count);
+    }
     return count;
 }
 
-static bool pay_for(const struct journal *journal, const struct slice *value)
+static void pay_for(const struct journal *journal, const struct slice *value)
 {
-    return budget_spend(journal->budget, VALUE_STEPS * count_values(value) +
-                                             slice_size(value) / BYTES_READ_IN_A_STEP);
+    budget_spend(journal->budget, COPY_STEPS * count_values(value, SIZE_MAX) +
+                                      slice_size(value) / BYTES_READ_IN_A_STEP);
 }
 
 static bool is_annotation(const struct journal *journal, const struct slice *place)
@@ -150,11 +155,11 @@ struct fragment journal_string(struct journal *journal, struct text text)
 
 void journal_rollback(struct journal *journal, const struct journal *mark)
 {
-    draft_rollback(&journal->draft, draft_mark(&mark->draft));
     while (journal->edits.count > mark->edits.count) {
         const struct edit *edit = &journal->edits.items[--journal->edits.count];
         edit->place->tag = edit->earlier;
     }
+    draft_rollback(&journal->draft, draft_mark(&mark->draft));
     journal->round_start = mark->round_start;
     journal->changes = mark->changes;
     journal->annotation_growth = mark->annotation_growth;
@@ -229,15 +234,31 @@ const struct slice *journal_normal_form(const struct journal *journal, const str
     return source.written ? source.normal : place;
 }
 
-bool journal_has_value(const struct journal *journal, const struct slice *place,
-                       struct fragment wanted)
+/* The cost depends on `wanted` alone: what has far more values differs, and isn't read through. */
+static bool is_equal(const struct journal *journal, const struct slice *place,
+                     struct fragment wanted)
 {
-    if (!pay_for(journal, wanted.written) || !budget_spend(journal->budget, slice_size(place) / 2))
+    size_t values = count_values(wanted.written, SIZE_MAX);
+    size_t too_many = values + count_values(wanted.normal, SIZE_MAX) + 1;
+
+    if (!budget_spend(journal->budget,
+                      COMPARE_STEPS * values + slice_size(wanted.written) / BYTES_READ_IN_A_STEP))
         return false;
-    if (fragment_equals(wanted, place))
+    if (count_values(place, too_many) < too_many && fragment_equals(wanted, place))
         return true;
     const struct slice *normal = journal_normal_form(journal, place);
     return normal != place && fragment_equals(wanted, normal);
+}
+
+bool journal_has_value(const struct journal *journal, const struct slice *place,
+                       struct fragment wanted)
+{
+    if (!is_equal(journal, place, wanted))
+        return false;
+    /* More than setting and recording it costs, so admitting our output again gets no further. */
+    pay_for(journal, wanted.written);
+    budget_spend(journal->budget, COPY_STEPS);
+    return true;
 }
 
 struct location journal_locate(const struct journal *journal, const struct slice *place)

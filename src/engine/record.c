@@ -317,7 +317,7 @@ static int compare_items(const void *first, const void *second)
     return text_compare(a->key, b->key);
 }
 
-/* Whether it is a collection of the stored form, and not part of a member that we don't know. */
+/* Whether it is a collection of our format, and not part of a member that we don't know. */
 static bool is_known(const struct slice *value)
 {
     const struct slice *parent = value->parent;

@@ -5,7 +5,7 @@
 enum {
     /* The API server's limit on an object's annotations, keys and values together. */
     MOST_ANNOTATION_BYTES = 256 * 1024,
-    /* etcd's default limit on one write. JSON is larger than the stored form, so this is safe. */
+    /* etcd's default limit on one write. JSON is larger than etcd's protobuf, so this is safe. */
     MOST_OBJECT_BYTES = 1536 * 1024,
     /* The quotes that the record escapes for each entry, as a string in the object's JSON. */
     ESCAPES_OF_AN_ENTRY = 10,
@@ -89,8 +89,15 @@ static struct sizes sizes_now(const struct run *run)
 
 struct mark run_mark(const struct run *run)
 {
-    return (struct mark){run->journal, draft_mark(&run->record.draft), run->watches.count,
-                         sizes_now(run), run->is_checked};
+    return (struct mark){
+        .journal = run->journal,
+        .record_edits = draft_mark(&run->record.draft),
+        .watches = run->watches.count,
+        .resources_seen = run->resources_seen,
+        .sizes = sizes_now(run),
+        .set_aside = run->set_aside,
+        .is_checked = run->is_checked,
+    };
 }
 
 void run_rollback(struct run *run, const struct mark *mark)
@@ -99,28 +106,42 @@ void run_rollback(struct run *run, const struct mark *mark)
     draft_rollback(&run->record.draft, mark->record_edits);
     run->record.count = mark->sizes.record_entries;
     run->watches.count = mark->watches;
+    run->resources_seen = mark->resources_seen;
+    run->set_aside = mark->set_aside;
     run->is_checked = mark->is_checked;
 }
 
 /* An object that came too large isn't held against an edit that doesn't add to it. */
-static bool outgrows(size_t before, size_t now, size_t most)
+static bool outgrows(size_t before, size_t now, size_t aside, size_t most)
 {
-    return now > most && now > before;
+    return now + aside > most && now > before;
 }
 
-const struct note *run_overflow(const struct run *run, const struct mark *mark)
+static const struct note *overflow(const struct run *run, const struct mark *mark,
+                                   struct room aside)
 {
     static const struct note entries = TOO_LARGE("the record would pass 1024 entries");
     static const struct note annotations = TOO_LARGE("the annotations would pass 256 KiB");
     static const struct note object = TOO_LARGE("the object would pass 1.5 MiB");
     const struct sizes before = mark->sizes, now = sizes_now(run);
 
-    if (outgrows(before.record_entries, now.record_entries, RECORD_MOST_ENTRIES))
+    if (outgrows(before.record_entries, now.record_entries, aside.record_entries,
+                 RECORD_MOST_ENTRIES))
         return &entries;
-    if (outgrows(before.pod_annotations, now.pod_annotations, MOST_ANNOTATION_BYTES) ||
-        outgrows(before.own_annotations, now.own_annotations, MOST_ANNOTATION_BYTES))
+    if (outgrows(before.pod_annotations, now.pod_annotations, aside.bytes, MOST_ANNOTATION_BYTES) ||
+        outgrows(before.own_annotations, now.own_annotations, aside.bytes, MOST_ANNOTATION_BYTES))
         return &annotations;
-    return outgrows(before.object, now.object, MOST_OBJECT_BYTES) ? &object : NULL;
+    return outgrows(before.object, now.object, aside.bytes, MOST_OBJECT_BYTES) ? &object : NULL;
+}
+
+const struct note *run_overflow(const struct run *run, const struct mark *mark)
+{
+    return overflow(run, mark, run->set_aside);
+}
+
+const struct note *run_overflow_of_all_room(const struct run *run, const struct mark *mark)
+{
+    return overflow(run, mark, (struct room){0});
 }
 
 void run_out(struct run *run, struct participant *participant)

@@ -32,6 +32,11 @@ struct sizes {
     size_t record_entries, pod_annotations, own_annotations, object;
 };
 
+/* What an edit may add to each of those. */
+struct room {
+    size_t record_entries, bytes;
+};
+
 typedef bool edit_test(const struct journal *journal, const struct edit *edit);
 
 struct run {
@@ -53,6 +58,12 @@ struct run {
     struct journal journal;
     struct record record;
     struct sizes first_sizes; /* without the record */
+    /*
+     * For the annotations that spec rules want, as a rule must fit whole. Other edits stay this far
+     * from the limits to the end, whether or not the pod has those annotations, so that admitting
+     * our output again finds no more room.
+     */
+    struct room set_aside;
 
     /* The pod as its author wrote it: see engine/authors_pod.h. */
     struct key_ownerships ownerships;
@@ -67,7 +78,8 @@ struct run {
     VECTOR(edit_test *) watches; /* see turn_watch() */
     size_t spec_start;           /* what had been spent before them */
     bool is_further_round;
-    bool is_checked; /* checks/checks.h has found no conflict in the pod as it is */
+    bool is_checked;       /* checks/checks.h has found no conflict in the pod as it is */
+    size_t resources_seen; /* by those checks; the pod has no more requests, limits and the like */
 };
 
 /* One rule's go at the pod. */
@@ -83,8 +95,9 @@ struct turn {
 /* A point to take the pod and the record back to. */
 struct mark {
     struct journal journal;
-    size_t record_edits, watches;
+    size_t record_edits, watches, resources_seen;
     struct sizes sizes;
+    struct room set_aside;
     bool is_checked;
 };
 
@@ -99,6 +112,9 @@ void run_rollback(struct run *run, const struct mark *mark);
 
 /* TooLarge, if the edits since `mark` have taken the object past a size limit. Otherwise NULL. */
 const struct note *run_overflow(const struct run *run, const struct mark *mark);
+
+/* The same, for edits that may use the room that was set aside. */
+const struct note *run_overflow_of_all_room(const struct run *run, const struct mark *mark);
 
 /* Why a rule is skipped when its budget is spent. */
 extern const struct note over_budget;

@@ -135,13 +135,22 @@ static size_t count_resources(const struct slice *owner)
     return count;
 }
 
-const struct note *resource_count_conflict(struct run *run, struct scope scope)
+static size_t count_in_scope(const struct run *run, struct scope scope)
 {
     size_t count = count_resources(run->spec);
 
     VECTOR_EACH(container, &scope.containers)
         count += count_resources(*container);
-    if (count <= MOST_RESOURCES)
+    return count;
+}
+
+const struct note *resource_count_conflict(struct run *run, struct scope scope)
+{
+    /* This counts some of them again, but spares most rules a walk through the whole pod. */
+    run->resources_seen += count_in_scope(run, scope);
+    if (run->resources_seen > MOST_RESOURCES)
+        run->resources_seen = count_in_scope(run, whole_scope(run));
+    if (run->resources_seen <= MOST_RESOURCES)
         return NULL;
     return run_conflict(run, REASON_TOO_LARGE,
                         "the pod has more than 4096 requests, limits, resource claims and devices");

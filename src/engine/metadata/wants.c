@@ -195,7 +195,8 @@ static bool take_turn(struct slots *slots, struct participant *participant, stru
     size_t saved = slots->saved.count, notes = turn.notes->count;
 
     grant_each(slots, &turn, wants);
-    const struct note *overflow = run_overflow(run, &mark);
+    const struct note *overflow =
+        turn.rule->kind->apply ? run_overflow_of_all_room(run, &mark) : run_overflow(run, &mark);
     if (!overflow && !budget_is_spent(&run->budget))
         return true;
     take_back(slots, &mark, saved);

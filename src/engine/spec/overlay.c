@@ -264,6 +264,37 @@ static const struct note *verify_containers(const struct turn *turn)
     return pod_conflict(run, scope);
 }
 
+/* At most what want_safe_to_evict() will add, to the annotation and to the record. */
+static void set_room_aside(const struct turn *turn)
+{
+    enum {
+        /* The key is in the annotations and twice in the record, and the rest is its framing. */
+        RULE_BYTES = 3 * sizeof(SAFE_TO_EVICT_ANNOTATION) + 128,
+        ITEM_BYTES = 16,
+    };
+    struct room *room = &turn->run->set_aside;
+
+    room->bytes += RULE_BYTES + turn->rule->policy->name.length;
+    SLICE_EACH(volume, pod_list(turn, "volumes").written) {
+        room->record_entries++;
+        room->bytes += ITEM_BYTES + 2 * slice_get_string(volume, "name").length;
+    }
+}
+
+/* The checks of each new volume and mount are all that an injection needs. */
+static const struct note *apply_injection(const struct turn *turn)
+{
+    struct run *run = turn->run;
+    size_t changes = run->journal.changes;
+    const struct note *conflict = merge_parts(turn);
+
+    /* In a further round, a rule that changes nothing has had its room. */
+    if (overlay_of(turn)->safe_to_evict &&
+        (!run->is_further_round || run->journal.changes > changes))
+        set_room_aside(turn);
+    return conflict;
+}
+
 /* When reconciling, not one that only a new pod would get. */
 static bool has_volume(struct run *run, struct text name)
 {
@@ -310,7 +341,7 @@ const struct rule_kind volume_injection_kind = {
     .add_needs = add_injection_needs,
     .pod_path = "",
     .container_path = "",
-    .apply = merge_parts, /* the checks of each new volume and mount are all that it needs */
+    .apply = apply_injection,
     .change = "add its volumes and mounts",
     .want = want_safe_to_evict,
 };

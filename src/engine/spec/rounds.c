@@ -5,8 +5,9 @@
 enum {
     /* A rule can clear the way for one before it, which can for another. It ends there. */
     MOST_ROUNDS = 4,
-    /* One rule's failure may be another's doing, so at first only one is withdrawn at a time. */
+    /* One rule's failure may be another's doing, so this long only one is withdrawn at a time. */
     CAREFUL_TRIES = 8,
+    BUDGET_FOR_CARE = BUDGET_FOR_SPEC / 4,
     /* Past this much work, nothing is begun that can be done without. */
     BUDGET_FOR_REPEATS = BUDGET_FOR_SPEC * 3 / 2,
     BUDGET_FOR_RETRIALS = BUDGET_FOR_SPEC / 32,
@@ -255,11 +256,15 @@ static bool try_round(struct run *run, struct seats seats)
     return stands(seats);
 }
 
+/* Audit policies' trials are bounded by their one allowance. */
+static bool has_spent(const struct run *run, size_t steps)
+{
+    return !run->budget.auditing && run->budget.spent[false] >= run->spec_start + steps;
+}
+
 static bool may_repeat(const struct run *run)
 {
-    return !budget_is_spent(&run->budget) &&
-           (run->budget.auditing ||
-            run->budget.spent[false] < run->spec_start + BUDGET_FOR_REPEATS);
+    return !budget_is_spent(&run->budget) && !has_spent(run, BUDGET_FOR_REPEATS);
 }
 
 /* Withdraws at least one rule, so the tries come to an end. */
@@ -275,7 +280,7 @@ static void withdraw(struct run *run, struct seats seats, size_t tries)
             seat->withdrawn = conflict ?: &over_budget;
         } else if (seat->has_added && conflict && wants_more) {
             seat->withdrawn = conflict;
-            wants_more = tries >= CAREFUL_TRIES;
+            wants_more = tries >= CAREFUL_TRIES || has_spent(run, BUDGET_FOR_CARE);
         }
     }
 }

@@ -63,13 +63,16 @@ struct load {
     enum moment moment;
 };
 
+static const char *members_of(struct heavy *heavy, const struct rules *rules, bool audit)
+{
+    return arena_printf(&heavy->arena, "\"mode\":\"%s\",%s%s%s", audit ? "Audit" : "Enforce",
+                        rules->start, heavy_list(heavy, rules->count, rules->item), rules->end)
+        .data;
+}
+
 static void add_policies(struct heavy *heavy, int count, const struct rules *rules, bool audit)
 {
-    struct text members =
-        arena_printf(&heavy->arena, "\"mode\":\"%s\",%s%s%s", audit ? "Audit" : "Enforce",
-                     rules->start, heavy_list(heavy, rules->count, rules->item), rules->end);
-
-    heavy_add_policies(heavy, audit ? "audited" : "heavy", count, members.data);
+    heavy_add_policies(heavy, audit ? "audited" : "heavy", count, members_of(heavy, rules, audit));
 }
 
 static struct slice *pod_of(struct heavy *heavy, const struct load *load)
@@ -354,6 +357,38 @@ START_TEST(what_ran_out_on_checks_is_admitted_unchanged)
 }
 END_TEST
 
+static const char *const overwritten_values[] = {
+    "\"value\":\"v\"",
+    "\"value\":\"a value that is far longer than the one that takes its place\"",
+    "\"valueFrom\":{\"secretKeyRef\":{\"name\":\"secret\",\"key\":\"key\",\"optional\":true}}",
+};
+
+START_TEST(what_ran_out_on_overwriting_is_admitted_unchanged)
+{
+    const struct load load = {.policies = 240};
+    AUTO(heavy) heavy = {0};
+    struct text own = arena_printf(&heavy.arena, "{\"name\":\"V#\",%s}", overwritten_values[_i]);
+    struct text container = arena_printf(&heavy.arena, "{\"name\":\"app-#\",\"env\":[%s]}",
+                                         heavy_list(&heavy, load.policies, own.data));
+    struct text pod = arena_printf(&heavy.arena, "{\"spec\":{\"containers\":[%s]}}",
+                                   heavy_list(&heavy, 170, container.data));
+
+    for (int i = 0; i < load.policies; i++) {
+        struct text rules =
+            arena_printf(&heavy.arena,
+                         "\"overlays\":[{\"name\":\"o\",\"onConflict\":\"Overwrite\","
+                         "\"container\":{\"env\":[{\"name\":\"V%d\",\"value\":\"\"}]}}]",
+                         i);
+        heavy_add_policy(&heavy, heavy_name(&heavy, "heavy", i).data, -i, rules.data);
+    }
+    struct result first = heavy_run(&heavy, slice_constant(&heavy.arena, pod.data), MOMENT_CREATE);
+
+    ck_assert(first.outcome.changed);
+    ck_assert(last_ran_out(&heavy, &first, "heavy", &load));
+    ck_assert(!heavy_run(&heavy, first.pod, MOMENT_CREATE).outcome.changed);
+}
+END_TEST
+
 /* It runs last, and has a part in each phase. */
 static void add_last_policy(struct heavy *heavy)
 {
@@ -474,6 +509,72 @@ START_TEST(containers_that_run_out_take_nothing_from_other_rules)
 }
 END_TEST
 
+/* That the pod lacks their volume shows only once every other rule has run, so all run again. */
+static const struct rules failing_sidecar = {
+    "\"overlays\":[{\"name\":\"o\",\"pod\":{\"containers\":[",
+    "{\"name\":\"@\",\"image\":\"app:1\","
+    "\"volumeMounts\":[{\"name\":\"absent\",\"mountPath\":\"/absent\"}]}",
+    "]}}]", 1};
+
+static void add_failing_sidecars(struct heavy *heavy, int count)
+{
+    heavy_add_policies(heavy, "failing", count, members_of(heavy, &failing_sidecar, false));
+}
+
+START_TEST(sidecars_that_fail_take_no_sound_one_with_them)
+{
+    const struct load load = {3 * (_i + 1), &ten_variables, .containers = 200};
+    AUTO(heavy) heavy = {0};
+
+    heavy_add_policy(&heavy, "sound", 1, members_of(&heavy, &sidecar, false));
+    add_failing_sidecars(&heavy, 8);
+    struct result result = run_load(&heavy, &load);
+
+    ck_assert_uint_eq(count_too_large(&result), 0);
+    ck_assert_uint_eq(count_named(result.pod, text_of("sound")), 1);
+    ck_assert_uint_eq(count_named(result.pod, text_of("failing-")), 0);
+}
+END_TEST
+
+START_TEST(repeats_and_trials_share_their_memory)
+{
+    static const struct rules arguments = {
+        "\"overlays\":[{\"name\":\"o\",\"container\":{\"args\":[", "\"\"", "]}}]", 1400};
+    static const struct rules command = {
+        "\"overlays\":[{\"name\":\"o\",\"container\":{\"command\":[", "\"\"", "]}}]", 1400};
+    AUTO(heavy) heavy = {0};
+    AUTO(arena) arena = {0};
+
+    add_policies(&heavy, 1, &arguments, false);
+    add_policies(&heavy, 2, &command, true);
+    add_failing_sidecars(&heavy, 3);
+    struct engine engine = world_engine(&heavy.world);
+    struct pod_request request = {MOMENT_CREATE, heavy_pod(&heavy, "", 240, 0), text_of("shop"),
+                                  NO_TEXT};
+
+    ck_assert(engine_run_pod(&engine, &request, &arena).changed);
+    /* Each list, in every container, takes 27 MB. */
+    ck_assert_uint_le(arena_size(&arena), 60 * 1000 * 1000);
+}
+END_TEST
+
+START_TEST(a_usual_pod_is_tested_against_ten_thousand_globs)
+{
+    AUTO(heavy) heavy = {0};
+    struct text container = arena_printf(
+        &heavy.arena,
+        "{\"name\":\"app-#\",\"image\":\"registry.eu-west-1.example.com/shop/web-#@sha256:%064d\"}",
+        0);
+    struct text pod = arena_printf(&heavy.arena, "{\"spec\":{\"containers\":[%s]}}",
+                                   heavy_list(&heavy, 6, container.data));
+
+    add_policies(&heavy, 320, &image_globs, false);
+    struct result result = heavy_run(&heavy, slice_constant(&heavy.arena, pod.data), MOMENT_CREATE);
+
+    ck_assert_uint_eq(result.outcome.verdicts.count, 0);
+}
+END_TEST
+
 /* The sidecars pass Pod Security only once an enforced rule has hardened them. */
 START_TEST(an_audited_sidecar_is_never_said_to_be_refused_for_want_of_a_trial)
 {
@@ -573,6 +674,11 @@ SUITE(budget)
                         exhausting);
     tcase_add_loop_test(tests, a_run_that_runs_out_reverts_nothing, 0, exhausting);
     tcase_add_test(tests, what_ran_out_on_checks_is_admitted_unchanged);
+    tcase_add_loop_test(tests, what_ran_out_on_overwriting_is_admitted_unchanged, 0,
+                        COUNT_OF(overwritten_values));
+    tcase_add_loop_test(tests, sidecars_that_fail_take_no_sound_one_with_them, 0, 4);
+    tcase_add_test(tests, repeats_and_trials_share_their_memory);
+    tcase_add_test(tests, a_usual_pod_is_tested_against_ten_thousand_globs);
     tcase_add_test(tests, a_run_that_runs_out_leaves_a_volume_safe_to_evict);
     tcase_add_test(tests, containers_that_run_out_take_nothing_from_other_rules);
     tcase_add_loop_test(tests, an_audited_sidecar_is_never_said_to_be_refused_for_want_of_a_trial,

@@ -126,10 +126,73 @@ START_TEST(the_object_takes_one_and_a_half_mib)
 }
 END_TEST
 
+/* A label that goes first would take whatever room the volume had left for its annotation. */
+static bool gets_evictable_volume(const char *(*metadata)(struct heavy *, int), int size)
+{
+    AUTO(heavy) heavy = {0};
+    const struct slice *pod = heavy_pod(&heavy, metadata(&heavy, size), 1, 0);
+
+    heavy_add_policy(&heavy, "label", 1, "\"labels\":[{\"key\":\"@-0\",\"value\":\"set\"}]");
+    heavy_add_policy(&heavy, "volume", 0,
+                     "\"volumeInjections\":[{\"name\":\"v\",\"safeToEvict\":true,"
+                     "\"volumes\":[{\"name\":\"@-0\",\"emptyDir\":{}}]}]");
+    struct result result = heavy_run(&heavy, pod, MOMENT_CREATE);
+    bool applied = has_applied(&heavy, &result, "volume");
+
+    ck_assert_int_eq(
+        slice_get(slice_at(result.pod, "metadata.annotations"), SAFE_TO_EVICT_ANNOTATION) != NULL,
+        applied);
+    ck_assert_uint_le(annotation_bytes(result.pod), MOST_ANNOTATION_BYTES);
+    ck_assert(!heavy_run(&heavy, result.pod, MOMENT_CREATE).outcome.changed);
+    return applied;
+}
+
+START_TEST(a_volume_is_made_safe_to_evict_or_is_left_out)
+{
+    bool applied = false;
+
+    for (int room = 0; room < 700; room += 13)
+        applied = gets_evictable_volume(heavy_annotations, room);
+    ck_assert(applied);
+    /* The rule, its volumes and the annotation's item are an entry each. */
+    for (int room = 0; room < 6; room++)
+        ck_assert_int_eq(gets_evictable_volume(heavy_recorded_labels, RECORD_MOST_ENTRIES - room),
+                         room >= 3);
+}
+END_TEST
+
+static const char *limits_for(struct heavy *heavy, const char *container, int count)
+{
+    return arena_printf(&heavy->arena,
+                        "\"overlays\":[{\"name\":\"o\",\"containerSelector\":{\"names\":[\"%s\"]},"
+                        "\"container\":{\"resources\":{\"limits\":{%s}}}}]",
+                        container, heavy_list(heavy, count, "\"@-#\":\"1\""))
+        .data;
+}
+
+START_TEST(the_resources_of_every_container_count)
+{
+    AUTO(heavy) heavy = {0};
+    struct text pod = arena_printf(&heavy.arena,
+                                   "{\"spec\":{\"containers\":[{\"name\":\"small\"},"
+                                   "{\"name\":\"large\",\"resources\":{\"limits\":{%s}}}]}}",
+                                   heavy_list(&heavy, 4096 - 100, "\"example.com/#\":\"1\""));
+
+    heavy_add_policy(&heavy, "early", 3, limits_for(&heavy, "small", 60));
+    heavy_add_policy(&heavy, "unfit", 2, limits_for(&heavy, "small", 41));
+    heavy_add_policy(&heavy, "small", 1, limits_for(&heavy, "small", 40));
+    assert_only_unfit_is_skipped(
+        &heavy, slice_constant(&heavy.arena, pod.data),
+        "overlays[o]: the pod has more than 4096 requests, limits, resource claims and devices");
+}
+END_TEST
+
 SUITE(engine_limits)
 {
     tcase_add_test(tests, the_record_takes_1024_entries);
     tcase_add_test(tests, the_annotations_take_256_kib);
     tcase_add_test(tests, the_annotations_are_measured_to_the_byte);
     tcase_add_test(tests, the_object_takes_one_and_a_half_mib);
+    tcase_add_test(tests, a_volume_is_made_safe_to_evict_or_is_left_out);
+    tcase_add_test(tests, the_resources_of_every_container_count);
 }
