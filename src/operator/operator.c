@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/metrics.h"
+#include "operator/heap.h"
 #include "operator/leader.h"
 #include "operator/process.h"
 #include "webhook/webhook.h"
@@ -35,6 +36,7 @@ struct replica {
     struct operator_settings settings;
     struct arena arena;
     struct event_base *loop;
+    struct heap *heap;
     struct kube_client *client;
     struct cache *cache;
     struct webhook *webhook;
@@ -234,6 +236,7 @@ static void start_loop(struct replica *replica)
 {
     event_set_log_callback(log_for_libevent);
     replica->loop = loop_new();
+    replica->heap = heap_new(replica->loop);
     replica->delay = timer_new(replica->loop, on_delay_over, replica);
     replica->deadline = timer_new(replica->loop, stop_at_once, replica);
     for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++) {
@@ -278,6 +281,7 @@ static void replica_cleanup(struct replica *replica)
         event_free(replica->signals[i]);
     timer_free(replica->delay);
     timer_free(replica->deadline);
+    heap_free(replica->heap);
     event_base_free(replica->loop);
     arena_cleanup(&replica->arena);
 }

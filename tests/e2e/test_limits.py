@@ -15,6 +15,7 @@ from support import ApiError, container, heavy, pod, policy, stays, wait_for
 from support.clients import (LABELLER, Connection, Flood, Traffic, insist, request_head, review,
                              tcp_connection, was_patched)
 from support.operators import binary
+from support.reviews import admit
 
 MEBIBYTE = 1024 * 1024
 LARGEST_REVIEW = 7 * MEBIBYTE
@@ -74,6 +75,10 @@ class Target:
         return len(os.listdir(self._process / "fd"))
 
 
+def is_sanitized():
+    return b"__asan_init" in Path(binary()).read_bytes()
+
+
 @pytest.fixture
 def descriptors():
     return DESCRIPTORS
@@ -83,7 +88,7 @@ def descriptors():
 def target(start_operator, apply_policy, namespace, descriptors):
     """AddressSanitizer can't run under a limit on address space, but has one of its own."""
     limits, environment = [f"--nofile={descriptors}"], {}
-    if b"__asan_init" in Path(binary()).read_bytes():
+    if is_sanitized():
         environment["ASAN_OPTIONS"] = (f"hard_rss_limit_mb={MEMORY_CAP_MEBIBYTES}"
                                        ":quarantine_size_mb=1")
     else:
@@ -119,6 +124,19 @@ def test_sizes(target, namespace):
     assert target.dropped("tls") == 1
     target.check_review()
     target.hang_up()
+
+
+def test_what_a_costly_review_took_is_given_back(start_operator, apply_policy, namespace):
+    if is_sanitized():
+        pytest.skip("AddressSanitizer has a heap of its own")
+    operator = start_operator()
+    apply_policy(heavy.repeating_policies(namespace)[0])
+
+    def resident():
+        return operator.metrics().total("process_resident_memory_bytes")
+    before = resident()
+    assert "patch" in admit(operator, heavy.wide_pod(namespace, 240, 0))
+    wait_for(lambda: resident() < before + 5 * MEBIBYTE)
 
 
 def test_unfinished_bodies_share_one_budget(target):
