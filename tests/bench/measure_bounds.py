@@ -138,7 +138,7 @@ def _unrelated_edit(costs: Costs, name: str, rules: Rules) -> None:
 
 
 def limits(lab: Lab) -> Result:
-    """CPU and peak memory where labels or annotations don't fit, and for a wide stored pod"""
+    """CPU and peak memory where labels or annotations don't fit, and for wide pods"""
     costs = Costs(lab)
     costs.measure_pods(costs.policies(21, heavy.most_labels),
                        {"21 policies of 64 labels": pod("web", WHOLE)})
@@ -146,6 +146,12 @@ def limits(lab: Lab) -> Result:
                        {"64 labels; a record of 1,024": heavy.pod_with_full_record(WHOLE)})
     costs.measure_pods(costs.policies(500, heavy.label),
                        {"500 policies; 255.99 KiB of annotations": heavy.annotated_pod(WHOLE)})
+    wide = heavy.wide_pod(WHOLE, costs.scaled(240), 0)
+    costs.measure_pods(
+        [*heavy.policies(1, heavy.storage_rule, [WHOLE], "first"),
+         *heavy.repeating_policies(WHOLE)],
+        {"Rules that are repeated; 240 containers": wide,
+         "The same, and a claim to look up": heavy.with_missing_claim(wide)})
     _unrelated_edit(costs, "a variable", heavy.variable)
     _unrelated_edit(costs, "ten variables", heavy.ten_variables)
     return costs.result("At the limits")

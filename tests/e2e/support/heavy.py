@@ -103,6 +103,26 @@ def worst_policies(namespace):
             *policies(40, most_labels, [namespace], "audited-labels", mode="Audit")]
 
 
+def repeating_policies(namespace):
+    """Six small ones, under which 1,400 strings are copied into each container four times."""
+    def strings(field):
+        return lambda _: {"overlays": [{"name": field, "container": {field: [""] * 1400}}]}
+    return [*policies(1, strings("args"), [namespace]),
+            *policies(3, failing_sidecar, [namespace], "failing"),
+            *policies(2, strings("command"), [namespace], "audited", mode="Audit")]
+
+
+def storage_rule(name):
+    return {"schedulerRules": [{"name": "storage", "schedulerName": name,
+                                "storageDrivers": ["disk.example.com"]}]}
+
+
+def with_missing_claim(manifest):
+    """Under a `storage_rule`, the claim is looked up, and all the rules then run again."""
+    volumes = [{"name": "data", "persistentVolumeClaim": {"claimName": "missing"}}]
+    return {**manifest, "spec": {**manifest["spec"], "volumes": volumes}}
+
+
 def worst_pod(namespace):
     """Under `costly_policies`, it asks for 80,000 variables, and is quick to send."""
     return wide_pod(namespace, 200, 0)
