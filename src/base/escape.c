@@ -51,17 +51,17 @@ static void add_json_character(struct buffer *out, struct text character)
         buffer_add_text(out, character);
 }
 
-/* Printable ASCII, which is nearly everything. */
-static bool is_plain_in_json(char byte)
+/* Printable ASCII, which is nearly everything. The first test settles it for small letters. */
+static bool is_plain_in_json(signed char byte)
 {
-    return (signed char)byte >= ' ' && byte != '"' && byte != '\\';
+    return __builtin_expect(byte > '\\', true) || (byte >= ' ' && byte != '"' && byte != '\\');
 }
 
 static size_t plain_length(struct text text)
 {
     size_t length = 0;
 
-    while (length < text.length && is_plain_in_json(text.data[length]))
+    while (length < text.length && is_plain_in_json((signed char)text.data[length]))
         length++;
     return length;
 }
@@ -77,11 +77,14 @@ static void escape_json_contents(struct buffer *out, struct text text)
         /* Printable ASCII, which is nearly everything, at worst doubles. */
         char *start = buffer_reserve(out, text.length * 2), *cursor = start;
         size_t taken = 0;
-        for (char byte; taken < text.length && (signed char)(byte = text.data[taken]) >= ' ';
-             taken++) {
-            if (byte == '"' || byte == '\\')
+        for (; taken < text.length; taken++) {
+            signed char byte = (signed char)text.data[taken];
+            if (!is_plain_in_json(byte)) {
+                if (byte < ' ')
+                    break;
                 *cursor++ = '\\';
-            *cursor++ = byte;
+            }
+            *cursor++ = (char)byte;
         }
         out->length += (size_t)(cursor - start);
         text = text_from(text, taken);

@@ -12,12 +12,14 @@ struct draft_step {
     ptrdiff_t growth;       /* the draft's, beforehand */
 };
 
-static struct slice *new_slice(struct draft *draft, struct slice contents)
+/* Uninitialised. */
+static inline struct slice *new_slice(struct draft *draft)
 {
-    struct slice *slice = draft->spare ?: arena_allocate(draft->arena, sizeof(*slice));
+    struct slice *slice = draft->spare;
 
-    draft->spare = draft->spare ? slice->next : NULL;
-    *slice = contents;
+    if (!slice)
+        return arena_allocate(draft->arena, sizeof(*slice));
+    draft->spare = slice->next;
     return slice;
 }
 
@@ -43,7 +45,7 @@ static void keep_contents_as_spare(struct draft *draft, const struct slice *valu
 
 static struct slice *remember(struct draft *draft, struct slice *place)
 {
-    struct slice *saved = new_slice(draft, *place);
+    struct slice *saved = memcpy(new_slice(draft), place, sizeof(*saved));
 
     VECTOR_PUSH(draft->arena, &draft->steps,
                 (struct draft_step){place, saved, NULL, draft->growth});
@@ -105,8 +107,8 @@ static void copy_contents(struct draft *draft, struct slice *place, const struct
         return;
     place->first = place->last = NULL;
     SLICE_EACH(item, &source) {
-        struct slice *copy = new_slice(
-            draft, (struct slice){.key = item->key, .parent = place, .state = SLICE_ADDED});
+        struct slice *copy = new_slice(draft);
+        *copy = (struct slice){.key = item->key, .parent = place, .state = SLICE_ADDED};
         copy_contents(draft, copy, item);
         *link = place->last = copy;
         link = &copy->next;
@@ -118,10 +120,9 @@ static void copy_contents(struct draft *draft, struct slice *place, const struct
 static struct slice *link_vacant(struct draft *draft, struct slice *collection,
                                  struct slice *previous)
 {
-    struct slice **link = link_after(collection, previous);
-    struct slice *item = new_slice(
-        draft, (struct slice){.parent = collection, .next = *link, .state = SLICE_VACANT});
+    struct slice *item = new_slice(draft), **link = link_after(collection, previous);
 
+    *item = (struct slice){.parent = collection, .next = *link, .state = SLICE_VACANT};
     *link = item;
     if (!item->next)
         collection->last = item;
