@@ -554,7 +554,7 @@ START_TEST(repeats_and_trials_share_their_memory)
 
     ck_assert(engine_run_pod(&engine, &request, &arena).changed);
     /* Each list, in every container, takes 27 MB. */
-    ck_assert_uint_le(arena_size(&arena), 60 * 1000 * 1000);
+    ck_assert_uint_le(arena_size(&arena), 60UL * 1000 * 1000);
 }
 END_TEST
 
