@@ -5,7 +5,6 @@ import json
 import re
 
 import jsonpatch
-import yaml
 
 from random_cases import RULE_KINDS, WORKLOAD_KINDS
 from support import podmutator
@@ -127,9 +126,9 @@ def plan(program, case, kubeconfig):
 def save(case, folder):
     folder.mkdir(parents=True, exist_ok=True)
     for name, documents in (("policies", case.policies), ("manifests", case.manifests)):
-        # By way of JSON, so that values that are shared don't become aliases.
-        (folder / f"{name}.yaml").write_text(
-            yaml.safe_dump_all(json.loads(json.dumps(documents)), sort_keys=False))
+        # Not YAML: PyYAML leaves the string "n" bare, and Kubernetes reads that as false.
+        (folder / f"{name}.json").write_text(
+            "".join(json.dumps(each, indent=2) + "\n" for each in documents))
 
 
 def _member_at(document, pointer):
@@ -211,5 +210,5 @@ class Comparison:
         return "\n".join([
             *(describe(*pair) for pair in self.run(case)[1]),
             f"It is the first of {len(differences)} in its case. To see it again:",
-            f"  podmutator render -p {folder}/policies.yaml -f {folder}/manifests.yaml "
+            f"  podmutator render -p {folder}/policies.json -f {folder}/manifests.json "
             + " ".join(case.flags)])
