@@ -152,10 +152,14 @@ class Api:
         reply = self.request("GET", self.path(kind, None, namespace), **query)
         return [Object(item, kind=kind, apiVersion=reply["apiVersion"]) for item in reply["items"]]
 
-    def watch(self, kind, namespace=None, **query):
-        """Yields (event type, Object), beginning with what exists."""
+    def watch(self, kind, namespace=None, resourceVersion="0", **query):
+        """Yields (event type, Object), beginning with what exists, or after `resourceVersion`.
+
+        With no version at all, Kubernetes 1.34 waits for its cache to reach etcd's revision. On an
+        old etcd that takes a change to an object of this kind, so on a quiet server it times out.
+        """
         with self.send("GET", self.path(kind, None, namespace), stream=True, watch="true",
-                       **query) as response:
+                       resourceVersion=resourceVersion, **query) as response:
             for line in response.iter_lines(chunk_size=None):
                 if line:
                     event = json.loads(line)
