@@ -34,9 +34,9 @@ static void find_fact(void *context, struct arena *arena, struct fact *fact)
     fact->state = FACT_PENDING;
     if (lookup->fetches.count >= MOST_FETCHES || clock_monotonic() >= lookup->deadline) {
         fact->state = FACT_FAILED;
-        fact->failure =
-            text_of(lookup->fetches.count >= MOST_FETCHES ? "the pod needs too many look-ups"
-                                                          : "there was no time left");
+        fact->failure = text_of(lookup->fetches.count >= MOST_FETCHES
+                                    ? "the pod needs too many look-ups"
+                                    : "timed out before the API server was asked");
     }
 }
 
