@@ -47,6 +47,13 @@ def _lines(documents):
     return "".join(json.dumps(each) + "\n" for each in documents)
 
 
+def save(case, folder):
+    """As JSON, because PyYAML leaves the string "n" bare, and Kubernetes reads that as false."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "policies.json").write_text(_lines(case.policies))
+    (folder / "manifests.json").write_text(_lines(case.manifests))
+
+
 def validate(program, policies):
     """A boolean for each policy."""
     result = podmutator("validate", "-p", "-", input=_lines(policies), program=program)
@@ -78,8 +85,7 @@ def _take_notes(results, text):
 
 def render(program, case, directory):
     """A Result for each manifest. No two may have one kind, namespace and name."""
-    (directory / "policies.json").write_text(_lines(case.policies))
-    (directory / "manifests.json").write_text(_lines(case.manifests))
+    save(case, directory)
 
     def run(output):
         result = podmutator("render", "-p", "policies.json", "-f", "manifests.json", "-o", output,
@@ -121,14 +127,6 @@ def plan(program, case, kubeconfig):
             (row["policy"], note.get("reason", "-"), note.get("rule", "-"), action)
             for note in row["notes"] or [{}])
     return results, output["policies"]
-
-
-def save(case, folder):
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, documents in (("policies", case.policies), ("manifests", case.manifests)):
-        # Not YAML: PyYAML leaves the string "n" bare, and Kubernetes reads that as false.
-        (folder / f"{name}.json").write_text(
-            "".join(json.dumps(each, indent=2) + "\n" for each in documents))
 
 
 def _member_at(document, pointer):
