@@ -98,8 +98,11 @@ class Process:
             return self.kill()
 
     def stop(self):
-        self.signal(signal.SIGTERM)
+        """Ends the program, also if it is paused."""
+        # In this order. At exit, LeakSanitizer stops the program and waits for that. A SIGCONT
+        # that came just then would cancel the stop, and the wait would never end.
         self.signal(signal.SIGCONT)
+        self.signal(signal.SIGTERM)
         return self.wait()
 
     def kill(self):
