@@ -6,7 +6,9 @@
 #include "net/tls.h"
 
 #include <event2/buffer.h>
+#include <event2/bufferevent.h>
 #include <event2/http.h>
+#include <poll.h>
 
 enum {
     LARGEST_HEADERS = 16 * 1024,
@@ -44,6 +46,15 @@ struct text exchange_query(struct exchange *exchange, const char *name)
         if (text_split(&value, '=', &key) && text_is(key, name))
             return value;
     return NO_TEXT;
+}
+
+/* evhttp doesn't read while a request is being handled, so only the kernel knows. */
+bool exchange_is_abandoned(const struct exchange *exchange)
+{
+    struct bufferevent *stream = CONTAINER_OF(exchange, struct connection, exchange)->stream;
+
+    return !stream ||
+           poll(&(struct pollfd){.fd = bufferevent_getfd(stream), .events = POLLRDHUP}, 1, 0) > 0;
 }
 
 static void add_header(struct exchange *exchange, const char *name, const char *value)

@@ -24,6 +24,9 @@ struct text exchange_body(struct exchange *exchange);
 struct text exchange_header(struct exchange *exchange, const char *name);
 struct text exchange_query(struct exchange *exchange, const char *name);
 
+/* Whether the client has hung up, as the API server does when its time-out passes. */
+bool exchange_is_abandoned(const struct exchange *exchange);
+
 /* Copies `body`, and ends the exchange. */
 void server_reply(struct exchange *exchange, int status, const char *content_type,
                   struct text body);

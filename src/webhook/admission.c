@@ -56,13 +56,18 @@ void admission_resume(struct admission *admission)
     review_read(&admission->arena, exchange_body(admission->exchange), &admission->review, NULL);
 }
 
+static bool is_abandoned(void *admission)
+{
+    return exchange_is_abandoned(((struct admission *)admission)->exchange);
+}
+
 static void refuse_turn(void *admission, const char *reason)
 {
     admission_refuse(admission, HTTP_SERVUNAVAIL, reason);
 }
 
 void admission_take_turn(struct admission *admission, void (*work)(void *admission),
-                         size_t kept_bytes, double deadline)
+                         size_t kept_bytes)
 {
     struct text body = exchange_body(admission->exchange);
 
@@ -70,7 +75,7 @@ void admission_take_turn(struct admission *admission, void (*work)(void *admissi
         .namespace = review_peek_namespace(body),
         /* With the connection, so that small reviews can't take up all of those. */
         .bytes = SERVER_BYTES_PER_CONNECTION + body.length + kept_bytes,
-        .deadline = deadline,
+        .is_abandoned = is_abandoned,
         .work = work,
         .refuse = refuse_turn,
         .context = admission,

@@ -21,7 +21,7 @@ struct admission {
     LIST_ENTRY(admission) link;
     struct cache *cache;
     struct exchange *exchange;
-    double arrived, caller_deadline;
+    double arrived;
     struct turns *turns;
     struct namespace_turn turn;
     struct arena arena;
@@ -47,11 +47,10 @@ void admission_resume(struct admission *admission);
 
 /*
  * Calls `work` with the admission in its namespace's turn, or else refuses it. It must be new or
- * suspended. `kept_bytes` is what it holds besides the request. A turn that comes only after
- * `deadline` is refused.
+ * suspended. `kept_bytes` is what it holds besides the request.
  */
 void admission_take_turn(struct admission *admission, void (*work)(void *admission),
-                         size_t kept_bytes, double deadline);
+                         size_t kept_bytes);
 
 /* Each of these replies, and frees the admission. */
 void admission_allow(struct admission *admission, enum admission_result result,

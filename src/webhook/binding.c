@@ -153,7 +153,7 @@ static void evaluate_in_turn(struct admission *admission, struct text pod)
 {
     buffer_add_text(&admission->binding.pod, pod);
     admission_suspend(admission);
-    admission_take_turn(admission, evaluate_pod, pod.length, admission->caller_deadline);
+    admission_take_turn(admission, evaluate_pod, pod.length);
 }
 
 static bool precondition_holds(const struct admission *admission, const struct slice *pod,

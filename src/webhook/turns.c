@@ -97,10 +97,10 @@ static void serve_waiting(void *context)
             continue;
         }
         struct namespace_turn *turn = take_oldest(turns, share);
-        if (now < turn->deadline)
-            work(turns, turn, now);
+        if (turn->is_abandoned(turn->context))
+            turn->refuse(turn->context, "the caller hung up behind its namespace's other reviews");
         else
-            turn->refuse(turn->context, "the time ran out behind this namespace's other reviews");
+            work(turns, turn, now);
     }
 }
 

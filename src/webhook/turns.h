@@ -20,8 +20,9 @@ struct turns;
 /* One piece of work on a review. The caller fills in all but the link. */
 struct namespace_turn {
     struct text namespace;
-    size_t bytes;    /* that are held while it waits */
-    double deadline; /* by clock_monotonic(): when nobody wants the result any more */
+    size_t bytes; /* that are held while it waits */
+    /* Asked when a turn has had to wait. One that nobody wants any more is refused. */
+    bool (*is_abandoned)(void *context);
     /* Exactly one of these is called, now or from the loop. Either may free the turn. */
     void (*work)(void *context);
     void (*refuse)(void *context, const char *reason);

@@ -5,7 +5,6 @@
 #include "webhook/binding.h"
 
 #include <event2/http.h>
-#include <math.h>
 
 enum {
     HTTP_UNSUPPORTED_MEDIA_TYPE = 415,
@@ -33,10 +32,9 @@ static void admit_object_again(void *context)
     admit_object(admission);
 }
 
-/* A burst's look-ups all time out together, with little time left. What was begun is finished. */
 static void on_looked_up(void *admission)
 {
-    admission_take_turn(admission, admit_object_again, 0, INFINITY);
+    admission_take_turn(admission, admit_object_again, 0);
 }
 
 static void admit_object(struct admission *admission)
@@ -70,17 +68,15 @@ static double time_allowed(struct exchange *exchange)
 static struct admission *admission_new(struct webhook *webhook, struct exchange *exchange)
 {
     struct admission *admission = NEW(admission);
-    double seconds = time_allowed(exchange);
 
     admission->cache = webhook->cache;
     admission->exchange = exchange;
     admission->arrived = clock_monotonic();
-    admission->caller_deadline = admission->arrived + seconds;
     admission->turns = webhook->turns;
     admission->review.kind = REVIEW_OTHER;
     admission->lookup.client = cache_client(webhook->cache);
     admission->lookup.cache = webhook->cache;
-    admission->lookup.deadline = admission->arrived + seconds * SHARE_FOR_LOOKUPS;
+    admission->lookup.deadline = admission->arrived + time_allowed(exchange) * SHARE_FOR_LOOKUPS;
     LIST_INSERT_HEAD(&webhook->admissions, admission, link);
     return admission;
 }
@@ -117,8 +113,7 @@ static void admit(void *context)
 
 void webhook_serve(void *webhook, struct exchange *exchange)
 {
-    struct admission *admission = admission_new(webhook, exchange);
-    admission_take_turn(admission, admit, 0, admission->caller_deadline);
+    admission_take_turn(admission_new(webhook, exchange), admit, 0);
 }
 
 struct webhook *webhook_new(struct cache *cache)

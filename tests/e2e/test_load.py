@@ -1,12 +1,13 @@
 """Policies and pods that ask for more than a review may cost, and a namespace that insists."""
 
+import contextlib
 import json
 from functools import partial
 
 import pytest
 
 from support import OPERATOR_NAMESPACE, heavy, pod, policy, wait_for, wait_for_webhooks
-from support.clients import LABELLER, Flood, Traffic, insist
+from support.clients import LABELLER, Flood, Traffic, connect, insist, request_head, was_patched
 from support.operators import NO_RATE_LIMIT
 from support.policies import condition
 from support.reviews import admit, review_of
@@ -168,6 +169,27 @@ def test_a_rule_that_loses_in_every_container_is_reported_for_twenty(api, namesp
     *shown, rest = condition(reported, "Conflict")["message"].split("; ")
     assert all(winner["metadata"]["name"] in each for each in shown)
     assert rest == f"and {20 - len(shown)} more"
+
+
+def test_a_waiting_review_is_dropped_only_once_its_caller_has_hung_up(api, namespace, start_with):
+    operator = start_with([heavy.repeating_policies(namespace)[0], LABELLER])
+    costly = heavy.wide_pod(namespace, 240, 0)
+    body = json.dumps(review_of(costly)).encode()
+    replies = []
+
+    def time_out_behind_late_but_patient_callers():
+        check_labelled(api, namespace)  # The API server now has a connection to write to.
+        with contextlib.ExitStack() as stack:
+            patient = [stack.enter_context(connect(operator)) for _ in range(5)]
+            operator.replica.pause()
+            for each in patient:
+                each.socket.sendall(request_head(len(body), target="/mutate?timeout=1ms") + body)
+            api.create(costly, dry_run=True)
+            operator.replica.resume()
+            replies.extend(each.reply() for each in patient)
+        return operator.metrics().total("podmutator_reviews_total", result="unavailable")
+    wait_for(time_out_behind_late_but_patient_callers)
+    assert all(map(was_patched, replies))
 
 
 def test_a_flood_holds_up_neither_another_namespace_nor_the_lease(api, cluster, namespace,

@@ -24,9 +24,9 @@ def review(namespace, **request):
     return json.dumps(review_of(pod("web", namespace), **request)).encode()
 
 
-def request_head(length, *headers):
-    """The line and the headers of a POST /mutate."""
-    return "\r\n".join(["POST /mutate HTTP/1.1", "Host: podmutator", f"Content-Length: {length}",
+def request_head(length, *headers, target="/mutate"):
+    """The line and the headers of a POST."""
+    return "\r\n".join([f"POST {target} HTTP/1.1", "Host: podmutator", f"Content-Length: {length}",
                         "Content-Type: application/json", *headers, "", ""]).encode()
 
 

@@ -6,7 +6,6 @@
 
 #include <ctype.h>
 #include <event2/event.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -18,6 +17,7 @@ struct job {
     struct namespace_turn turn;
     char letter;
     double cost, started, ended;
+    double gives_up_at; /* or 0, for never */
 };
 
 static struct event_base *loop;
@@ -40,9 +40,16 @@ static void refuse(void *context, UNUSED const char *reason)
     buffer_add_byte(&history, (char)toupper(((struct job *)context)->letter));
 }
 
+static bool is_abandoned(void *context)
+{
+    const struct job *job = context;
+
+    return job->gives_up_at > 0 && clock_monotonic() >= job->gives_up_at;
+}
+
 static struct job job_in(const char *namespace, char letter)
 {
-    return (struct job){.turn = {text_of(namespace), 1, INFINITY, work, refuse, NULL, {0}},
+    return (struct job){.turn = {text_of(namespace), 1, is_abandoned, work, refuse, NULL, {0}},
                         .letter = letter,
                         .cost = COST_SECONDS};
 }
@@ -104,7 +111,7 @@ START_TEST(a_rest_is_bounded)
         others[i] = job_in(names[i], 'o');
     }
     jobs[0].cost = 0.2;
-    jobs[1].turn.deadline = clock_monotonic() + 15;
+    jobs[1].gives_up_at = clock_monotonic() + 15;
     submit(others, COUNT_OF(others));
     submit(jobs, COUNT_OF(jobs));
     event_base_dispatch(loop);
@@ -116,7 +123,7 @@ START_TEST(no_work_is_done_for_a_caller_that_has_given_up)
 {
     struct job jobs[] = {job_in("flood", 'a'), job_in("flood", 'b'), job_in("flood", 'c')};
 
-    jobs[1].turn.deadline = clock_monotonic() + COST_SECONDS;
+    jobs[1].gives_up_at = clock_monotonic() + COST_SECONDS;
     submit(jobs, COUNT_OF(jobs));
     event_base_dispatch(loop);
     ck_assert_str_eq(buffer_string(&history), "aBc");
