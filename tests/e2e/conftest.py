@@ -17,6 +17,7 @@ import yaml
 import support
 from support.cleanup import reset
 from support.commands import user_with
+from support.fault_proxy import FaultProxy
 from support.installation import remove_operator_state
 from support.offline import IdleConnections, OfflineOperator
 
@@ -119,6 +120,13 @@ def api(cluster):
 def kubectl(cluster):
     """kubectl("get", "pods").stdout; see ControlPlane.kubectl."""
     return cluster.kubectl
+
+
+@pytest.fixture
+def proxy(cluster):
+    """A FaultProxy: start_operator(server=proxy.url, ca_file=proxy.ca_file)."""
+    with FaultProxy(cluster) as running:
+        yield running
 
 
 @pytest.fixture

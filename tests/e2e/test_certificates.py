@@ -77,7 +77,7 @@ def test_replicas_share_one_certificate_and_repair_it(cluster, api, start_operat
 
 
 def test_rotation_fails_no_call(api, namespace, start_operator, apply_policy):
-    operator = start_operator("--cert-lifetime=7s", "--failure-policy=Fail", replicas=2)
+    operator = start_operator("--cert-lifetime=14s", "--failure-policy=Fail", replicas=2)
     apply_policy(LABELLER)
     first_key = stored(api)["ca.key"]
     serials = set()
@@ -89,8 +89,7 @@ def test_rotation_fails_no_call(api, namespace, start_operator, apply_policy):
 
     with Traffic(call):
         wait_for(lambda: stored(api)["ca.key"] != first_key, "the next CA to take over")
-        wait_for(lambda: serial_of(stored(api)["tls.crt"]) in serials)
-    assert len(serials) >= 3
+        wait_for(lambda: len(serials) >= 3 and serial_of(stored(api)["tls.crt"]) in serials)
 
 
 def test_a_new_authority_waits_for_the_registration(api, start_operator, apply_policy):

@@ -20,7 +20,6 @@ from support import (OPERATOR_NAMESPACE, ZONE, Api, Object, condition, pod, poli
                      wait_for_condition)
 from support.api import direct_session
 from support.clients import Traffic, review
-from support.fault_proxy import FaultProxy
 from support.installation import POLICY_CRD, operator_may
 from support.loopback import new_tls
 from support.status import wait_for_rest
@@ -70,12 +69,6 @@ class Scene:
 
     def wait_for_log(self, text):
         wait_for(lambda: text in self.operator.log, f"{text!r} in the log")
-
-
-@pytest.fixture
-def proxy(cluster):
-    with FaultProxy(cluster) as running:
-        yield running
 
 
 @pytest.fixture
@@ -209,7 +202,7 @@ def test_etcd_is_compacted_under_a_watch_and_a_continue_token(
         call.forward()
 
     with proxy.fault(expire_between_pages, verb="list", resource=POLICIES):
-        with proxy.fault(lambda call: call.cut(), verb="watch"):
+        with proxy.hold(verb="watch"):
             for resource in (POLICIES, "namespaces"):
                 proxy.watch(resource).cut()
             api.delete("PodMutationPolicy", "doomed")

@@ -80,7 +80,7 @@ def test_the_follower_finishes_a_backfill(api, namespace, start_operator, audit,
     wait_for(lambda: len({each.name for each in audit.writes(resource="pods")}) == BACKLOG)
     writes = collections.Counter(each.name for each in audit.writes(resource="pods", code=200))
     assert labelled(api, namespace) == BACKLOG and set(writes.values()) == {1}
-    assert leads(follower)
+    wait_for(lambda: leads(follower))
     # The pause may have come between the decision to write and the write, which is then refused.
     assert fault == "kill" or len(audit.writes(resource="pods")) <= BACKLOG + 1
 

@@ -159,11 +159,16 @@ def test_unread_replies_share_the_budget(target, apply_policy, namespace):
     containers = [{"name": f"app-{number}", "image": "app"} for number in range(200)]
     body = review(namespace, object=pod("web", namespace, containers=containers))
     assert len(target.connect().post(body).body) > MEBIBYTE
-    for _ in range(40):
-        connection = target.connect(narrow=True)
-        connection.socket.sendall(request_head(len(body)) + body)
-    wait_for(lambda: target.dropped("memory") or target.dropped("slow"))
-    assert target.dropped("memory")
+
+    def overdraw():
+        """Again, if the first replies were dropped as slow before the last were made."""
+        slow = target.dropped("slow")
+        for _ in range(40):
+            connection = target.connect(narrow=True)
+            connection.socket.sendall(request_head(len(body)) + body)
+        wait_for(lambda: target.dropped("memory") or target.dropped("slow") > slow)
+        return target.dropped("memory")
+    wait_for(overdraw)
     target.check_review()
     target.hang_up()
 
@@ -273,7 +278,7 @@ def test_clients_that_hang_up_during_a_look_up(cluster, target, apply_policy, na
             volume = {"name": "data", "persistentVolumeClaim": {"claimName": f"missing-{number}"}}
             body = review(namespace, object=pod("web", namespace, volumes=[volume]))
             connection = target.connect() if number else patient
-            connection.socket.sendall(request_head(len(body)) + body)
+            connection.socket.sendall(request_head(len(body), target="/mutate?timeout=30s") + body)
             if number:
                 connection.socket.close()
         # A review that was sent after all of these, and needs no look-up, is answered.

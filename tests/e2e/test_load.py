@@ -178,15 +178,17 @@ def test_a_waiting_review_is_dropped_only_once_its_caller_has_hung_up(api, names
     replies = []
 
     def time_out_behind_late_but_patient_callers():
-        check_labelled(api, namespace)  # The API server now has a connection to write to.
         with contextlib.ExitStack() as stack:
             patient = [stack.enter_context(connect(operator)) for _ in range(5)]
+            # After this, those handshakes are over, and the API server has a connection too.
+            check_labelled(api, namespace)
             operator.replica.pause()
             for each in patient:
                 each.socket.sendall(request_head(len(body), target="/mutate?timeout=1ms") + body)
-            api.create(costly, dry_run=True)
+            api.delete("Pod", api.create(costly).name, namespace)
             operator.replica.resume()
             replies.extend(each.reply() for each in patient)
+        check_labelled(api, namespace)  # Its turn comes after theirs.
         return operator.metrics().total("podmutator_reviews_total", result="unavailable")
     wait_for(time_out_behind_late_but_patient_callers)
     assert all(map(was_patched, replies))

@@ -106,8 +106,8 @@ def test_a_writer_that_keeps_undoing_a_change_is_reported(api, namespace, apply_
     assert 3 <= len(audit.writes(resource="pods", code=200)) <= 6
     wait_for(lambda: events(api, tier, "Fight"))
 
+    wait_for(lambda: api.refresh(web).labels == {"tier": "web"})
     assert "findings" not in wait_for_counts(api, "tier", upToDate=1).status
-    assert api.refresh(web).labels == {"tier": "web"}
 
 
 @pytest.mark.binding
@@ -166,21 +166,15 @@ def test_a_garbled_or_forged_record_does_no_harm(api, namespace, apply_policy, a
 
 
 def test_a_patch_for_a_pod_that_has_been_recreated_is_dropped(api, namespace, start_operator,
-                                                              audit):
-    for number in range(15):
-        api.create(pod(f"ahead-{number}", namespace, nodeName="node-a"))
+                                                              proxy, audit):
     first = api.create(pod("web-0", namespace, nodeName="node-a"))
     api.create(policy("zone", labelTransfers=[{"name": "zone", "sourceKey": ZONE}]))
-    # All sixteen patches are made at once, and then wait in line for the rate limit.
-    operator = start_operator("--kube-api-qps=5", "--kube-api-burst=1",
-                              "--controllers=*,-webhook-config", wait=False)
-    wait_for(lambda: audit.writes(resource="pods"))
-    operator.replica.pause()
-    try:
+    with proxy.hold(verb="patch", resource="pods"):
+        operator = start_operator("--controllers=*,-webhook-config", server=proxy.url,
+                                  ca_file=proxy.ca_file)
+        wait_for(lambda: proxy.calls(verb="patch", resource="pods"))
         api.delete("Pod", "web-0", namespace)
         second = api.create(pod("web-0", namespace, nodeName="node-b"))
-    finally:
-        operator.replica.resume()
 
     wait_for(lambda: api.refresh(second).labels == {ZONE: "zone-b"})
     wait_for(lambda: len(audit.writes(resource="pods", name="web-0")) == 2)

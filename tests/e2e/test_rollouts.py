@@ -7,7 +7,6 @@ import pytest
 
 from support import (condition, deployment, free_port, install, pod, policy, wait_for,
                      wait_for_condition, wait_for_webhooks, workload)
-from support.fault_proxy import FaultProxy
 from support.kubelet import is_ready
 from support.status import (RECORD, events, record, wait_for_counts, wait_for_finding,
                             wait_for_rest)
@@ -15,12 +14,6 @@ from support.status import (RECORD, events, record, wait_for_counts, wait_for_fi
 KINDS = ["Deployment", "StatefulSet", "DaemonSet", "CronJob"]
 GRACE_SECONDS = 5
 ONE_NODE = {"nodeSelector": {"kubernetes.io/hostname": "node-a"}}
-
-
-@pytest.fixture
-def proxy(cluster):
-    with FaultProxy(cluster) as running:
-        yield running
 
 
 def tagging(value="ours", **reconcile):
@@ -122,16 +115,13 @@ def test_the_limit_holds_across_a_change_of_leader(api, namespace, kubelet, star
 
 def test_a_stalled_rollout_stops_the_rest(api, kubectl, namespace, kubelet, apply_policy):
     workloads = running_deployments(api, namespace, *"abc")
-    api.patch("Deployment", "a", namespace, body={"spec": {"progressDeadlineSeconds": 1}})
-    wait_for(lambda: api.refresh(workloads[0]).status["observedGeneration"] == 2)
     hold_new_pods(kubelet, "a", "b")
     tags = apply_policy(tagging(maxConcurrentRollouts=2))
+    wait_for_states(api, workloads, "Rolling", "Rolling", None)
 
-    # So short a deadline may also pass before the new pod is made, which then counts as progress.
-    def stuck_on_its_new_pod():
-        status = api.refresh(workloads[0]).status
-        return status.get("replicas") == 2 and "ProgressDeadlineExceeded" in str(status)
-    wait_for(stuck_on_its_new_pod)
+    # Only once it has its new pod, which would count as progress.
+    wait_for(lambda: api.refresh(workloads[0]).status.get("replicas") == 2)
+    api.patch("Deployment", "a", namespace, body={"spec": {"progressDeadlineSeconds": 1}})
     assert "progress deadline" in wait_for_finding(api, "tags", "RolloutStalled", workloads[0])
     wait_for(lambda: events(api, tags, "RolloutStalled"))
 

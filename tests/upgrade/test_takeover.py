@@ -3,11 +3,13 @@
 Each brings its own CRD and RBAC, as `kubectl apply -k` would. The examples are the last release's.
 """
 
+import json
+
 import yaml
 
 from support import (NODES, OPERATOR_NAMESPACE, REGION, ZONE, Audit, Operator, StandInKubelet,
-                     apply_policy, condition, container, deployment, install, pod, policy, stays,
-                     wait_for, wait_for_webhooks, workload)
+                     apply_policy, condition, container, deployment, install, pod, podmutator,
+                     policy, stays, wait_for, wait_for_webhooks, workload)
 from support.clients import connect
 from support.commands import CACHE, CLAIMED, LONGHORN_CLASS, LXCFS, claim
 from support.installation import manifests
@@ -83,6 +85,17 @@ def status_without_wording(status):
 def statuses(api):
     return {each.name: status_without_wording(each.status)
             for each in api.list("PodMutationPolicy")}
+
+
+def statuses_are_current(cluster, operator):
+    """Silence doesn't show that, since a status is written with a delay. `plan` counts afresh."""
+    policies = cluster.api.list("PodMutationPolicy")
+    result = podmutator("plan", "-p", "-", "-o", "json", f"--kubeconfig={cluster.kubeconfig}",
+                        input="\n".join(map(json.dumps, policies)), program=operator.program)
+    assert result.returncode == 0, result.stderr
+    assert ({each["name"]: each["pods"] for each in json.loads(result.stdout)["policies"]}
+            == {each.name: each.status["pods"] for each in policies})
+    return True
 
 
 def served_serial(operator):
@@ -165,6 +178,7 @@ class Term:
 
     def hand_over(self, operator, successor):
         """Nothing may change when the Release `successor` takes over."""
+        wait_for(lambda: statuses_are_current(self.cluster, operator))
         wait_for_rest(self.audit)
         before, reported, serial = everything(self.api), statuses(self.api), served_serial(operator)
         assert all(any(counts[coverage] for counts, *_ in reported.values())

@@ -184,5 +184,8 @@ class ControlPlane:
             input=json.dumps(input) if isinstance(input, dict) else input or "", timeout=300,
             env={"PATH": os.environ["PATH"], "HOME": self.directory,
                  "KUBECONFIG": self.kubeconfig})
+        # It reads the resourceVersion and then writes, so a controller can come in between.
+        if check and arguments[0] == "replace" and "the object has been modified" in result.stderr:
+            return self.kubectl(*arguments, input=input)
         assert not check or result.returncode == 0, f"kubectl {arguments}: {result.stderr}"
         return result

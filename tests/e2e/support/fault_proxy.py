@@ -5,6 +5,7 @@ import http.client
 import http.server
 import json
 import ssl
+import threading
 import time
 import urllib.parse
 
@@ -114,6 +115,20 @@ class FaultProxy(LoopbackServer):
             yield
         finally:
             self.faults = before
+
+    @contextlib.contextmanager
+    def hold(self, **filters):
+        """New calls that match reach the server only when the block has ended."""
+        ended = threading.Event()
+
+        def forward_afterwards(call):
+            ended.wait()
+            call.forward()
+        try:
+            with self.fault(forward_afterwards, **filters):
+                yield
+        finally:
+            ended.set()
 
     def calls(self, **filters):
         return [call for call in self.history if call.matches(**filters)]

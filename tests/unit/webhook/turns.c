@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <event2/event.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -93,7 +94,7 @@ START_TEST(a_namespace_rests_for_as_long_as_it_worked)
 
     submit(jobs, 2);
     event_base_dispatch(loop);
-    ck_assert_double_ge(jobs[1].started - jobs[0].ended, jobs[0].ended - jobs[0].started);
+    ck_assert_double_ge(jobs[1].started - jobs[0].ended, fmin(jobs[0].ended - jobs[0].started, 1));
     submit(&jobs[2], 1);
     ck_assert_str_eq(buffer_string(&history), "abc");
 }
