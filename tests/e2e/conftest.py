@@ -124,7 +124,7 @@ def kubectl(cluster):
 
 @pytest.fixture
 def proxy(cluster):
-    """A FaultProxy: start_operator(server=proxy.url, ca_file=proxy.ca_file)."""
+    """The FaultProxy through which the operators of `start_proxied` reach the API server."""
     with FaultProxy(cluster) as running:
         yield running
 
@@ -154,6 +154,14 @@ def start_operator(cluster, operators):
     """
     operators.retire_shared()
     return operators.start_own
+
+
+@pytest.fixture
+def start_proxied(start_operator, proxy):
+    """As `start_operator`, but behind `proxy`."""
+    def start(*flags, **options):
+        return start_operator(*flags, server=proxy.url, ca_file=proxy.ca_file, **options)
+    return start
 
 
 @pytest.fixture

@@ -8,7 +8,6 @@ import pytest
 from support import (REGION, ZONE, ApiError, deployment, example, pod, policy, stays, wait_for,
                      wait_for_condition)
 from support.clients import connect, request_head
-from support.fault_proxy import FaultProxy
 from support.reviews import admit, review_of
 
 pytestmark = pytest.mark.binding
@@ -121,16 +120,15 @@ def test_a_bindings_annotations_displace_neither_a_forced_key_nor_the_record(api
     assert "zone-a" in bound.annotations[RECORD]
 
 
-def test_bindings_that_wait_hold_no_more_than_their_text(cluster, namespace, start_operator,
+def test_bindings_that_wait_hold_no_more_than_their_text(namespace, proxy, start_proxied,
                                                          apply_policy):
     # Sliced, each of these takes 29 MB.
     body = json.dumps(review_of({
         "apiVersion": "v1", "kind": "Binding", "target": {"name": "node-a"},
         "metadata": {"name": "web", "namespace": namespace}}, padding=[0] * 400000)).encode()
     reads = {"verb": "get", "resource": "pods"}
-    with FaultProxy(cluster) as proxy, ExitStack() as stack:
-        operator = start_operator(server=proxy.url, ca_file=proxy.ca_file,
-                                  environment={"ASAN_OPTIONS": "quarantine_size_mb=1"})
+    with ExitStack() as stack:
+        operator = start_proxied(environment={"ASAN_OPTIONS": "quarantine_size_mb=1"})
         apply_policy(locality())
         before = operator.metrics().total(RESIDENT)
         stack.enter_context(proxy.fault(lambda call: call.hang(), **reads))
@@ -140,10 +138,9 @@ def test_bindings_that_wait_hold_no_more_than_their_text(cluster, namespace, sta
         assert operator.metrics().total(RESIDENT) - before < 100e6
 
 
-def test_a_binding_waits_for_a_node_that_the_cache_lacks(cluster, api, namespace, start_operator):
-    with FaultProxy(cluster) as proxy, proxy.fault(lambda call: call.hang(), verb="list",
-                                                   resource="nodes"):
-        operator = start_operator("--controllers=*,-pods", server=proxy.url, ca_file=proxy.ca_file)
+def test_a_binding_waits_for_a_node_that_the_cache_lacks(api, namespace, proxy, start_proxied):
+    with proxy.fault(lambda call: call.hang(), verb="list", resource="nodes"):
+        operator = start_proxied("--controllers=*,-pods")
         api.create(locality())
         web = unscheduled(api, namespace)
         binding = {"apiVersion": "v1", "kind": "Binding", "target": {"name": "node-a"},

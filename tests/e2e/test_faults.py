@@ -72,13 +72,6 @@ class Scene:
 
 
 @pytest.fixture
-def start_proxied(start_operator, proxy):
-    def start(*flags, **options):
-        return start_operator(*flags, server=proxy.url, ca_file=proxy.ca_file, **options)
-    return start
-
-
-@pytest.fixture
 def stage(cluster, namespace):
     """stage(operator) gives an up-to-date Scene, and checks admission until the test's end."""
     with contextlib.ExitStack() as afterwards:

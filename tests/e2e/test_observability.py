@@ -11,7 +11,6 @@ import pytest
 from support import (OPERATOR_NAMESPACE, ROOT, container, find_program, pod, policy, wait_for,
                      wait_for_condition)
 from support.clients import LABELLER, connect, review
-from support.fault_proxy import FaultProxy
 from support.offline import OfflineOperator
 
 YEAR = 8760 * 3600
@@ -71,17 +70,15 @@ def test_metrics_follow_what_happens(api, namespace, operator, apply_policy):
     wait_for(lambda: 'policy="tier"' not in operator.metrics().text)
 
 
-def test_a_thousand_policies_fit_on_the_page(cluster, api, start_operator):
+def test_a_thousand_policies_fit_on_the_page(api, proxy, start_proxied):
     """Creating them would be slow, so the proxy repeats a real one."""
     model = api.create(LABELLER)
-    with FaultProxy(cluster) as proxy:
-        operator = start_operator("--controllers=*,-status", server=proxy.url,
-                                  ca_file=proxy.ca_file)
-        watch = proxy.watch("podmutationpolicies")
-        for number in range(1000):
-            model["metadata"]["name"] = f"{number:0253}"
-            watch.send(json.dumps({"type": "ADDED", "object": model}).encode() + b"\n")
-        wait_for(lambda: len(operator.replica.get("/metrics").content) > 1100000)
+    operator = start_proxied("--controllers=*,-status")
+    watch = proxy.watch("podmutationpolicies")
+    for number in range(1000):
+        model["metadata"]["name"] = f"{number:0253}"
+        watch.send(json.dumps({"type": "ADDED", "object": model}).encode() + b"\n")
+    wait_for(lambda: len(operator.replica.get("/metrics").content) > 1100000)
 
 
 def test_events_about_one_object_are_limited(api, namespace, operator):

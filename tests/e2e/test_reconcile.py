@@ -165,13 +165,12 @@ def test_a_garbled_or_forged_record_does_no_harm(api, namespace, apply_policy, a
             assert record(each)["policies"]["tier"]["labels"] == {"tier": "web"}, each.name
 
 
-def test_a_patch_for_a_pod_that_has_been_recreated_is_dropped(api, namespace, start_operator,
+def test_a_patch_for_a_pod_that_has_been_recreated_is_dropped(api, namespace, start_proxied,
                                                               proxy, audit):
     first = api.create(pod("web-0", namespace, nodeName="node-a"))
     api.create(policy("zone", labelTransfers=[{"name": "zone", "sourceKey": ZONE}]))
     with proxy.hold(verb="patch", resource="pods"):
-        operator = start_operator("--controllers=*,-webhook-config", server=proxy.url,
-                                  ca_file=proxy.ca_file)
+        operator = start_proxied("--controllers=*,-webhook-config")
         wait_for(lambda: proxy.calls(verb="patch", resource="pods"))
         api.delete("Pod", "web-0", namespace)
         second = api.create(pod("web-0", namespace, nodeName="node-b"))

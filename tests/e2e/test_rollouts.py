@@ -236,10 +236,10 @@ def test_what_keeps_a_rollout_from_starting_is_named(cluster, api, namespace, st
 
 
 def test_a_policy_that_has_been_told_to_stop_starts_no_rollout(api, namespace, kubelet, proxy,
-                                                               start_operator, apply_policy, audit):
+                                                               start_proxied, apply_policy, audit):
     workloads = running_deployments(api, namespace, "a", "b")
     hold_new_pods(kubelet, "a")
-    start_operator(server=proxy.url, ca_file=proxy.ca_file)
+    start_proxied()
     apply_policy(tagging())
     wait_for_states(api, workloads, "Rolling", None)
 
@@ -257,12 +257,12 @@ def test_a_policy_that_has_been_told_to_stop_starts_no_rollout(api, namespace, k
 @pytest.mark.parametrize("reconcile", [{"pods": "Patch"}, {"pods": "Report", "templates": "Patch"}],
                          ids=["pods", "templates"])
 def test_a_winner_that_awaits_its_verdict_after_a_restart_loses_nothing(
-        api, namespace, kubelet, proxy, start_operator, apply_policy, audit, reconcile):
+        api, namespace, kubelet, proxy, start_proxied, apply_policy, audit, reconcile):
     def owning(name, **spec):
         return policy(name, **spec, annotations=[
             {"key": "owner", "value": name, "alsoOnTemplatesOf": ["Deployment"]}])
 
-    operator = start_operator("--leader-elect=false", server=proxy.url, ca_file=proxy.ca_file)
+    operator = start_proxied("--leader-elect=false")
     apply_policy(owning("first", overlays=[{"name": "host", "pod": {"hostname": "web"}}]))
     apply_policy(owning("second", reconcile=reconcile))
     running_deployments(api, namespace, "web")
@@ -281,10 +281,10 @@ def test_a_winner_that_awaits_its_verdict_after_a_restart_loses_nothing(
 
 
 def test_only_what_a_verdict_could_undo_waits_for_it(api, namespace, kubelet, proxy,
-                                                     start_operator, apply_policy):
+                                                     start_proxied, apply_policy):
     workloads = running_deployments(api, namespace, "a", "b")
     bare = api.create(pod("bare", namespace))
-    start_operator(server=proxy.url, ca_file=proxy.ca_file)
+    start_proxied()
     unjudged = policy("first", overlays=[{"name": "host", "pod": {"hostname": "web"}}])
 
     with proxy.fault(lambda call: call.refuse(500), resource="podtemplates"):
@@ -329,14 +329,13 @@ def test_a_rollout_that_ends_in_audit_mode_is_no_longer_reported(api, namespace,
 
 
 def test_a_request_that_a_lagging_webhook_ignores_is_made_again(api, namespace, kubelet, proxy,
-                                                                start_operator):
+                                                                start_operator, start_proxied):
     # The webhook drops a deleted policy's marker, so even an ignored request changes the workload.
     [web] = running_deployments(api, namespace, "web")
     api.patch("Deployment", "web", namespace, body={"metadata": {"annotations": {RECORD: json.dumps(
         {"v": 1, "rollouts": {"gone": {"revision": "1", "since": "1", "state": "Done"}}})}}})
     api.create(tagging(templates="Report"))
-    start_operator("--leader-elect=false", "--controllers=certificates,webhook-config",
-                   server=proxy.url, ca_file=proxy.ca_file).ca_file()
+    start_proxied("--leader-elect=false", "--controllers=certificates,webhook-config").ca_file()
     start_operator("--leader-elect=false", "--controllers=workloads,status")
     wait_for_condition(api, "tags", "Ready")
     wait_for_webhooks(api)

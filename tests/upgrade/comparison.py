@@ -111,12 +111,16 @@ def _owners_of(manifest):
             for owner in manifest["metadata"].get("ownerReferences", [])]
 
 
+def plan_output(program, policies, kubeconfig):
+    result = podmutator("plan", "-p", "-", "-o", "json", f"--kubeconfig={kubeconfig}",
+                        input=_lines(policies), program=program)
+    assert result.returncode == 0, f"{program}:\n{result.stderr}"
+    return json.loads(result.stdout)
+
+
 def plan(program, case, kubeconfig):
     """Returns a Result for each manifest and owner, by its title, and each policy's counts."""
-    result = podmutator("plan", "-p", "-", "-o", "json", f"--kubeconfig={kubeconfig}",
-                        input=_lines(case.policies), program=program)
-    assert result.returncode == 0, f"{program}:\n{result.stderr}"
-    output = json.loads(result.stdout)
+    output = plan_output(program, case.policies, kubeconfig)
     # A pod's rows bear its controller's name, even if that doesn't exist.
     owners = [owner for each in case.manifests for owner in _owners_of(each)]
     results = {title_of(each): Result(each, each, _audited(case))

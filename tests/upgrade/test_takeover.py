@@ -3,13 +3,12 @@
 Each brings its own CRD and RBAC, as `kubectl apply -k` would. The examples are the last release's.
 """
 
-import json
-
 import yaml
 
+from comparison import plan_output
 from support import (NODES, OPERATOR_NAMESPACE, REGION, ZONE, Audit, Operator, StandInKubelet,
-                     apply_policy, condition, container, deployment, install, pod, podmutator,
-                     policy, stays, wait_for, wait_for_webhooks, workload)
+                     apply_policy, condition, container, deployment, install, pod, policy, stays,
+                     wait_for, wait_for_webhooks, workload)
 from support.clients import connect
 from support.commands import CACHE, CLAIMED, LONGHORN_CLASS, LXCFS, claim
 from support.installation import manifests
@@ -90,10 +89,8 @@ def statuses(api):
 def statuses_are_current(cluster, operator):
     """Silence doesn't show that, since a status is written with a delay. `plan` counts afresh."""
     policies = cluster.api.list("PodMutationPolicy")
-    result = podmutator("plan", "-p", "-", "-o", "json", f"--kubeconfig={cluster.kubeconfig}",
-                        input="\n".join(map(json.dumps, policies)), program=operator.program)
-    assert result.returncode == 0, result.stderr
-    assert ({each["name"]: each["pods"] for each in json.loads(result.stdout)["policies"]}
+    planned = plan_output(operator.program, policies, cluster.kubeconfig)["policies"]
+    assert ({each["name"]: each["pods"] for each in planned}
             == {each.name: each.status["pods"] for each in policies})
     return True
 
