@@ -49,6 +49,8 @@ enum resource fact_resource(enum fact_kind kind)
         [FACT_STATEFUL_SET] = RESOURCE_STATEFUL_SET,
         [FACT_DAEMON_SET] = RESOURCE_DAEMON_SET,
         [FACT_JOB] = RESOURCE_JOB,
+        [FACT_LIMIT_RANGES] = RESOURCE_LIMIT_RANGE,
+        [FACT_RUNTIME_CLASS] = RESOURCE_RUNTIME_CLASS,
         [FACT_POLICY] = RESOURCE_POLICY,
     };
 
@@ -276,7 +278,8 @@ struct engine cache_engine(const struct cache *cache, struct facts facts)
 {
     return (struct engine){.rules = cache_rules(cache),
                            .facts = facts,
-                           .default_pod_security = cache->options.default_pod_security};
+                           .default_pod_security = cache->options.default_pod_security,
+                           .kubernetes = NEWEST_KUBERNETES};
 }
 
 void cache_update_metrics(const struct cache *cache)

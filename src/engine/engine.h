@@ -17,11 +17,18 @@ enum pod_security {
 /* Indexed by the enum, and ended by NULL. */
 extern const char *const pod_security_names[];
 
+/* The minor releases of Kubernetes whose rules the checks know. */
+enum {
+    OLDEST_KUBERNETES = 30,
+    NEWEST_KUBERNETES = 37,
+};
+
 struct engine {
     const struct ruleset *rules;
     struct facts facts;
     enum pod_security default_pod_security;
-    bool explain; /* also say why each policy and rule did nothing */
+    int kubernetes; /* the API server's minor release: 34 for 1.34 */
+    bool explain;   /* also say why each policy and rule did nothing */
 };
 
 enum moment {

@@ -25,6 +25,11 @@ enum reason {
     REASON_NEEDS_RECREATION,
     REASON_TEMPLATE_OUTDATED,
 
+    /* A rule applies, with a result that is legal and may do harm. */
+    REASON_QOS_CHANGED,
+    REASON_MAY_NEVER_END,
+    REASON_MAY_HIDE_ENV_FROM,
+
     /* A rule is skipped, whole or in part. */
     REASON_VALUE_KEPT,
     REASON_SCHEDULER_CHOSEN,
@@ -61,6 +66,8 @@ struct note {
     /* Never names the pod. Absent for REASON_CHANGED, unless explaining or auditing. */
     struct text detail;
     struct text winner, contested; /* with REASON_OUTRANKED: the policy, and what it won */
+    /* With REASON_NEEDS_RECREATION: the first release took the pod to need nothing of the rule. */
+    bool is_correction;
 };
 
 struct notes {

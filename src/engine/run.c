@@ -156,7 +156,7 @@ struct fact run_fact(struct run *run, struct fact_query query)
     const struct facts *facts = &run->engine->facts;
 
     /* Fetching an object with no name would list them all. */
-    if (!query.name.length && query.kind != FACT_DEFAULT_CLASS)
+    if (!query.name.length && query.kind != FACT_DEFAULT_CLASS && query.kind != FACT_LIMIT_RANGES)
         return (struct fact){.query = query, .state = FACT_ABSENT};
     budget_spend(&run->budget, FACT_STEPS + query.name.length / BYTES_READ_IN_A_STEP);
     /* The name is enough, since a run asks about one namespace only. */

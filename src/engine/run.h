@@ -37,6 +37,15 @@ struct room {
     size_t record_entries, bytes;
 };
 
+/*
+ * How a rule's result differs from the first release's. A pod that is stale only for that isn't
+ * rolled by an upgrade.
+ */
+struct corrections {
+    size_t edits;    /* changes that it wouldn't have made. Add one after each. */
+    bool lifts_skip; /* it would have skipped the rule. A check sets this as it lets the rule by. */
+};
+
 typedef bool edit_test(const struct journal *journal, const struct edit *edit);
 
 struct run {
@@ -78,7 +87,8 @@ struct run {
     VECTOR(edit_test *) watches; /* see turn_watch() */
     size_t spec_start;           /* what had been spent before them */
     bool is_further_round;
-    bool is_checked;       /* checks/checks.h has found no conflict in the pod as it is */
+    struct corrections corrections; /* of the step that a rule is taking */
+    bool is_checked;                /* checks/checks.h has found no conflict in the pod as it is */
     size_t resources_seen; /* by those checks; the pod has no more requests, limits and the like */
 };
 

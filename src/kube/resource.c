@@ -9,6 +9,8 @@ const struct resource_info resources[RESOURCE_COUNT] = {
     [RESOURCE_CLAIM] = {"v1", "PersistentVolumeClaim", "persistentvolumeclaims", true},
     [RESOURCE_VOLUME] = {"v1", "PersistentVolume", "persistentvolumes", false},
     [RESOURCE_STORAGE_CLASS] = {"storage.k8s.io/v1", "StorageClass", "storageclasses", false},
+    [RESOURCE_LIMIT_RANGE] = {"v1", "LimitRange", "limitranges", true},
+    [RESOURCE_RUNTIME_CLASS] = {"node.k8s.io/v1", "RuntimeClass", "runtimeclasses", false},
     [RESOURCE_REPLICA_SET] = {"apps/v1", "ReplicaSet", "replicasets", true},
     [RESOURCE_REPLICATION_CONTROLLER] = {"v1", "ReplicationController", "replicationcontrollers",
                                          true},

@@ -16,6 +16,9 @@ enum fact_kind {
     FACT_STATEFUL_SET,
     FACT_DAEMON_SET,
     FACT_JOB,
+    /* The first release couldn't read these two. If they are FACT_FAILED, the checks do without. */
+    FACT_LIMIT_RANGES, /* has no name. An array of the namespace's, found even if it is empty. */
+    FACT_RUNTIME_CLASS,
     /*
      * Asked of a policy that a record names and the rule set lacks. Only FACT_ABSENT lets its work
      * be reverted; one that is merely invalid is FACT_FOUND, and needs no object.

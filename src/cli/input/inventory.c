@@ -129,7 +129,8 @@ struct engine command_engine(const struct settings *settings, const struct rules
 
     return (struct engine){.rules = rules,
                            .facts = {find_fact, inventory},
-                           .default_pod_security = options->default_pod_security};
+                           .default_pod_security = options->default_pod_security,
+                           .kubernetes = NEWEST_KUBERNETES};
 }
 
 void inventory_cleanup(struct inventory *inventory)

@@ -8,8 +8,8 @@
 
 #define APPARMOR_ANNOTATION_PREFIX "container.apparmor.security.beta.kubernetes.io/"
 
-/* What the checks ask about, for `struct needs`: the namespace's Pod Security level. */
-#define CHECKS_FACTS (1U << FACT_NAMESPACE)
+/* What the checks of this rule are likely to ask about, for `struct needs`. */
+unsigned checks_facts(const struct overlay *overlay);
 
 enum {
     BYTES_CHECKED_IN_A_STEP = 2
@@ -35,30 +35,12 @@ const struct note *security_conflict(struct run *run, struct scope scope);
 const struct note *resources_conflict(struct run *run, struct scope scope);
 const struct note *settings_conflict(struct run *run, struct scope scope);
 
-/* Devices and resource claims that lead nowhere, or clash with a mount. */
-const struct note *container_references_conflict(struct run *run, const struct slice *container);
-
-/* The same for all but added containers, which may still be waiting for their rule's volumes. */
-const struct note *references_conflict(struct run *run, struct scope scope);
-
 /* For a container that the rule added: what the `restricted` level demands, if it applies. */
 const struct note *unhardened_conflict(struct run *run, const struct slice *container);
-
-/* Pod Security and Windows. */
-const struct note *new_volumes_conflict(struct run *run, struct slices volumes);
-
-/* Devices, another's read-only mount above or below, and propagation that needs `privileged`. */
-const struct note *new_mount_conflict(const struct turn *turn, const struct slice *mount);
 
 /* If the namespace enforces this level or a stricter one, or can't be read. `format` says what. */
 const struct note *pod_security_conflict(struct run *run, enum pod_security forbidden_from,
                                          const char *format, ...) PRINTF_LIKE(3, 4);
-
-/*
- * The container's mount at this path, however either spells it: "/a/" is "/a". The server allows
- * both, but not one spelling twice, so one that is spelled the same goes first.
- */
-struct slice *find_mount(struct run *run, const struct slice *container, struct text path);
 
 /* The annotation that named the profile of a container, or of the spec, before it had a field. */
 const struct slice *profile_annotation(struct run *run, const char *prefix,

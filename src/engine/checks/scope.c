@@ -87,3 +87,8 @@ const struct note *pod_conflict(struct run *run, struct scope scope)
     RETURN_CONFLICT(resources_conflict(run, scope));
     return settings_conflict(run, scope);
 }
+
+unsigned checks_facts(const struct overlay *overlay UNUSED)
+{
+    return 1U << FACT_NAMESPACE;
+}

@@ -2,6 +2,8 @@
 
 #include "engine/authors_pod.h"
 #include "engine/checks/checks.h"
+#include "engine/checks/volumes.h"
+#include "engine/spec/derived.h"
 #include "pod/containers.h"
 
 enum {
@@ -187,6 +189,7 @@ static bool is_given_elsewhere(struct run *run, struct target target, struct tex
 
     /* A further round stands for a second admission, to which our edits are the pod's own. */
     return (shadowed && (run->is_further_round || !draft_changed(shadowed))) ||
+           is_about_to_be_derived(run, target.object, key) ||
            (text_is(key, "appArmorProfile") &&
             profile_annotation(run, APPARMOR_ANNOTATION_PREFIX, target.object->parent));
 }
@@ -308,15 +311,6 @@ static struct merge merge_of(const struct turn *turn, const struct overlay *over
                           NULL};
 }
 
-/* The server refuses a pod in which these disagree with their class, and fills in absent ones. */
-static const struct {
-    const char *cause, *computed;
-} computed_fields[] = {
-    {"priorityClassName", "priority"},
-    {"priorityClassName", "preemptionPolicy"},
-    {"runtimeClassName", "overhead"},
-};
-
 /* Gates are there to be lifted, so a running pod that once got them lacks nothing. */
 static bool is_lifted(const struct turn *turn, struct text key)
 {
@@ -329,15 +323,9 @@ const struct note *merge_into_pod(const struct turn *turn, const struct overlay 
     struct merge merge = merge_of(turn, overlay);
     struct target target = {turn->run->spec, pod_spec_schema, NULL};
 
-    SLICE_EACH(written, overlay->pod.written) {
-        size_t changes = merge.journal->changes;
+    SLICE_EACH(written, overlay->pod.written)
         if (name_index(container_lists, written->key) < 0 && !is_lifted(turn, written->key))
             merge_member(&merge, target, fragment_around(overlay->pod, written));
-        for (size_t i = 0; i < COUNT_OF(computed_fields) && merge.journal->changes > changes; i++)
-            if (text_is(written->key, computed_fields[i].cause))
-                journal_remove(merge.journal, turn->rule,
-                               slice_member(target.object, text_of(computed_fields[i].computed)));
-    }
     return merge.conflict;
 }
 

@@ -1,6 +1,8 @@
 /* Overlays, and volume injections: overlays that are skipped rather than differ from the pod. */
 #include "engine/authors_pod.h"
 #include "engine/checks/checks.h"
+#include "engine/checks/volumes.h"
+#include "engine/spec/derived.h"
 #include "engine/spec/merge.h"
 #include "pod/containers.h"
 #include "policy/compile.h"
@@ -91,6 +93,7 @@ static const struct note *conflict_once_merged(const struct turn *turn, size_t f
     merge_into_pod(&rehearsal, overlay_of(turn));
     VECTOR_EACH(container, &selected)
         merge_into_container(&rehearsal, overlay_of(turn), *container);
+    drop_derived(turn, mark.journal.edits.count);
     const struct note *conflict = pod_conflict(run, edits_scope(run, first_edit));
     run_rollback(run, &mark);
     return conflict;
@@ -109,6 +112,7 @@ static const struct note *add_containers(const struct turn *turn)
         FRAGMENT_EACH(wanted, pod_list(turn, *list))
             RETURN_CONFLICT(budget_is_spent(&run->budget) ? &over_budget
                                                           : add_container(turn, *list, wanted));
+    drop_derived(turn, start.edits.count);
     struct scope scope = edits_scope(run, start.edits.count);
     const struct note *conflict = pod_conflict(run, scope);
     run->is_checked = !conflict && !references_conflict(run, scope);
@@ -225,6 +229,7 @@ static const struct note *apply_overlay(const struct turn *turn)
     RETURN_CONFLICT((has_changed ? own_volumes_conflict(turn) : NULL) ?: conflict);
     if (run->journal.edits.count == start.edits.count)
         return NULL;
+    drop_derived(turn, start.edits.count);
     /* Checked even if nothing has changed, so that admitting our output again gets no further. */
     struct scope scope = edits_scope(run, start.edits.count);
     conflict = references_conflict(run, scope) ?: pod_conflict(run, scope);
@@ -321,14 +326,14 @@ static void want_safe_to_evict(const struct turn *turn)
     }
 }
 
-static void add_injection_needs(const struct rule *rule UNUSED, struct needs *needs)
+static void add_injection_needs(const struct rule *rule, struct needs *needs)
 {
-    needs->facts |= CHECKS_FACTS;
+    needs->facts |= checks_facts((const struct overlay *)rule);
 }
 
-static void add_overlay_needs(const struct rule *rule UNUSED, struct needs *needs)
+static void add_overlay_needs(const struct rule *rule, struct needs *needs)
 {
-    needs->facts |= CHECKS_FACTS;
+    needs->facts |= checks_facts((const struct overlay *)rule);
     needs->whole_spec = true;
 }
 

@@ -23,6 +23,8 @@ struct seat {
     bool gives_containers;        /* whether it added them, found them or failed to */
     bool has_added;               /* it has added some to the pod */
     bool has_edits;
+    bool has_old_edits;  /* some of them are no corrections: see struct corrections */
+    bool was_skipped;    /* by the first release */
     bool has_acted;      /* it has made edits, or found what it wants in place */
     bool applied_before; /* in an earlier round, whose edits stay */
     bool needs_round;    /* it has edited something that a rule watches */
@@ -97,6 +99,7 @@ static bool take_step(struct seat *seat, rule_step *step)
     if (turn->conflict)
         return false;
     const struct mark mark = run_mark(run);
+    run->corrections = (struct corrections){0};
     turn->conflict = budget_spend(&run->budget, TURN_STEPS) ? step(turn) : NULL;
     bool changed = run->journal.changes > mark.journal.changes;
     if (!turn->conflict && (changed || (seat->has_added && !seat->has_edits)))
@@ -105,6 +108,8 @@ static bool take_step(struct seat *seat, rule_step *step)
         turn->conflict = &over_budget;
     turn->conflict = turn->conflict ?: run_overflow(run, &mark);
     if (!turn->conflict) {
+        seat->has_old_edits |= run->journal.changes > mark.journal.changes + run->corrections.edits;
+        seat->was_skipped |= run->corrections.lifts_skip;
         seat->needs_round |= changed && is_watched(run, mark.journal.edits.count);
         return changed;
     }
@@ -118,8 +123,18 @@ static bool take_step(struct seat *seat, rule_step *step)
     return false;
 }
 
+static void note_staleness(const struct seat *seat, bool has_lifted_skip)
+{
+    const struct turn *turn = &seat->turn;
+    bool is_correction = has_lifted_skip || !seat->has_old_edits;
+    const char *cause = turn->recorded ? "lacks part of this rule" : "created before this rule";
+
+    turn_note(turn, REASON_NEEDS_RECREATION, "%s", cause);
+    turn->notes->items[turn->notes->count - 1].is_correction = is_correction;
+}
+
 /* Says what became of the rule. One without a hash says for itself what it has done. */
-static void conclude(const struct seat *seat)
+static void conclude(const struct seat *seat, bool has_lifted_skip)
 {
     const struct turn *turn = &seat->turn;
     bool reconciling = turn->run->moment == MOMENT_RECONCILE;
@@ -132,8 +147,7 @@ static void conclude(const struct seat *seat)
     else if (!turn->rule->hash.data)
         return;
     else if (seat->has_edits && reconciling)
-        turn_note(turn, REASON_NEEDS_RECREATION, "%s",
-                  turn->recorded ? "lacks part of this rule" : "created before this rule");
+        note_staleness(seat, has_lifted_skip);
     else if (seat->has_edits)
         turn_note(turn, REASON_CHANGED, "%s", turn->rule->kind->change);
     else if (!seat->notes.count)
@@ -293,9 +307,14 @@ static void play_round(struct run *run, struct seats seats)
         withdraw(run, seats, tries);
         run_rollback(run, &start);
     }
+    /* Any other rule may want more of the pod once that rule applies. */
+    bool has_lifted_skip = false;
+    VECTOR_EACH(seat, &seats)
+        has_lifted_skip |=
+            is_enforced(seat) && seat->was_skipped && seat->has_edits && !seat->turn.conflict;
     VECTOR_EACH(seat, &seats)
         if (is_enforced(seat))
-            conclude(seat);
+            conclude(seat, has_lifted_skip);
 }
 
 /* New seats for the enforced policies' rules, and for those of `audited` if that isn't NULL. */

@@ -129,7 +129,8 @@ static void find_fact(void *context, struct arena *arena, struct fact *fact)
 
 struct engine world_engine(struct world *world)
 {
-    return (struct engine){.rules = &world->rules, .facts = {find_fact, world}};
+    return (struct engine){
+        .rules = &world->rules, .facts = {find_fact, world}, .kubernetes = NEWEST_KUBERNETES};
 }
 
 void world_cleanup(struct world *world)

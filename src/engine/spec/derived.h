@@ -1,0 +1,13 @@
+/*
+ * Fields that the API server derives from others. It has done so before it calls us, and does so
+ * again afterwards, but only for those that are absent.
+ */
+#pragma once
+
+#include "engine/run.h"
+
+/* Removes what was derived from the values that the rule has changed, from this edit on. */
+void drop_derived(const struct turn *turn, size_t first_edit);
+
+/* Whether a second admission would find this absent member filled in. False in the first round. */
+bool is_about_to_be_derived(struct run *run, const struct slice *object, struct text key);
