@@ -4,8 +4,8 @@ import os
 import signal
 import sys
 
-from support import (NODES, ROOT, ZONE, ControlPlane, Object, Operator, StandInKubelet,
-                     deployment, find_program, install, pod, podmutator, wait_for,
+from support import (NODES, NO_TOPOLOGY_LABELS, ROOT, ZONE, ControlPlane, Object, Operator,
+                     StandInKubelet, deployment, find_program, install, pod, podmutator, wait_for,
                      wait_for_condition, wait_for_webhooks)
 
 NAMESPACE = "shop"
@@ -172,7 +172,7 @@ def main() -> None:
         signal.signal(number, signal.default_int_handler)
     heading("Starting etcd, kube-apiserver, the controller manager, the scheduler and podmutator")
     print("The nodes are only objects: pods are admitted and scheduled, but no container runs.")
-    with ControlPlane() as cluster:
+    with ControlPlane(gates=NO_TOPOLOGY_LABELS) as cluster:
         install(cluster)
         with Operator(cluster) as operator, StandInKubelet(cluster.api):
             try:

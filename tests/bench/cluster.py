@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from manifests import Json
-from support import ControlPlane, Process
+from support import NO_TOPOLOGY_LABELS, ControlPlane, Process
 from support.api import direct_session
 
 ETCD_QUOTA = 8 << 30
@@ -26,7 +26,7 @@ class Cluster(ControlPlane):
     """Has no nodes at first. Keys are etcd's, under /registry/: "pods/NAMESPACE/NAME"."""
 
     def __init__(self) -> None:
-        super().__init__(ADMISSION_POLICY_FLAGS, nodes={})
+        super().__init__(ADMISSION_POLICY_FLAGS, nodes={}, gates=NO_TOPOLOGY_LABELS)
         self._etcd = direct_session(None)
 
     def __enter__(self) -> "Cluster":

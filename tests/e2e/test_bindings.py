@@ -10,8 +10,6 @@ from support import (REGION, ZONE, ApiError, deployment, example, pod, policy, s
 from support.clients import connect, request_head
 from support.reviews import admit, review_of
 
-pytestmark = pytest.mark.binding
-
 RECORD = "podmutator.dev/applied"
 RESIDENT = "process_resident_memory_bytes"
 

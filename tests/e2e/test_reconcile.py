@@ -2,8 +2,6 @@
 
 import json
 
-import pytest
-
 from support import REGION, ZONE, condition, example, pod, policy, wait_for, wait_for_condition
 from support.installation import operator_may
 from support.status import (RECORD, events, record, wait_for_counts, wait_for_finding,
@@ -110,7 +108,6 @@ def test_a_writer_that_keeps_undoing_a_change_is_reported(api, namespace, apply_
     assert "findings" not in wait_for_counts(api, "tier", upToDate=1).status
 
 
-@pytest.mark.binding
 def test_a_forged_binding_review_is_corrected(api, namespace, operator, apply_policy):
     apply_policy(policy("zone", labelTransfers=[
         {"name": "zone", "sourceKey": ZONE, "targetKey": "locality"}]))

@@ -50,12 +50,12 @@ def test_cases_and_stages_without_any_are_added_up(run):
 
 
 def test_a_filter_may_leave_one_stage_empty_but_not_all(run):
-    stages = {"e2e": "sample", "binding": "sample -m binding",
+    stages = {"e2e": "sample", "oldest": "sample --deselect test_sample.py::test_plain",
               "unit": "echo '100%: Checks: 3, Failures: 0, Errors: 0'"}
-    status, lines = run("e2e binding -- -k plain", **stages)
+    status, lines = run("e2e oldest -- -k plain", **stages)
     assert (status, lines[-1]) == (0, "1 passed, 0 failed")
-    assert "skipped binding: '-k plain' selects none of its tests" in lines
-    status, lines = run("unit e2e binding -- -k absent", **stages)
+    assert "skipped oldest: '-k plain' selects none of its tests" in lines
+    status, lines = run("unit e2e oldest -- -k absent", **stages)
     assert (status, lines[-1]) == (1, "3 passed, 1 failed")
 
 

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from in_cluster import Installation
-from support import OPERATOR_NAMESPACE, REGION, ZONE, ControlPlane
+from support import NO_TOPOLOGY_LABELS, OPERATOR_NAMESPACE, REGION, ZONE, ControlPlane
 from support.installation import VERSION
 
 CONTAINERD_SOCKET = "/run/containerd/containerd.sock"
@@ -88,7 +88,7 @@ def images():
 def cluster(images):
     """A ControlPlane whose one Node, "node" in zone-a, has a kubelet, kube-proxy and lxcfs."""
     with ControlPlane(["--kubelet-preferred-address-types=InternalIP"], nodes={},
-                      address=os.environ["NODE_ADDRESS"]) as running:
+                      address=os.environ["NODE_ADDRESS"], gates=NO_TOPOLOGY_LABELS) as running:
         running.spawn("lxcfs", "-f", "/var/lib/lxcfs", "--enable-cfs")
         start_containerd(running, images)
         start_kubelet(running)

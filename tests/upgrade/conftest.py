@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, ControlPlane, install
+from support import NO_TOPOLOGY_LABELS, ROOT, ControlPlane, install
 from support.operators import binary
 
 Release = collections.namedtuple("Release", "sources binary")
@@ -32,6 +32,6 @@ def this_commit():
 @pytest.fixture
 def cluster(last_release):
     """A ControlPlane of the test's own, with the last release's CRD and RBAC."""
-    with ControlPlane() as running:
+    with ControlPlane(gates=NO_TOPOLOGY_LABELS) as running:
         install(running, root=last_release.sources)
         yield running

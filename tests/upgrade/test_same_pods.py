@@ -14,7 +14,7 @@ import pytest
 
 from comparison import Comparison, describe, plan, render, save, validate
 from random_cases import LEVELS, RECORD, RULE_KINDS, WORKLOAD_KINDS, Case, Cases
-from support import NODES, ROOT, ApiError, ControlPlane
+from support import NO_TOPOLOGY_LABELS, NODES, ROOT, ApiError, ControlPlane
 from support.operators import binary
 
 NEARLY_FULL = 250_000
@@ -249,7 +249,7 @@ def test_both_render_the_same(last_release, seed, tmp_path):
 @pytest.fixture(scope="module")
 def still_cluster():
     """With no operator, controllers or scheduler, so that both binaries find it the same."""
-    with ControlPlane() as cluster:
+    with ControlPlane(gates=NO_TOPOLOGY_LABELS) as cluster:
         for name in LEVELS:
             cluster.add_namespace(name)
         for program in ("kube-controller-manager", "kube-scheduler"):

@@ -9,13 +9,13 @@
 Variables:
     PODMUTATOR                  the binary under test
     KUBEBUILDER_ASSETS          a folder searched before the PATH for etcd and Kubernetes
-    TEST_APISERVER_FLAGS        more flags for kube-apiserver, such as feature gates
+    TEST_APISERVER_FLAGS        more flags for kube-apiserver; its feature gates win
 """
 
 from .api import Api, ApiError, Object
 from .audit import Audit
 from .builders import container, deployment, namespace_object, node, pod, policy, workload
-from .control_plane import NODES, REGION, ZONE, ControlPlane
+from .control_plane import NO_TOPOLOGY_LABELS, NODES, REGION, TOPOLOGY_GATE, ZONE, ControlPlane
 from .installation import OPERATOR_NAMESPACE, OPERATOR_USER, install, manifests
 from .kubelet import StandInKubelet
 from .metrics import Metrics
@@ -25,10 +25,10 @@ from .process import ROOT, Process, find_program, free_port
 from .waiting import stays, wait_for
 
 __all__ = [
-    "Api", "ApiError", "Audit", "ControlPlane", "Metrics", "NODES", "OPERATOR_NAMESPACE",
-    "OPERATOR_USER", "Object", "Operator", "Process", "REGION", "ROOT", "Replica",
-    "StandInKubelet", "ZONE", "apply_policy", "condition", "container", "deployment", "example",
-    "find_program", "free_port", "install", "manifests", "namespace_object", "node", "pod",
-    "podmutator", "policy", "stays", "wait_for", "wait_for_condition", "wait_for_webhooks",
-    "workload",
+    "Api", "ApiError", "Audit", "ControlPlane", "Metrics", "NODES", "NO_TOPOLOGY_LABELS",
+    "OPERATOR_NAMESPACE", "OPERATOR_USER", "Object", "Operator", "Process", "REGION", "ROOT",
+    "Replica", "StandInKubelet", "TOPOLOGY_GATE", "ZONE", "apply_policy", "condition", "container",
+    "deployment", "example", "find_program", "free_port", "install", "manifests",
+    "namespace_object", "node", "pod", "podmutator", "policy", "stays", "wait_for",
+    "wait_for_condition", "wait_for_webhooks", "workload",
 ]

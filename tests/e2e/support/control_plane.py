@@ -1,7 +1,9 @@
 """A throwaway Kubernetes control plane."""
 
+import functools
 import json
 import os
+import re
 import secrets
 import shlex
 import shutil
@@ -30,6 +32,26 @@ STARTUP_TIMEOUT = 180
 TOKEN_SECONDS = 24 * 60 * 60
 MEMORY_DISK = "/dev/shm"
 
+TOPOLOGY_GATE = "PodTopologyLabelsAdmission"
+# What later releases do to pods, for a server that can do it already. The oldest has none of them.
+NEWEST_GATES = dict.fromkeys([
+    TOPOLOGY_GATE, "ContainerRestartRules", "ContainerStopSignals", "EnvFiles", "HostnameOverride",
+    "ImageVolume", "PodLevelResources", "RestartAllContainersOnContainerExits"], True)
+# For where a pod's zone must be the operator's work, whatever the release.
+NO_TOPOLOGY_LABELS = {TOPOLOGY_GATE: False}
+
+
+@functools.cache
+def _settable_gates():
+    usage = subprocess.run([find_program("kube-apiserver"), "--help"], capture_output=True,
+                           text=True, check=True).stdout
+    return set(re.findall(r"(\w+)=true\|false \(", usage))
+
+
+def _gate_flags(gates):
+    return [f"--feature-gates={name}={str(on).lower()}" for name, on in gates.items()
+            if name in _settable_gates()]
+
 
 class ControlPlane:
     """etcd, kube-apiserver, the controller manager and the scheduler, as a context manager.
@@ -37,10 +59,12 @@ class ControlPlane:
     `api` is an administrator's client, and `kubeconfig` that user's file. Logs and data are in
     `directory`, which goes when the cluster stops. `nodes` maps names to labels. An `address`
     other than loopback is for a cluster with a kubelet, in a network namespace of its own.
+    `gates` are set where the API server has them, unless a flag says otherwise.
     """
 
-    def __init__(self, apiserver_flags=(), nodes=NODES, address="127.0.0.1"):
-        self.apiserver_flags = [*shlex.split(os.environ.get("TEST_APISERVER_FLAGS", "")),
+    def __init__(self, apiserver_flags=(), nodes=NODES, address="127.0.0.1", gates=NEWEST_GATES):
+        self.apiserver_flags = [*_gate_flags(gates),
+                                *shlex.split(os.environ.get("TEST_APISERVER_FLAGS", "")),
                                 *apiserver_flags]
         self.nodes = nodes
         self.address = address
@@ -53,6 +77,7 @@ class ControlPlane:
         self.audit_log = self.directory / "audit.log"
         self.clients = Identity()  # The CA whose client certificates the API server accepts.
         self.processes = {}
+        self._gates = {}
         self._token = secrets.token_hex()
         self.api = Api(self.url, self.ca_file, self._token)
         self.kubeconfig = self.write_kubeconfig("admin", {"token": self._token})
@@ -140,6 +165,19 @@ class ControlPlane:
     def minor_version(self):
         """34 for Kubernetes 1.34."""
         return int(self.api.request("GET", "/version")["gitVersion"].split(".")[1])
+
+    def has_gate(self, name):
+        """Whether a feature gate is on in the API server."""
+        if name not in self._gates:
+            self._gates[name] = bool(re.search(
+                rf'(?m)^kubernetes_feature_enabled{{name="{name}",.*}} 1$',
+                self.api.send("GET", "/metrics").text))
+        return self._gates[name]
+
+    def topology_labels(self, node_name):
+        """The labels that Kubernetes itself gives a pod on one of `nodes`."""
+        return {key: value for key, value in self.nodes[node_name].items()
+                if key in (ZONE, REGION) and self.has_gate(TOPOLOGY_GATE)}
 
     def add_node(self, name, labels=None):
         """Creates a schedulable Node, or puts an existing one back to these labels."""
