@@ -29,6 +29,14 @@ rules:
   resources: [storageclasses]
   verbs: [get, list, watch]
 
+# What would get a pod refused once a rule has changed it. The operator can do without these.
+- apiGroups: [""]
+  resources: [limitranges]
+  verbs: [get, list, watch]
+- apiGroups: [node.k8s.io]
+  resources: [runtimeclasses]
+  verbs: [get, list, watch]
+
 # The selector of a pod's controller, and workloads' templates.
 - apiGroups: [""]
   resources: [replicationcontrollers]

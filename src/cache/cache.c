@@ -1,7 +1,9 @@
 #include "cache/cache.h"
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/metrics.h"
+#include "kube/version.h"
 
 struct cache {
     struct kube_client *client;
@@ -13,6 +15,9 @@ struct cache {
     enum detail needed[RESOURCE_COUNT];
     unsigned fact_kinds; /* those that policies need, and those that were asked for since */
     struct timer *follow_policies;
+    struct version_tracker *version;
+    bool ready;
+    bool denial_logged[RESOURCE_COUNT]; /* outlasts a store, which policies may stop and start */
 };
 
 static struct metric cached_objects = {
@@ -67,13 +72,55 @@ static void on_object_changed(void *context, enum resource resource, struct stor
             observer->object_changed(observer->context, resource, object, change);
 }
 
+static bool is_optional(enum resource resource)
+{
+    for (enum fact_kind kind = 0; kind < FACT_KIND_COUNT; kind++)
+        if (fact_resource(kind) == resource)
+            return fact_is_optional(kind);
+    return false;
+}
+
+static void log_denial(struct cache *cache, enum resource resource)
+{
+    const struct store *store = cache->stores[resource];
+    const char *plural = resources[resource].plural;
+
+    if (store_denied(store) && !cache->denial_logged[resource]) {
+        AUTO_FREE char *permission = xasprintf("get, list and watch %s", plural);
+        log_warn("a permission is missing, so rules aren't checked against these objects",
+                 "resource", plural, "permission", permission);
+        cache->denial_logged[resource] = true;
+    } else if (cache->denial_logged[resource] && store_synced(store) && !store_denied(store)) {
+        log_info("a missing permission has been granted", "resource", plural);
+        cache->denial_logged[resource] = false;
+    }
+}
+
 static void on_health_changed(void *context, enum resource resource)
 {
-    const struct cache *cache = context;
+    struct cache *cache = context;
 
+    cache->ready |= policies_ready(cache->policies) && !version_tracker_awaited(cache->version);
+    log_denial(cache, resource);
     for (struct cache_observer *observer = cache->observers; observer; observer = observer->next)
         if (observer->health_changed)
             observer->health_changed(observer->context, resource);
+}
+
+static void on_version_answered(void *context, bool is_new)
+{
+    struct cache *cache = context;
+
+    for (struct cache_observer *observer = cache->observers; observer; observer = observer->next)
+        if (is_new && observer->release_changed)
+            observer->release_changed(observer->context);
+    if (!cache->ready)
+        on_health_changed(cache, RESOURCE_POLICY);
+}
+
+static void on_reconnected(void *context)
+{
+    version_tracker_refresh(((struct cache *)context)->version);
 }
 
 static void on_policy_changed(void *context, struct text name, enum policy_change change)
@@ -113,6 +160,8 @@ static void adjust_store(struct cache *cache, enum resource resource)
         .resource = resource,
         .detail = needed_detail(cache, resource),
         .namespaces = &cache->options.watch_namespaces,
+        .optional = is_optional(resource),
+        .by_namespace = resource == RESOURCE_LIMIT_RANGE,
         .pool = &cache->pool,
         .covers = covers,
         .object_changed = on_object_changed,
@@ -152,11 +201,12 @@ struct cache *cache_new(struct kube_client *client, const struct cache_options *
 {
     struct cache *cache = NEW(cache);
     struct policies_options policies = {options->namespace, on_policy_changed, on_health_changed,
-                                        cache};
+                                        on_reconnected, cache};
 
     cache->client = client;
     cache->options = *options;
     cache->follow_policies = timer_new(kube_client_loop(client), follow_policies, cache);
+    cache->version = version_tracker_start(client, on_version_answered, cache);
     cache->policies = policies_new(client, &policies);
     return cache;
 }
@@ -168,6 +218,7 @@ void cache_free(struct cache *cache)
     for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++)
         store_free(MOVE(cache->stores[resource]));
     policies_free(cache->policies);
+    version_tracker_free(cache->version);
     timer_free(cache->follow_policies);
     free(cache);
 }
@@ -190,7 +241,7 @@ void cache_remove_observer(struct cache *cache, struct cache_observer *observer)
 
 bool cache_ready(const struct cache *cache)
 {
-    return policies_ready(cache->policies);
+    return cache->ready;
 }
 
 struct kube_client *cache_client(const struct cache *cache)
@@ -243,6 +294,8 @@ static const struct slice *find_object(const struct store *store, struct arena *
 {
     const struct slice *found = NULL;
 
+    if (query->kind == FACT_LIMIT_RANGES)
+        return store_read_namespace(store, query->namespace, arena);
     if (query->kind == FACT_DEFAULT_CLASS) {
         MAP_EACH(entry, store_objects(store))
             found = better_default_class(found, stored_object_read(entry->value, arena));
@@ -265,7 +318,10 @@ void cache_find_fact(struct cache *cache, struct arena *arena, struct fact *fact
     if (!cache->stores[resource])
         adjust_store(cache, resource);
     const struct store *store = cache->stores[resource];
-    if (store_synced(store)) {
+    if (store_denied(store)) {
+        fact->failure = text_of("a permission is missing");
+        fact->state = FACT_FAILED;
+    } else if (store_synced(store)) {
         fact->object = find_object(store, arena, &fact->query);
         fact->state = fact->object ? FACT_FOUND : FACT_ABSENT;
     } else {
@@ -274,12 +330,20 @@ void cache_find_fact(struct cache *cache, struct arena *arena, struct fact *fact
     }
 }
 
+bool cache_is_denied(const struct cache *cache, enum fact_kind kind)
+{
+    return store_denied(cache->stores[fact_resource(kind)]);
+}
+
 struct engine cache_engine(const struct cache *cache, struct facts facts)
 {
+    int minor = version_tracker_minor(cache->version);
+
+    /* Releases mostly add to what a pod may have, so the oldest is the most careful guess. */
     return (struct engine){.rules = cache_rules(cache),
                            .facts = facts,
                            .default_pod_security = cache->options.default_pod_security,
-                           .kubernetes = NEWEST_KUBERNETES};
+                           .kubernetes = minor ? minor : OLDEST_KUBERNETES};
 }
 
 void cache_update_metrics(const struct cache *cache)
@@ -288,7 +352,10 @@ void cache_update_metrics(const struct cache *cache)
             informer_last_heard(policies_informer(cache->policies)));
     for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++) {
         const struct store *store = cache->stores[resource];
-        if (store)
+        /* Nothing is read from a denied store, so its age must raise no alert. */
+        if (store_denied(store))
+            measure(resource, 0, clock_monotonic());
+        else if (store)
             measure(resource, store_objects(store)->count, store_last_heard(store));
     }
 }

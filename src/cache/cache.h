@@ -22,8 +22,10 @@ struct cache_observer {
     void (*policy_changed)(void *context, struct text name, enum policy_change change);
     void (*object_changed)(void *context, enum resource resource, struct stored_object *object,
                            enum object_change change);
-    /* A store has finished a list, begun or ceased to fail, or stopped; or policies are ready. */
+    /* A store has finished a list, begun or ceased to fail, or stopped; or the cache is ready. */
     void (*health_changed)(void *context, enum resource resource);
+    /* The API server is of another release, so the engine's results may differ. */
+    void (*release_changed)(void *context);
     void *context;
     struct cache_observer *next;
 };
@@ -52,7 +54,7 @@ struct store *cache_store(const struct cache *cache, enum resource resource);
 /* The reconciler's own need of a resource, on top of that. DETAIL_NONE ends it. */
 void cache_need(struct cache *cache, enum resource resource, enum detail detail);
 
-/* Why a store that the policy needs is failing, such as a missing permission. Else NULL. */
+/* Why a store that the policy can't do without is failing, as for a missing permission; or NULL. */
 const char *cache_failure_for(const struct cache *cache, const struct policy *policy);
 
 enum resource fact_resource(enum fact_kind kind);
@@ -62,6 +64,9 @@ enum resource fact_resource(enum fact_kind kind);
  * FACT_FAILED if it can't be. FACT_POLICY is FACT_ABSENT as soon as the policy isn't cached.
  */
 void cache_find_fact(struct cache *cache, struct arena *arena, struct fact *fact);
+
+/* Whether we may not read facts of this optional kind, so that fetching one is of no use. */
+bool cache_is_denied(const struct cache *cache, enum fact_kind kind);
 
 /* An engine on the live rule set, with the caller's source of facts. */
 struct engine cache_engine(const struct cache *cache, struct facts facts);

@@ -27,7 +27,8 @@ static void find_fact(void *context, struct arena *arena, struct fact *fact)
     }
     if (lookup->cache) {
         cache_find_fact(lookup->cache, arena, fact);
-        if (fact->state == FACT_FOUND || fact->query.kind == FACT_POLICY)
+        if (fact->state == FACT_FOUND || fact->query.kind == FACT_POLICY ||
+            cache_is_denied(lookup->cache, fact->query.kind))
             return;
     }
     /* The cache may only be behind: a StatefulSet makes a claim just before the pod. */
@@ -49,6 +50,8 @@ static const struct slice *answer_in(const struct fact_query *query, const struc
 {
     const struct slice *best = NULL;
 
+    if (query->kind == FACT_LIMIT_RANGES)
+        return slice_get(body, "items");
     if (query->kind != FACT_DEFAULT_CLASS)
         return fact_query_accepts(query, body) ? body : NULL;
     SLICE_EACH(class, slice_get(body, "items"))

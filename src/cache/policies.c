@@ -37,6 +37,13 @@ static void on_health_changed(void *context)
     policies->options.health_changed(policies->options.context, RESOURCE_POLICY);
 }
 
+static void on_reconnected(void *context)
+{
+    const struct policies *policies = context;
+
+    policies->options.reconnected(policies->options.context);
+}
+
 static void conclude_check(struct installed_policy *installed)
 {
     const struct policy *policy = installed->latest;
@@ -213,8 +220,8 @@ static void on_list_finished(void *context, UNUSED struct text namespace)
 
 struct policies *policies_new(struct kube_client *client, const struct policies_options *options)
 {
-    static const struct informer_handler handler = {on_list_started, on_list_finished, on_seen,
-                                                    on_deleted, on_health_changed};
+    static const struct informer_handler handler = {
+        on_list_started, on_list_finished, on_seen, on_deleted, on_health_changed, on_reconnected};
     struct policies *policies = NEW(policies);
 
     policies->client = client;

@@ -35,6 +35,7 @@ struct policies_options {
     const char *namespace; /* where dry runs are made */
     void (*changed)(void *context, struct text name, enum policy_change change);
     void (*health_changed)(void *context, enum resource resource);
+    void (*reconnected)(void *context); /* as in `struct informer_handler` */
     void *context;
 };
 

@@ -268,6 +268,21 @@ static void project_storage(struct projection *out, enum resource resource,
     }
 }
 
+static void project_limit_range(struct projection *out, const struct slice *range)
+{
+    buffer_add_byte(&out->json, '}');
+    open_member(out, "spec", '{');
+    copy_named(out, slice_get(range, "spec"), NAMES("limits"));
+}
+
+static void project_runtime_class(struct projection *out, const struct slice *class)
+{
+    buffer_add_byte(&out->json, '}');
+    copy_named(out, class, NAMES("overhead"));
+    open_member(out, "scheduling", '{');
+    copy_named(out, slice_get(class, "scheduling"), NAMES("nodeSelector", "tolerations"));
+}
+
 static void write_string(struct buffer *json, const char *name, struct text value)
 {
     write_name(json, text_of(name));
@@ -294,7 +309,7 @@ bool project(struct projection *out, enum resource resource, enum detail detail,
     project_identity(&out->json, slice_get_string(metadata, "namespace"),
                      slice_get_string(metadata, "name"), slice_get_string(metadata, "uid"));
     VECTOR_PUSH(NULL, &out->cuts, out->json.length);
-    /* Each leaves one member of the object open. */
+    /* Each finds `metadata` open, and leaves one member open. */
     if (resource == RESOURCE_POD)
         project_pod(out, detail, object);
     else if (resource == RESOURCE_NODE || resource == RESOURCE_NAMESPACE)
@@ -302,6 +317,10 @@ bool project(struct projection *out, enum resource resource, enum detail detail,
     else if (resource == RESOURCE_CLAIM || resource == RESOURCE_VOLUME ||
              resource == RESOURCE_STORAGE_CLASS)
         project_storage(out, resource, object);
+    else if (resource == RESOURCE_LIMIT_RANGE)
+        project_limit_range(out, object);
+    else if (resource == RESOURCE_RUNTIME_CLASS)
+        project_runtime_class(out, object);
     else
         project_workload(out, resource, detail, object);
     buffer_add(&out->json, "}}");

@@ -6,6 +6,12 @@ struct store {
     struct store_options options;
     struct informer *informer;
     struct map objects;
+    struct map namespaces; /* with `by_namespace`: from their names to `struct neighbours` */
+};
+
+/* The objects of one namespace, in order of name. */
+struct neighbours {
+    VECTOR_FIELDS(struct stored_object *);
 };
 
 static void write_key(struct buffer *key, struct text namespace, struct text name)
@@ -47,15 +53,67 @@ static struct text uid_of(const struct stored_object *object)
     return text_of((const char *)&object->parts[object->part_count]);
 }
 
+static void write_object(struct buffer *json, const struct stored_object *object)
+{
+    project_identity(json, stored_object_namespace(object), stored_object_name(object),
+                     uid_of(object));
+    for (size_t i = 0; i < object->part_count; i++)
+        rope_write(json, object->parts[i]);
+}
+
 struct slice *stored_object_read(const struct stored_object *object, struct arena *arena)
 {
     AUTO(buffer) json = {0};
 
-    project_identity(&json, stored_object_namespace(object), stored_object_name(object),
-                     uid_of(object));
-    for (size_t i = 0; i < object->part_count; i++)
-        rope_write(&json, object->parts[i]);
+    write_object(&json, object);
     return slice_parse(arena, arena_copy(arena, buffer_text(&json)), NULL);
+}
+
+struct slice *store_read_namespace(const struct store *store, struct text namespace,
+                                   struct arena *arena)
+{
+    const struct neighbours *neighbours = map_get(&store->namespaces, namespace);
+    AUTO(buffer) json = {0};
+
+    buffer_add_byte(&json, '[');
+    for (size_t i = 0; neighbours && i < neighbours->count; i++) {
+        buffer_add(&json, i ? "," : "");
+        write_object(&json, neighbours->items[i]);
+    }
+    buffer_add_byte(&json, ']');
+    return slice_parse(arena, arena_copy(arena, buffer_text(&json)), NULL);
+}
+
+static void join_neighbours(struct store *store, struct stored_object *object)
+{
+    struct map_entry *entry = map_insert(&store->namespaces, stored_object_namespace(object));
+
+    if (!entry->value)
+        entry->value = NEW(neighbours);
+    struct neighbours *neighbours = entry->value;
+    size_t place = neighbours->count;
+    VECTOR_PUSH(NULL, neighbours, object);
+    for (; place && strcmp(object->entry->key, neighbours->items[place - 1]->entry->key) < 0;
+         place--)
+        neighbours->items[place] = neighbours->items[place - 1];
+    neighbours->items[place] = object;
+}
+
+static void leave_neighbours(struct store *store, const struct stored_object *object)
+{
+    struct map_entry *entry = map_find(&store->namespaces, stored_object_namespace(object));
+    struct neighbours *neighbours = entry->value;
+    size_t kept = 0;
+
+    VECTOR_EACH(neighbour, neighbours)
+        if (*neighbour != object)
+            neighbours->items[kept++] = *neighbour;
+    neighbours->count = kept;
+    if (kept)
+        return;
+    free(neighbours->items);
+    free(neighbours);
+    map_remove(&store->namespaces, entry);
 }
 
 static void notify(struct store *store, struct stored_object *object, enum object_change change)
@@ -68,6 +126,8 @@ static void remove_object(struct store *store, struct stored_object *object)
     if (!object)
         return;
     notify(store, object, OBJECT_DELETED);
+    if (store->options.by_namespace)
+        leave_neighbours(store, object);
     for (size_t i = 0; i < object->part_count; i++)
         rope_release(store->options.pool, object->parts[i]);
     map_remove(&store->objects, object->entry);
@@ -88,6 +148,8 @@ static struct stored_object *add_object(struct store *store, struct text namespa
     object->part_count = (unsigned char)part_count;
     object->entry = map_insert(&store->objects, buffer_text(&key));
     object->entry->value = object;
+    if (store->options.by_namespace)
+        join_neighbours(store, object);
     return object;
 }
 
@@ -183,14 +245,15 @@ static void on_list_finished(void *context, struct text namespace)
 
 struct store *store_new(struct kube_client *client, const struct store_options *options)
 {
-    static const struct informer_handler handler = {on_list_started, on_list_finished, on_seen,
-                                                    on_deleted, on_health_changed};
+    static const struct informer_handler handler = {on_list_started, on_list_finished,  on_seen,
+                                                    on_deleted,      on_health_changed, NULL};
     struct store *store = NEW(store);
     struct informer_options watch = {
         .resource = options->resource,
         .namespaces = options->namespaces,
         .metadata_only =
             options->resource == RESOURCE_NODE || options->resource == RESOURCE_NAMESPACE,
+        .optional = options->optional,
     };
 
     store->options = *options;
@@ -206,6 +269,7 @@ void store_free(struct store *store)
     MAP_EACH(entry, &store->objects)
         remove_object(store, entry->value);
     map_cleanup(&store->objects);
+    map_cleanup(&store->namespaces);
     free(store);
 }
 
@@ -225,6 +289,11 @@ bool store_synced(const struct store *store)
 const char *store_failure(const struct store *store)
 {
     return store ? informer_failure(store->informer) : NULL;
+}
+
+bool store_denied(const struct store *store)
+{
+    return store && informer_denied(store->informer);
 }
 
 const struct map *store_objects(const struct store *store)

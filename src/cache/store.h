@@ -26,12 +26,14 @@ struct store_options {
     enum resource resource;
     enum detail detail;
     const struct texts *namespaces;
+    bool optional;          /* see informer_denied() */
+    bool by_namespace;      /* for store_read_namespace() */
     struct rope_pool *pool; /* stores share one, since pods repeat their workloads' templates */
     /* Objects in other namespaces aren't kept. */
     bool (*covers)(void *context, struct text namespace);
     void (*object_changed)(void *context, enum resource resource, struct stored_object *object,
                            enum object_change change);
-    /* It has finished a list, or has begun or ceased to fail. */
+    /* It has finished a list, or has begun or ceased to fail or to be denied. */
     void (*health_changed)(void *context, enum resource resource);
     void *context;
 };
@@ -45,6 +47,7 @@ void store_set_detail(struct store *store, enum detail detail);
 /* These take NULL, for a store that isn't running. */
 bool store_synced(const struct store *store);
 const char *store_failure(const struct store *store);
+bool store_denied(const struct store *store);
 struct stored_object *store_find(const struct store *store, struct text namespace,
                                  struct text name);
 
@@ -54,6 +57,10 @@ double store_last_heard(const struct store *store);
 
 /* A copy to read or edit. It has no resourceVersion, `kind` or `apiVersion`. */
 struct slice *stored_object_read(const struct stored_object *object, struct arena *arena);
+
+/* An array of such copies, in order of name, from a store that is kept `by_namespace`. */
+struct slice *store_read_namespace(const struct store *store, struct text namespace,
+                                   struct arena *arena);
 
 /* Absent for a cluster-scoped object. */
 struct text stored_object_namespace(const struct stored_object *object);

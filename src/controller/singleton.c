@@ -79,8 +79,8 @@ struct singleton *singleton_watch(struct kube_client *client, enum resource reso
                                   const char *namespace, const char *name,
                                   void (*changed)(void *context), void *context)
 {
-    static const struct informer_handler handler = {on_list_started, on_list_finished, on_seen,
-                                                    on_deleted, on_health_changed};
+    static const struct informer_handler handler = {on_list_started, on_list_finished,  on_seen,
+                                                    on_deleted,      on_health_changed, NULL};
     struct singleton *singleton = NEW(singleton);
     AUTO_FREE char *selector = xasprintf("metadata.name=%s", name);
     struct text only = text_of(namespace);

@@ -12,6 +12,11 @@ bool fact_query_accepts(const struct fact_query *query, const struct slice *obje
            (!query->uid.length || text_equal(query->uid, slice_string_at(object, "metadata.uid")));
 }
 
+bool fact_is_optional(enum fact_kind kind)
+{
+    return kind == FACT_LIMIT_RANGES || kind == FACT_RUNTIME_CLASS;
+}
+
 const char *fact_kind_name(enum fact_kind kind)
 {
     static const char *const names[FACT_KIND_COUNT] = {
@@ -38,7 +43,7 @@ struct text fact_problem(struct arena *arena, const struct fact *fact)
 {
     const char *kind = fact_kind_name(fact->query.kind);
     struct text subject =
-        fact->query.kind == FACT_DEFAULT_CLASS
+        fact->query.kind == FACT_DEFAULT_CLASS || fact->query.kind == FACT_LIMIT_RANGES
             ? text_of(kind)
             : arena_printf(arena, "%s \"%.*s\"", kind, NAME_ARGS(fact->query.name));
 

@@ -34,6 +34,9 @@ bool fact_queries_equal(const struct fact_query *a, const struct fact_query *b);
 /* Whether an object of the right name, or NULL, answers the query. */
 bool fact_query_accepts(const struct fact_query *query, const struct slice *object);
 
+/* Whether the engine does without a fact of this kind that is FACT_FAILED, and says nothing. */
+bool fact_is_optional(enum fact_kind kind);
+
 /* "Node", "PersistentVolumeClaim", and so on. */
 const char *fact_kind_name(enum fact_kind kind);
 

@@ -49,7 +49,9 @@ struct feed {
     struct timer *resume, *steady;
     int cheap_failures, costly_failures, bad_watches;
     double failing_since;
-    int misses; /* requests that found the server away, since it last took one */
+    int misses;       /* requests that found the server away, since it last took one */
+    double watch_due; /* when the server should end the watch under way; 0 for a list */
+    bool interrupted; /* the last request failed, or was a watch that ended early */
 
     /* The request under way. */
     struct kube_call *call;
@@ -59,12 +61,27 @@ struct feed {
     int fault_status;
 };
 
-static void set_health(struct feed *feed, const char *failure, bool serious)
+static void set_health(struct feed *feed, const char *failure, bool serious, bool denied)
 {
-    if (!string_set(&feed->health.failure, text_of(failure)) && serious == feed->health.serious)
+    struct feed_health *health = &feed->health;
+
+    if (!string_set(&health->failure, text_of(failure)) && serious == health->serious &&
+        denied == health->denied)
         return;
-    feed->health.serious = serious;
+    health->serious = serious;
+    health->denied = denied;
     feed->source->health_changed(feed->source);
+}
+
+static void set_healthy(struct feed *feed)
+{
+    set_health(feed, NULL, false, false);
+}
+
+static bool is_denial(const struct feed *feed, const struct kube_reply *reply)
+{
+    return feed->source->optional &&
+           (reply->status == KUBE_FORBIDDEN || reply->status == KUBE_NOT_FOUND);
 }
 
 static bool may_pass(const struct kube_reply *reply)
@@ -82,7 +99,8 @@ static void set_failure(struct feed *feed, const struct kube_reply *reply)
         feed->failing_since = now;
     set_health(feed, reply->failure,
                health->serious || !health->synced || !may_pass(reply) ||
-                   now - feed->failing_since >= kube_client_timeout(feed->source->client));
+                   now - feed->failing_since >= kube_client_timeout(feed->source->client),
+               health->denied || is_denial(feed, reply));
 }
 
 static void forget_position(struct feed *feed)
@@ -102,8 +120,10 @@ static bool had_outage(const struct feed *feed)
 
 static void back_off(struct feed *feed, const struct kube_reply *reply)
 {
+    /* A denial may stand for months, and each attempt is a line in the server's audit log. */
     bool cheap = reply->status < KUBE_SERVER_ERROR && reply->status != KUBE_GONE &&
-                 reply->status != KUBE_TOO_MANY_REQUESTS && !feed->opened;
+                 reply->status != KUBE_TOO_MANY_REQUESTS && !feed->opened &&
+                 !is_denial(feed, reply);
     double pause = cheap || reply->retry_after > 0
                        ? backoff_pause(CHEAP_RETRY, feed->cheap_failures++)
                        : backoff_pause(COSTLY_RETRY, feed->costly_failures++);
@@ -123,6 +143,7 @@ static bool set_fault(struct feed *feed, int status, const char *fault)
 static struct kube_reply end_request(struct feed *feed, const struct kube_reply *reply)
 {
     feed->call = NULL;
+    feed->interrupted = reply->failure || clock_monotonic() < feed->watch_due;
     if (feed->opened)
         feed->misses = 0;
     else if (reply->status == KUBE_NO_REPLY || reply->status >= KUBE_SERVER_ERROR)
@@ -157,11 +178,20 @@ static void report_unreadable(const struct feed *feed, const struct slice *outli
              namespace, "name", name, "error", error ? error->message : "larger than 16 MiB");
 }
 
+static void note_opened(struct feed *feed)
+{
+    const struct feed_source *source = feed->source;
+
+    feed->opened = true;
+    if (feed->interrupted && source->handler.reconnected)
+        source->handler.reconnected(source->context);
+}
+
 static void on_page_opened(void *context)
 {
     struct feed *feed = context;
 
-    feed->opened = true;
+    note_opened(feed);
     if (!feed->next_page)
         feed->source->handler.list_started(feed->source->context, text_of(feed->namespace));
 }
@@ -209,7 +239,7 @@ static void list_finished(struct feed *feed, struct text version)
     feed->health.last_heard = clock_monotonic();
     feed->source->handler.list_finished(feed->source->context, text_of(feed->namespace));
     if (!feed->bad_watches) /* A list says nothing of what is wrong with watches. */
-        set_health(feed, NULL, false);
+        set_healthy(feed);
 }
 
 static void on_page_done(void *context, const struct kube_reply *outer)
@@ -236,7 +266,7 @@ static void on_watch_opened(void *context)
 {
     struct feed *feed = context;
 
-    feed->opened = true;
+    note_opened(feed);
     timer_start(feed->steady, STEADY_SECONDS);
 }
 
@@ -245,7 +275,7 @@ static void on_watch_steady(void *context)
     struct feed *feed = context;
 
     feed->cheap_failures = feed->costly_failures = feed->bad_watches = 0;
-    set_health(feed, NULL, false);
+    set_healthy(feed);
 }
 
 static bool apply_event(struct feed *feed, struct arena *arena, const struct slice *event,
@@ -341,11 +371,12 @@ static void add_parameter(struct buffer *query, const char *name, const char *va
 }
 
 /* Returns how long to wait for the end. Lengths vary, so that watches don't all end together. */
-static double add_watch_parameters(struct buffer *query, const struct feed *feed)
+static double add_watch_parameters(struct buffer *query, struct feed *feed)
 {
     double usual = fmax(kube_client_timeout(feed->source->client), 2 * STEADY_SECONDS);
     double seconds = floor(usual * (1 + random_fraction() / 2));
 
+    feed->watch_due = clock_monotonic() + seconds;
     buffer_printf(query, "watch=true&allowWatchBookmarks=true&timeoutSeconds=%.0f", seconds);
     add_parameter(query, "resourceVersion", feed->version);
     return seconds * (1 + WATCH_GRACE) + STEADY_SECONDS;
@@ -366,6 +397,7 @@ static void send_request(void *context)
         .lane = feed->version ? KUBE_LANE_WATCH : KUBE_LANE_LIST,
     };
 
+    feed->watch_due = 0;
     if (feed->version)
         request.timeout = add_watch_parameters(&query, feed);
     else if (!feed->unpaged)

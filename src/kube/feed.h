@@ -19,8 +19,10 @@ struct informer_handler {
     void (*list_finished)(void *context, struct text namespace);
     void (*seen)(void *context, const struct slice *object);
     void (*deleted)(void *context, const struct slice *object);
-    /* Optional: informer_failure() has a new answer. */
+    /* Optional: informer_failure() or informer_denied() has a new answer. */
     void (*health_changed)(void *context);
+    /* Optional: the server answers again after a watch ended early, so it may be a new one. */
+    void (*reconnected)(void *context);
 };
 
 /* What the feeds of one informer have in common. It outlives them. */
@@ -28,10 +30,10 @@ struct feed_source {
     struct kube_client *client;
     enum resource resource;
     char *field_selector;
-    bool metadata_only;
+    bool metadata_only, optional;
     struct informer_handler handler;
     void *context;
-    /* Some feed's `failure` or `serious` has changed. */
+    /* Some feed's `failure`, `serious` or `denied` has changed. */
     void (*health_changed)(struct feed_source *source);
 };
 
@@ -39,6 +41,7 @@ struct feed_health {
     bool synced;
     char *failure;
     bool serious; /* the failure leaves us with nothing, needs a person, or has lasted */
+    bool denied;  /* an optional resource was refused, and hasn't been read since */
     double last_heard;
 };
 

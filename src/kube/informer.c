@@ -10,14 +10,25 @@ struct informer {
     VECTOR(struct feed *) feeds;
     char *logged;  /* any failure */
     char *failure; /* a serious one */
+    bool denied;
 };
 
 static const char *first_failure(const struct informer *informer, bool only_serious)
 {
-    VECTOR_EACH(feed, &informer->feeds)
-        if (feed_health(*feed)->failure && (feed_health(*feed)->serious || !only_serious))
-            return feed_health(*feed)->failure;
+    VECTOR_EACH(feed, &informer->feeds) {
+        const struct feed_health *health = feed_health(*feed);
+        if (health->failure && !health->denied && (health->serious || !only_serious))
+            return health->failure;
+    }
     return NULL;
+}
+
+static bool any_denied(const struct informer *informer)
+{
+    VECTOR_EACH(feed, &informer->feeds)
+        if (feed_health(*feed)->denied)
+            return true;
+    return false;
 }
 
 static void on_health_changed(struct feed_source *source)
@@ -26,12 +37,15 @@ static void on_health_changed(struct feed_source *source)
     const char *resource = resources[source->resource].plural;
     const char *failure = first_failure(informer, false);
     bool is_news = string_set(&informer->logged, text_of(failure));
+    bool was_denied = informer->denied;
 
+    informer->denied = any_denied(informer);
     if (is_news && failure)
         log_warn("cannot list or watch; will keep trying", "resource", resource, "error", failure);
-    else if (is_news)
+    else if (is_news && !informer->denied)
         log_info("can list and watch again", "resource", resource);
-    if (string_set(&informer->failure, text_of(first_failure(informer, true))) &&
+    if ((string_set(&informer->failure, text_of(first_failure(informer, true))) ||
+         informer->denied != was_denied) &&
         source->handler.health_changed)
         source->handler.health_changed(source->context);
 }
@@ -60,6 +74,7 @@ struct informer *informer_start(struct kube_client *client, const struct informe
         .resource = options->resource,
         .field_selector = xstrdup(options->field_selector),
         .metadata_only = options->metadata_only,
+        .optional = options->optional,
         .handler = *handler,
         .context = context,
         .health_changed = on_health_changed,
@@ -85,6 +100,11 @@ bool informer_synced(const struct informer *informer)
 const char *informer_failure(const struct informer *informer)
 {
     return informer->failure;
+}
+
+bool informer_denied(const struct informer *informer)
+{
+    return informer->denied;
 }
 
 double informer_last_heard(const struct informer *informer)

@@ -12,6 +12,7 @@ struct informer_options {
     const struct texts *namespaces; /* of a namespaced resource; NULL or empty for all */
     const char *field_selector;     /* not yet escaped */
     bool metadata_only;
+    bool optional; /* its user can do without: see informer_denied() */
 };
 
 struct informer *informer_start(struct kube_client *client, const struct informer_options *options,
@@ -29,6 +30,12 @@ bool informer_synced(const struct informer *informer);
  * that what we report doesn't flap. It is logged at once.
  */
 const char *informer_failure(const struct informer *informer);
+
+/*
+ * Whether the server has refused an optional resource, or lacks it. The informer then keeps trying,
+ * but slowly, and has no failure and logs nothing until it has succeeded.
+ */
+bool informer_denied(const struct informer *informer);
 
 /* clock_monotonic() when the server last showed that we were current. */
 double informer_last_heard(const struct informer *informer);

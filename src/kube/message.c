@@ -33,8 +33,9 @@ static bool add_path(struct buffer *target, const struct kube_request *request,
 {
     const struct resource_info *resource = &resources[request->resource];
 
-    buffer_add(target, strchr(resource->api_version, '/') ? "/apis/" : "/api/");
-    buffer_add(target, resource->api_version);
+    if (*resource->api_version)
+        buffer_printf(target, "/%s/%s", strchr(resource->api_version, '/') ? "apis" : "api",
+                      resource->api_version);
     if (resource->namespaced && request->namespace.length) {
         buffer_add(target, "/namespaces");
         if (!add_segment(target, request->namespace, error))
@@ -61,7 +62,8 @@ bool message_compose(struct message *message, const struct kube_request *request
                      struct error **error)
 {
     bool watches = request->lane == KUBE_LANE_WATCH;
-    bool lists = request->verb == KUBE_GET && !request->name.length && !watches;
+    bool lists = request->verb == KUBE_GET && !request->name.length && !watches &&
+                 request->resource != RESOURCE_VERSION;
 
     *message = (struct message){
         .method = forms[request->verb].method,

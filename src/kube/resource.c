@@ -30,4 +30,5 @@ const struct resource_info resources[RESOURCE_COUNT] = {
     [RESOURCE_WEBHOOK_CONFIGURATION] = {"admissionregistration.k8s.io/v1",
                                         "MutatingWebhookConfiguration",
                                         "mutatingwebhookconfigurations", false},
+    [RESOURCE_VERSION] = {"", "version.Info", "version", false},
 };

@@ -29,6 +29,7 @@ enum resource {
     RESOURCE_CLUSTER_ROLE,
     RESOURCE_CRD,
     RESOURCE_WEBHOOK_CONFIGURATION,
+    RESOURCE_VERSION, /* no object, but /version: see kube/version.h */
     RESOURCE_COUNT,
 };
 

@@ -12,7 +12,7 @@ static struct metric evaluations = {
     .labels = {"resource"},
 };
 
-/* With neither a namespace nor a name, it stands for the whole store. */
+/* With no name, it stands for all objects of the namespace; with neither, for the whole store. */
 static struct text dependency_name(struct arena *arena, enum resource resource,
                                    struct text namespace, struct text name)
 {
@@ -38,6 +38,10 @@ void dependents_requeue(struct reconciler *reconciler, enum resource resource,
     /* Any class may be, or have been, the default one. */
     if (resource == RESOURCE_STORAGE_CLASS)
         group_visit(&reconciler->dependents, store_name(&arena, resource), requeue);
+    if (resource == RESOURCE_LIMIT_RANGE)
+        group_visit(&reconciler->dependents,
+                    dependency_name(&arena, resource, stored_object_namespace(object), NO_TEXT),
+                    requeue);
 }
 
 void dependents_requeue_store(struct reconciler *reconciler, enum resource resource)
@@ -151,7 +155,7 @@ void assessment_alert(struct assessment *assessment, struct report *report, enum
 static bool may_be_lag(const struct outcome *outcome, const struct note *note)
 {
     VECTOR_EACH(fact, &outcome->facts)
-        if (fact->state == FACT_FAILED)
+        if (fact->state == FACT_FAILED && !fact_is_optional(fact->query.kind))
             return false;
     return note->reason == REASON_LOOKUP_FAILED;
 }

@@ -193,6 +193,15 @@ static void on_health(void *context, enum resource resource)
     timer_ensure(reconciler->queue.turn, 0);
 }
 
+static void on_release(void *context)
+{
+    struct reconciler *reconciler = context;
+
+    reconciler->caught_up = false;
+    queue_everything(&reconciler->queue);
+    timer_ensure(reconciler->queue.turn, 0);
+}
+
 struct reconciler *reconciler_start(struct cache *cache, const struct reconciler_options *options)
 {
     struct event_base *loop = kube_client_loop(cache_client(cache));
@@ -205,6 +214,7 @@ struct reconciler *reconciler_start(struct cache *cache, const struct reconciler
         .observer = {.policy_changed = on_policy,
                      .object_changed = on_object,
                      .health_changed = on_health,
+                     .release_changed = on_release,
                      .context = reconciler},
         .rules_changed = true,
         .deleted_policies = deleted_policies_new(cache),

@@ -5,10 +5,11 @@
  *   object      a pod, or a workload with its kind; a pod with no spec gets one container, "app"
  *   edit        a merge patch, by somebody else, of the object as the last step left it
  *   defaulted   true to give the pod, after any `edit`, what the API server adds: pod/defaults.h
- *   policies    {NAME: SPEC}; `match` may be left out. This and the next three last until replaced.
- *   objects     the cluster: nodes, namespaces, claims, controllers
+ *   policies    {NAME: SPEC}; `match` may be left out. This and the next four last until replaced.
+ *   objects     the cluster: nodes, namespaces, claims, controllers, LimitRanges, RuntimeClasses
  *   unreadable  kinds whose look-ups fail
  *   invalid     names of policies that exist, but are invalid
+ *   kubernetes  the API server's minor release, such as 34; by default the newest
  *   at          create (the default), binding with `node`, reconcile; for workloads update, inspect
  *   explain     true to get the notes that only `explain` shows
  *
@@ -287,6 +288,7 @@ static const struct step_member {
     {"explain", SLICE_BOOLEAN, false},   {"changes", SLICE_OBJECT, false},
     {"record", SLICE_OBJECT, false},     {"notes", SLICE_ARRAY, false},
     {"defaulted", SLICE_BOOLEAN, false}, {"recordText", SLICE_STRING, false},
+    {"kubernetes", SLICE_NUMBER, false},
 };
 
 static bool check_member(const struct slice *member, bool in_first_step, struct error **error)

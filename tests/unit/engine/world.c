@@ -60,6 +60,7 @@ void world_update(struct world *world, const struct slice *step)
         world->unreadable = slice_get(step, "unreadable");
     if (slice_get(step, "invalid"))
         world->invalid = slice_get(step, "invalid");
+    world->kubernetes = (int)slice_integer(slice_get(step, "kubernetes"), world->kubernetes);
 }
 
 static bool lists(const struct slice *array, struct text wanted)
@@ -107,6 +108,27 @@ struct slice *world_cached_pod(const struct world *world, struct arena *arena,
     return as_cached(arena, RESOURCE_POD, detail, pod);
 }
 
+/* One that names no namespace is in every one. */
+static const struct slice *find_limit_ranges(const struct world *world, struct arena *arena,
+                                             struct text namespace)
+{
+    AUTO(buffer) json = {0};
+
+    buffer_add_byte(&json, '[');
+    SLICE_EACH(object, world->objects) {
+        struct text home = slice_string_at(object, "metadata.namespace");
+        if (!text_is(slice_get_string(object, "kind"), "LimitRange") ||
+            (home.data && !text_equal(home, namespace)))
+            continue;
+        buffer_add(&json, json.length > 1 ? "," : "");
+        slice_write(&json, world->cached
+                               ? as_cached(arena, RESOURCE_LIMIT_RANGE, DETAIL_BRIEF, object)
+                               : object);
+    }
+    buffer_add_byte(&json, ']');
+    return slice_parse(arena, arena_copy(arena, buffer_text(&json)), NULL);
+}
+
 static void find_fact(void *context, struct arena *arena, struct fact *fact)
 {
     const struct world *world = context;
@@ -117,6 +139,10 @@ static void find_fact(void *context, struct arena *arena, struct fact *fact)
         fact->failure = text_of("forbidden");
     } else if (query->kind == FACT_POLICY) {
         fact->state = lists(world->invalid, query->name) ? FACT_FOUND : FACT_ABSENT;
+    } else if (query->kind == FACT_LIMIT_RANGES) {
+        ck_assert_msg(query->namespace.length, "LimitRanges were asked for with no namespace");
+        fact->object = find_limit_ranges(world, arena, query->namespace);
+        fact->state = FACT_FOUND;
     } else {
         fact->object = find_object(world, query);
         if (!fact->object && query->kind == FACT_NAMESPACE && text_is(query->name, "shop"))
@@ -129,8 +155,9 @@ static void find_fact(void *context, struct arena *arena, struct fact *fact)
 
 struct engine world_engine(struct world *world)
 {
-    return (struct engine){
-        .rules = &world->rules, .facts = {find_fact, world}, .kubernetes = NEWEST_KUBERNETES};
+    return (struct engine){.rules = &world->rules,
+                           .facts = {find_fact, world},
+                           .kubernetes = world->kubernetes ?: NEWEST_KUBERNETES};
 }
 
 void world_cleanup(struct world *world)

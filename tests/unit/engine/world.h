@@ -10,10 +10,11 @@ struct world {
     const struct slice *objects;    /* an array of manifests */
     const struct slice *unreadable; /* an array of kinds, whose look-ups fail */
     const struct slice *invalid;    /* an array of names of policies that exist, but are invalid */
+    int kubernetes;                 /* the server's minor release; 0 for the newest */
     bool cached;                    /* facts are only what the operator's caches keep of them */
 };
 
-/* Takes each of the members `policies`, `objects`, `unreadable` and `invalid` that `step` has. */
+/* Takes any of `policies`, `objects`, `unreadable`, `invalid` and `kubernetes` that `step` has. */
 void world_update(struct world *world, const struct slice *step);
 
 /* Adds a valid PodMutationPolicy. Its fragments get their normal forms from an offline dry run. */

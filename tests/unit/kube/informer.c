@@ -41,8 +41,8 @@ static void health_changed(UNUSED void *context)
 
 static void start(const struct texts *namespaces)
 {
-    const struct informer_handler handler = {list_started, list_finished, seen, deleted,
-                                             health_changed};
+    const struct informer_handler handler = {list_started, list_finished,  seen,
+                                             deleted,      health_changed, NULL};
     const struct informer_options options = {.resource = RESOURCE_POD, .namespaces = namespaces};
 
     informer = informer_start(script.client, &options, &handler, NULL);
