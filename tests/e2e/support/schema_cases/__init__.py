@@ -1,0 +1,19 @@
+"""Random cases drawn from src/pod/schema_table.h, and the API server's verdict on them.
+
+    schema      the table, with the server's enums and required members
+    pools       the few values that each field takes
+    focus       the related fields on which some cases concentrate
+    drawing     a random pod that has those fields
+    repair      mends it until the server admits it
+    world       the namespaces, and the objects that pods name
+    pods        admitted pods
+    rules       policies, cut from valid pod templates
+    server      dry runs, with and without the operator
+    installer   puts policies in force
+    merge       what a rule would have made
+    survival    which of a pod's own values are gone
+    oracle      judges one case
+    shrink      cuts a failing case down
+    report      counts, and the summary
+    campaign    runs it all
+"""

@@ -1,0 +1,120 @@
+"""Runs rounds of cases. What a round draws depends only on the seed, its number and the server."""
+
+import itertools
+import shutil
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from ..control_plane import ControlPlane
+from .drawing import Drawing
+from .focus import Foci, Focus
+from .installer import Installer
+from .oracle import Oracle, Verdict
+from .pods import Pod, draw_pod
+from .report import Group, Report, skip_group
+from .rules import Rules
+from .schema import Schema
+from .server import Server
+from .shrink import Case, Shrinker
+from .trees import Json, one_line
+from .world import World
+
+# Each set of policies meets each pod of its focus, which spreads the cost of making both.
+FOCI_IN_A_ROUND = 4
+POLICY_SETS = 6
+PODS = 10
+ROUNDS_IN_A_DISTRICT = 5
+THREADS = 4
+
+
+class Campaign:
+    """A context manager. The operator must be running, and leave out the world's twins."""
+
+    def __init__(self, cluster: ControlPlane, world: World, seed: int):
+        self._world = world
+        self._seed = seed
+        self._schema = Schema(cluster.api)
+        self._foci = Foci(self._schema, seed)
+        self._server = Server(cluster)
+        self._executor = ThreadPoolExecutor(THREADS)
+        self._installer = Installer(cluster.api, self._executor)
+        self._oracle = Oracle(self._schema, self._server)
+        self.report = Report(self._schema)
+
+    def __enter__(self) -> "Campaign":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._executor.shutdown(cancel_futures=True)
+        self._server.close()
+
+    def _draw(self, number: int, round_number: int) -> tuple[list[Pod], list[list[Json]]]:
+        focus: Focus = self._foci.draw(number)
+        district = self._world.district(round_number // ROUNDS_IN_A_DISTRICT)
+
+        def drawing(what: str, index: int) -> Drawing:
+            return Drawing(self._schema, f"{self._seed}/{number}/{what}/{index}")
+
+        pods = self._executor.map(
+            lambda index: draw_pod(drawing("pod", index), self._server, focus, district),
+            range(PODS))
+        sets = self._executor.map(
+            lambda index: Rules(drawing("rules", index), self._server, focus).policies(),
+            range(POLICY_SETS))
+        return list(filter(None, pods)), list(sets)
+
+    def run_round(self, number: int) -> None:
+        drawn = [self._draw(number * FOCI_IN_A_ROUND + index, number)
+                 for index in range(FOCI_IN_A_ROUND)]
+        wanted = [specs for _, sets in drawn for specs in sets]
+        installed = iter(self._installer.install(wanted))
+        self.report.totals["policies"] += sum(map(len, wanted))
+        self.report.add_refusals(self._installer.refusals)
+        self._installer.refusals.clear()
+        pairs = [(pod, policies) for pods, sets in drawn
+                 for policies in itertools.islice(installed, len(sets)) if policies.specs
+                 for pod in pods]
+        for pods, _ in drawn:
+            for pod in pods:
+                self.report.add_pod(pod)
+        verdicts = self._executor.map(lambda pair: self._oracle.judge(*pair), pairs)
+        for (pod, policies), verdict in zip(pairs, verdicts):
+            self.report.add(Case(number, pod, list(policies.specs.values())), verdict)
+
+    def _example(self, name: str, group: Group, shows: Callable[[Verdict], bool] | None) -> str:
+        case, detail = group.example, group.detail
+        if shows:
+            case, verdict = Shrinker(self._server, self._installer, self._oracle).shrink(
+                case, shows)
+            detail = verdict.failure.detail if verdict.failure else detail
+        namespace = case.pod.namespace
+        return "\n".join([
+            f"{name} ({group.count} cases)", f"  message:   {detail}",
+            f"  replay:    PROPERTY_SEED={self._seed} PROPERTY_ROUND={case.round}",
+            f"  namespace: {one_line(namespace.labels)} {one_line(namespace.limit_ranges)}",
+            *(f"  policy:    {one_line(spec)}" for spec in case.specs),
+            f"  pod:       {one_line(case.pod.manifest)}", ""])
+
+    def save_examples(self, folder: Path, shrink: set[str]) -> str:
+        """Writes one case of each group, and returns those of the failures.
+
+        `shrink` says which to cut down: "failures", "needless" or both.
+        """
+        def fails(name: str) -> Callable[[Verdict], bool]:
+            return lambda verdict: bool(verdict.failure) and verdict.failure.group == name
+
+        def skips(name: str) -> Callable[[Verdict], bool]:
+            return lambda verdict: any(skip.admitted_anyway and skip_group(skip) == name
+                                       for skip in verdict.skips)
+
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        (folder / "summary.txt").write_text(self.report.summary() + "\n")
+        for kind, groups, test in (("failures", self.report.failures, fails),
+                                   ("needless", self.report.needless, skips)):
+            with open(folder / f"{kind}.txt", "w") as file:
+                for name, group in sorted(groups.items(), key=lambda each: -each[1].count):
+                    print(self._example(name, group, test(name) if kind in shrink else None),
+                          file=file, flush=True)
+        return (folder / "failures.txt").read_text()

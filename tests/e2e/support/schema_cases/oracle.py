@@ -1,0 +1,168 @@
+"""Judges one pod under one set of policies, by asking the server."""
+
+import json
+import re
+from dataclasses import dataclass, field
+
+from .installer import CHOICE, PolicySet
+from .merge import apply_injection, apply_overlay
+from .pods import Pod
+from .schema import Schema
+from .server import Reply, Server
+from .survival import Survival
+from .trees import Json, Path, at, clone, differences, dotted, one_line
+
+RECORD = "podmutator.dev/applied"
+WARNING = re.compile(r"podmutator: policy (\S+): (\w+): (\w+)\[(.*?)\]: (.*)")
+# These come with a rule that applied.
+ADVICE = {"QoSChanged", "MayNeverEnd", "MayHideEnvFrom"}
+# The server derives these, or adds to them, so a pod that is sent again has them as first written.
+DERIVED = ("affinity", "topologySpreadConstraints", "resources", "nodeSelector", "overhead",
+           "priority", "preemptionPolicy", "serviceAccount")
+BLANKS = [(r'^(Pod|pods) "pod" is \w+: \[?', ""), (r"(violates PodSecurity .*?) \(.*", r"\1"),
+          (r"(Invalid|Duplicate|Unsupported) value: (\S*\{.*\}|\[.*\])", r"\1 value: _"),
+          (r'"(baseline|restricted)(:[\w.]+)?"', r"\1"), (r'"[^"]*"', "_"), (r"\[[^\]]*\]", "[]"),
+          (r"\b(initC|c)ontainers\[\]", "containers[]"),
+          (r"\b(cpu|memory|ephemeral-storage)\b", "RESOURCE"), (r"(?<![\w/])/[\w./]+", "PATH"),
+          (r"(?<=container )(app|proxy|setup|logs|agent)\b|(?<=/)(app|proxy)\b", "_"),
+          (r"\b\d[\w.]*", "N")]
+
+
+def blanked(message: str) -> str:
+    """Without names and numbers, so that messages of one kind are equal."""
+    for pattern, replacement in BLANKS:
+        message = re.sub(pattern, replacement, message)
+    return message
+
+
+@dataclass(frozen=True)
+class Failure:
+    group: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Skip:
+    reason: str
+    message: str
+    admitted_anyway: bool | None  # None if other rules changed the spec, which `merge` can't model.
+
+
+@dataclass
+class Verdict:
+    failure: Failure | None = None
+    changed: bool = False
+    applied: list[tuple[str, Json]] = field(default_factory=list)  # Each rule's kind, and the rule.
+    skips: list[Skip] = field(default_factory=list)
+
+
+def _refusal(what: str, reply: Reply) -> Failure:
+    message = reply.body.get("message", "")
+    first = next((f"{cause.get('field')}: {cause['message']}" for cause in reply.causes),
+                 re.sub(r"(?<=\w), (?=m(in|ax)imum |cpu |memory ).*|\]$", "", message))
+    return Failure(f"{what}: {blanked(first)}", message)
+
+
+def _content(pod: Json) -> Json:
+    """What matters of an admitted pod, in a form that can be sent again."""
+    kept = ("labels", "annotations", "ownerReferences", "generateName")
+    return {"metadata": {name: value for name, value in pod["metadata"].items() if name in kept},
+            "spec": pod["spec"]}
+
+
+def _rule(spec: Json, kind: str, name: str) -> Json:
+    return next(rule for rule in spec[kind] if rule.get("name", rule.get("key")) == name)
+
+
+def _applied(result: Json, policies: PolicySet) -> list[tuple[str, Json]]:
+    record = json.loads(at(result, ("metadata", "annotations", RECORD)) or "{}")
+    return [(kind, rule) for name, spec in policies.specs.items()
+            for kind in ("overlays", "volumeInjections") for rule in spec.get(kind, [])
+            if at(record, ("policies", name, "rules", f"{kind}[{rule['name']}]"))]
+
+
+def _is_servers_doing(path: Path, pod: Pod, result: Json) -> bool:
+    """A new class brings its own priority, and has the server drop redundant tolerations."""
+    if path[1] == "tolerations":
+        return "runtimeClassName" in result["spec"]
+    return path[1] in ("priority", "preemptionPolicy", "overhead") and any(
+        result["spec"].get(name) != pod.without_us["spec"].get(name)
+        for name in ("priorityClassName", "runtimeClassName"))
+
+
+class Oracle:
+    def __init__(self, schema: Schema, server: Server):
+        self._schema = schema
+        self._server = server
+        self._survival = Survival(schema)
+
+    def _lost_value(self, pod: Pod, policies: PolicySet, result: Json) -> Failure | None:
+        lost = self._survival.lost(pod.manifest, result, list(policies.specs.values()))
+        anyway = self._survival.lost(pod.manifest, pod.without_us, []) if lost else []
+        for path in lost:
+            if path not in anyway and not _is_servers_doing(path, pod, result):
+                return Failure(f"lost its own value: {blanked(dotted(path))}",
+                               f"{dotted(path)} had {one_line(at(pod.manifest, path))}")
+        return None
+
+    def _second_admission(self, pod: Pod, result: Json) -> Failure | None:
+        again = self._server.pod(result, pod.namespace.name)
+        if again.admitted and _content(again.body) == result:
+            return None
+        without_us = self._server.pod(result, pod.namespace.twin)
+        if not without_us.admitted:
+            return None
+        if not again.admitted:
+            return _refusal("refused the second time", again)
+        expected, found = _content(without_us.body), _content(again.body)
+        paths = sorted(differences(expected, found), key=lambda path: path[0] != "spec")
+        if not paths:
+            return None
+        return Failure(f"changed the second time: {blanked(dotted(paths[0][:3]))}",
+                       f"{dotted(paths[0])} was {one_line(at(expected, paths[0]))}, "
+                       f"and became {one_line(at(found, paths[0]))}")
+
+    def _would_be_admitted(self, pod: Pod, result: Json, kind: str, rule: Json) -> bool:
+        merged = clone(result)
+        spec = merged["spec"]
+        for name in DERIVED:
+            spec.pop(name, None)
+            if name in pod.manifest["spec"]:
+                spec[name] = clone(pod.manifest["spec"][name])
+        if kind == "overlays":
+            apply_overlay(self._schema, spec, rule)
+        elif kind == "volumeInjections":
+            apply_injection(spec, rule)
+        elif kind == "labelTransfers":
+            merged["metadata"]["labels"][rule["targetKey"]] = pod.namespace.labels["tier"]
+        elif kind in ("labels", "annotations"):
+            merged["metadata"].setdefault(kind, {})[rule["key"]] = rule.get("value", "")
+        return self._server.pod(merged, pod.namespace.twin).admitted
+
+    def _skips(self, pod: Pod, policies: PolicySet, reply: Reply, alone: bool) -> list[Skip]:
+        skips = {}
+        for found in filter(None, map(WARNING.fullmatch, reply.warnings)):
+            name, reason, kind, rule_name, message = found.groups()
+            spec = policies.specs.get(name)
+            if spec and spec.get("mode") != "Audit" and reason not in ADVICE:
+                skips[name, kind, rule_name] = Skip(
+                    reason, blanked(message), self._would_be_admitted(
+                        pod, _content(reply.body), kind, _rule(spec, kind, rule_name))
+                    if alone else None)
+        return list(skips.values())
+
+    def judge(self, pod: Pod, policies: PolicySet) -> Verdict:
+        metadata = pod.manifest["metadata"]
+        labels = {**metadata.get("labels", {}), CHOICE: policies.label}
+        reply = self._server.pod({**pod.manifest, "metadata": {**metadata, "labels": labels}},
+                                 pod.namespace.name)
+        if not reply.admitted:
+            return Verdict(_refusal("refused", reply))
+        result = _content(reply.body)
+        applied = _applied(result, policies)
+        changed = RECORD in result["metadata"].get("annotations", {})
+        skips = self._skips(pod, policies, reply, alone=not applied)
+        failure = self._lost_value(pod, policies, reply.body)
+        if not failure and (changed or skips):
+            failure = self._second_admission(pod, result)
+        return Verdict(failure, changed, applied, skips)

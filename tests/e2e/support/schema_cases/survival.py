@@ -1,0 +1,95 @@
+"""Finds the values of a pod's manifest that the admitted pod lacks."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+from .merge import WHOLE_TYPES, identity
+from .schema import POD, Field, Schema
+from .trees import Json, Path
+
+UNITS = {"": 1, "m": Fraction(1, 1000), "k": 10**3, "M": 10**6, "G": 10**9,
+         "Ki": 2**10, "Mi": 2**20, "Gi": 2**30}
+
+
+def _amount(quantity: str) -> Fraction:
+    number, unit = re.fullmatch(r"([\d.]+)(\w*)", quantity).groups()
+    return Fraction(number) * UNITS[unit]
+
+
+class Survival:
+    """In these methods, `forced` holds what the rules that overwrite give for the same place."""
+
+    def __init__(self, schema: Schema):
+        self._schema = schema
+
+    def _in_object(self, type_name: str, own: Json, result: Json,
+                   forced: list[Json]) -> Iterator[Path]:
+        for name, value in own.items():
+            field = self._schema.types[type_name][name]
+            here = [each[name] for each in forced if name in each]
+            for path in self._in_field(field, value, result.get(name), here):
+                yield (name, *path)
+
+    def _in_single(self, field: Field, own: Any, result: Any, forced: list) -> Iterator[Path]:
+        if field.type in self._schema.types:
+            if not (forced and field.type in WHOLE_TYPES):
+                yield from self._in_object(field.type, own, result or {}, forced)
+        elif not forced and own != result and (own or result is not None):
+            if not (field.type == "Quantity" and result and _amount(own) == _amount(result)):
+                yield ()
+
+    def _in_field(self, field: Field, own: Any, result: Any, forced: list) -> Iterator[Path]:
+        if field.form == "ONE":
+            yield from self._in_single(field, own, result, forced)
+        elif field.form == "MAP":
+            for key, value in own.items():
+                here = [each for each in forced if key in each]
+                if list(self._in_single(field, value, (result or {}).get(key), here)):
+                    yield (key,)
+        elif field.type == "Container":
+            by_name = {each["name"]: each for each in result or []}
+            for index, each in enumerate(own):
+                for path in self._in_single(field, each, by_name.get(each["name"]), forced):
+                    yield (index, *path)
+        else:
+            yield from self._in_list(field, own, result or [], forced)
+
+    def _in_list(self, field: Field, own: list, result: list, forced: list) -> Iterator[Path]:
+        """Entries must keep their order, too."""
+        replaced = {identity(field, entry) for each in forced for entry in each}
+        start = 0
+        for index, entry in enumerate(own):
+            if identity(field, entry) in replaced:
+                continue
+            found = next((position for position in range(start, len(result))
+                          if not list(self._in_single(field, entry, result[position], []))), None)
+            if found is None:
+                yield (index,)
+            else:
+                start = found + 1
+
+    def lost(self, manifest: Json, result: Json, specs: list[Json]) -> list[Path]:
+        """What one of the policies says to overwrite doesn't count."""
+        forced = [part for spec in specs for part in _forced_by(spec)]
+        return list(self._in_object(POD, manifest, result, forced))
+
+
+def _forced_by(spec: Json) -> Iterator[Json]:
+    def forcing(kind: str) -> list[Json]:
+        return [rule for rule in spec.get(kind, []) if rule.get("onConflict", "Keep") != "Keep"]
+
+    for rule in forcing("overlays"):
+        container = rule.get("container", {})
+        pod = {**rule.get("pod", {}), "containers": container, "initContainers": container}
+        if "serviceAccountName" in pod:
+            pod["serviceAccount"] = pod["serviceAccountName"]
+        yield {"spec": pod}
+    for kind in ("labels", "annotations"):
+        yield {"metadata": {kind: {rule["key"]: "" for rule in forcing(kind)}}}
+    yield {"metadata": {"labels": {rule.get("targetKey", rule["sourceKey"]): ""
+                                   for rule in forcing("labelTransfers")}}}
+    if any(rule.get("safeToEvict") for rule in spec.get("volumeInjections", [])):
+        yield {"metadata": {"annotations": {
+            "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes": ""}}}
