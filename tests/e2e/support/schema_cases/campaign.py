@@ -83,6 +83,7 @@ class Campaign:
             self.report.add(Case(number, pod, list(policies.specs.values())), verdict)
 
     def _example(self, name: str, group: Group, shows: Callable[[Verdict], bool] | None) -> str:
+        """With `shows`, the case is first cut down as far as that still holds."""
         case, detail = group.example, group.detail
         if shows:
             case, verdict = Shrinker(self._server, self._installer, self._oracle).shrink(

@@ -49,8 +49,7 @@ class Drawing:
         fields = [each for each in self.schema.types[type_name].values()
                   if each.type not in ("Container", "EphemeralContainer")]
         chosen = []
-        if type_name in pools.UNIONS:
-            choices = [each for each in fields if each.type in self.schema.types]
+        if choices := list(filter(pools.is_alternative, fields)):
             focused = [each for each in choices if each.name in focus]
             chosen.append(self.pick(focused if focused and self.chance(0.8) else choices))
             fields = [each for each in fields if each not in choices]

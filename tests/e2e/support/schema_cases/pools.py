@@ -102,7 +102,7 @@ BY_NAME: dict[str, list[Any]] = {
     "NodeSelectorRequirement.key": ["pool", "metadata.name", "metadata.name"],
     "NodeSelectorRequirement.operator": ["In", "In", "In", "NotIn", "Exists"],
     "NodeSelectorRequirement.values": ["node-a", "node-b"], "nodeName": ["node-a", "node-b"],
-    "Toleration.key": ["pool", "pool", "disk", "node.kubernetes.io/not-ready"],
+    "Toleration.key": ["pool", "pool", "disk", "", "node.kubernetes.io/not-ready"],
     "priorityClassName": PRIORITY_CLASSES, "priority": [0], "runtimeClassName": RUNTIME_CLASSES,
     "serviceAccountName": SERVICE_ACCOUNTS, "serviceAccount": SERVICE_ACCOUNTS,
     "nameservers": ADDRESSES, "ip": ADDRESSES[:2], "finalizers": ["example.com/a"],
@@ -115,6 +115,11 @@ BY_NAME: dict[str, list[Any]] = {
 # Each of these holds exactly one of its members that are objects.
 UNIONS = {"Volume", "VolumeProjection", "Probe", "LifecycleHandler", "EnvVarSource",
           "EnvFromSource", "DownwardAPIVolumeFile"}
+# And exactly one of each of these pairs.
+PAIRS = {"FlockerVolumeSource": ("datasetName", "datasetUUID"),
+         "FCVolumeSource": ("targetWWNs", "wwids"), "EnvVar": ("value", "valueFrom"),
+         "ClusterTrustBundleProjection": ("name", "signerName"),
+         "PodResourceClaim": ("resourceClaimName", "resourceClaimTemplateName")}
 # The server demands these, or nearly always does, though its OpenAPI doesn't say so.
 ALSO_REQUIRED = {
     "Container.image", "PodTemplateSpec.spec", "PodTemplateSpec.metadata", "Toleration.key",
@@ -124,9 +129,7 @@ ALSO_REQUIRED = {
     "ExecAction.command", "TopologySpreadConstraint.labelSelector", "PodAffinityTerm.labelSelector",
     "LabelSelectorRequirement.values", "NodeSelectorRequirement.values",
     "ContainerRestartRule.exitCodes", "ResourceFieldSelector.containerName",
-    "FlockerVolumeSource.datasetName", "FCVolumeSource.lun", "FCVolumeSource.targetWWNs",
-    "PodCertificateProjection.keyPath", "ClusterTrustBundleProjection.signerName",
-    "PodResourceClaim.resourceClaimName"}
+    "FCVolumeSource.lun", "PodCertificateProjection.keyPath"}
 LONGEST_LISTS = {"searches": 6, "nameservers": 3, "volumes": 3, "ownerReferences": 1}
 
 
@@ -137,6 +140,12 @@ def values_for(field: Field) -> list[Any]:
 
 def entries_for(field: Field) -> dict[str, list[str]]:
     return MAPS.get(field.id) or MAPS.get(field.name) or LABELS
+
+
+def is_alternative(field: Field) -> bool:
+    """Whether it is among the members of which its holder has exactly one."""
+    return (field.name in PAIRS.get(field.holder, ())
+            or field.holder in UNIONS and field.type not in BY_TYPE)
 
 
 def is_required(field: Field) -> bool:

@@ -47,7 +47,8 @@ def _mend(drawing: Drawing, pod: Json, causes: list[Json]) -> bool:
     supplied = False
     for cause in causes:
         path, optional, absent = _locate(drawing.schema, pod, cause.get("field", ""))
-        if absent and cause.get("reason") == "FieldValueRequired" and not _is_rival(absent):
+        is_demanded = cause.get("reason") == "FieldValueRequired"
+        if absent and is_demanded and not pools.is_alternative(absent):
             at(pod, path)[absent.name] = drawing.value(absent, {})
             supplied = True
         elif optional not in NEVER_REMOVED:
@@ -60,10 +61,6 @@ def _mend(drawing: Drawing, pod: Json, causes: list[Json]) -> bool:
         if at(pod, path[:-1]) == [] and path[:-1] not in NEVER_REMOVED:
             remove(pod, path[:-1])
     return supplied or bool(unwanted)
-
-
-def _is_rival(field: Field) -> bool:
-    return field.holder in pools.UNIONS and field.type not in pools.BY_TYPE
 
 
 def repair(drawing: Drawing, pod: Json, send: Callable[[Json], Reply]) -> Reply | None:

@@ -66,8 +66,8 @@ class Schema:
     def used_in(self, value: Json, type_name: str) -> Iterator[str]:
         """The ids of the fields that a value has."""
         for name, member in value.items():
-            if field := self.member(type_name, name):
+            if member is not None and (field := self.member(type_name, name)):
                 yield field.id
                 if field.type in self.types:
                     for entry in member if field.form == "LIST" else [member]:
-                        yield from self.used_in(entry or {}, field.type)
+                        yield from self.used_in(entry, field.type)
