@@ -1,5 +1,6 @@
 #include "pod/schema.h"
 
+#include "base/names.h"
 #include "pod/mount_path.h"
 
 /* clang-format off */
@@ -30,19 +31,18 @@ const struct schema *const container_schema = &schemas[SCHEMA_Container];
 #define MERGES(strategy, ...) {true, MERGE_##strategy, {__VA_ARGS__}}
 /* clang-format on */
 
-/* Where overlays merge otherwise than the server's list keys say. */
+/* What the server's list keys don't tell of how overlays merge. */
 static const struct override {
     bool exists;
     uint8_t strategy;
     uint16_t keys[2];
 } overrides[SCHEMA_COUNT] = {
     /* The server has keys for these. */
-    [SCHEMA_Container_volumeDevices] = MERGES(WHOLE),
-    [SCHEMA_PodSpec_ephemeralContainers] = MERGES(WHOLE),
-    [SCHEMA_PodSpec_hostAliases] = MERGES(WHOLE),
-    [SCHEMA_PodSpec_resourceClaims] = MERGES(WHOLE),
-    [SCHEMA_PodSpec_schedulingGates] = MERGES(WHOLE),
-    [SCHEMA_ResourceRequirements_claims] = MERGES(WHOLE),
+    [SCHEMA_Container_volumeDevices] = MERGES(BY_LATER_KEY, SCHEMA_VolumeDevice_devicePath),
+    [SCHEMA_PodSpec_hostAliases] = MERGES(BY_LATER_KEY, SCHEMA_HostAlias_ip),
+    [SCHEMA_PodSpec_resourceClaims] = MERGES(BY_LATER_KEY, SCHEMA_PodResourceClaim_name),
+    [SCHEMA_PodSpec_schedulingGates] = MERGES(BY_LATER_KEY, SCHEMA_PodSchedulingGate_name),
+    [SCHEMA_ResourceRequirements_claims] = MERGES(BY_LATER_KEY, SCHEMA_ResourceClaim_name),
 
     /* It has none for these, though pod and policy each want their own entries in them. */
     [SCHEMA_Capabilities_add] = MERGES(AS_UNION),
@@ -51,6 +51,7 @@ static const struct override {
     [SCHEMA_PodDNSConfig_options] = MERGES(BY_KEY, SCHEMA_PodDNSConfigOption_name),
     [SCHEMA_PodSecurityContext_supplementalGroups] = MERGES(AS_UNION),
     [SCHEMA_PodSecurityContext_sysctls] = MERGES(BY_KEY, SCHEMA_Sysctl_name),
+    [SCHEMA_PodSpec_readinessGates] = MERGES(BY_LATER_KEY, SCHEMA_PodReadinessGate_conditionType),
     [SCHEMA_PodSpec_tolerations] = MERGES(BY_KEY, SCHEMA_Toleration_key, SCHEMA_Toleration_effect),
 
     /* A blend of two of these would be invalid, or be what neither author meant. */
@@ -139,7 +140,7 @@ struct text schema_entry_key(const struct schema *list, const struct slice *entr
     return key_value(schema_key(list, 0), entry);
 }
 
-bool schema_same_entry(const struct schema *list, const struct slice *a, const struct slice *b)
+bool schema_same_keys(const struct schema *list, const struct slice *a, const struct slice *b)
 {
     const struct schema *first = schema_key(list, 0), *second = schema_key(list, 1);
 
@@ -147,6 +148,39 @@ bool schema_same_entry(const struct schema *list, const struct slice *a, const s
         return is_same_path(key_value(first, a), key_value(first, b));
     return text_equal(key_value(first, a), key_value(first, b)) &&
            text_equal(key_value(second, a), key_value(second, b));
+}
+
+/* The taints of a failing node have no value, so Exists and Equal say the same of them. */
+static struct text operator_of(const struct slice *toleration)
+{
+    const char *const *valueless =
+        NAMES("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable");
+    struct text test = slice_get_string(toleration, "operator");
+
+    if (text_is(test, "Exists") && name_index(valueless, slice_get_string(toleration, "key")) >= 0)
+        return text_of("Equal");
+    return test.length ? test : text_of("Equal");
+}
+
+static bool tolerate_same_values(const struct slice *a, const struct slice *b)
+{
+    return text_equal(slice_get_string(a, "value"), slice_get_string(b, "value")) &&
+           text_equal(operator_of(a), operator_of(b));
+}
+
+/* A container may use several requests of one claim, but not one of them and the whole claim. */
+static bool requests_overlap(const struct slice *a, const struct slice *b)
+{
+    struct text first = slice_get_string(a, "request"), second = slice_get_string(b, "request");
+
+    return !first.length || !second.length || text_equal(first, second);
+}
+
+bool schema_same_entry(const struct schema *list, const struct slice *a, const struct slice *b)
+{
+    return schema_same_keys(list, a, b) &&
+           (list->type != SCHEMA_Toleration || tolerate_same_values(a, b)) &&
+           (list->type != SCHEMA_ResourceClaim || requests_overlap(a, b));
 }
 
 bool schema_keyed_by_path(const struct schema *list)

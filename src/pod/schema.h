@@ -70,7 +70,9 @@ enum merge_strategy {
     MERGE_WHOLE,     /* one value, never blended */
     MERGE_BY_MEMBER, /* an object */
     MERGE_BY_KEY,    /* a list of objects that their keys tell apart, each merged whole */
-    MERGE_AS_UNION,  /* a list in which each entry is its own key */
+    /* The same, for a list that the first release took whole. A rule may repeat its keys. */
+    MERGE_BY_LATER_KEY,
+    MERGE_AS_UNION, /* a list in which each entry is its own key */
 };
 
 /* Unless the field says otherwise, an object merges by member and any other value whole. */
@@ -82,7 +84,10 @@ const struct schema *schema_key(const struct schema *list, size_t position);
 /* The value of the entry's first key: a string, or a number as written. Otherwise absent. */
 struct text schema_entry_key(const struct schema *list, const struct slice *entry);
 
-/* Whether two entries of a list that merges by key are the same entry, whatever else they hold. */
+/* Whether two entries of a list that merges by key agree in its keys. */
+bool schema_same_keys(const struct schema *list, const struct slice *a, const struct slice *b);
+
+/* Whether they are the same entry. For tolerations and a container's claims that takes more. */
 bool schema_same_entry(const struct schema *list, const struct slice *a, const struct slice *b);
 
 /* Whether the first key is a path, so that spellings of it which differ can be the same key. */

@@ -214,10 +214,18 @@ static struct slices find_entries(struct run *run, struct target list, struct fr
                      list_entry_key(list.schema, wanted.written));
 }
 
+/* Under Overwrite, a whole claim takes the place of all the requests that the container had of it.
+ */
+static void drop_repeated_claim(struct merge *merge, struct slice *claim, const struct slice *first)
+{
+    if (slice_equal(claim, first) && draft_changed(claim))
+        journal_remove(merge->journal, merge->rule, claim);
+}
+
 static void merge_keyed_entry(struct merge *merge, struct target list, struct fragment wanted)
 {
     struct slices entries = find_entries(merge->run, list, wanted);
-    bool is_present = false;
+    const struct slice *first = NULL;
 
     /* The server allows two spellings of one path. Only the nearer one is the rule's concern. */
     if (entries.count > 1 && schema_keyed_by_path(list.schema)) {
@@ -231,10 +239,82 @@ static void merge_keyed_entry(struct merge *merge, struct target list, struct fr
             !schema_same_entry(list.schema, *entry, wanted.written))
             continue;
         merge_present(merge, *entry, wanted);
-        is_present = true;
+        if (first && list.schema->type == SCHEMA_ResourceClaim)
+            drop_repeated_claim(merge, *entry, first);
+        first = first ?: *entry;
     }
-    if (!is_present)
+    if (!first)
         journal_insert(merge->journal, merge->rule, list.object, NULL, wanted);
+}
+
+/* Whether the first release, to which `entry` and the rule's were one value, left it as it was. */
+static bool was_left(const struct merge *merge, const struct slice *entry)
+{
+    return merge->on_conflict == ON_CONFLICT_KEEP ||
+           journal_rival(merge->journal, merge->rule, entry);
+}
+
+/* The first release told tolerations apart by key and effect alone. */
+static void merge_toleration(struct merge *merge, struct target list, struct fragment wanted)
+{
+    struct slices entries = find_entries(merge->run, list, wanted);
+    size_t changes = merge->journal->changes;
+    bool is_correction = false;
+
+    VECTOR_EACH(entry, &entries)
+        is_correction |=
+            schema_same_keys(list.schema, *entry, wanted.written) && was_left(merge, *entry);
+    merge_keyed_entry(merge, list, wanted);
+    if (is_correction)
+        merge->run->corrections.edits += merge->journal->changes - changes;
+}
+
+static bool has_hostname(struct run *run, const struct slice *alias, const struct slice *hostname)
+{
+    return list_find(run->arena, &run->budget, slice_get(alias, "hostnames"),
+                     &schemas[SCHEMA_HostAlias_hostnames], slice_string(hostname))
+        .count;
+}
+
+/* The first line of /etc/hosts that has a name decides its address. */
+static bool would_redirect(struct run *run, const struct slice *alias, const struct slice *hostname)
+{
+    while ((alias = slice_skip_removed(alias->next)) && budget_spend(&run->budget, 2))
+        if (has_hostname(run, alias, hostname))
+            return true;
+    return false;
+}
+
+static void add_hostname(struct merge *merge, struct slices aliases, struct fragment hostname)
+{
+    struct slice *last = aliases.items[aliases.count - 1];
+
+    VECTOR_EACH(alias, &aliases)
+        if (!budget_spend(&merge->run->budget, 2) ||
+            has_hostname(merge->run, *alias, hostname.written))
+            return;
+    if (merge->on_conflict == ON_CONFLICT_OVERWRITE ||
+        !would_redirect(merge->run, last, hostname.written))
+        journal_insert(merge->journal, merge->rule,
+                       draft_ensure(&merge->journal->draft, last, "hostnames", SLICE_ARRAY), NULL,
+                       hostname);
+}
+
+/* An address has any number of names, so the rule's join the pod's. */
+static void merge_host_alias(struct merge *merge, struct target list, struct fragment wanted)
+{
+    struct slices aliases = find_entries(merge->run, list, wanted);
+    struct slice *last = aliases.count ? aliases.items[aliases.count - 1] : NULL;
+
+    /* A rule that has several entries for an address gives them as it has them. */
+    if (!slice_is(last, SLICE_OBJECT) || (journal_is_rules_own(merge->journal, merge->rule, last) &&
+                                          !journal_original(merge->journal, last))) {
+        journal_insert(merge->journal, merge->rule, list.object, NULL, wanted);
+        return;
+    }
+    FRAGMENT_EACH(hostname, fragment_member(wanted, text_of("hostnames")))
+        add_hostname(merge, aliases, hostname);
+    journal_hold(merge->journal, merge->rule, last, EDIT_KEEP);
 }
 
 static void merge_union(struct merge *merge, struct target list, struct fragment wanted)
@@ -263,6 +343,47 @@ static bool goes_on(struct merge *merge)
     return !merge->conflict && budget_spend(&merge->run->budget, MEMBER_STEPS);
 }
 
+static void merge_entries(struct merge *merge, struct target list, struct fragment wanted)
+{
+    FRAGMENT_EACH(element, wanted) {
+        if (!goes_on(merge))
+            return;
+        if (list.schema->type == SCHEMA_Toleration)
+            merge_toleration(merge, list, element);
+        else if (list.schema->type == SCHEMA_HostAlias)
+            merge_host_alias(merge, list, element);
+        else
+            merge_keyed_entry(merge, list, element);
+    }
+}
+
+/* Whether the first release, which took this list as one value, left it as it was. */
+static bool was_left_whole(const struct merge *merge, struct target list)
+{
+    /* The pod's own gates, for which Keep left it, may have been lifted since. */
+    if (list.schema->type == SCHEMA_PodSchedulingGate && merge->on_conflict == ON_CONFLICT_KEEP)
+        return true;
+    CHARGED_EACH(entry, list.object, &merge->run->budget, 1)
+        if (was_left(merge, entry))
+            return true;
+    return false;
+}
+
+static void merge_once_whole_list(struct merge *merge, struct target list, struct fragment wanted)
+{
+    struct corrections *corrections = &merge->run->corrections;
+    size_t changes = merge->journal->changes;
+    bool is_correction = was_left_whole(merge, list);
+
+    merge_entries(merge, list, wanted);
+    size_t edits = merge->journal->changes - changes;
+    corrections->edits += is_correction ? edits : 0;
+    /* With only the pod's claims or only the rule's, a container's claim led nowhere. */
+    if (list.schema->type == SCHEMA_PodResourceClaim)
+        corrections->lifts_skip |=
+            is_correction ? edits > 0 : slice_count(list.object) > slice_count(wanted.written);
+}
+
 static void merge_collection(struct merge *merge, struct target target, struct fragment wanted)
 {
     enum merge_strategy strategy = schema_merge_strategy(target.schema, wanted.written);
@@ -270,9 +391,9 @@ static void merge_collection(struct merge *merge, struct target target, struct f
     if (strategy == MERGE_AS_UNION) {
         merge_union(merge, target, wanted);
     } else if (strategy == MERGE_BY_KEY) {
-        FRAGMENT_EACH(element, wanted)
-            if (goes_on(merge))
-                merge_keyed_entry(merge, target, element);
+        merge_entries(merge, target, wanted);
+    } else if (strategy == MERGE_BY_LATER_KEY) {
+        merge_once_whole_list(merge, target, wanted);
     } else {
         SLICE_EACH(written, wanted.written)
             merge_member(merge, target, fragment_around(wanted, written));
@@ -329,17 +450,48 @@ const struct note *merge_into_pod(const struct turn *turn, const struct overlay 
     return merge.conflict;
 }
 
-const struct note *merge_into_container(const struct turn *turn, const struct overlay *overlay,
-                                        struct slice *container)
+static bool has_entry_with(const struct slice *list, const char *key, const char *value)
+{
+    return slice_find_by(list, key, text_of(value));
+}
+
+/* An init container's `restartPolicy` says whether it is a sidecar. */
+static bool would_change_kind(const struct slice *container, const struct slice *given)
+{
+    struct text policy = slice_get_string(given, "restartPolicy");
+
+    return policy.data && container_is_init(container) &&
+           text_is(policy, "Always") == runs_to_completion(container);
+}
+
+/* Whether a member of the rule's `container`, which is `given`, is for this kind of container. */
+static bool suits(const struct slice *container, const struct slice *given,
+                  const struct slice *member)
 {
     const char *const *only_for_lasting =
         NAMES("lifecycle", "livenessProbe", "readinessProbe", "startupProbe");
+
+    if (name_index(NAMES("restartPolicy", "restartPolicyRules"), member->key) >= 0 &&
+        would_change_kind(container, given))
+        return false;
+    if (runs_to_completion(container))
+        return name_index(only_for_lasting, member->key) < 0 &&
+               !(text_is(member->key, "resizePolicy") &&
+                 has_entry_with(member, "restartPolicy", "RestartContainer"));
+    /* A sidecar restarts anyway. Only a server that can restart them all lets it have rules. */
+    return !container_is_init(container) || !text_is(member->key, "restartPolicyRules") ||
+           has_entry_with(member, "action", "RestartAllContainers");
+}
+
+const struct note *merge_into_container(const struct turn *turn, const struct overlay *overlay,
+                                        struct slice *container)
+{
     struct merge merge = merge_of(turn, overlay);
 
     SLICE_EACH(written, overlay->container.written) {
         bool inherits = text_is(written->key, "securityContext");
         struct target target = {container, container_schema, inherits ? turn->run->spec : NULL};
-        if (!runs_to_completion(container) || name_index(only_for_lasting, written->key) < 0)
+        if (suits(container, overlay->container.written, written))
             merge_member(&merge, target, fragment_around(overlay->container, written));
     }
     return merge.conflict;

@@ -42,7 +42,8 @@ static const struct {
     {"dnsConfig.options", SLICE_ARRAY, MERGE_BY_KEY},
     {"containers.envFrom", SLICE_ARRAY, MERGE_AS_UNION},
     {"containers.args", SLICE_ARRAY, MERGE_WHOLE},
-    {"schedulingGates", SLICE_ARRAY, MERGE_WHOLE},
+    {"schedulingGates", SLICE_ARRAY, MERGE_BY_LATER_KEY},
+    {"readinessGates", SLICE_ARRAY, MERGE_BY_LATER_KEY},
     {"containers.startupProbe", SLICE_OBJECT, MERGE_WHOLE},
     {"containers.lifecycle.preStop", SLICE_OBJECT, MERGE_WHOLE},
     {"containers.lifecycle", SLICE_OBJECT, MERGE_BY_MEMBER},
@@ -58,6 +59,17 @@ START_TEST(each_field_has_its_way_to_merge)
 }
 END_TEST
 
+START_TEST(a_list_merges_by_the_keys_that_the_server_gives_it)
+{
+    for (const struct schema *row = schemas; row < schemas + SCHEMA_COUNT; row++) {
+        if (!row->keys[0])
+            continue;
+        ck_assert_int_ne(schema_merge_strategy(row, DRAFT_EMPTY(SLICE_ARRAY)), MERGE_WHOLE);
+        ck_assert_ptr_eq(schema_key(row, 0), &schemas[row->keys[0]]);
+    }
+}
+END_TEST
+
 static const struct {
     const char *path, *entries, *key;
     bool same;
@@ -68,8 +80,18 @@ static const struct {
     {"containers.volumeMounts", "[{mountPath: /a}, {mountPath: /a/b}]", "/a", false},
     {"containers.ports", "[{containerPort: 80}, {containerPort: 80, protocol: TCP}]", "80", true},
     {"containers.ports", "[{containerPort: 80}, {containerPort: 80, protocol: UDP}]", "80", false},
-    {"tolerations", "[{operator: Exists}, {key: ''}]", "", true},
+    {"tolerations", "[{operator: Exists}, {key: '', operator: Exists}]", "", true},
     {"tolerations", "[{key: a}, {key: a, effect: NoSchedule}]", "a", false},
+    {"tolerations", "[{key: a, value: b}, {key: a, value: c}]", "a", false},
+    {"tolerations", "[{key: a, value: b}, {key: a, value: b, operator: Equal}]", "a", true},
+    {"tolerations", "[{key: a}, {key: a, value: '', tolerationSeconds: 1}]", "a", true},
+    {"tolerations", "[{key: a}, {key: a, operator: Exists}]", "a", false},
+    {"tolerations", "[{key: a, value: '1', operator: Gt}, {key: a, value: '1', operator: Lt}]", "a",
+     false},
+    {"tolerations", "[{key: &k node.kubernetes.io/not-ready}, {key: *k, operator: Exists}]",
+     "node.kubernetes.io/not-ready", true},
+    {"containers.resources.claims", "[{name: a, request: b}, {name: a}]", "a", true},
+    {"containers.resources.claims", "[{name: a, request: b}, {name: a, request: c}]", "a", false},
 };
 
 START_TEST(keys_tell_entries_apart)
@@ -88,5 +110,6 @@ SUITE(schema)
     tcase_add_test(tests, members_are_found_through_objects_lists_and_maps);
     tcase_add_test(tests, every_field_is_found_in_its_own_type);
     tcase_add_loop_test(tests, each_field_has_its_way_to_merge, 0, COUNT_OF(merges));
+    tcase_add_test(tests, a_list_merges_by_the_keys_that_the_server_gives_it);
     tcase_add_loop_test(tests, keys_tell_entries_apart, 0, COUNT_OF(pairs));
 }

@@ -46,7 +46,7 @@ policies:
         imagePullSecrets: [{name: a}, {name: b}]
         securityContext: {sysctls: [&other-sysctl {name: b, value: new}, &sysctl {name: a, value: new}], supplementalGroups: [1, 2]}
         dnsConfig: {options: [&other-option {name: rotate}, &option {name: ndots, value: "2"}]}
-        tolerations: [&other-toleration {key: k, effect: NoSchedule}, &toleration {key: k, effect: NoExecute, operator: Exists}]
+        tolerations: [&other-toleration {key: k, effect: NoSchedule}, &toleration {key: k, effect: NoExecute, operator: Equal, value: own}]
         topologySpreadConstraints:
         - &other-spread {topologyKey: z, whenUnsatisfiable: ScheduleAnyway, maxSkew: 2}
         - &spread {topologyKey: z, whenUnsatisfiable: DoNotSchedule, maxSkew: 3}
@@ -300,12 +300,96 @@ then:
   notes: []
 - changes: {spec: *given}
 ---
-name: an init container that a rule makes a sidecar is one for every rule
-object: {spec: {initContainers: [{name: proxy}], containers: [{name: app}]}}
+name: restartPolicy never changes a container's kind, and its rules go where it goes
+object: &own {spec: {initContainers: [{name: setup}, &proxy {name: proxy, restartPolicy: Always}], containers: [{name: app}]}}
 policies:
-  a: {overlays: [{name: r, container: {tty: true}, containerSelector: {types: [Sidecar]}}]}
-  b: {overlays: [{name: r, container: {restartPolicy: Always, readinessProbe: &probe {grpc: {port: 80}}}, containerSelector: {names: [proxy]}}]}
-changes: {spec: {initContainers: [{name: proxy, restartPolicy: Always, readinessProbe: *probe, tty: true}]}}
+  p:
+    overlays:
+    - name: r
+      onConflict: Overwrite
+      container: &given {restartPolicy: Never, restartPolicyRules: &rules [{action: Restart, exitCodes: {operator: NotIn}}], tty: true}
+changes: {spec: {initContainers: [{<<: *given, name: setup}, {<<: *proxy, tty: true}], containers: [{<<: *given, name: app}]}}
+then:
+- {at: reconcile, notes: []}
+- object: *own
+  policies: {p: {overlays: [{name: r, container: &always {restartPolicy: Always, restartPolicyRules: *rules}}]}}
+  changes: {spec: {containers: [{<<: *always, name: app}]}}
+- object: *own
+  policies: {p: {overlays: [{name: r, container: &all {restartPolicy: Always, restartPolicyRules: [{action: RestartAllContainers}]}}]}}
+  changes: {spec: {initContainers: [{name: setup}, {<<: *all, name: proxy}], containers: [{<<: *all, name: app}]}}
+---
+name: a resize can't restart an init container that isn't a sidecar
+object: &own {spec: {initContainers: [{name: setup}, &proxy {name: proxy, restartPolicy: Always}], containers: [{name: app}]}}
+policies: {p: {overlays: [{name: r, container: &given {resizePolicy: [{resourceName: memory, restartPolicy: RestartContainer}], tty: true}}]}}
+changes: {spec: {initContainers: [{name: setup, tty: true}, {<<: [*given, *proxy]}], containers: [{<<: *given, name: app}]}}
+then:
+- object: *own
+  policies: {p: {overlays: [{name: r, container: &mild {resizePolicy: [{resourceName: cpu, restartPolicy: NotRequired}]}}]}}
+  changes: {spec: {initContainers: [{<<: *mild, name: setup}, {<<: [*mild, *proxy]}], containers: [{<<: *mild, name: app}]}}
+---
+name: gates, aliases, claims and devices join the pod's own
+object: &own
+  spec:
+    schedulingGates: [{name: own}]
+    readinessGates: [{conditionType: own}]
+    hostAliases: [&own-alias {ip: 192.0.2.1, hostnames: [own]}]
+    resourceClaims: [&own-claim {name: own, resourceClaimName: own}]
+    volumes: [{name: own, persistentVolumeClaim: {claimName: a}}, {name: new, persistentVolumeClaim: {claimName: b}}]
+    containers: [{name: app, resources: {claims: [{name: own}]}, volumeDevices: [&own-device {name: own, devicePath: /dev/a}]}]
+policies:
+  p:
+    overlays:
+    - &rule
+      name: r
+      pod:
+        schedulingGates: [{name: new}]
+        readinessGates: [{conditionType: new}, {conditionType: own}, {conditionType: new}]
+        hostAliases: [&alias {ip: 192.0.2.2, hostnames: [a]}, &again {ip: 192.0.2.2, hostnames: [b]}]
+        resourceClaims: [&claim {name: new, resourceClaimName: new}]
+      container:
+        resources: {claims: [&first {name: new, request: a}, &second {name: new, request: b}]}
+        volumeDevices: [&device {name: new, devicePath: /dev/b}]
+changes: &joined
+  spec:
+    schedulingGates: [{name: own}, {name: new}]
+    readinessGates: [{conditionType: own}, {conditionType: new}]
+    hostAliases: [*own-alias, *alias, *again]
+    resourceClaims: [*own-claim, *claim]
+    containers: [{name: app, resources: {claims: [{name: own}, *first, *second]}, volumeDevices: [*own-device, *device]}]
+then:
+- {at: reconcile, notes: []}
+- object: *own
+  policies: {p: {overlays: [{<<: *rule, onConflict: Overwrite}]}}
+  changes: *joined
+---
+name: hostnames join those of their address, but under Keep take none from another
+object: &own {spec: {hostAliases: [{ip: 192.0.2.1, hostnames: [own]}, &other {ip: 192.0.2.2, hostnames: [db]}], containers: [{name: app}]}}
+policies: {p: {overlays: [&rule {name: r, pod: {hostAliases: [{ip: 192.0.2.1, hostnames: [new, own, db]}]}}]}}
+changes: {spec: {hostAliases: [{ip: 192.0.2.1, hostnames: [own, new]}, *other]}}
+then:
+- {at: reconcile, notes: []}
+- object: *own
+  policies:
+    p: {overlays: [{<<: *rule, onConflict: Overwrite}]}
+    q: {overlays: [{name: r, pod: {hostAliases: [{ip: 192.0.2.1, hostnames: [more]}]}}]}
+  changes: {spec: {hostAliases: [{ip: 192.0.2.1, hostnames: [own, new, db, more]}, *other]}}
+---
+name: a container never gets a claim both whole and by request
+object: &own
+  spec:
+    resourceClaims: [{name: gpu, resourceClaimName: c}]
+    containers: [{name: app, resources: {claims: [{name: gpu, request: a}, {name: gpu, request: b}]}}]
+policies: {p: {overlays: [&rule {name: r, container: &whole {resources: {claims: [{name: gpu}]}}}]}}
+then:
+- policies: {p: {overlays: [{<<: *rule, onConflict: Overwrite}]}}
+  changes: {spec: {containers: [{<<: *whole, name: app}]}}
+---
+name: tolerations of other values stand side by side, and no rule outranks another for them
+object: {spec: {tolerations: [&own {key: arch, value: amd64, effect: NoSchedule}], containers: [{name: app}]}}
+policies:
+  a: {overlays: [{name: r, pod: {tolerations: [&arm {<<: *own, value: arm64}, &riscv {<<: *own, value: riscv64}]}}]}
+  b: {overlays: [{name: r, onConflict: Overwrite, pod: {tolerations: [&any {key: arch, operator: Exists, effect: NoSchedule}]}}]}
+changes: {spec: {tolerations: [*own, *arm, *riscv, *any]}}
 ---
 name: Overwrite never gives two mounts one spelling, which the server would refuse
 object: {spec: {volumes: [{name: v}, {name: w}], containers: [{name: app, volumeMounts: [{name: v, mountPath: /a/}, {name: v, mountPath: /a}]}]}}
