@@ -575,6 +575,12 @@ spec:
                       description: The generation of the policy that this condition describes.
                       type: integer
                       format: int64
+                    edition:
+                      description: >-
+                        On Ready, the edition of podmutator's rules under which this generation came
+                        into force; 1 if absent. Pods that only a later edition finds stale aren't
+                        rolled until the policy is edited.
+                      type: integer
                     lastTransitionTime:
                       description: When the status last changed.
                       type: string

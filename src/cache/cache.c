@@ -249,7 +249,7 @@ struct kube_client *cache_client(const struct cache *cache)
     return cache->client;
 }
 
-const struct policies *cache_policies(const struct cache *cache)
+struct policies *cache_policies(const struct cache *cache)
 {
     return cache->policies;
 }

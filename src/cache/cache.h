@@ -41,7 +41,7 @@ void cache_remove_observer(struct cache *cache, struct cache_observer *observer)
 bool cache_ready(const struct cache *cache);
 
 struct kube_client *cache_client(const struct cache *cache);
-const struct policies *cache_policies(const struct cache *cache);
+struct policies *cache_policies(const struct cache *cache);
 const struct ruleset *cache_rules(const struct cache *cache);
 
 /* Whether pods there are ours to change. */

@@ -5,6 +5,7 @@
 #include "cache/policy_check.h"
 #include "engine/kinds.h"
 #include "policy/dry_run/dry_run.h"
+#include "policy/edition.h"
 
 /* Dry runs share their connections with reviews' look-ups, and must leave most of them free. */
 enum {
@@ -123,6 +124,7 @@ static void load_generation(struct installed_policy *installed, const struct sli
         installed->previous = MOVE(installed->latest);
     policy_free(installed->latest);
     installed->latest = policy_compile(resource);
+    edition_read(installed->latest, slice_get(resource, "status"), THIS_EDITION);
     installed->state = POLICY_CHECKING;
     if (installed->latest->problems.count || !dry_run_count(installed->latest))
         conclude_check(installed);
@@ -243,6 +245,16 @@ void policies_free(struct policies *policies)
     map_cleanup(&policies->installed);
     ruleset_cleanup(&policies->rules);
     free(policies);
+}
+
+void policies_read_editions(struct policies *policies, int fallback)
+{
+    MAP_EACH(entry, &policies->installed) {
+        const struct installed_policy *installed = entry->value;
+        AUTO(arena) arena = {0};
+        edition_read(installed->latest, slice_parse(&arena, text_of(installed->status), NULL),
+                     fallback);
+    }
 }
 
 bool policies_ready(const struct policies *policies)

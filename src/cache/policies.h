@@ -42,6 +42,12 @@ struct policies_options {
 struct policies *policies_new(struct kube_client *client, const struct policies_options *options);
 void policies_free(struct policies *policies);
 
+/*
+ * A generation's edition is read as it arrives. A new leader reads it again, since the last one may
+ * have been of an earlier release. `fallback` is for a generation that has no status.
+ */
+void policies_read_editions(struct policies *policies, int fallback);
+
 /* True from when they were first listed, and each had a verdict or a failed attempt at one. */
 bool policies_ready(const struct policies *policies);
 

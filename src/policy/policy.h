@@ -161,6 +161,9 @@ struct policy {
     struct match match;
     struct text name, uid;
     int64_t generation;
+    /* This generation came into force under earlier meanings. For both, see policy/edition.h. */
+    bool predates_edition;
+    uint64_t spec_digest;
     bool audit;
     int64_t priority;
     VECTOR(struct rule *) rules;            /* by kind, and then as they are written */

@@ -76,7 +76,7 @@ static bool is_news(const struct forecaster *forecaster, const struct outcome *b
 
     if (earlier && !ruleset_find(forecaster->planned, verdict->name))
         VECTOR_EACH(old, &earlier->notes)
-            if (notes_equal(old, note))
+            if (notes_equal(old, note) && old->is_correction == note->is_correction)
                 return false;
     return true;
 }
@@ -134,7 +134,9 @@ static void visit_pod(void *context, UNUSED enum resource resource, struct slice
             effect->pods += effect->last_pod != number;
             effect->last_pod = number;
             actions |= effect->audit ? 0 : 1U << action;
-            add_note(forecaster, effect, note);
+            effect->replaces_pods |= action == ACTION_RECREATE && !awaits_edit(verdict, note);
+            const struct note reported = note_as_reported(verdict, note, &arena);
+            add_note(forecaster, effect, &reported);
         }
     }
     for (enum action action = 0; action < ACTION_COUNT; action++)
@@ -191,7 +193,7 @@ static void plan_restarts(struct forecaster *forecaster, const struct workload *
     VECTOR_EACH(policy, &forecaster->after.rules->policies) {
         AUTO_FREE char *key = key_of(its_pods, (*policy)->name, ACTION_RECREATE);
         const struct effect *stale = map_get(&forecaster->effects, text_of(key));
-        if (!stale || !policy_restarts(*policy, workload->kind))
+        if (!stale || !stale->replaces_pods || !policy_restarts(*policy, workload->kind))
             continue;
         struct effect *rollout = rollout_effect(forecaster, workload, (*policy)->name);
         VECTOR_EACH(note, &stale->notes)
@@ -256,6 +258,17 @@ static int compare_effects(const void *left, const void *right)
     return (int)a->action - (int)b->action;
 }
 
+/* Applying a spec that is installed already makes no new generation. */
+static const struct policy *once_applied(const struct policy *planned,
+                                         const struct ruleset *installed)
+{
+    const struct policy *present = ruleset_find(installed, planned->name);
+
+    return present && present->predates_edition && present->spec_digest == planned->spec_digest
+               ? present
+               : planned;
+}
+
 bool forecast_make(struct forecast *forecast, struct live *live, const struct settings *settings,
                    const struct ruleset *installed, const struct ruleset *planned,
                    struct error **error)
@@ -279,7 +292,7 @@ bool forecast_make(struct forecast *forecast, struct live *live, const struct se
         if (!texts_contain(&settings->removals, (*policy)->name))
             ruleset_put(&rules, *policy);
     VECTOR_EACH(policy, &planned->policies) {
-        ruleset_put(&rules, *policy);
+        ruleset_put(&rules, once_applied(*policy, installed));
         VECTOR_PUSH(&forecast->arena, &forecast->tallies, (struct tally){.policy = *policy});
     }
     bool complete = visit_cluster(&forecaster, live, error);

@@ -23,6 +23,7 @@ struct effect {
     const char *obstacle;      /* why the operator wouldn't roll a workload that needs it */
     VECTOR(struct note) notes; /* the different ones, up to a limit for each rule */
     bool has_more_notes;
+    bool replaces_pods; /* with ACTION_RECREATE: not all of them await an edit of the policy */
     size_t last_pod;
 };
 

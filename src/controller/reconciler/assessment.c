@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/metrics.h"
+#include "controller/reconciler/decisions.h"
 #include "controller/reconciler/deleted_policies.h"
 
 static struct metric evaluations = {
@@ -160,6 +161,11 @@ static bool may_be_lag(const struct outcome *outcome, const struct note *note)
     return note->reason == REASON_LOOKUP_FAILED;
 }
 
+static bool is_unasked_skip(const struct note *note)
+{
+    return reasons[note->reason].warns && reasons[note->reason].coverage == COVERAGE_SKIPPED;
+}
+
 static void tell_pod(struct assessment *assessment, const struct report *report, enum reason reason,
                      struct text message)
 {
@@ -177,15 +183,17 @@ static void tell_pod(struct assessment *assessment, const struct report *report,
 }
 
 static void report_note(struct assessment *assessment, const struct outcome *outcome,
-                        const struct policy *policy, const struct note *note)
+                        const struct verdict *verdict, const struct note *note)
 {
+    const struct policy *policy = verdict->policy;
+    const struct note reported = note_as_reported(verdict, note, assessment->arena);
     struct report *report = report_of(assessment->reconciler, policy->name);
     AUTO(buffer) message = {0};
 
-    note_describe(&message, note);
+    note_describe(&message, &reported);
     if (assessment_find(assessment, report, note->reason, buffer_text(&message)) &&
-        assessment->tracked->resource == RESOURCE_POD && reasons[note->reason].warns &&
-        !policy->audit && !may_be_lag(outcome, note))
+        assessment->tracked->resource == RESOURCE_POD && is_unasked_skip(note) && !policy->audit &&
+        !may_be_lag(outcome, note))
         tell_pod(assessment, report, note->reason, buffer_text(&message));
     if (note->reason == REASON_OUTRANKED && !text_equal(note->winner, policy->name))
         placement_join(&assessment->placement, &report->conflicts,
@@ -206,7 +214,7 @@ static void report_notes(struct assessment *assessment, const struct outcome *ou
         if (note > verdict->notes.items && !text_equal(note->rule, note[-1].rule))
             memset(of_this_rule, 0, sizeof(of_this_rule));
         if (note->reason > REASON_CHANGED && of_this_rule[note->reason]++ < SHORTLIST_LENGTH)
-            report_note(assessment, outcome, verdict->policy, note);
+            report_note(assessment, outcome, verdict, note);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "controller/reconciler/conditions.h"
 
 #include "base/clock.h"
+#include "policy/edition.h"
 
 enum {
     MOST_MESSAGE_PARTS = 8
@@ -93,8 +94,9 @@ static struct condition condition_conflict(const struct report *report, struct a
                               join_parts(&parts, report->conflicts.groups.count, arena)};
 }
 
-static void add_condition(struct json_object *conditions, const struct status_facts *facts,
-                          struct condition condition)
+static struct json_object *add_condition(struct json_object *conditions,
+                                         const struct status_facts *facts,
+                                         struct condition condition)
 {
     const struct slice *stored =
         slice_find_by(slice_get(facts->stored, "conditions"), "type", text_of(condition.type));
@@ -110,6 +112,16 @@ static void add_condition(struct json_object *conditions, const struct status_fa
     build_set_text(object, "message", condition.message);
     build_set(object, "observedGeneration", build_integer(facts->generation));
     build_set_text(object, "lastTransitionTime", since);
+    return object;
+}
+
+/* Only a generation's first status brings the number, so a CRD that prunes it causes no rewrite. */
+static void add_edition(struct json_object *ready, const struct status_facts *facts)
+{
+    int edition = edition_in_status(facts->stored, facts->generation, THIS_EDITION);
+
+    if (edition > FIRST_EDITION)
+        build_set(ready, EDITION_MEMBER, build_integer(edition));
 }
 
 static struct json_object *build_counts(const struct report *report)
@@ -144,7 +156,7 @@ struct json_object *status_build(const struct status_facts *facts)
     struct json_object *conditions = build_set(status, "conditions", build_array());
 
     build_set(status, "observedGeneration", build_integer(facts->generation));
-    add_condition(conditions, facts, facts->ready);
+    add_edition(add_condition(conditions, facts, facts->ready), facts);
     add_condition(conditions, facts,
                   report ? condition_synced(facts, &arena) : condition_unknown("Synced"));
     add_condition(conditions, facts,

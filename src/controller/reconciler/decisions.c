@@ -47,6 +47,33 @@ bool verdict_calls_for(const struct verdict *verdict, enum action action)
     return false;
 }
 
+bool awaits_edit(const struct verdict *verdict, const struct note *note)
+{
+    return note->is_correction && verdict->policy && verdict->policy->predates_edition;
+}
+
+bool verdict_replaces_pod(const struct verdict *verdict)
+{
+    VECTOR_EACH(note, &verdict->notes)
+        if (action_for(verdict, note) == ACTION_RECREATE && !awaits_edit(verdict, note))
+            return true;
+    return false;
+}
+
+struct note note_as_reported(const struct verdict *verdict, const struct note *note,
+                             struct arena *arena)
+{
+    struct note reported = *note;
+
+    if (awaits_edit(verdict, note))
+        reported.detail =
+            arena_printf(arena, "an upgrade of podmutator changed what this rule gives%s",
+                         verdict->policy->reconcile.restart_stale_pods
+                             ? "; the pod is rolled after the policy's next edit"
+                             : "");
+    return reported;
+}
+
 enum workload_kind followed_kind_of(enum resource resource)
 {
     return workload_kind_named(text_of(resources[resource].kind)) & FOLLOWED_KINDS;

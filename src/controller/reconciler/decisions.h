@@ -19,6 +19,16 @@ enum action {
 enum action action_for(const struct verdict *verdict, const struct note *note);
 bool verdict_calls_for(const struct verdict *verdict, enum action action);
 
+/* Whether the pod is stale only because of an upgrade, and the policy hasn't been edited since. */
+bool awaits_edit(const struct verdict *verdict, const struct note *note);
+
+/* Whether the verdict has a note that calls for recreation, and doesn't await an edit. */
+bool verdict_replaces_pod(const struct verdict *verdict);
+
+/* The note, which also says so if it awaits an edit. */
+struct note note_as_reported(const struct verdict *verdict, const struct note *note,
+                             struct arena *arena);
+
 enum {
     /* A Job's template can't be changed. */
     FOLLOWED_KINDS =

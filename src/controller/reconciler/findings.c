@@ -12,7 +12,8 @@ enum urgency {
     URGENCY_NEEDS_RECREATION,
     URGENCY_PENDING,
     URGENCY_ROLLOUT,
-    URGENCY_WARNING,
+    URGENCY_SKIP,
+    URGENCY_CAUTION, /* the rule applies, and may do harm */
     URGENCY_EXPECTED,
     URGENCY_COUNT,
 };
@@ -56,7 +57,9 @@ static enum urgency urgency_of(unsigned finding)
         return URGENCY_NEEDS_RECREATION;
     if (finding <= REASON_TEMPLATE_OUTDATED)
         return URGENCY_PENDING;
-    return reasons[finding].warns ? URGENCY_WARNING : URGENCY_EXPECTED;
+    if (!reasons[finding].warns)
+        return URGENCY_EXPECTED;
+    return reasons[finding].coverage == COVERAGE_SKIPPED ? URGENCY_SKIP : URGENCY_CAUTION;
 }
 
 struct text finding_printable(struct arena *arena, struct text text)

@@ -10,6 +10,7 @@
 #include "controller/reconciler/status.h"
 #include "controller/reconciler/workloads.h"
 #include "controller/reconciler/writes.h"
+#include "policy/edition.h"
 
 static struct metric queue_depth = {
     .name = "podmutator_queue_depth",
@@ -114,8 +115,18 @@ static void when_drained(struct reconciler *reconciler)
     }
 }
 
+static void begin(struct reconciler *reconciler)
+{
+    /* Where no statuses are written, nothing shows that a generation is newer than the upgrade. */
+    policies_read_editions(cache_policies(reconciler->cache),
+                           reconciler->options.status ? THIS_EDITION : FIRST_EDITION);
+    reconciler->has_begun = true;
+}
+
 static void work(struct reconciler *reconciler)
 {
+    if (!reconciler->has_begun)
+        begin(reconciler);
     if (reconciler->rules_changed) {
         reconciler->rules_changed = false;
         for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++)

@@ -15,6 +15,7 @@ struct reconciler {
     struct queue queue;
 
     enum detail needed_stores[RESOURCE_COUNT];
+    bool has_begun;
     bool rules_changed; /* and `needed_stores` doesn't yet reflect it */
     bool caught_up;     /* everything has been assessed under the present rules */
 

@@ -34,7 +34,7 @@ void workload_note_pod(struct assessment *assessment, const struct outcome *outc
 {
     VECTOR_EACH(verdict, &outcome->verdicts) {
         if (!verdict->policy || !verdict->policy->reconcile.restart_stale_pods ||
-            !verdict_calls_for(verdict, ACTION_RECREATE))
+            !verdict_replaces_pod(verdict))
             continue;
         const struct slice *owner =
             workload_of_pod(assessment->object, assessment->namespace, RESTARTABLE_KINDS,

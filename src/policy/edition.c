@@ -1,0 +1,78 @@
+#include "policy/edition.h"
+
+#include "json/draft.h"
+
+/* Those of the CRD. A path goes through each entry of a list, and comes before its parent's. */
+static const struct {
+    const char *path, *json;
+} DEFAULTS[] = {
+    {"mode", "\"Enforce\""},
+    {"priority", "0"},
+    {"match.allowOptOut", "false"},
+    {"volumeInjections.containerSelector.types", "[\"Regular\",\"Init\",\"Sidecar\"]"},
+    {"volumeInjections.containerSelector", "{}"},
+    {"volumeInjections.safeToEvict", "false"},
+    {"labelTransfers.source", "\"Node\""},
+    {"labelTransfers.targetType", "\"Label\""},
+    {"labelTransfers.onConflict", "\"Keep\""},
+    {"labels.onConflict", "\"Keep\""},
+    {"annotations.onConflict", "\"Keep\""},
+    {"overlays.onConflict", "\"Keep\""},
+    {"overlays.containerSelector.types", "[\"Regular\",\"Init\",\"Sidecar\"]"},
+    {"overlays.containerSelector", "{}"},
+    {"reconcile.pods", "\"Patch\""},
+    {"reconcile.templates", "\"Report\""},
+    {"reconcile.stalePods", "\"Report\""},
+    {"reconcile.maxConcurrentRollouts", "1"},
+    {"reconcile.onRemoval", "\"Revert\""},
+    {"reconcile", "{}"},
+};
+
+int edition_in_status(const struct slice *status, int64_t generation, int fallback)
+{
+    const struct slice *ready =
+        slice_find_by(slice_get(status, "conditions"), "type", text_of("Ready"));
+    int64_t edition = slice_integer(slice_get(ready, EDITION_MEMBER), FIRST_EDITION);
+
+    if (!ready || slice_integer(slice_get(ready, "observedGeneration"), 0) != generation)
+        return fallback;
+    /* After a downgrade, new pods get our meanings, whatever a later release's were. */
+    if (edition > THIS_EDITION)
+        return THIS_EDITION;
+    return edition < FIRST_EDITION ? FIRST_EDITION : (int)edition;
+}
+
+void edition_read(struct policy *policy, const struct slice *status, int fallback)
+{
+    policy->predates_edition =
+        edition_in_status(status, policy->generation, fallback) < THIS_EDITION;
+}
+
+static void remove_default(struct draft *draft, struct slice *value, struct text path,
+                           const struct slice *usual)
+{
+    struct text key;
+
+    if (slice_is(value, SLICE_ARRAY)) {
+        SLICE_EACH(entry, value)
+            remove_default(draft, entry, path, usual);
+    } else if (value && text_split(&path, '.', &key)) {
+        remove_default(draft, slice_find(value, key), path, usual);
+        if (!path.data && slice_equal(slice_find(value, key), usual))
+            draft_remove(draft, value, key);
+    }
+}
+
+uint64_t spec_digest(const struct slice *spec)
+{
+    AUTO(arena) arena = {0};
+    AUTO(buffer) json = {0};
+    struct draft draft = {.arena = &arena};
+    struct slice *bare = slice_copy(&arena, spec);
+
+    for (size_t i = 0; i < COUNT_OF(DEFAULTS); i++)
+        remove_default(&draft, bare, text_of(DEFAULTS[i].path),
+                       slice_constant(&arena, DEFAULTS[i].json));
+    slice_write_canonical(&json, bare);
+    return text_fingerprint(buffer_text(&json));
+}
