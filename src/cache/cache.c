@@ -335,6 +335,11 @@ bool cache_is_denied(const struct cache *cache, enum fact_kind kind)
     return store_denied(cache->stores[fact_resource(kind)]);
 }
 
+bool cache_release_is_settled(const struct cache *cache)
+{
+    return version_tracker_settled(cache->version);
+}
+
 struct engine cache_engine(const struct cache *cache, struct facts facts)
 {
     int minor = version_tracker_minor(cache->version);

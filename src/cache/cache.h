@@ -24,7 +24,7 @@ struct cache_observer {
                            enum object_change change);
     /* A store has finished a list, begun or ceased to fail, or stopped; or the cache is ready. */
     void (*health_changed)(void *context, enum resource resource);
-    /* The API server is of another release, so the engine's results may differ. */
+    /* The API server's release is new, or newly settled, so the engine's results may differ. */
     void (*release_changed)(void *context);
     void *context;
     struct cache_observer *next;
@@ -67,6 +67,9 @@ void cache_find_fact(struct cache *cache, struct arena *arena, struct fact *fact
 
 /* Whether we may not read facts of this optional kind, so that fetching one is of no use. */
 bool cache_is_denied(const struct cache *cache, enum fact_kind kind);
+
+/* False while the engine's release of Kubernetes is a guess that may soon be corrected. */
+bool cache_release_is_settled(const struct cache *cache);
 
 /* An engine on the live rule set, with the caller's source of facts. */
 struct engine cache_engine(const struct cache *cache, struct facts facts);

@@ -13,7 +13,8 @@
 static const struct backoff RETRY = {.first = 0.5, .longest = REFRESH_SECONDS};
 
 enum {
-    MOST_DIGITS = 4
+    MOST_DIGITS = 4,
+    FAILURES_UNTIL_SETTLED = 7, /* about half a minute */
 };
 
 struct version_tracker {
@@ -77,13 +78,15 @@ static void on_reply(void *context, const struct kube_reply *reply)
 {
     struct version_tracker *tracker = context;
     int before = tracker->minor, minor = reply->failure ? 0 : version_minor(reply->body);
+    bool was_settled = version_tracker_settled(tracker);
 
     tracker->call = NULL;
     if (minor)
         note_answer(tracker, minor);
     else
         note_failure(tracker, reply->failure ? reply->failure : "/version does not name one");
-    tracker->answered(tracker->context, tracker->minor != before);
+    tracker->answered(tracker->context,
+                      tracker->minor != before || version_tracker_settled(tracker) != was_settled);
 }
 
 static void ask(void *context)
@@ -127,6 +130,11 @@ void version_tracker_refresh(struct version_tracker *tracker)
 bool version_tracker_awaited(const struct version_tracker *tracker)
 {
     return !tracker->minor && tracker->call;
+}
+
+bool version_tracker_settled(const struct version_tracker *tracker)
+{
+    return tracker->minor || tracker->failures >= FAILURES_UNTIL_SETTLED;
 }
 
 int version_tracker_minor(const struct version_tracker *tracker)

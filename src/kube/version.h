@@ -12,7 +12,7 @@ int version_minor(const struct slice *reply);
 /* Keeps up with the release, since control planes are upgraded under a running operator. */
 struct version_tracker;
 
-/* `answered` is called after each attempt, with whether it has found another release. */
+/* `answered` is called after each attempt, with whether the release is new or newly settled. */
 struct version_tracker *version_tracker_start(struct kube_client *client,
                                               void (*answered)(void *context, bool is_new),
                                               void *context);
@@ -23,6 +23,9 @@ void version_tracker_refresh(struct version_tracker *tracker);
 
 /* Whether the release is unknown, and an attempt will end within seconds. */
 bool version_tracker_awaited(const struct version_tracker *tracker);
+
+/* Whether there is an answer, or so many attempts have failed that none is to be expected. */
+bool version_tracker_settled(const struct version_tracker *tracker);
 
 /* The last answer; 0 before the first. */
 int version_tracker_minor(const struct version_tracker *tracker);

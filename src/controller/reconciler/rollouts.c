@@ -198,6 +198,7 @@ static bool may_start_rollouts(const struct report *report, const struct policy 
     const struct policies *policies = cache_policies(report->reconciler->cache);
 
     return !group_size(&report->rollouts, STALLED) &&
+           cache_release_is_settled(report->reconciler->cache) &&
            !informer_failure(policies_informer(policies)) &&
            !needed_stores_failure(report->reconciler, policy);
 }

@@ -46,10 +46,12 @@ START_TEST(follows_an_upgrade_and_keeps_its_answer_through_a_failure)
     script_expect(0, "GET /version ");
     RUN_UNTIL(!version_tracker_awaited(tracker));
     ck_assert_int_eq(version_tracker_minor(tracker), 0);
+    ck_assert(!version_tracker_settled(tracker));
     RUN_UNTIL(changes == 1);
     version_tracker_refresh(tracker);
     script_expect(3, "GET /version ");
     ck_assert_int_eq(version_tracker_minor(tracker), 34);
+    ck_assert(version_tracker_settled(tracker));
     RUN_UNTIL(changes == 2);
     ck_assert_int_eq(version_tracker_minor(tracker), 35);
     version_tracker_free(tracker);
