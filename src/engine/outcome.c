@@ -27,6 +27,7 @@ const struct reason_info reasons[REASON_COUNT] = {
     [REASON_POD_SECURITY] = {"PodSecurity", COVERAGE_SKIPPED, true},
     [REASON_WINDOWS] = {"Windows", COVERAGE_SKIPPED, true},
     [REASON_REQUEST_ABOVE_LIMIT] = {"RequestAboveLimit", COVERAGE_SKIPPED, true},
+    [REASON_LIMIT_RANGE] = {"LimitRange", COVERAGE_SKIPPED, true},
     [REASON_PRIVILEGE_CONFLICT] = {"PrivilegeConflict", COVERAGE_SKIPPED, true},
     [REASON_SETTING_CONFLICT] = {"SettingConflict", COVERAGE_SKIPPED, true},
     [REASON_TOO_LARGE] = {"TooLarge", COVERAGE_SKIPPED, true},

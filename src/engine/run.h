@@ -4,6 +4,7 @@
 #include "engine/engine.h"
 #include "engine/journal.h"
 #include "engine/key_ownership.h"
+#include "pod/resources.h"
 #include "policy/kind.h"
 
 /* A label or annotation that a rule wants, before it is decided who gets it. */
@@ -46,6 +47,13 @@ struct corrections {
     bool lifts_skip; /* it would have skipped the rule. A check sets this as it lets the rule by. */
 };
 
+/* What the pod's requests and limits came to before any rule. */
+struct first_resources {
+    enum qos_class qos_class;
+    /* For each of main_resources: the pod's own request is what the server derives, a sum. */
+    bool has_summed_request[2];
+};
+
 typedef bool edit_test(const struct journal *journal, const struct edit *edit);
 
 struct run {
@@ -86,6 +94,7 @@ struct run {
     /* What the spec rules so far have established. */
     VECTOR(edit_test *) watches; /* see turn_watch() */
     size_t spec_start;           /* what had been spent before them */
+    struct first_resources first_resources;
     bool is_further_round;
     struct corrections corrections; /* of the step that a rule is taking */
     bool is_checked;                /* checks/checks.h has found no conflict in the pod as it is */

@@ -7,6 +7,7 @@
 #include "engine/run.h"
 
 #define APPARMOR_ANNOTATION_PREFIX "container.apparmor.security.beta.kubernetes.io/"
+#define SECCOMP_ANNOTATION_PREFIX "container.seccomp.security.alpha.kubernetes.io/"
 
 /* What the checks of this rule are likely to ask about, for `struct needs`. */
 unsigned checks_facts(const struct overlay *overlay);
@@ -28,12 +29,37 @@ struct scope whole_scope(struct run *run);
 /* Once the pod has passed, only the containers concerned by the edits from this one on. */
 struct scope edits_scope(struct run *run, size_t first_edit);
 
-/* All four of those below, on the spec and the containers. */
+/* All of those below, on the spec and the containers. */
 const struct note *pod_conflict(struct run *run, struct scope scope);
 const struct note *resource_count_conflict(struct run *run, struct scope scope);
 const struct note *security_conflict(struct run *run, struct scope scope);
+const struct note *standards_conflict(struct run *run, struct scope scope);
 const struct note *resources_conflict(struct run *run, struct scope scope);
 const struct note *settings_conflict(struct run *run, struct scope scope);
+const struct note *placement_conflict(struct run *run);
+const struct note *label_keys_conflict(struct run *run);
+
+/* For a label or annotation that is about to be written. */
+const struct note *want_conflict(struct run *run, const struct want *want);
+
+/* A part of resources_conflict(). `defaults` is what run_limit_defaults() gives. */
+const struct note *limit_ranges_conflict(struct run *run, struct scope scope,
+                                         const struct slice *defaults);
+
+/* The namespace's, as an array. NULL if they can't be read, and the checks then do without. */
+const struct slice *run_limit_ranges(struct run *run);
+
+/* limit_range_defaults() of those, or NULL if there are none. */
+const struct slice *run_limit_defaults(struct run *run, const struct slice *first);
+
+/* For comparing `amount`, which may be NULL, with that of this many containers. False if spent. */
+bool pay_for_amounts(struct run *run, const struct slice *amount, size_t count);
+
+/* `name` is a value of `runtimeClassName`, or NULL. */
+struct fact run_runtime_class(struct run *run, const struct slice *name);
+
+/* The node selector and tolerations that the pod's runtime class brings. NULL if none is known. */
+const struct slice *class_scheduling(struct run *run);
 
 /* For a container that the rule added: what the `restricted` level demands, if it applies. */
 const struct note *unhardened_conflict(struct run *run, const struct slice *container);
@@ -49,4 +75,12 @@ const struct slice *profile_annotation(struct run *run, const char *prefix,
 static inline bool is_false(const struct slice *value)
 {
     return slice_is(value, SLICE_BOOLEAN) && !slice_is_true(value);
+}
+
+static inline bool has_string(const struct slice *list, struct text string)
+{
+    SLICE_EACH(item, list)
+        if (text_equal(slice_string(item), string))
+            return true;
+    return false;
 }

@@ -2,27 +2,12 @@
 #include "engine/checks/checks.h"
 
 #include "pod/containers.h"
-#include "pod/quantity.h"
-
-#include <math.h>
-
-/* Two spellings of one amount, such as 0.1 and 100m, differ by less than this share of it. */
-#define ROUNDING 1e-14
 
 enum {
     MOST_RESOURCES = 4096,
     AMOUNT_STEPS = 20,
+    FIRST_TO_BOUND_INIT_LIMITS = 37,
 };
-
-static bool exceeds(double value, double bound)
-{
-    return value > bound * (1 + ROUNDING);
-}
-
-static double amount_of(const struct slice *owner, const char *path, struct text resource)
-{
-    return quantity_amount(slice_find(slice_at(owner, path), resource));
-}
 
 /* A request for one of these must equal its limit. */
 static bool is_indivisible(struct text resource)
@@ -51,78 +36,122 @@ static const struct note *huge_pages_conflict(struct run *run, const struct slic
                         NAME_ARGS(container_name(container)));
 }
 
-/* To compare one of the pod's own amounts with a container's. */
-static size_t steps_for(const struct slice *amount)
+bool pay_for_amounts(struct run *run, const struct slice *amount, size_t count)
 {
-    return AMOUNT_STEPS + slice_item_size(amount) / BYTES_CHECKED_IN_A_STEP;
+    size_t bytes = amount ? slice_item_size(amount) : 0;
+
+    return budget_spend(&run->budget,
+                        (AMOUNT_STEPS + bytes / BYTES_CHECKED_IN_A_STEP) * (1 + count));
 }
 
 /* `owner` is a container, or the pod's spec. */
-static const struct note *requests_conflict(struct run *run, const struct slice *owner)
+static const struct note *request_conflict(struct run *run, const struct slice *owner,
+                                           struct text resource, const struct slice *defaults)
 {
-    CHARGED_EACH(request, slice_at(owner, "resources.requests"), &run->budget, AMOUNT_STEPS) {
-        double asked = quantity_amount(request);
-        double limit = amount_of(owner, "resources.limits", request->key);
-        bool above = exceeds(asked, limit);
-        if (above || (is_indivisible(request->key) && exceeds(limit, asked)))
-            return run_conflict(
-                run, above ? REASON_REQUEST_ABOVE_LIMIT : REASON_SETTING_CONFLICT,
-                "the %.*s request of %s%.*s would %s its limit", NAME_ARGS(request->key),
-                owner == run->spec ? "the pod" : "container ", NAME_ARGS(container_name(owner)),
-                above ? "be above" : "differ from");
-    }
-    return NULL;
-}
+    double request = container_amount(owner, REQUEST, resource, defaults);
+    double limit = container_amount(owner, LIMIT, resource, defaults);
+    bool is_above = request > limit;
 
-/* What the containers ask for at the busiest moment. */
-static double peak_request(struct scope scope, struct text resource)
-{
-    double lasting = 0, peak = 0;
-
-    VECTOR_EACH(container, &scope.containers) {
-        double asked = amount_of(*container, "resources.requests", resource);
-        if (isnan(asked))
-            asked = fmax(0, amount_of(*container, "resources.limits", resource));
-        peak = fmax(peak, lasting + asked);
-        if (!runs_to_completion(*container))
-            lasting += asked;
-    }
-    return peak;
-}
-
-static const struct note *pod_total_conflict(struct run *run, struct scope scope, const char *path)
-{
-    CHARGED_EACH(total, slice_at(run->spec, path), &run->budget,
-                 steps_for(total) * scope.containers.count)
-        if (exceeds(peak_request(scope, total->key), quantity_amount(total)))
-            return run_conflict(run, REASON_REQUEST_ABOVE_LIMIT,
-                                "the containers' %.*s requests would be above the pod's %s",
-                                NAME_ARGS(total->key), path);
-    return NULL;
-}
-
-static const struct note *pod_limits_conflict(struct run *run, const struct slice *container)
-{
-    if (container_is_init(container))
+    if (!is_above && !(is_indivisible(resource) && request < limit))
         return NULL;
-    CHARGED_EACH(limit, slice_at(run->spec, "resources.limits"), &run->budget, steps_for(limit))
-        if (exceeds(amount_of(container, "resources.limits", limit->key), quantity_amount(limit)))
+    return run_conflict(run, is_above ? REASON_REQUEST_ABOVE_LIMIT : REASON_SETTING_CONFLICT,
+                        "the %.*s request of %s%.*s would %s %s", NAME_ARGS(resource),
+                        owner == run->spec ? "the pod" : "container ",
+                        NAME_ARGS(container_name(owner)), is_above ? "be above" : "differ from",
+                        slice_find(written_amounts(owner, LIMIT), resource)
+                            ? "its limit"
+                            : "the default limit of a LimitRange");
+}
+
+static const struct note *requests_conflict(struct run *run, const struct slice *owner,
+                                            const struct slice *defaults)
+{
+    CHARGED_EACH(request, written_amounts(owner, REQUEST), &run->budget, AMOUNT_STEPS)
+        RETURN_CONFLICT(request_conflict(run, owner, request->key, defaults));
+    /* The two defaults may come from different LimitRanges. */
+    CHARGED_EACH(request, slice_get(defaults, "requests"), &run->budget, AMOUNT_STEPS)
+        RETURN_CONFLICT(request_conflict(run, owner, request->key, defaults));
+    return NULL;
+}
+
+static const struct note *total_conflict(struct run *run, struct text resource, double most,
+                                         const char *what, const struct slice *defaults)
+{
+    if (!(containers_total(run->spec, REQUEST, resource, defaults) > most))
+        return NULL;
+    return run_conflict(run, REASON_REQUEST_ABOVE_LIMIT,
+                        "the containers' %.*s requests would be above the pod's resources.%s",
+                        NAME_ARGS(resource), what);
+}
+
+/* A pod with resources of its own always has all its containers in scope, or none. */
+static const struct note *totals_conflict(struct run *run, struct scope scope,
+                                          const struct slice *defaults)
+{
+    for (enum bound bound = REQUEST; bound <= LIMIT; bound++)
+        SLICE_EACH(own, written_amounts(run->spec, bound))
+            if (pay_for_amounts(run, own, scope.containers.count))
+                RETURN_CONFLICT(total_conflict(run, own->key, amount_of(own),
+                                               bound == LIMIT ? "limits" : "requests", defaults));
+    /* The request that the server derives doesn't take in the defaults that follow. */
+    for (const char *const *name = main_resources; defaults && *name; name++)
+        RETURN_CONFLICT(total_conflict(
+            run, text_of(*name),
+            pod_level_amount(run->spec, REQUEST, text_of(*name), defaults, run->engine->kubernetes),
+            "requests", defaults));
+    return NULL;
+}
+
+static const struct note *pod_limits_conflict(struct run *run, const struct slice *container,
+                                              const struct slice *defaults)
+{
+    if (container_is_init(container) && run->engine->kubernetes < FIRST_TO_BOUND_INIT_LIMITS)
+        return NULL;
+    SLICE_EACH(limit, written_amounts(run->spec, LIMIT))
+        if (pay_for_amounts(run, limit, 0) &&
+            container_amount(container, LIMIT, limit->key, defaults) > amount_of(limit))
             return run_conflict(run, REASON_REQUEST_ABOVE_LIMIT,
                                 "the %.*s limit of container %.*s would be above the pod's",
                                 NAME_ARGS(limit->key), NAME_ARGS(container_name(container)));
     return NULL;
 }
 
-const struct note *resources_conflict(struct run *run, struct scope scope)
+static const struct note *amounts_conflict(struct run *run, struct scope scope,
+                                           const struct slice *defaults)
 {
     VECTOR_EACH(container, &scope.containers) {
-        RETURN_CONFLICT(requests_conflict(run, *container));
+        RETURN_CONFLICT(requests_conflict(run, *container, defaults));
         RETURN_CONFLICT(huge_pages_conflict(run, *container));
-        RETURN_CONFLICT(pod_limits_conflict(run, *container));
+        RETURN_CONFLICT(pod_limits_conflict(run, *container, defaults));
     }
-    RETURN_CONFLICT(requests_conflict(run, run->spec));
-    RETURN_CONFLICT(pod_total_conflict(run, scope, "resources.requests"));
-    return pod_total_conflict(run, scope, "resources.limits");
+    RETURN_CONFLICT(requests_conflict(run, run->spec, NULL));
+    return scope.containers.count && slice_get(run->spec, "resources")
+               ? totals_conflict(run, scope, defaults)
+               : NULL;
+}
+
+static bool has_changed_resources(const struct run *run, struct scope scope)
+{
+    VECTOR_EACH(container, &scope.containers)
+        if (draft_changed(slice_get(*container, "name")) ||
+            draft_changed(slice_get(*container, "resources")))
+            return true;
+    return draft_changed(slice_get(run->spec, "resources"));
+}
+
+const struct note *resources_conflict(struct run *run, struct scope scope)
+{
+    const struct slice *ranges = has_changed_resources(run, scope) ? run_limit_ranges(run) : NULL;
+
+    if (!slice_first(ranges))
+        return amounts_conflict(run, scope, NULL);
+    /* Nothing says which LimitRange the server will take its defaults from. */
+    CHARGED_EACH(first, ranges, &run->budget, 1) {
+        const struct slice *defaults = run_limit_defaults(run, first);
+        RETURN_CONFLICT(amounts_conflict(run, scope, defaults));
+        RETURN_CONFLICT(limit_ranges_conflict(run, scope, defaults));
+    }
+    return NULL;
 }
 
 static size_t count_resources(const struct slice *owner)

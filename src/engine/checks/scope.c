@@ -12,7 +12,7 @@ enum {
  * other is taken to matter, so a field that is missing here costs only time.
  */
 static const char *const *const UNCHECKED_IN_A_CONTAINER =
-    NAMES("env", "volumeMounts", "envFrom", "args", "command", "image", "imagePullPolicy");
+    NAMES("env", "volumeMounts", "envFrom", "args", "command", "imagePullPolicy");
 static const char *const *const UNCHECKED_IN_A_SPEC =
     NAMES("containers", INIT_CONTAINERS, "volumes", "tolerations", "nodeSelector", "affinity",
           "imagePullSecrets", "dnsConfig", "topologySpreadConstraints", "priorityClassName");
@@ -84,11 +84,31 @@ const struct note *pod_conflict(struct run *run, struct scope scope)
         return &over_budget;
     RETURN_CONFLICT(resource_count_conflict(run, scope));
     RETURN_CONFLICT(security_conflict(run, scope));
+    RETURN_CONFLICT(standards_conflict(run, scope));
     RETURN_CONFLICT(resources_conflict(run, scope));
-    return settings_conflict(run, scope);
+    RETURN_CONFLICT(settings_conflict(run, scope));
+    RETURN_CONFLICT(placement_conflict(run));
+    return label_keys_conflict(run);
 }
 
-unsigned checks_facts(const struct overlay *overlay UNUSED)
+static bool gives_any(const struct slice *part, const char *const *fields)
 {
-    return 1U << FACT_NAMESPACE;
+    SLICE_EACH(field, part)
+        if (name_index(fields, field->key) >= 0)
+            return true;
+    return false;
+}
+
+/* Not nodes: few pods are tied to one, so their store starts when the first of those comes. */
+unsigned checks_facts(const struct overlay *overlay)
+{
+    unsigned facts = 1U << FACT_NAMESPACE;
+
+    if (gives_any(overlay->pod.written, NAMES("containers", INIT_CONTAINERS, "resources")) ||
+        gives_any(overlay->container.written, NAMES("resources")))
+        facts |= 1U << FACT_LIMIT_RANGES;
+    if (gives_any(overlay->pod.written,
+                  NAMES("runtimeClassName", "nodeSelector", "nodeName", "tolerations")))
+        facts |= 1U << FACT_RUNTIME_CLASS;
+    return facts;
 }

@@ -29,17 +29,17 @@ static const char *pod_contradiction(const struct slice *spec)
     if (is_set(spec, "hostNetwork") && has_sysctl(spec, NAMES("net.*", "net/*")))
         return "hostNetwork excludes network sysctls";
     if (is_set(spec, "hostIPC") &&
-        has_sysctl(spec, NAMES("kernel.shm*", "kernel.msg*", "kernel.sem", "fs.mqueue.*")))
+        has_sysctl(spec, NAMES("kernel.shm*", "kernel.msg*", "kernel.sem", "fs.mqueue.*",
+                               "kernel/shm*", "kernel/msg*", "kernel/sem", "fs/mqueue/*")))
         return "hostIPC excludes IPC sysctls";
     if (text_is(slice_get_string(spec, "dnsPolicy"), "None") &&
         !slice_first(slice_at(spec, "dnsConfig.nameservers")))
         return "dnsPolicy None needs dnsConfig.nameservers";
-    if (slice_get_string(spec, "nodeName").length &&
-        slice_first(slice_get(spec, "schedulingGates")))
-        return "nodeName and schedulingGates exclude each other";
     if (slice_get(spec, "hostnameOverride") &&
         (is_set(spec, "hostNetwork") || is_set(spec, "setHostnameAsFQDN")))
         return "hostnameOverride excludes hostNetwork and setHostnameAsFQDN";
+    if (slice_get(spec, "schedulingGroup") && slice_first(slice_get(spec, "evictionResponders")))
+        return "schedulingGroup and evictionResponders exclude each other";
     return NULL;
 }
 
@@ -50,35 +50,87 @@ static const struct note *conflict(struct run *run, const struct slice *containe
                         NAME_ARGS(container_name(container)), what, NAME_ARGS(name));
 }
 
-/* False if `seen` had it already. */
-static bool first_use(struct map *seen, struct text key)
+static const struct note *port_names_conflict(struct run *run, const struct slice *container)
 {
-    return !key.length || map_insert(seen, key)->count++ == 0;
-}
-
-static const struct note *ports_conflict(struct run *run, const struct slice *container,
-                                         struct map *host_ports)
-{
-    bool on_host = is_set(run->spec, "hostNetwork");
     AUTO(map) names = {0};
 
     SLICE_EACH(port, slice_get(container, "ports")) {
         struct text name = slice_get_string(port, "name");
+        if (name.length && map_insert(&names, name)->count++)
+            return conflict(run, container, "two ports would be named", name);
+    }
+    return NULL;
+}
+
+/* The server lets a sidecar share a port with another container, but only one can listen on it. */
+static bool clashes(const struct run *run, const struct slice *port, const struct slice *earlier)
+{
+    return earlier && (draft_changed(port) || draft_changed(earlier) ||
+                       draft_changed(slice_get(run->spec, "hostNetwork")));
+}
+
+/* `held` has the host ports of the containers that are still running when this one starts. */
+static const struct note *host_ports_conflict(struct run *run, const struct slice *container,
+                                              struct map *held)
+{
+    bool on_host = is_set(run->spec, "hostNetwork");
+    AUTO(map) passing = {0};
+    struct map *own = runs_to_completion(container) ? &passing : held;
+
+    SLICE_EACH(port, slice_get(container, "ports")) {
         struct text protocol = slice_get_string(port, "protocol");
         long long inner = slice_integer(slice_get(port, "containerPort"), 0);
-        long long outer = slice_integer(slice_get(port, "hostPort"), on_host ? inner : 0);
-        if (!first_use(&names, name))
-            return conflict(run, container, "two ports would be named", name);
+        long long outer = slice_integer(slice_get(port, "hostPort"), 0) ?: on_host ? inner : 0;
         if (!outer)
             continue;
         struct text address = arena_printf(
             run->arena, "%.*s:%lld/%.*s", TEXT_ARGS(slice_get_string(port, "hostIP")), outer,
             TEXT_ARGS(protocol.length ? protocol : text_of(POD_DEFAULT_PROTOCOL)));
-        if (on_host && outer != inner)
+        if (on_host && outer != inner && !container_is_init(container))
             return conflict(run, container, "hostNetwork can't map the host port", address);
-        if (!first_use(host_ports, address))
+        run->corrections.lifts_skip |= on_host && outer != inner;
+        if (clashes(run, port, map_get(own, address) ?: map_get(held, address)))
             return conflict(run, container, "the pod already uses the host port", address);
+        map_insert(own, address)->value = port;
     }
+    return NULL;
+}
+
+static const struct note *image_conflict(struct run *run, const struct slice *container)
+{
+    const struct slice *image = slice_get(container, "image");
+
+    /* A template may have that, so the rule's dry run has passed. */
+    if (draft_changed(image) && text_trim(slice_string(image)).length != slice_string(image).length)
+        return conflict(run, container, "there would be space around the image",
+                        slice_string(image));
+    return NULL;
+}
+
+static const struct note *restart_rules_conflict(struct run *run, const struct slice *container)
+{
+    if (draft_changed(slice_get(container, "restartPolicyRules")) &&
+        slice_first(slice_get(container, "restartPolicyRules")) &&
+        !slice_get(container, "restartPolicy"))
+        return conflict(run, container, "restartPolicyRules need the container's own",
+                        text_of("restartPolicy"));
+    return NULL;
+}
+
+static const struct note *stop_signal_conflict(struct run *run, const struct slice *container)
+{
+    const struct slice *signal = slice_at(container, "lifecycle.stopSignal"),
+                       *system = slice_at(run->spec, "os.name");
+
+    if (!signal || !(draft_changed(signal) || draft_changed(system)))
+        return NULL;
+    if (!system)
+        return conflict(run, container, "only a pod with an os can have the stopSignal",
+                        slice_string(signal));
+    if (text_is(slice_string(system), "windows") &&
+        name_index(NAMES("SIGKILL", "SIGTERM"), slice_string(signal)) < 0)
+        return run_conflict(run, REASON_WINDOWS, "a Windows pod can't have the stopSignal %.*s",
+                            NAME_ARGS(slice_string(signal)));
     return NULL;
 }
 
@@ -105,29 +157,19 @@ static const struct note *hooks_conflict(struct run *run, const struct slice *co
     return NULL;
 }
 
-/* A DaemonSet that can't tell which node a pod is for makes another, without end. */
-static bool unpins_daemon(const struct run *run)
-{
-    return text_is(run->owner_kind, "DaemonSet") &&
-           (draft_changed(slice_get(run->spec, "nodeName")) ||
-            draft_changed(slice_at(run->spec, "affinity.nodeAffinity."
-                                              "requiredDuringSchedulingIgnoredDuringExecution")));
-}
-
 const struct note *settings_conflict(struct run *run, struct scope scope)
 {
     const char *contradiction = pod_contradiction(run->spec);
-    AUTO(map) shared_host_ports = {0};
+    AUTO(map) host_ports = {0};
 
     if (contradiction)
         return run_conflict(run, REASON_SETTING_CONFLICT, "%s", contradiction);
-    if (unpins_daemon(run))
-        return run_conflict(run, REASON_SETTING_CONFLICT,
-                            "a DaemonSet's pod must stay tied to the node that it was made for");
     VECTOR_EACH(container, &scope.containers) {
-        AUTO(map) own_host_ports = {0};
-        RETURN_CONFLICT(ports_conflict(
-            run, *container, container_is_init(*container) ? &own_host_ports : &shared_host_ports));
+        RETURN_CONFLICT(port_names_conflict(run, *container));
+        RETURN_CONFLICT(host_ports_conflict(run, *container, &host_ports));
+        RETURN_CONFLICT(image_conflict(run, *container));
+        RETURN_CONFLICT(restart_rules_conflict(run, *container));
+        RETURN_CONFLICT(stop_signal_conflict(run, *container));
         RETURN_CONFLICT(resizing_conflict(run, *container));
         RETURN_CONFLICT(hooks_conflict(run, *container));
     }

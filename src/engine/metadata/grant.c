@@ -1,5 +1,6 @@
 #include "engine/metadata/grant.h"
 
+#include "engine/checks/checks.h"
 #include "engine/metadata/authority.h"
 #include "engine/metadata/label_guard.h"
 
@@ -82,6 +83,7 @@ static bool may_write(const struct turn *turn, const struct slot *slot, const st
 
     if (authority == MAY_NOTHING || !passes_guard(turn, slot))
         return false;
+    conflict = conflict ?: want_conflict(turn->run, want);
     if (conflict)
         turn_report(turn, conflict);
     else

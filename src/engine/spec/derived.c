@@ -1,6 +1,12 @@
 #include "engine/spec/derived.h"
 
-#include "pod/containers.h"
+#include "engine/checks/checks.h"
+
+#include <math.h>
+
+enum {
+    TOLERATION_STEPS = 12
+};
 
 /* The server refuses a pod in which these disagree with their class. */
 static const struct {
@@ -11,13 +17,70 @@ static const struct {
     {"runtimeClassName", "overhead"},
 };
 
-static bool has_changed(const struct run *run, size_t first_edit, const char *field)
+static struct slice *pod_level_request(const struct run *run, const char *resource)
 {
-    EDITS_EACH(edit, &run->journal, first_edit)
-        if (edit_changes(edit) && edit->place->parent == run->spec &&
-            text_is(edit->place->key, field))
-            return true;
-    return false;
+    return slice_get(written_amounts(run->spec, REQUEST), resource);
+}
+
+void note_first_resources(struct run *run)
+{
+    struct first_resources *first = &run->first_resources;
+    bool derives = run->engine->kubernetes < FIRST_TO_DEFAULT_POD_LEVEL_LAST &&
+                   slice_first(written_amounts(run->spec, LIMIT));
+
+    first->qos_class = pod_qos_class(run->spec, NULL, run->engine->kubernetes);
+    for (size_t i = 0; derives && main_resources[i]; i++)
+        first->has_summed_request[i] =
+            amount_of(pod_level_request(run, main_resources[i])) ==
+            containers_total(run->spec, REQUEST, text_of(main_resources[i]), NULL);
+}
+
+/* No rule wants these gone, so they have no rule, and a later one may set them. */
+static void drop(struct run *run, struct slice *place)
+{
+    journal_remove(&run->journal, NULL, place);
+}
+
+static void drop_outgrown_requests(struct run *run)
+{
+    for (size_t i = 0; main_resources[i]; i++) {
+        struct slice *request = pod_level_request(run, main_resources[i]);
+        if (!run->first_resources.has_summed_request[i] || !request || draft_changed(request) ||
+            !pay_for_amounts(run, request, run_containers(run, NULL, SIZE_MAX).count))
+            continue;
+        if (containers_total(run->spec, REQUEST, request->key, NULL) > amount_of(request)) {
+            drop(run, request);
+            run->corrections.lifts_skip = true;
+        }
+    }
+}
+
+/* Those that a rule has given stay. One that it merely found comes back in the next round. */
+static void drop_scheduling_of(struct run *run, const struct slice *class_name)
+{
+    const struct slice *scheduling =
+        slice_get(run_runtime_class(run, class_name).object, "scheduling");
+
+    CHARGED_EACH(label, slice_get(scheduling, "nodeSelector"), &run->budget, 4) {
+        struct slice *own = slice_find(slice_get(run->spec, "nodeSelector"), label->key);
+        if (!draft_changed(own) && slice_equal(own, label))
+            drop(run, own);
+    }
+    SLICE_EACH(toleration, slice_get(scheduling, "tolerations"))
+        CHARGED_EACH(own, slice_get(run->spec, "tolerations"), &run->budget, TOLERATION_STEPS)
+            if (!draft_changed(own) && slice_equal(own, toleration))
+                drop(run, own);
+}
+
+/* A copy, since the journal moves as it grows. Zeroed if the spec's member hasn't changed. */
+static struct edit change_of(const struct run *run, size_t first_edit, const char *member)
+{
+    const struct slice *place = slice_place(run->spec, text_of(member));
+
+    EDITS_EACH(edit, &run->journal, draft_changed(place) ? first_edit : run->journal.edits.count)
+        if (edit->place == place && edit_changes(edit))
+            return *edit;
+    return (struct edit){0};
 }
 
 void drop_derived(const struct turn *turn, size_t first_edit)
@@ -25,14 +88,69 @@ void drop_derived(const struct turn *turn, size_t first_edit)
     struct run *run = turn->run;
 
     for (size_t i = 0; i < COUNT_OF(class_fields); i++)
-        if (has_changed(run, first_edit, class_fields[i].cause))
+        if (change_of(run, first_edit, class_fields[i].cause).place)
             journal_remove(&run->journal, turn->rule,
                            slice_member(run->spec, text_of(class_fields[i].derived)));
+    drop_scheduling_of(run, change_of(run, first_edit, "runtimeClassName").before);
+    drop_outgrown_requests(run);
+}
+
+static bool is_amount_derived(struct run *run, const struct slice *amounts, struct text resource)
+{
+    const struct slice *owner = amounts->parent->parent, *defaults = run_limit_defaults(run, NULL);
+    enum bound bound = text_is(amounts->key, "limits") ? LIMIT : REQUEST;
+
+    if (owner != run->spec)
+        return !isnan(container_amount(owner, bound, resource, defaults));
+    return pay_for_amounts(run, NULL, run_containers(run, NULL, SIZE_MAX).count) &&
+           !isnan(pod_level_amount(owner, bound, resource, defaults, run->engine->kubernetes));
 }
 
 bool is_about_to_be_derived(struct run *run, const struct slice *object, struct text key)
 {
-    return run->is_further_round && text_is(object->key, "requests") &&
-           object->parent->parent != run->spec &&
-           slice_find(slice_get(object->parent, "limits"), key);
+    if (!run->is_further_round)
+        return false;
+    if (object == slice_get(run->spec, "nodeSelector"))
+        return slice_find(slice_get(class_scheduling(run), "nodeSelector"), key);
+    return text_is(object->parent->key, "resources") && is_amount_derived(run, object, key);
+}
+
+static bool has_same(const struct slice *a, const struct slice *b, const char *member)
+{
+    return text_equal(slice_get_string(a, member), slice_get_string(b, member));
+}
+
+/* The server's own test, in which an operator that is left out of `narrow` isn't Equal. */
+static bool covers(const struct slice *wide, const struct slice *narrow)
+{
+    struct text comparison = slice_get_string(wide, "operator");
+    bool takes_any_value = text_is(comparison, "Exists");
+    int64_t seconds = slice_integer(slice_get(wide, "tolerationSeconds"), INT64_MAX);
+
+    return (has_same(wide, narrow, "key") ||
+            (takes_any_value && !slice_get_string(wide, "key").length)) &&
+           (has_same(wide, narrow, "effect") || !slice_get_string(wide, "effect").length) &&
+           slice_integer(slice_get(narrow, "tolerationSeconds"), INT64_MAX) <= seconds &&
+           (takes_any_value || ((!comparison.length || text_is(comparison, "Equal")) &&
+                                text_is(slice_get_string(narrow, "operator"), "Equal") &&
+                                has_same(wide, narrow, "value")));
+}
+
+/* Overwrite replaces the pod's own toleration of the same identity, so that covers nothing. */
+static bool is_covered(struct run *run, const struct slice *toleration, const struct slice *others)
+{
+    CHARGED_EACH(other, others, &run->budget, TOLERATION_STEPS)
+        if (!(others->parent == run->spec &&
+              schema_same_entry(&schemas[SCHEMA_PodSpec_tolerations], other, toleration)) &&
+            covers(other, toleration))
+            return true;
+    return false;
+}
+
+bool is_about_to_be_pruned(struct run *run, const struct slice *toleration)
+{
+    const struct slice *scheduling = class_scheduling(run);
+
+    return scheduling && (is_covered(run, toleration, slice_get(scheduling, "tolerations")) ||
+                          is_covered(run, toleration, slice_get(run->spec, "tolerations")));
 }

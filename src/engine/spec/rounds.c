@@ -1,6 +1,8 @@
 #include "engine/spec/rounds.h"
 
 #include "engine/authors_pod.h"
+#include "engine/spec/derived.h"
+#include "engine/spec/harms.h"
 
 enum {
     /* A rule can clear the way for one before it, which can for another. It ends there. */
@@ -192,6 +194,7 @@ static void try_out(struct run *run, struct seats seats, struct participant *par
     play_round(run, seats);
     participant->verdict.notes.count = 0;
     report(run, seats, participant);
+    warn_of_harms(run, mark.journal.edits.count);
     participant->node_name = slice_get_string(run->spec, "nodeName");
     run_rollback(run, &mark);
     run->budget.auditing = false;
@@ -452,6 +455,9 @@ void spec_rules_run(struct run *run)
     const struct mark start = run_mark(run);
     struct seats seats = all_seats(run);
 
+    if (!seats.count)
+        return;
+    note_first_resources(run);
     budget_renew(&run->budget, BUDGET_FOR_SPEC);
     run->spec_start = run->budget.spent[false];
     play_round(run, seats);
@@ -468,6 +474,7 @@ void spec_rules_run(struct run *run)
             report(run, own, own.items->turn.participant);
         i += own.count;
     }
+    warn_of_harms(run, start.journal.edits.count);
     if (run->moment == MOMENT_RECONCILE)
         run_rollback(run, &start);
 }

@@ -1,0 +1,189 @@
+/* Where the pod may run: its runtime class, and the node that it is tied to. */
+#include "engine/checks/checks.h"
+
+#include "policy/selector.h"
+
+#define REQUIRED_AFFINITY "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution"
+
+enum {
+    TEST_STEPS = 8
+};
+
+struct fact run_runtime_class(struct run *run, const struct slice *name)
+{
+    return run_fact(run, (struct fact_query){FACT_RUNTIME_CLASS, .name = slice_string(name)});
+}
+
+static bool has_changed(const struct run *run, const char *path)
+{
+    return draft_changed(slice_at(run->spec, path));
+}
+
+const struct slice *class_scheduling(struct run *run)
+{
+    return slice_get(run_runtime_class(run, slice_get(run->spec, "runtimeClassName")).object,
+                     "scheduling");
+}
+
+static const struct note *runtime_class_conflict(struct run *run)
+{
+    const struct slice *name = slice_get(run->spec, "runtimeClassName");
+    const struct slice *selector = slice_get(run->spec, "nodeSelector");
+
+    if (!name || !(draft_changed(name) || draft_changed(selector)))
+        return NULL;
+    struct fact class = run_runtime_class(run, name);
+    if (class.state == FACT_ABSENT && draft_changed(name))
+        return run_conflict(run, REASON_LOOKUP_FAILED, "%s", fact_problem(run->arena, &class).data);
+    CHARGED_EACH(label, slice_get(class_scheduling(run), "nodeSelector"), &run->budget,
+                 TEST_STEPS) {
+        const struct slice *own = slice_find(selector, label->key);
+        if (own && !slice_equal(own, label))
+            return run_conflict(
+                run, REASON_SETTING_CONFLICT,
+                "the pod and RuntimeClass \"%.*s\" would select different values of "
+                "the node label %.*s",
+                NAME_ARGS(slice_string(name)), NAME_ARGS(label->key));
+    }
+    return NULL;
+}
+
+/* One of a node selector term's tests, of a label's value or the node's name. */
+static bool test_holds(const struct slice *test, struct text value)
+{
+    struct text comparison = slice_get_string(test, "operator");
+    const struct slice *values = slice_get(test, "values");
+    int64_t number, bound;
+
+    switch (name_index(selector_operator_names, comparison)) {
+    case SELECTOR_IN:
+        return value.data && has_string(values, value);
+    case SELECTOR_NOT_IN:
+        return !value.data || !has_string(values, value);
+    case SELECTOR_EXISTS:
+        return value.data != NULL;
+    case SELECTOR_DOES_NOT_EXIST:
+        return value.data == NULL;
+    default:
+        return text_to_integer(value, &number) &&
+               text_to_integer(slice_string(slice_first(values)), &bound) &&
+               (text_is(comparison, "Gt") ? number > bound : number < bound);
+    }
+}
+
+/* A term without tests fits no node. */
+static bool term_fits(const struct slice *term, const struct fact *node)
+{
+    const struct slice *labels = metadata_map(node->object, KEY_LABEL);
+    const struct slice *of_labels = slice_get(term, "matchExpressions");
+    const struct slice *of_name = slice_get(term, "matchFields");
+
+    SLICE_EACH(test, of_labels)
+        if (!test_holds(test, slice_string(slice_find(labels, slice_get_string(test, "key")))))
+            return false;
+    SLICE_EACH(test, of_name)
+        if (!test_holds(test, node->query.name))
+            return false;
+    return slice_first(of_labels) || slice_first(of_name);
+}
+
+static const struct note *affinity_conflict(struct run *run, const struct fact *node)
+{
+    const struct slice *terms = slice_at(run->spec, REQUIRED_AFFINITY ".nodeSelectorTerms");
+
+    CHARGED_EACH(term, terms, &run->budget, slice_size(term) / BYTES_CHECKED_IN_A_STEP)
+        if (term_fits(term, node))
+            return NULL;
+    return terms ? run_conflict(run, REASON_SETTING_CONFLICT,
+                                "the node affinity would rule out the pod's own node, \"%.*s\"",
+                                NAME_ARGS(node->query.name))
+                 : NULL;
+}
+
+static const struct note *selector_conflict(struct run *run, const struct fact *node,
+                                            const struct slice *selector, bool is_all_new)
+{
+    const struct slice *labels = metadata_map(node->object, KEY_LABEL);
+
+    CHARGED_EACH(label, selector, &run->budget, TEST_STEPS)
+        if ((is_all_new || draft_changed(label)) &&
+            !slice_equal(slice_find(labels, label->key), label))
+            return run_conflict(
+                run, REASON_SETTING_CONFLICT,
+                "the node selector %.*s=%.*s would rule out the pod's own node, \"%.*s\"",
+                NAME_ARGS(label->key), NAME_ARGS(slice_string(label)), NAME_ARGS(node->query.name));
+    return NULL;
+}
+
+/* As the controller writes it: one term, with one test of the node's name. */
+static struct text daemons_node(const struct run *run)
+{
+    const struct slice *term =
+        slice_first(slice_at(run->spec, REQUIRED_AFFINITY ".nodeSelectorTerms"));
+
+    if (!text_is(run->owner_kind, "DaemonSet"))
+        return NO_TEXT;
+    return slice_string(
+        slice_first(slice_get(slice_first(slice_get(term, "matchFields")), "values")));
+}
+
+/* A binding leaves no trace in managedFields, so whoever manages the field gave it at creation. */
+static bool pod_named_its_node(const struct slice *pod)
+{
+    SLICE_EACH(manager, slice_at(pod, "metadata.managedFields"))
+        if (slice_at(manager, "fieldsV1.f:spec.f:nodeName"))
+            return true;
+    return false;
+}
+
+/* The `nodeName` that the pod has at its creation, as against one that a scheduler gave it. */
+static struct text named_node(const struct run *run)
+{
+    const struct slice *name = slice_get(run->spec, "nodeName");
+
+    return run->moment == MOMENT_CREATE || draft_changed(name) || pod_named_its_node(run->pod)
+               ? slice_string(name)
+               : NO_TEXT;
+}
+
+/* The kubelet fails such a pod for good, and a DaemonSet's stays Pending. */
+static const struct note *own_node_conflict(struct run *run)
+{
+    bool has_moved = has_changed(run, "nodeName");
+    bool has_new_class = has_changed(run, "runtimeClassName");
+    bool has_new_affinity = has_changed(run, REQUIRED_AFFINITY);
+
+    if (!has_moved && !has_new_class && !has_new_affinity && !has_changed(run, "nodeSelector"))
+        return NULL;
+    struct text name = named_node(run).length ? named_node(run) : daemons_node(run);
+    struct fact node = run_fact(run, (struct fact_query){FACT_NODE, .name = name});
+    if (node.state != FACT_FOUND)
+        return NULL;
+    RETURN_CONFLICT(selector_conflict(run, &node, slice_get(run->spec, "nodeSelector"), has_moved));
+    if (has_moved || has_new_class)
+        RETURN_CONFLICT(
+            selector_conflict(run, &node, slice_get(class_scheduling(run), "nodeSelector"), true));
+    return has_moved || has_new_affinity ? affinity_conflict(run, &node) : NULL;
+}
+
+static const struct note *gates_conflict(struct run *run)
+{
+    if (!slice_first(slice_get(run->spec, "schedulingGates")) ||
+        !slice_get_string(run->spec, "nodeName").length)
+        return NULL;
+    if (named_node(run).length)
+        return run_conflict(run, REASON_SETTING_CONFLICT,
+                            "nodeName and schedulingGates exclude each other");
+    run->corrections.lifts_skip = true;
+    return NULL;
+}
+
+const struct note *placement_conflict(struct run *run)
+{
+    /* A DaemonSet that can't tell which node a pod is for makes another, without end. */
+    if (text_is(run->owner_kind, "DaemonSet") &&
+        (has_changed(run, "nodeName") || has_changed(run, REQUIRED_AFFINITY)))
+        return run_conflict(run, REASON_SETTING_CONFLICT,
+                            "a DaemonSet's pod must stay tied to the node that it was made for");
+    return gates_conflict(run) ?: runtime_class_conflict(run) ?: own_node_conflict(run);
+}

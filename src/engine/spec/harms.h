@@ -1,0 +1,11 @@
+/* Results that the server admits, and that the pod's author may not live with. They get a warning.
+ */
+#pragma once
+
+#include "engine/run.h"
+
+/*
+ * Tells the rule whose edit, from this one on, is the first to cause each. Call it once the rules
+ * are done, since a later one may undo the harm.
+ */
+void warn_of_harms(struct run *run, size_t first_edit);
