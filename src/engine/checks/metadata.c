@@ -105,12 +105,8 @@ const struct note *want_conflict(struct run *run, const struct want *want)
 {
     if (want->type == KEY_LABEL)
         return new_label_conflict(run, want->key);
-    if (!text_is(want->key, DELETION_COST))
-        return NULL;
-    bool makes_list =
-        want->on_conflict == ON_CONFLICT_APPEND &&
-        slice_get_string(metadata_map(run->pod, KEY_ANNOTATION), DELETION_COST).length;
-    if (is_deletion_cost(want->value) && !makes_list)
+    /* The compiler has vetted every rule but a transfer by prefix. */
+    if (!text_is(want->key, DELETION_COST) || is_deletion_cost(want->value))
         return NULL;
     return run_conflict(run, REASON_SETTING_CONFLICT,
                         "the annotation " DELETION_COST " must be one 32-bit integer, such as -5");

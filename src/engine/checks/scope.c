@@ -12,7 +12,7 @@ enum {
  * other is taken to matter, so a field that is missing here costs only time.
  */
 static const char *const *const UNCHECKED_IN_A_CONTAINER =
-    NAMES("env", "volumeMounts", "envFrom", "args", "command", "imagePullPolicy");
+    NAMES("env", "volumeMounts", "envFrom", "args", "command", "image", "imagePullPolicy");
 static const char *const *const UNCHECKED_IN_A_SPEC =
     NAMES("containers", INIT_CONTAINERS, "volumes", "tolerations", "nodeSelector", "affinity",
           "imagePullSecrets", "dnsConfig", "topologySpreadConstraints", "priorityClassName");

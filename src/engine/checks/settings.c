@@ -96,17 +96,6 @@ static const struct note *host_ports_conflict(struct run *run, const struct slic
     return NULL;
 }
 
-static const struct note *image_conflict(struct run *run, const struct slice *container)
-{
-    const struct slice *image = slice_get(container, "image");
-
-    /* A template may have that, so the rule's dry run has passed. */
-    if (draft_changed(image) && text_trim(slice_string(image)).length != slice_string(image).length)
-        return conflict(run, container, "there would be space around the image",
-                        slice_string(image));
-    return NULL;
-}
-
 static const struct note *restart_rules_conflict(struct run *run, const struct slice *container)
 {
     if (draft_changed(slice_get(container, "restartPolicyRules")) &&
@@ -167,7 +156,6 @@ const struct note *settings_conflict(struct run *run, struct scope scope)
     VECTOR_EACH(container, &scope.containers) {
         RETURN_CONFLICT(port_names_conflict(run, *container));
         RETURN_CONFLICT(host_ports_conflict(run, *container, &host_ports));
-        RETURN_CONFLICT(image_conflict(run, *container));
         RETURN_CONFLICT(restart_rules_conflict(run, *container));
         RETURN_CONFLICT(stop_signal_conflict(run, *container));
         RETURN_CONFLICT(resizing_conflict(run, *container));

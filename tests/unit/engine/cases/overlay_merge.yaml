@@ -232,6 +232,7 @@ then:
 ---
 name: a new class takes away what the server computed from the old one
 object: &own {spec: {priorityClassName: own, priority: 1, preemptionPolicy: Never, runtimeClassName: own, overhead: {cpu: "1"}, containers: [{name: app}]}}
+objects: [{kind: RuntimeClass, metadata: {name: new}}]
 policies: {p: {overlays: [&rule {name: r, pod: {priorityClassName: new, runtimeClassName: new}}]}}
 then:
 - policies: {p: {overlays: [{<<: *rule, onConflict: Overwrite}]}}
