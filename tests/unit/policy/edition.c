@@ -1,4 +1,5 @@
 #include "policy/edition.h"
+#include "base/file.h"
 #include "suite.h"
 #include "yaml/yaml.h"
 
@@ -59,8 +60,56 @@ START_TEST(only_defaults_and_the_order_of_members_make_no_edit)
 }
 END_TEST
 
+static uint64_t digest_of(struct arena *arena, const char *before, const char *inside,
+                          const char *after)
+{
+    return spec_digest(parsed(arena, arena_printf(arena, "%s%s%s", before, inside, after).data));
+}
+
+/* `before` and `after` are the JSON around a value of this schema. Returns how many it found. */
+static int check_defaults(struct arena *arena, const struct slice *schema, const char *before,
+                          const char *after)
+{
+    int count = 0;
+
+    if (slice_get(schema, "items"))
+        return check_defaults(arena, slice_get(schema, "items"),
+                              arena_printf(arena, "%s[", before).data,
+                              arena_printf(arena, "]%s", after).data);
+    SLICE_EACH(member, slice_get(schema, "properties")) {
+        const char *in = arena_printf(arena, "%s{\"%.*s\": ", before, TEXT_ARGS(member->key)).data;
+        const char *out = arena_printf(arena, "}%s", after).data;
+        AUTO(buffer) usual = {0};
+        count += check_defaults(arena, member, in, out);
+        if (!slice_get(member, "default"))
+            continue;
+        slice_write(&usual, slice_get(member, "default"));
+        ck_assert_msg(digest_of(arena, in, buffer_string(&usual), out) ==
+                          digest_of(arena, before, "{}", after),
+                      "the default at %s is missing from the table", in);
+        count++;
+    }
+    return count;
+}
+
+START_TEST(every_default_of_the_crd_is_known)
+{
+    AUTO(arena) arena = {0};
+    AUTO(buffer) yaml = {0};
+
+    ck_assert(
+        file_read(SOURCE_DIR "/crds/podmutationpolicies.yaml", YAML_LARGEST_FILE, &yaml, NULL));
+    const struct slice *version =
+        slice_first(slice_at(parsed(&arena, buffer_string(&yaml)), "spec.versions"));
+    ck_assert_int_gt(
+        check_defaults(&arena, slice_at(version, "schema.openAPIV3Schema.properties.spec"), "", ""),
+        0);
+}
+END_TEST
+
 SUITE(edition)
 {
+    tcase_add_test(tests, every_default_of_the_crd_is_known);
     tcase_add_loop_test(tests, a_status_speaks_only_for_its_own_generation, 0,
                         COUNT_OF(statuses_of_generation_3));
     tcase_add_loop_test(tests, only_defaults_and_the_order_of_members_make_no_edit, 0,
