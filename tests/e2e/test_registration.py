@@ -47,6 +47,7 @@ def test_only_what_the_policies_need_is_registered(api, operator, apply_policy):
     assert calls(found["bindings"]) == {"pods/binding": ["CREATE"], "bindings": ["CREATE"]}
     assert found["bindings"]["sideEffects"] == "NoneOnDryRun"
     assert calls(found["workloads"]) == {"deployments": ["CREATE", "UPDATE"], "jobs": ["CREATE"]}
+    assert calls(found["jobs"]) == {"jobs": ["UPDATE"]}
 
     api.delete("PodMutationPolicy", "more")
     wait_for(lambda: webhooks(api).keys() == {"pods"})

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import deployment, example, policy, wait_for, workload
+from support import deployment, example, policy, wait_for, wait_for_webhooks, workload
 
 TAGS = "sidecar.istio.io/extraStatTags"
 RECORD = "podmutator.dev/applied"
@@ -88,3 +88,58 @@ def test_a_job_can_still_be_updated_under_a_later_policy(api, namespace, apply_p
     apply_policy(on_templates())
     updated = api.patch("Job", "once", namespace, body={"spec": {"suspend": True}})
     assert template_annotations(updated) == {}
+
+
+def ours(value, match=None):
+    return policy("p", match, annotations=[
+        {"key": key, "value": value, "onConflict": key, "alsoOnTemplatesOf": KINDS}
+        for key in ("Append", "Overwrite", "Keep")])
+
+
+def test_a_job_can_be_applied_again_whatever_becomes_of_its_policy(api, kubectl, namespace,
+                                                                   apply_policy):
+    commands = {"client": ["apply"], "server": ["apply", "--server-side"], "replace": ["replace"]}
+    # Only a Job that has a selector of its own can be replaced at all.
+    jobs = {name: workload("Job", name, namespace, annotations={"Append": "a", "Overwrite": "b"},
+                           manualSelector=True, selector={"matchLabels": {"app": name}})
+            for name in commands}
+
+    def apply_again():
+        for name, command in commands.items():
+            kubectl(*command, "-f", "-", input=jobs[name])
+            assert template_annotations(api.get("Job", name, namespace)) == {
+                "Append": "a,v", "Overwrite": "v", "Keep": "v"}
+
+    def webhooks():
+        return [each["name"] for each in api.get("MutatingWebhookConfiguration",
+                                                 "podmutator").get("webhooks", [])]
+
+    apply_policy(ours("v"))
+    for name, command in commands.items():
+        kubectl(*(["create"] if name == "replace" else command), "-f", "-", input=jobs[name])
+    apply_again()
+    for match in {}, {"namespaces": ["elsewhere"]}:
+        apply_policy(ours("edited", match))
+        apply_again()
+    api.delete("PodMutationPolicy", "p")
+    wait_for(lambda: webhooks() == ["jobs.podmutator.dev"])
+    wait_for_webhooks(api)
+    apply_again()
+
+    template_annotations(jobs["client"])["Append"] = "changed"
+    assert "immutable" in kubectl("apply", "-f", "-", input=jobs["client"], check=False).stderr
+    api.delete("Job", None, namespace)
+    wait_for(lambda: webhooks() == [])
+
+
+def test_a_workload_that_has_no_room_for_our_annotations_is_still_accepted(api, namespace,
+                                                                           apply_policy):
+    full = {"filler": "x" * (256 * 1024 - len("filler") - 8)}
+    apply_policy(ours("v"))
+    for kind in KINDS:
+        without_room_for_the_record = workload(kind, "web", namespace)
+        without_room_for_the_record["metadata"]["annotations"] = {"filler": full["filler"][100:]}
+        for manifest in (workload(kind, "web", namespace, annotations=full),
+                         without_room_for_the_record):
+            created = api.create(manifest, dry_run=True)
+            assert any("TooLarge" in warning for warning in created.warnings), kind

@@ -1,10 +1,20 @@
 #include "controller/webhook_config/hooks.h"
 
+#include "base/names.h"
 #include "controller/webhook_config/selector.h"
 
 #define NOT_A_MIRROR_POD                    \
     "!has(object.metadata.annotations) || " \
     "!('kubernetes.io/config.mirror' in object.metadata.annotations)"
+
+#define HAS_RECORD(object)                                                        \
+    "(has(" object ".metadata.annotations) && '" RECORD_ANNOTATION "' in " object \
+    ".metadata.annotations)"
+#define LOSES_OUR_ANNOTATIONS \
+    HAS_RECORD("oldObject")   \
+    " && (!" HAS_RECORD(      \
+        "object") " || "      \
+                  "object.spec.template.metadata != oldObject.spec.template.metadata)"
 
 enum {
     SERVICE_PORT = 443,
@@ -20,6 +30,7 @@ struct hook {
 static const struct hook POD_HOOK = {"pods." POLICY_GROUP, "None", "IfNeeded"};
 static const struct hook BINDING_HOOK = {"bindings." POLICY_GROUP, "NoneOnDryRun", "Never"};
 static const struct hook WORKLOAD_HOOK = {"workloads." POLICY_GROUP, "None", "Never"};
+static const struct hook JOB_HOOK = {JOB_HOOK_NAME, "None", "Never"};
 
 static const struct {
     enum workload_kind kind;
@@ -53,13 +64,13 @@ static struct json_object *set_list(struct json_object *object, const char *key,
 }
 
 static void add_rule(struct json_object *webhook, const char *group, const char *resource,
-                     bool also_update)
+                     const char *const *operations)
 {
     struct json_object *rule = build_push(json_object_object_get(webhook, "rules"), build_object());
-    struct json_object *operations = set_list(rule, "operations", "CREATE");
+    struct json_object *list = build_set(rule, "operations", build_array());
 
-    if (also_update)
-        build_push(operations, build_string("UPDATE"));
+    for (; *operations; operations++)
+        build_push(list, build_string(*operations));
     set_list(rule, "apiGroups", group);
     set_list(rule, "apiVersions", "v1");
     set_list(rule, "resources", resource);
@@ -105,34 +116,64 @@ static struct json_object *add_webhook(const struct builder *builder, const stru
     return webhook;
 }
 
-static void add_pod_webhook(const struct builder *builder, const struct policy_list *policies)
+static void set_condition(struct json_object *webhook, const char *name, const char *expression)
 {
-    struct json_object *webhook = add_webhook(builder, &POD_HOOK, policies);
     struct json_object *condition =
         build_push(build_set(webhook, "matchConditions", build_array()), build_object());
 
-    add_rule(webhook, "", "pods", false);
-    build_set_string(condition, "name", "not-a-mirror-pod");
-    build_set_string(condition, "expression", NOT_A_MIRROR_POD);
+    build_set_string(condition, "name", name);
+    build_set_string(condition, "expression", expression);
+}
+
+static void add_pod_webhook(const struct builder *builder, const struct policy_list *policies)
+{
+    struct json_object *webhook = add_webhook(builder, &POD_HOOK, policies);
+
+    add_rule(webhook, "", "pods", NAMES("CREATE"));
+    set_condition(webhook, "not-a-mirror-pod", NOT_A_MIRROR_POD);
 }
 
 static void add_binding_webhook(const struct builder *builder, const struct policy_list *policies)
 {
     struct json_object *webhook = add_webhook(builder, &BINDING_HOOK, policies);
 
-    add_rule(webhook, "", "pods/binding", false);
-    add_rule(webhook, "", "bindings", false);
+    add_rule(webhook, "", "pods/binding", NAMES("CREATE"));
+    add_rule(webhook, "", "bindings", NAMES("CREATE"));
 }
 
 static void add_workload_webhook(const struct builder *builder, const struct callers *callers)
 {
     struct json_object *webhook = add_webhook(builder, &WORKLOAD_HOOK, &callers->workloads);
 
-    /* A Job's template can't be changed. */
     for (size_t i = 0; i < COUNT_OF(WORKLOADS); i++)
         if (callers->kinds & WORKLOADS[i].kind)
             add_rule(webhook, WORKLOADS[i].group, WORKLOADS[i].resource,
-                     WORKLOADS[i].kind != WORKLOAD_JOB);
+                     WORKLOADS[i].kind == WORKLOAD_JOB ? NAMES("CREATE")
+                                                       : NAMES("CREATE", "UPDATE"));
+}
+
+/*
+ * A Job's template can't be changed, so an update that lacks our annotations would be refused. That
+ * holds wherever a policy once applied. This webhook only ever saves an update, and so blocks none.
+ */
+static void add_job_webhook(const struct builder *builder, struct arena *arena)
+{
+    static const struct policy everywhere;
+    struct policy_list policies = {0};
+
+    VECTOR_PUSH(arena, &policies, &everywhere);
+    struct json_object *webhook = add_webhook(builder, &JOB_HOOK, &policies);
+    build_set_string(webhook, "failurePolicy", "Ignore");
+    add_rule(webhook, "batch", "jobs", NAMES("UPDATE"));
+    set_condition(webhook, "loses-our-annotations", LOSES_OUR_ANNOTATIONS);
+}
+
+bool rules_annotate_jobs(const struct ruleset *rules)
+{
+    VECTOR_EACH(policy, &rules->policies)
+        if ((*policy)->needs.workloads & WORKLOAD_JOB)
+            return true;
+    return false;
 }
 
 static struct callers callers_of(struct arena *arena, const struct ruleset *rules)
@@ -153,7 +194,7 @@ static struct callers callers_of(struct arena *arena, const struct ruleset *rule
 }
 
 struct json_object *webhooks_for(const struct ruleset *rules, const struct hook_settings *settings,
-                                 struct text bundle)
+                                 struct text bundle, bool for_earlier_jobs)
 {
     AUTO(arena) arena = {0};
     struct callers callers = callers_of(&arena, rules);
@@ -165,5 +206,7 @@ struct json_object *webhooks_for(const struct ruleset *rules, const struct hook_
         add_binding_webhook(&builder, &callers.bindings);
     if (callers.workloads.count)
         add_workload_webhook(&builder, &callers);
+    if (for_earlier_jobs || rules_annotate_jobs(rules))
+        add_job_webhook(&builder, &arena);
     return builder.webhooks;
 }

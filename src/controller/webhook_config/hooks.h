@@ -6,6 +6,7 @@
 
 #define WEBHOOK_PATH "/mutate"
 #define WEBHOOK_SERVICE "podmutator"
+#define JOB_HOOK_NAME "jobs." POLICY_GROUP
 
 struct hook_settings {
     const struct cache_options *scope;
@@ -16,6 +17,9 @@ struct hook_settings {
 /*
  * A MutatingWebhookConfiguration's `webhooks`, with every default that the API server would add,
  * so that it compares equal to what is stored. `bundle` is in base64, and may be empty.
+ * `for_earlier_jobs` asks for the webhook of Jobs' updates, even if no policy does.
  */
 struct json_object *webhooks_for(const struct ruleset *rules, const struct hook_settings *settings,
-                                 struct text bundle);
+                                 struct text bundle, bool for_earlier_jobs);
+
+bool rules_annotate_jobs(const struct ruleset *rules);

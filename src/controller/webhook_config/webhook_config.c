@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/metrics.h"
 #include "controller/singleton.h"
+#include "controller/webhook_config/annotated_jobs.h"
 
 #include <math.h>
 
@@ -22,7 +23,8 @@ struct webhook_config {
     struct webhook_config_options options;
     struct cache_observer observer;
     struct singleton *stored;
-    char *bundle; /* in base64 */
+    struct annotated_jobs *earlier_jobs; /* while only they keep their webhook registered */
+    char *bundle;                        /* in base64 */
     char *why_no_bundle;
     char *owner_uid;
     bool leading;
@@ -197,13 +199,28 @@ static void on_owner_read(void *context, const struct kube_reply *reply)
         write_configuration(config, KUBE_APPLY);
 }
 
+static void review_soon(void *context);
+
+static bool needs_hook_for_earlier_jobs(struct webhook_config *config, const struct slice *stored)
+{
+    if (rules_annotate_jobs(cache_rules(config->cache)) ||
+        !slice_find_by(slice_get(stored, "webhooks"), "name", text_of(JOB_HOOK_NAME))) {
+        annotated_jobs_free(MOVE(config->earlier_jobs));
+        return false;
+    }
+    if (!config->earlier_jobs)
+        config->earlier_jobs = annotated_jobs_watch(
+            cache_client(config->cache), config->options.hooks.scope, review_soon, config);
+    return annotated_jobs_may_remain(config->earlier_jobs);
+}
+
 /* New content goes out at once. */
 static void update_wanted(struct webhook_config *config, const struct slice *stored)
 {
     struct text bundle = *config->bundle ? text_of(config->bundle)
                                          : bundle_of(slice_first(slice_get(stored, "webhooks")));
-    AUTO(json_object) *webhooks =
-        webhooks_for(cache_rules(config->cache), &config->options.hooks, bundle);
+    AUTO(json_object) *webhooks = webhooks_for(cache_rules(config->cache), &config->options.hooks,
+                                               bundle, needs_hook_for_earlier_jobs(config, stored));
     struct text wanted = build_json(webhooks);
 
     if (text_equal(wanted, buffer_text(&config->attempted)))
@@ -314,6 +331,7 @@ void webhook_config_lead(struct webhook_config *config, bool leading)
 {
     kube_cancel(MOVE(config->call));
     free(MOVE(config->failure));
+    annotated_jobs_free(MOVE(config->earlier_jobs));
     config->leading = leading;
     config->owner_checked = false;
     config->next_attempt = -INFINITY;
@@ -354,6 +372,7 @@ void webhook_config_free(struct webhook_config *config)
         return;
     cache_remove_observer(config->cache, &config->observer);
     kube_cancel(config->call);
+    annotated_jobs_free(config->earlier_jobs);
     singleton_free(config->stored);
     timer_free(config->review);
     buffer_cleanup(&config->attempted);

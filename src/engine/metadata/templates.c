@@ -58,6 +58,18 @@ static void disown(struct run *run, struct text key)
                 slice_member(slice_get(slice_at(manager, path), "f:annotations"), field));
 }
 
+static struct text sent_value(const struct run *run, struct text key)
+{
+    return slice_string(slice_find(metadata_map(run->pod, KEY_ANNOTATION), key));
+}
+
+static void put_back(struct run *run, const struct key_ownership *old)
+{
+    if (!text_equal(sent_value(run, old->key), old->value))
+        disown(run, old->key);
+    run_write_metadata(run, NULL, run->pod, KEY_ANNOTATION, old->key, old->value);
+}
+
 /*
  * Puts back the stored template's value where the update has what its author last sent. It is the
  * old value even if the policy now has another, because that would start a rollout.
@@ -66,15 +78,11 @@ static void carry_over_annotation(struct run *run, const struct key_ownership *o
                                   const struct metadata_rule *rule)
 {
     const struct record_entry *entry = old->owner ?: old->items.count ? old->items.items[0] : NULL;
-    struct text sent = slice_string(slice_find(metadata_map(run->pod, KEY_ANNOTATION), old->key));
     bool overwrites = old->owner && rule && rule->on_conflict == ON_CONFLICT_OVERWRITE;
 
     if (entry && (rule || is_invalid_policy(run, entry->policy)) &&
-        (overwrites || text_equal(sent, key_original(old)))) {
-        run_write_metadata(run, NULL, run->pod, KEY_ANNOTATION, old->key, old->value);
-        if (!text_equal(sent, old->value))
-            disown(run, old->key);
-    }
+        (overwrites || text_equal(sent_value(run, old->key), key_original(old))))
+        put_back(run, old);
 }
 
 static void carry_over(struct run *run, const struct slice *old_template)
@@ -152,6 +160,33 @@ static void prepare_update(struct run *run, const struct slice *old_workload)
     run->template_frozen = !asked && slice_equal(run->pod, old_template);
 }
 
+/*
+ * The server refuses a change to a Job's template, so ours are carried over whatever has become of
+ * their policies, and none is added. What the author has changed is left for the server to judge.
+ */
+static struct outcome update_job(struct run *run, const struct slice *old_job)
+{
+    const struct mark start = run_begin(run);
+
+    if (run->record.is_later || run_refusal(run))
+        return run->outcome;
+    run->record = record_read(run->arena, slice_get(old_job, "metadata"));
+    struct key_ownerships stored =
+        key_ownerships_read(&run->record, workload_template(old_job, WORKLOAD_JOB));
+    budget_renew(&run->budget, BUDGET_FOR_METADATA);
+    VECTOR_EACH(old, &stored)
+        if (old->type == KEY_ANNOTATION && (old->owner || old->items.count) &&
+            text_equal(sent_value(run, old->key), key_original(old)))
+            put_back(run, old);
+    if (run_overflow(run, &start))
+        journal_rollback(&run->journal, &start.journal);
+    else
+        run_write_metadata(run, NULL, run->object, KEY_ANNOTATION, text_of(RECORD_ANNOTATION),
+                           record_text(&run->record));
+    run->outcome.changed = draft_changed(run->object);
+    return run->outcome;
+}
+
 static bool is_given_now(struct run *run, const struct record_entry *entry)
 {
     const struct policy *policy = ruleset_find(run->engine->rules, entry->policy);
@@ -202,7 +237,11 @@ struct outcome engine_run_workload(const struct engine *engine,
         .template_frozen = request->operation == WORKLOAD_INSPECT,
     };
 
-    if (!slice_is(run.spec, SLICE_OBJECT) || controller_of(workload) ||
+    if (!slice_is(run.spec, SLICE_OBJECT))
+        return run.outcome;
+    if (request->kind == WORKLOAD_JOB && request->operation == WORKLOAD_UPDATE)
+        return update_job(&run, request->old_workload);
+    if (controller_of(workload) ||
         (request->kind == WORKLOAD_JOB && request->operation != WORKLOAD_CREATE))
         return run.outcome;
     const struct mark start = run_begin(&run);

@@ -61,12 +61,13 @@ then:
   record: {v: 1, policies: {p: {annotations: {k: v}}}, rollouts: {p: {revision: 0a1b2c3d/1, since: "7", state: Rolling}}}
 ---
 name: a CronJob's template is patched, a Job's only when it is created, and an owned workload's never
-policies: {p: {annotations: [{key: k, value: v, alsoOnTemplatesOf: [CronJob, Job, StatefulSet]}]}}
+policies: &policies {p: {annotations: [{key: k, value: v, alsoOnTemplatesOf: [CronJob, Job, StatefulSet]}]}}
 object: {kind: CronJob, metadata: {name: nightly}, spec: {jobTemplate: {spec: &spec {template: {spec: {containers: [{name: app}]}}}}}}
 changes: {spec: {jobTemplate: {spec: &patched {template: {metadata: {annotations: {k: v}}}}}}}
 then:
 - {object: {kind: Job, metadata: {name: once}, spec: *spec}, changes: {spec: *patched}}
-- {at: update, object: {kind: Job, metadata: {name: once}, spec: *spec}, record: {}}
+- {object: &earlier {kind: Job, metadata: {name: earlier}, spec: *spec}, policies: {}}
+- {at: update, object: *earlier, policies: *policies, record: {}}
 - object: {kind: StatefulSet, metadata: {name: db, ownerReferences: [{kind: Prometheus, name: db, controller: true}]}, spec: *spec}
   record: {}
 ---
@@ -108,3 +109,32 @@ then:
       managedFields:
       - operation: Update
         fieldsV1: {"f:spec": {"f:jobTemplate": {"f:spec": {"f:template": {"f:metadata": {"f:annotations": {"f:other": {}}}}}}}}
+---
+name: a Job keeps our annotations whatever becomes of the policy or of its owner, but not over its author's change
+policies:
+  p:
+    annotations:
+    - {key: tags, value: ours, onConflict: Append, alsoOnTemplatesOf: [Job]}
+    - {key: forced, value: ours, onConflict: Overwrite, alsoOnTemplatesOf: [Job]}
+    - {key: added, value: ours, alsoOnTemplatesOf: [Job]}
+object: &original
+  kind: Job
+  metadata: {name: once}
+  spec: {template: {metadata: {annotations: {tags: a, forced: mine}}, spec: {containers: [{name: app}]}}}
+changes: &ours {spec: {template: {metadata: {annotations: {tags: "a,ours", forced: ours, added: ours}}}}}
+record: &record
+  v: 1
+  policies: {p: {annotations: {added: ours, forced: ours}, replacedAnnotations: {forced: mine}, items: {tags: [ours]}}}
+then:
+- {at: update, object: *original, changes: *ours, record: *record}
+- at: update
+  object: *original
+  policies: {p: {annotations: [{key: new, value: x, alsoOnTemplatesOf: [Job]}, {key: added, value: edited, alsoOnTemplatesOf: [Job]}]}}
+  changes: *ours
+  notes: []
+- {at: update, object: *original, policies: {}, changes: *ours, record: *record}
+- at: update
+  object: *original
+  edit: {metadata: {ownerReferences: [{kind: Queue, name: q, controller: true}]}}
+  changes: *ours
+- {at: update, edit: {spec: {template: {metadata: {annotations: {tags: b, forced: other}}}}}}
