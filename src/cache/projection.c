@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "engine/engine.h"
 #include "pod/containers.h"
+#include "pod/topology_labels.h"
 
 /* The service account's token volume has a random name, which would make every pod unique. */
 #define TOKEN_VOLUME_PREFIX "\"kube-api-access-"
@@ -116,6 +117,23 @@ static void copy_controller(struct projection *out, const struct slice *object)
     end_piece(out);
 }
 
+/* Of managedFields, only what gives the same answers about the topology labels. */
+static void copy_label_managers(struct projection *out, const struct slice *pod)
+{
+    bool has_none[TOPOLOGY_LABEL_COUNT], is_needed = false;
+
+    for (size_t i = 0; i < TOPOLOGY_LABEL_COUNT; i++)
+        is_needed |= has_none[i] = label_has_no_manager(pod, topology_labels[i]);
+    if (!is_needed)
+        return;
+    open_member(out, "managedFields", '[');
+    buffer_add(&out->json, "{\"fieldsV1\":{\"f:metadata\":{\"f:labels\":{\".\":{}");
+    for (size_t i = 0; i < TOPOLOGY_LABEL_COUNT; i++)
+        if (!has_none[i])
+            buffer_printf(&out->json, ",\"f:%s\":{}", topology_labels[i]);
+    buffer_add(&out->json, "}}}}]");
+}
+
 static void copy_brief_containers(struct projection *out, const struct slice *spec,
                                   const char *list)
 {
@@ -170,6 +188,7 @@ static void project_pod(struct projection *out, enum detail detail, const struct
     copy_named(out, metadata, NAMES("annotations"));
     end_part(out);
     copy_named(out, metadata, NAMES("generateName"));
+    copy_label_managers(out, pod);
     copy_controller(out, pod);
     buffer_add_byte(&out->json, '}');
     open_member(out, "spec", '{');

@@ -46,7 +46,8 @@ struct pod_request {
     enum moment moment;
     struct slice *pod;
     struct text namespace;
-    struct text node_name; /* a binding's target; otherwise the pod's own counts */
+    struct text node_name;              /* a binding's target; otherwise the pod's own counts */
+    const struct slice *binding_labels; /* which the API server is about to give the pod */
 };
 
 /* A mirror pod gets no verdicts. Leaving out namespaces and finished pods is the caller's job. */

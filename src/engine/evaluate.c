@@ -93,6 +93,7 @@ struct outcome engine_run_pod(const struct engine *engine, const struct pod_requ
         .namespace = request->namespace,
         .name = slice_get_string(metadata, "generateName"),
         .node_name = request->node_name,
+        .binding_labels = request->binding_labels,
         .controller = controller_of(pod),
     };
 

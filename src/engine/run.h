@@ -67,7 +67,7 @@ struct run {
     struct slice *pod;    /* the pod, or the workload's template */
     struct slice *spec;   /* the pod's; always an object */
     struct text namespace, name, owner_kind, node_name;
-    const struct slice *controller;
+    const struct slice *controller, *binding_labels;
     enum workload_kind template_kind;
     bool template_frozen; /* a new annotation would start a rollout that nobody asked for */
 

@@ -130,6 +130,7 @@ static void evaluate_pod(void *context)
         .pod = slice_parse(&admission->arena, buffer_text(&pod), NULL),
         .namespace = admission->review.namespace,
         .node_name = binding_field(admission, "target.name"),
+        .binding_labels = slice_at(admission->review.object, "metadata.labels"),
     };
     struct outcome outcome = engine_run_pod(&engine, &request, &admission->arena);
 

@@ -105,7 +105,8 @@ struct outcome review_evaluate(const struct review *review, const struct engine 
                                struct arena *arena)
 {
     if (review->kind == REVIEW_POD) {
-        struct pod_request request = {MOMENT_CREATE, review->object, review->namespace, NO_TEXT};
+        struct pod_request request = {MOMENT_CREATE, review->object,
+                                      .namespace = review->namespace};
         return engine_run_pod(engine, &request, arena);
     }
     struct workload_request request = {review->old_object ? WORKLOAD_UPDATE : WORKLOAD_CREATE,

@@ -117,7 +117,8 @@ static void check_pod(struct arena *arena, const struct slice *pod, enum moment 
 {
     struct engine engine = cluster_engine();
     struct draft draft = {.arena = arena};
-    struct pod_request request = {moment, reparsed(arena, pod), text_of("shop"), text_of("node-1")};
+    struct pod_request request = {moment, reparsed(arena, pod), text_of("shop"),
+                                  .node_name = text_of("node-1")};
 
     if (!engine_run_pod(&engine, &request, arena).changed)
         return;

@@ -110,8 +110,8 @@ static void count_verdicts(struct forecaster *forecaster, const struct outcome *
 static void visit_pod(void *context, UNUSED enum resource resource, struct slice *pod)
 {
     struct forecaster *forecaster = context;
-    struct pod_request request = {MOMENT_RECONCILE, pod, slice_string_at(pod, "metadata.namespace"),
-                                  NO_TEXT};
+    struct pod_request request = {MOMENT_RECONCILE, pod,
+                                  .namespace = slice_string_at(pod, "metadata.namespace")};
     AUTO(arena) arena = {0};
 
     if (forecaster->inventory->failure || pod_is_finished(pod) ||

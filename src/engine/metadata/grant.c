@@ -3,6 +3,7 @@
 #include "engine/checks/checks.h"
 #include "engine/metadata/authority.h"
 #include "engine/metadata/label_guard.h"
+#include "engine/metadata/transfers.h"
 
 /* By enum key_type. */
 static const char *const NOUNS[] = {"label", "annotation"};
@@ -96,10 +97,16 @@ static bool is_set_to(struct text current, struct text wanted)
     return current.data && text_equal(current, wanted);
 }
 
+static bool updates_copy(const struct slot *slot, const struct want *want)
+{
+    return slot->from_kubernetes.data && rule_mirrors(want->rule, want->key);
+}
+
 /* Keep yields to a value that somebody else set, even after one of our rules overwrote it. */
 static bool yields(const struct slot *slot, const struct want *want)
 {
-    return want->on_conflict == ON_CONFLICT_KEEP && key_original(&slot->came).data;
+    return want->on_conflict == ON_CONFLICT_KEEP && key_original(&slot->came).data &&
+           !updates_copy(slot, want);
 }
 
 static bool is_kept(const struct turn *turn, const struct slot *slot, const struct want *want)
@@ -117,7 +124,9 @@ static void win_value(const struct turn *turn, struct slot *slot, const struct w
         note_satisfied(turn, want);
         take_over(turn->run, slot, slot->now.owner, want);
     } else if (!is_kept(turn, slot, want) && may_write(turn, slot, want, want->conflict)) {
-        slot_set(turn->run, slot, want->rule, entry_for(want, key_original(&slot->came)));
+        struct text replaced =
+            updates_copy(slot, want) ? slot->from_kubernetes : key_original(&slot->came);
+        slot_set(turn->run, slot, want->rule, entry_for(want, replaced));
     }
 }
 
@@ -162,6 +171,9 @@ void grant_want(const struct turn *turn, struct slot *slot, const struct want *w
     slot->now.winner = slot->now.winner ?: want;
     if (want->on_conflict == ON_CONFLICT_APPEND)
         want_item(turn, slot, want);
+    else if (is_set_to(slot->on_binding, want->value) &&
+             text_equal(want->value, slot->now.winner->value))
+        note_satisfied(turn, want);
     else if (slot->now.winner == want)
         win_value(turn, slot, want);
     else
@@ -177,11 +189,23 @@ bool takes_in_item(struct run *run, const struct slot *slot, const struct want *
            text_list_contains(winner->value, item);
 }
 
+/* Reports the removal, or why the label must stay. */
+static bool may_remove(struct run *run, const struct slot *slot, const struct record_entry *entry)
+{
+    struct turn turn = turn_of(run, run_participant(run, entry->policy), NULL);
+    struct text item = entry->type == ENTRY_ITEM ? entry->value : NO_TEXT;
+
+    if (!passes_guard(&turn, slot))
+        return false;
+    turn_note(&turn, REASON_REVERT, "remove %.*s%s%s %.*s", NAME_ARGS(item),
+              item.data ? " from " : "", NOUNS[slot->came.type], NAME_ARGS(entry->key));
+    return true;
+}
+
 /* Says what reverting the entry comes to, and is true if its value or item is to go. */
 static bool may_revert(struct run *run, struct slot *slot, const struct record_entry *entry)
 {
     enum authority authority = revert_authority(run, &slot->came, entry);
-    struct text item = entry->type == ENTRY_ITEM ? entry->value : NO_TEXT;
 
     if (authority == MAY_NOTHING)
         return false;
@@ -189,17 +213,12 @@ static bool may_revert(struct run *run, struct slot *slot, const struct record_e
      * An overwritten value stays, as the record is no proof of what was there before. Not so one
      * from a node that the pod isn't going to.
      */
-    if (!item.data && entry->replaced.data && run->moment != MOMENT_BINDING) {
+    if (entry->type != ENTRY_ITEM && entry->replaced.data && run->moment != MOMENT_BINDING) {
         if (authority == MAY_WRITE)
             record_drop(&run->record, MOVE(slot->now.owner));
         return false;
     }
-    struct turn turn = turn_of(run, run_participant(run, entry->policy), NULL);
-    if (!passes_guard(&turn, slot))
-        return false;
-    turn_note(&turn, REASON_REVERT, "remove %.*s%s%s %.*s", NAME_ARGS(item),
-              item.data ? " from " : "", NOUNS[slot->came.type], NAME_ARGS(entry->key));
-    return authority == MAY_WRITE;
+    return may_remove(run, slot, entry) && authority == MAY_WRITE;
 }
 
 void revert_entries(struct run *run, struct slot *slot, const struct record_entries *unwanted)
@@ -211,4 +230,19 @@ void revert_entries(struct run *run, struct slot *slot, const struct record_entr
             VECTOR_PUSH(run->arena, &going, *entry);
     if (going.count)
         slot_remove(run, slot, &going);
+}
+
+void revert_lost_copy(struct run *run, struct slot *slot, const struct policy *follower)
+{
+    const struct record_entry as_if_ours = {follower->name, ENTRY_LABEL, .key = slot->came.key};
+    const struct record_entry *entry = slot->came.owner ?: &as_if_ours;
+
+    if (slot->first_want && slot->first_want->on_conflict == ON_CONFLICT_OVERWRITE)
+        return;
+    run->budget.auditing = follower->audit;
+    enum authority authority = revert_authority(run, &slot->came, entry);
+    if (authority != MAY_NOTHING && may_remove(run, slot, entry) && authority == MAY_WRITE &&
+        !follower->audit)
+        slot_clear(run, slot);
+    run->budget.auditing = false;
 }

@@ -12,3 +12,6 @@ bool takes_in_item(struct run *run, const struct slot *slot, const struct want *
 
 /* Reverts these entries of the slot as far as their policies allow. Its owner must come first. */
 void revert_entries(struct run *run, struct slot *slot, const struct record_entries *unwanted);
+
+/* Removes Kubernetes' copy of a label that the node has lost, as `follower` would one of ours. */
+void revert_lost_copy(struct run *run, struct slot *slot, const struct policy *follower);

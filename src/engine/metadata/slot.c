@@ -147,6 +147,16 @@ void slot_remove(struct run *run, struct slot *slot, const struct record_entries
     rewrite(run, slot, NULL);
 }
 
+void slot_clear(struct run *run, struct slot *slot)
+{
+    begin_edit(run, slot);
+    if (slot->now.owner)
+        record_drop(&run->record, slot->now.owner);
+    slot->came.owner = slot->now.owner = NULL;
+    slot->came.base = slot->now.base = NO_TEXT;
+    rewrite(run, slot, NULL);
+}
+
 void slot_restore(struct run *run, struct slot *slot, const struct slot_state *earlier)
 {
     const struct slot_state *now = &slot->now;

@@ -28,6 +28,10 @@ struct slot {
     /* What the enforced policies want, which is known before the first of them has its turn. */
     const struct want *first_want;
     struct hash_index item_wants; /* from an item to the first want of it */
+
+    /* See engine/metadata/topology.h. */
+    struct text on_binding;      /* what the pod gets when the binding under way is stored */
+    struct text from_kubernetes; /* its copy of the node's label, unless somebody has changed it */
 };
 
 /* Sets the base, for the entry's policy. Our items that it contains become part of it. */
@@ -45,6 +49,9 @@ void slot_append(struct run *run, struct slot *slot, const struct rule *rule,
 
 /* Removes from the value and from the record what these entries, which are in order, stand for. */
 void slot_remove(struct run *run, struct slot *slot, const struct record_entries *entries);
+
+/* Removes a label, whoever set it. From then on the pod counts as having come without it. */
+void slot_clear(struct run *run, struct slot *slot);
 
 /* Goes back to a state that is no more than one change old. */
 void slot_restore(struct run *run, struct slot *slot, const struct slot_state *earlier);

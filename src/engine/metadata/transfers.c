@@ -119,3 +119,42 @@ bool node_transfer_covers(struct run *run, const struct policy *policy, enum key
     }
     return false;
 }
+
+bool rule_mirrors(const struct rule *rule, struct text key)
+{
+    const struct label_transfer *transfer = (const struct label_transfer *)rule;
+
+    return rule->kind == &label_transfer_kind && transfer->source == SOURCE_NODE &&
+           covers(transfer, KEY_LABEL, key) &&
+           text_equal(transfer->source_key, transfer->target_key);
+}
+
+bool policy_mirrors(struct run *run, const struct policy *policy, struct text key)
+{
+    budget_spend(&run->budget, policy->rules.count);
+    VECTOR_EACH(rule, &policy->rules)
+        if (rule_mirrors(*rule, key))
+            return true;
+    return false;
+}
+
+bool policy_mirrors_this_node(struct run *run, const struct policy *policy, struct text key)
+{
+    /* The rule's own turn has explained its selector already. */
+    struct notes unread = {0};
+
+    if (!(policy->needs.facts & 1U << FACT_NODE) ||
+        !budget_spend(&run->budget, policy->rules.count))
+        return false;
+    VECTOR_EACH(rule, &policy->rules) {
+        if (!rule_mirrors(*rule, key))
+            continue;
+        struct turn turn = {run, run_participant(run, policy->name), *rule, .notes = &unread};
+        struct fact node = run_fact(run, (struct fact_query){FACT_NODE, .name = run->node_name});
+        if (node.state == FACT_FOUND &&
+            rule_selector_holds(&turn, "sourceSelector", &transfer_of(&turn)->source_selector,
+                                metadata_map(node.object, KEY_LABEL)))
+            return !budget_is_spent(&run->budget);
+    }
+    return false;
+}

@@ -2,6 +2,7 @@
 
 #include "engine/metadata/authority.h"
 #include "engine/metadata/grant.h"
+#include "engine/metadata/topology.h"
 
 enum {
     RULE_STEPS = 4,
@@ -40,17 +41,16 @@ static struct slot *add_slot(struct slots *slots, void **place, struct key_owner
     return slot;
 }
 
-/* Each want must have asked before the first edit, since a new slot reads the pod. */
-static struct slot *slot_for(struct slots *slots, const struct want *want)
+/* Ask for each before the first edit, since a new slot reads the pod. */
+static struct slot *slot_for(struct slots *slots, enum key_type type, struct text key)
 {
     struct run *run = slots->run;
-    void **place = hash_index_slot(run->arena, &slots->by_key[want->type], want->key);
+    void **place = hash_index_slot(run->arena, &slots->by_key[type], key);
 
     if (*place)
         return *place;
-    struct text value = slice_string(slice_find(metadata_map(run->pod, want->type), want->key));
-    return add_slot(slots, place,
-                    (struct key_ownership){want->type, want->key, value, .base = value});
+    struct text value = slice_string(slice_find(metadata_map(run->pod, type), key));
+    return add_slot(slots, place, (struct key_ownership){type, key, value, .base = value});
 }
 
 static void save(struct slots *slots, struct slot *slot)
@@ -94,7 +94,7 @@ static void collect(struct run *run, struct participant *participant)
 static void announce(struct slots *slots, const struct participant *participant)
 {
     VECTOR_EACH(want, &participant->wants) {
-        struct slot *slot = slot_for(slots, want);
+        struct slot *slot = slot_for(slots, want->type, want->key);
         if (participant->verdict.policy->audit)
             continue;
         slot->first_want = slot->first_want ?: want;
@@ -176,7 +176,7 @@ static void grant_each(struct slots *slots, const struct turn *turn, struct want
         if (budget_is_spent(budget))
             return;
         size_t due = budget->spent[budget->auditing] + GRANT_STEPS + want->value.length / 8;
-        struct slot *slot = slot_for(slots, want);
+        struct slot *slot = slot_for(slots, want->type, want->key);
         if (want->on_conflict == ON_CONFLICT_APPEND)
             slot_prepare_list(slots->run, slot, want->value);
         save(slots, slot);
@@ -299,6 +299,15 @@ static void answer(struct slots *slots, struct participant *participant)
         take_turns(slots, participant);
 }
 
+static void follow_topology(struct slots *slots)
+{
+    struct slot *labels[TOPOLOGY_LABEL_COUNT];
+
+    for (size_t i = 0; i < TOPOLOGY_LABEL_COUNT; i++)
+        labels[i] = slot_for(slots, KEY_LABEL, text_of(topology_labels[i]));
+    topology_follow(slots->run, labels);
+}
+
 void wants_grant(struct run *run)
 {
     struct slots slots = {.run = run};
@@ -308,6 +317,8 @@ void wants_grant(struct run *run)
     slots.recorded = slots.all;
     each_matching(&slots, ask);
     budget_renew(&run->budget, BUDGET_FOR_METADATA);
+    if (topology_may_be_copied(run))
+        follow_topology(&slots);
     VECTOR_EACH(slot, &slots.recorded) {
         drop_outdated(run, &(*slot)->came);
         revert_unwanted(&slots, *slot, NULL);

@@ -549,8 +549,8 @@ START_TEST(repeats_and_trials_share_their_memory)
     add_policies(&heavy, 2, &command, true);
     add_failing_sidecars(&heavy, 3);
     struct engine engine = world_engine(&heavy.world);
-    struct pod_request request = {MOMENT_CREATE, heavy_pod(&heavy, "", 240, 0), text_of("shop"),
-                                  NO_TEXT};
+    struct pod_request request = {MOMENT_CREATE, heavy_pod(&heavy, "", 240, 0),
+                                  .namespace = text_of("shop")};
 
     ck_assert(engine_run_pod(&engine, &request, &arena).changed);
     /* Each list, in every container, takes 27 MB. */

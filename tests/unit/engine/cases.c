@@ -11,6 +11,7 @@
  *   invalid     names of policies that exist, but are invalid
  *   kubernetes  the API server's minor release, such as 34; by default the newest
  *   at          create (the default), binding with `node`, reconcile; for workloads update, inspect
+ *   onBinding   the labels of the Binding
  *   explain     true to get the notes that only `explain` shows
  *
  * What it must give:
@@ -128,7 +129,8 @@ static struct outcome run_engine(struct scenario *scenario, struct slice *object
         return engine_run_workload(&engine, &request, &scenario->arena);
     }
     struct pod_request request = {MOMENT_CREATE, object, namespace,
-                                  slice_get_string(scenario->step, "node")};
+                                  slice_get_string(scenario->step, "node"),
+                                  slice_get(scenario->step, "onBinding")};
     if (!step_is_at(scenario, "create"))
         request.moment = step_is_at(scenario, "binding") ? MOMENT_BINDING : MOMENT_RECONCILE;
     return engine_run_pod(&engine, &request, &scenario->arena);
@@ -288,7 +290,7 @@ static const struct step_member {
     {"explain", SLICE_BOOLEAN, false},   {"changes", SLICE_OBJECT, false},
     {"record", SLICE_OBJECT, false},     {"notes", SLICE_ARRAY, false},
     {"defaulted", SLICE_BOOLEAN, false}, {"recordText", SLICE_STRING, false},
-    {"kubernetes", SLICE_NUMBER, false},
+    {"kubernetes", SLICE_NUMBER, false}, {"onBinding", SLICE_OBJECT, false},
 };
 
 static bool check_member(const struct slice *member, bool in_first_step, struct error **error)

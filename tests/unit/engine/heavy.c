@@ -87,7 +87,8 @@ const char *heavy_annotations(struct heavy *heavy, int room)
 struct result heavy_run(struct heavy *heavy, const struct slice *pod, enum moment moment)
 {
     struct engine engine = world_engine(&heavy->world);
-    struct pod_request request = {moment, slice_copy(&heavy->arena, pod), text_of("shop"), NO_TEXT};
+    struct pod_request request = {moment, slice_copy(&heavy->arena, pod),
+                                  .namespace = text_of("shop")};
 
     engine.explain = heavy->explain;
     return (struct result){engine_run_pod(&engine, &request, &heavy->arena), request.pod};
