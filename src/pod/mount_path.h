@@ -1,6 +1,7 @@
 /* Paths in a container, compared by where they lead. Inline, as every review compares many. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/text.h"
 
 enum path_relation {
@@ -47,4 +48,37 @@ static inline bool is_same_path(struct text a, struct text b)
             return false;
     }
     return relate_paths(a, b) == PATHS_SAME;
+}
+
+/* The path without its "/var" if it starts with /var/run, which nearly every image links to /run.
+ */
+static inline struct text follow_run_link(struct text path)
+{
+    struct text rest = path;
+
+    if (!text_is(next_segment(&rest), "var"))
+        return path;
+    struct text followed = rest;
+    return text_is(next_segment(&rest), "run") ? followed : path;
+}
+
+/* relate_paths() in an image that has that link. */
+static inline enum path_relation relate_linked_paths(struct text first, struct text second)
+{
+    enum path_relation as_spelled = relate_paths(first, second);
+
+    return as_spelled != PATHS_APART
+               ? as_spelled
+               : relate_paths(follow_run_link(first), follow_run_link(second));
+}
+
+/* The other spelling of a path in /run or /var/run. Absent for any other. */
+static inline struct text linked_path(struct arena *arena, struct text path)
+{
+    struct text followed = follow_run_link(path), rest = path;
+
+    if (followed.length < path.length)
+        return followed;
+    return text_is(next_segment(&rest), "run") ? arena_printf(arena, "/var/%.*s", TEXT_ARGS(path))
+                                               : NO_TEXT;
 }

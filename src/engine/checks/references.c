@@ -2,6 +2,7 @@
 #include "engine/checks/volumes.h"
 
 #include "pod/containers.h"
+#include "pod/mount_path.h"
 
 static const struct note *conflict(struct run *run, const struct slice *container, const char *what,
                                    struct text name)
@@ -10,37 +11,86 @@ static const struct note *conflict(struct run *run, const struct slice *containe
                         NAME_ARGS(container_name(container)), what, NAME_ARGS(name));
 }
 
-static const struct note *device_conflict(struct run *run, const struct slice *container,
-                                          const struct slice *device)
+/* The list's next entry of the same name, or NULL. */
+static const struct slice *next_namesake(struct run *run, const struct slice *entry)
+{
+    struct text name = slice_get_string(entry, "name");
+    const struct slice *other = slice_skip_removed(entry->next);
+
+    for (; other && budget_read(&run->budget, name.length); other = slice_skip_removed(other->next))
+        if (text_equal(slice_get_string(other, "name"), name))
+            return other;
+    return NULL;
+}
+
+/* A new mount beside the pod's own device is for mount_conflict(). */
+static const struct note *written_device_conflict(struct run *run, const struct slice *container,
+                                                  const struct slice *device)
 {
     struct text name = slice_get_string(device, "name");
     struct text path = slice_get_string(device, "devicePath");
-    const struct slice *volume = run_find(run, SCHEMA_PodSpec_volumes, name);
 
-    if (!slice_get(volume, "persistentVolumeClaim") && !slice_get(volume, "ephemeral"))
-        return conflict(run, container, "no claim would stand behind the device", name);
-    if (is_false(slice_get(run->spec, "hostUsers")))
-        return conflict(run, container, "hostUsers: false excludes the device", name);
-    /* A new mount beside the pod's own device is for new_mount_conflict(). */
-    if (!draft_changed(device))
-        return NULL;
     if (charged_find(&run->budget, slice_get(container, "volumeMounts"), "name", name))
         return conflict(run, container, "a mount and a device can't share the volume", name);
     if (path.length && find_mount(run, container, path))
         return run_conflict(run, REASON_PATH_TAKEN,
                             "container %.*s would have a mount and a device at %.*s",
                             NAME_ARGS(container_name(container)), NAME_ARGS(path));
+    CHARGED_EACH(other, device->parent, &run->budget, 4 + path.length / 8) {
+        if (other != device && text_equal(slice_get_string(other, "name"), name))
+            return conflict(run, container, "two devices can't share the volume", name);
+        if (other != device && is_same_path(slice_get_string(other, "devicePath"), path))
+            return run_conflict(run, REASON_PATH_TAKEN,
+                                "container %.*s would have two devices at %.*s",
+                                NAME_ARGS(container_name(container)), NAME_ARGS(path));
+    }
     return NULL;
+}
+
+static const struct note *device_conflict(struct run *run, const struct slice *container,
+                                          const struct slice *device)
+{
+    struct text name = slice_get_string(device, "name");
+    const struct slice *volume = volume_of(run, device);
+
+    if (!slice_get(volume, "persistentVolumeClaim") && !slice_get(volume, "ephemeral"))
+        return conflict(run, container, "no claim would stand behind the device", name);
+    if (is_false(slice_get(run->spec, "hostUsers")))
+        return conflict(run, container, "hostUsers: false excludes the device", name);
+    if (draft_changed(device))
+        RETURN_CONFLICT(written_device_conflict(run, container, device));
+    if (slice_get(volume, "ephemeral") && !is_block_template(volume) &&
+        (draft_changed(device) || draft_changed(volume) || container->state == SLICE_ADDED))
+        return conflict(run, container, "only a claim with volumeMode: Block gives the device",
+                        name);
+    return NULL;
+}
+
+/* A container may name a claim more than once, but then only for different requests of it. */
+static bool repeats_claim(struct run *run, const struct slice *claim)
+{
+    struct text request = slice_get_string(claim, "request");
+
+    for (const struct slice *other = claim; (other = next_namesake(run, other));) {
+        struct text others = slice_get_string(other, "request");
+        if (!request.length || !others.length || text_equal(request, others))
+            return true;
+    }
+    return false;
 }
 
 const struct note *container_references_conflict(struct run *run, const struct slice *container)
 {
+    const struct slice *claims = slice_at(container, "resources.claims");
+
     SLICE_EACH(device, slice_get(container, "volumeDevices"))
         RETURN_CONFLICT(device_conflict(run, container, device));
-    SLICE_EACH(claim, slice_at(container, "resources.claims")) {
+    SLICE_EACH(claim, claims) {
         struct text name = slice_get_string(claim, "name");
         if (!charged_find(&run->budget, slice_get(run->spec, "resourceClaims"), "name", name))
             return conflict(run, container, "the pod has no resource claim", name);
+        if (draft_changed(claims) && repeats_claim(run, claim))
+            return conflict(run, container, "it would twice use the resource claim", name);
     }
     return NULL;
 }
@@ -50,5 +100,27 @@ const struct note *references_conflict(struct run *run, struct scope scope)
     VECTOR_EACH(container, &scope.containers)
         if ((*container)->state != SLICE_ADDED)
             RETURN_CONFLICT(container_references_conflict(run, *container));
+    return NULL;
+}
+
+const struct note *claim_mode_conflict(struct run *run, const struct slice *volume)
+{
+    struct text name = slice_get_string(volume, "name");
+    bool is_block = is_block_template(volume) || (slice_get(volume, "persistentVolumeClaim") &&
+                                                  volume_uses(run, "volumeDevices", name).count);
+
+    if (!is_block || !volume_uses(run, "volumeMounts", name).count)
+        return NULL;
+    return run_conflict(run, REASON_SETTING_CONFLICT,
+                        "volume \"%.*s\" would be both a block device and a mount",
+                        NAME_ARGS(name));
+}
+
+const struct note *claim_modes_conflict(struct run *run, const struct slice *written)
+{
+    CHARGED_EACH(mount, slice_get(written, "volumeMounts"), &run->budget, 1)
+        RETURN_CONFLICT(claim_mode_conflict(run, volume_of(run, mount)));
+    CHARGED_EACH(device, slice_get(written, "volumeDevices"), &run->budget, 1)
+        RETURN_CONFLICT(claim_mode_conflict(run, volume_of(run, device)));
     return NULL;
 }

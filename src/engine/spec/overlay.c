@@ -121,28 +121,59 @@ static const struct note *add_containers(const struct turn *turn)
                : NULL;
 }
 
-/* A mount that we add must lead to the volume that the rule means, not to a namesake. */
-static const struct note *mounted_volume_conflict(const struct turn *turn,
-                                                  const struct slice *mount)
+/* The pod's volume or resource claim of this name, if the rule gives another; otherwise NULL. */
+static const struct slice *find_namesake(const struct turn *turn, enum schema_id list,
+                                         struct text name)
 {
-    /* An injection mounts only its own volumes, and is skipped if the pod has namesakes. */
-    if (overlay_of(turn)->on_conflict == ON_CONFLICT_SKIP)
-        return NULL;
     struct run *run = turn->run;
-    struct text name = slice_get_string(mount, "name");
-    const struct slice *volume = run_find(run, SCHEMA_PodSpec_volumes, name);
+    const struct slice *found = run_find(run, list, name);
 
-    if (!volume)
-        return run_conflict(run, REASON_SETTING_CONFLICT, "the pod has no volume \"%.*s\" to mount",
-                            NAME_ARGS(name));
-    if (journal_is_rules_own(&run->journal, turn->rule, volume))
+    if (!found || journal_is_rules_own(&run->journal, turn->rule, found))
         return NULL;
-    FRAGMENT_EACH(wanted, pod_list(turn, "volumes"))
+    FRAGMENT_EACH(wanted, fragment_member(overlay_of(turn)->pod, schemas[list].name))
         if (budget_spend(&run->budget, 2) &&
             text_equal(slice_get_string(wanted.written, "name"), name) &&
-            !journal_has_value(&run->journal, volume, wanted))
-            return taken_volume_conflict(turn, volume);
+            !journal_has_value(&run->journal, found, wanted))
+            return found;
     return NULL;
+}
+
+/* What we add must lead to the volume that the rule means, not to a namesake. */
+static const struct note *meant_volume_conflict(const struct turn *turn, struct text name)
+{
+    /* An injection mounts only its own volumes, and is skipped if the pod has namesakes. */
+    if (!name.data || overlay_of(turn)->on_conflict == ON_CONFLICT_SKIP)
+        return NULL;
+    if (!run_find(turn->run, SCHEMA_PodSpec_volumes, name))
+        return run_conflict(turn->run, REASON_SETTING_CONFLICT, "the pod has no volume \"%.*s\"",
+                            NAME_ARGS(name));
+    const struct slice *namesake = find_namesake(turn, SCHEMA_PodSpec_volumes, name);
+    return namesake ? taken_volume_conflict(turn, namesake) : NULL;
+}
+
+static const struct note *meant_claim_conflict(const struct turn *turn, struct text name)
+{
+    if (!find_namesake(turn, SCHEMA_PodSpec_resourceClaims, name) || turn->recorded)
+        return NULL;
+    return run_conflict(turn->run, REASON_NAME_TAKEN,
+                        "the pod has another resource claim named \"%.*s\"", NAME_ARGS(name));
+}
+
+/* An entry that the rule gives to one of a container's lists. Some refer to other things by name.
+ */
+static const struct note *entry_conflict(const struct turn *turn, const struct slice *entry,
+                                         enum mount_change change)
+{
+    struct text list = entry->parent->key, name = slice_get_string(entry, "name");
+
+    if (text_is(list, "volumeMounts"))
+        return meant_volume_conflict(turn, name) ?: mount_conflict(turn, entry, change);
+    if (text_is(list, "env"))
+        return meant_volume_conflict(turn, variable_volume(entry))
+                   ?: variable_conflict(turn->run, entry);
+    if (text_is(list, "volumeDevices"))
+        return meant_volume_conflict(turn, name);
+    return text_is(list, "claims") ? meant_claim_conflict(turn, name) : NULL;
 }
 
 /* What an injection replaces isn't new: it only stands for what a new pod would get. */
@@ -164,17 +195,16 @@ static const struct note *written_volumes_conflict(const struct turn *turn, size
     return new_volumes_conflict(run, volumes);
 }
 
-static const struct note *written_mounts_conflict(const struct turn *turn, size_t first_edit)
+static const struct note *written_entries_conflict(const struct turn *turn, size_t first_edit)
 {
     EDITS_EACH(edit, &turn->run->journal, first_edit) {
-        const struct slice *mount = edit->place;
-        if (mount->parent->type != SLICE_ARRAY || !text_is(mount->parent->key, "volumeMounts") ||
-            budget_is_spent(&turn->run->budget))
+        if (edit->place->parent->type != SLICE_ARRAY || budget_is_spent(&turn->run->budget))
             continue;
-        /* A mount that was there costs as much, so admitting our output again gets no further. */
+        bool is_new = gives_new_entry(turn, edit);
+        /* One that was there costs as much, so admitting our output again gets no further. */
         const struct note *conflict =
-            mounted_volume_conflict(turn, mount) ?: new_mount_conflict(turn, mount);
-        if (conflict && gives_new_entry(turn, edit))
+            entry_conflict(turn, edit->place, is_new ? MOUNT_WRITTEN : MOUNT_FOUND);
+        if (conflict && is_new)
             return conflict;
     }
     return NULL;
@@ -198,7 +228,7 @@ static const struct note *merge_parts(const struct turn *turn)
     VECTOR_EACH(container, &selected) {
         size_t first_edit = run->journal.edits.count;
         RETURN_CONFLICT(merge_into_container(turn, overlay, *container));
-        RETURN_CONFLICT(written_mounts_conflict(turn, first_edit));
+        RETURN_CONFLICT(written_entries_conflict(turn, first_edit));
         RETURN_CONFLICT(budget_is_spent(&run->budget) ? &over_budget : run_overflow(run, &start));
     }
     return NULL;
@@ -219,6 +249,16 @@ static const struct note *own_volumes_conflict(const struct turn *turn)
     return new_volumes_conflict(run, volumes);
 }
 
+/* What the rule's volumes, mounts and devices do to those of containers that it doesn't select. */
+static const struct note *shared_volumes_conflict(const struct turn *turn)
+{
+    const struct overlay *overlay = overlay_of(turn);
+
+    if (overlay->on_conflict == ON_CONFLICT_OVERWRITE)
+        RETURN_CONFLICT(overwritten_volumes_conflict(turn, pod_list(turn, "volumes").written));
+    return claim_modes_conflict(turn->run, overlay->container.written);
+}
+
 static const struct note *apply_overlay(const struct turn *turn)
 {
     struct run *run = turn->run;
@@ -234,24 +274,50 @@ static const struct note *apply_overlay(const struct turn *turn)
     struct scope scope = edits_scope(run, start.edits.count);
     conflict = references_conflict(run, scope) ?: pod_conflict(run, scope);
     run->is_checked = !conflict;
+    conflict = conflict ?: shared_volumes_conflict(turn);
     return has_changed ? conflict : NULL;
+}
+
+/* Of the entries that an added container came with, only those that it still has. */
+static const struct note *brought_entries_conflict(const struct turn *turn, enum schema_id id,
+                                                   const struct slice *brought, struct slice *list)
+{
+    struct run *run = turn->run;
+
+    SLICE_EACH(wanted, brought) {
+        struct slices entries = list_find(run->arena, &run->budget, list, &schemas[id],
+                                          list_entry_key(&schemas[id], wanted));
+        VECTOR_EACH(entry, &entries)
+            if (slice_equal(*entry, wanted))
+                RETURN_CONFLICT(entry_conflict(turn, *entry, MOUNT_WITH_CONTAINER));
+    }
+    return NULL;
 }
 
 static const struct note *added_container_conflict(const struct turn *turn,
                                                    const struct slice *source)
 {
+    static const struct {
+        const char *path;
+        enum schema_id id;
+    } referring_lists[] = {
+        {"volumeMounts", SCHEMA_Container_volumeMounts},
+        {"env", SCHEMA_Container_env},
+        {"volumeDevices", SCHEMA_Container_volumeDevices},
+        {"resources.claims", SCHEMA_ResourceRequirements_claims},
+    };
     struct run *run = turn->run;
     const struct slice *added = find_container(run, container_name(source));
 
     if (!added || added->state != SLICE_ADDED)
         return NULL;
-    /* Of the mounts that it came with, only those that it still has. */
-    SLICE_EACH(wanted, slice_get(source, "volumeMounts")) {
-        const struct slice *mount = find_mount(run, added, slice_get_string(wanted, "mountPath"));
-        if (mount && slice_equal(mount, wanted))
-            RETURN_CONFLICT(mounted_volume_conflict(turn, mount));
+    for (size_t i = 0; i < COUNT_OF(referring_lists); i++) {
+        const char *path = referring_lists[i].path;
+        RETURN_CONFLICT(brought_entries_conflict(turn, referring_lists[i].id,
+                                                 slice_at(source, path), slice_at(added, path)));
     }
-    return container_references_conflict(run, added) ?: unhardened_conflict(run, added);
+    RETURN_CONFLICT(container_references_conflict(run, added) ?: claim_modes_conflict(run, source));
+    return unhardened_conflict(run, added);
 }
 
 static const struct note *verify_containers(const struct turn *turn)
@@ -292,12 +358,13 @@ static const struct note *apply_injection(const struct turn *turn)
     struct run *run = turn->run;
     size_t changes = run->journal.changes;
     const struct note *conflict = merge_parts(turn);
+    const struct note *shared = conflict ? NULL : shared_volumes_conflict(turn);
 
     /* In a further round, a rule that changes nothing has had its room. */
     if (overlay_of(turn)->safe_to_evict &&
         (!run->is_further_round || run->journal.changes > changes))
         set_room_aside(turn);
-    return conflict;
+    return shared && run->journal.changes > changes ? shared : conflict;
 }
 
 /* When reconciling, not one that only a new pod would get. */
@@ -328,7 +395,12 @@ static void want_safe_to_evict(const struct turn *turn)
 
 static void add_injection_needs(const struct rule *rule, struct needs *needs)
 {
-    needs->facts |= checks_facts((const struct overlay *)rule);
+    const struct overlay *overlay = (const struct overlay *)rule;
+
+    needs->facts |= checks_facts(overlay);
+    /* Its check reads the containers' variables. */
+    SLICE_EACH(mount, slice_get(overlay->container.written, "volumeMounts"))
+        needs->whole_spec |= slice_get(mount, "subPathExpr") != NULL;
 }
 
 static void add_overlay_needs(const struct rule *rule, struct needs *needs)
