@@ -7,21 +7,26 @@ from support.volume_cases import policy_of, skip_reasons, volume_cases
 FAILURES = {"StartError", "CreateContainerError", "CreateContainerConfigError"}
 
 
-def has_started(api, created):
-    """Waits for the kubelet's verdict on a pod whose containers end at once."""
-    def verdict():
-        status = api.refresh(created).status
-        reasons = {state.get("reason") for each in status.get("containerStatuses", [])
-                   for state in each["state"].values()}
-        if status["phase"] == "Succeeded":
-            return "started"
-        # A mount can also fail for a moment, until the kubelet has seen its ConfigMap.
-        events = api.list("Event", created.namespace,
-                          fieldSelector=f"involvedObject.name={created.name},reason=FailedMount")
-        if reasons & FAILURES or any("container absent not found" in each["message"]
-                                     for each in events):
-            return "failed"
-    return wait_for(verdict, f"a verdict on {created.name}", POD_TIMEOUT) == "started"
+def fates(api, namespace, pods):
+    """Waits until each of the pods, whose containers end at once, has "started" or "failed"."""
+    def verdicts():
+        reasons = {each.name: {state.get("reason")
+                               for status in each.status.get("containerStatuses", [])
+                               for state in status["state"].values()}
+                   for each in api.list("Pod", namespace)}
+        # Other mounts can fail for a moment too, until the kubelet has seen their ConfigMap.
+        unmountable = {event["involvedObject"]["name"] for event in
+                       api.list("Event", namespace, fieldSelector="reason=FailedMount")
+                       if "container absent not found" in event["message"]}
+        found = {}
+        for case, created in pods.items():
+            if reasons[created.name] == {"Completed"}:
+                found[case] = "started"
+            else:
+                assert reasons[created.name] & FAILURES or created.name in unmountable, case
+                found[case] = "failed"
+        return found
+    return wait_for(verdicts, timeout=POD_TIMEOUT)
 
 
 def test_admitted_pods_run_and_skipped_rules_would_have_broken_them(api, cluster, installation,
@@ -37,5 +42,5 @@ def test_admitted_pods_run_and_skipped_rules_would_have_broken_them(api, cluster
 
     assert ({name: skip_reasons(each) for name, each in admitted.items()}
             == {case.name: [case.skipped] if case.skipped else [] for case in cases})
-    assert [name for name, each in admitted.items() if not has_started(api, each)] == []
-    assert [name for name, each in forced.items() if has_started(api, each)] == []
+    assert fates(api, namespace, admitted) == dict.fromkeys(admitted, "started")
+    assert fates(api, namespace, forced) == dict.fromkeys(forced, "failed")
