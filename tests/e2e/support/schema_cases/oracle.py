@@ -82,7 +82,12 @@ def _applied(result: Json, policies: PolicySet) -> list[tuple[str, Json]]:
 
 
 def _is_servers_doing(path: Path, pod: Pod, result: Json) -> bool:
-    """A new class brings its own priority, and has the server drop redundant tolerations."""
+    """A new class brings its own priority, and has the server drop redundant tolerations.
+
+    Nor can a webhook see a value such as `hostNetwork: false`, which is stored as no field.
+    """
+    if not at(pod.manifest, path) and at(pod.without_us, path) is None:
+        return True
     if path[1] == "tolerations":
         return "runtimeClassName" in result["spec"]
     return path[1] in ("priority", "preemptionPolicy", "overhead") and any(

@@ -49,8 +49,8 @@ class Rules:
         drawing = self._drawing
         added = drawing.random.sample(pools.CONTAINER_NAMES[3:], drawing.pick([0, 0, 0, 1, 1, 2]))
         spec, container = self._donor(self._focus, added)
-        if added and drawing.chance(0.5):
-            drawing.harden({name: spec.get(name, []) for name in CONTAINER_LISTS}, whole_pod=False)
+        if added and "os" not in spec and drawing.chance(0.5):
+            drawing.harden(spec, whole_pod=False)
         if added and drawing.chance(0.6):
             container = {}
         if drawing.chance(0.9):
