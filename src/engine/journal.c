@@ -94,6 +94,7 @@ void journal_replace(struct journal *journal, const struct rule *rule, struct sl
 
     pay_for(journal, value.written);
     draft_replace(&journal->draft, place, value.written);
+    list_note_value(journal->draft.arena, journal->budget, place);
     log_edit(journal, edit);
 }
 
@@ -118,6 +119,23 @@ struct slice *journal_insert(struct journal *journal, const struct rule *rule, s
     list_note_entry(journal->draft.arena, journal->budget, entry);
     return log_edit(journal,
                     (struct edit){EDIT_INSERT, .rule = rule, .place = entry, .after = value});
+}
+
+void journal_move(struct journal *journal, const struct rule *rule, struct slice *entry,
+                  struct slice *before)
+{
+    const struct edit *last = last_edit(journal, entry);
+    const struct slice *normal = journal_normal_form(journal, entry);
+    uint32_t winner = last ? last->winner : 0;
+
+    /* Inserting walks the list up to the place, past removed entries too. */
+    for (const struct slice *at = before ? entry->parent->first : NULL; at != before; at = at->next)
+        budget_spend(journal->budget, 1);
+    journal_remove(journal, rule, entry);
+    const struct slice *value = last_edit(journal, entry)->before;
+    journal_insert(journal, rule, entry->parent, before,
+                   (struct fragment){value, normal == entry ? value : normal});
+    journal->edits.items[journal->edits.count - 1].winner = winner;
 }
 
 void journal_transform(struct journal *journal, const struct rule *rule, struct slice *place,
@@ -172,16 +190,21 @@ static bool is_container(const struct journal *journal, const struct slice *plac
     return list && list->parent == journal->spec && name_index(container_lists, list->key) >= 0;
 }
 
+const struct edit *journal_winner(const struct journal *journal, const struct slice *place)
+{
+    const struct edit *edit = place ? last_edit(journal, place) : NULL;
+
+    return edit && edit->winner > journal->round_start ? edit_numbered(journal, edit->winner)
+                                                       : NULL;
+}
+
 const struct rule *journal_rival(const struct journal *journal, const struct rule *rule,
                                  const struct slice *place)
 {
     for (const struct slice *at = place; at && at != journal->spec; at = at->parent) {
-        const struct edit *edit = last_edit(journal, at);
-        if (!edit || edit->winner <= journal->round_start)
-            continue;
-        const struct rule *winner = edit_numbered(journal, edit->winner)->rule;
-        if (winner != rule && (at == place || !is_container(journal, at)))
-            return winner;
+        const struct edit *won = journal_winner(journal, at);
+        if (won && won->rule != rule && (at == place || !is_container(journal, at)))
+            return won->rule;
     }
     return NULL;
 }

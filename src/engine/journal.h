@@ -49,6 +49,10 @@ void journal_replace(struct journal *journal, const struct rule *rule, struct sl
 struct slice *journal_insert(struct journal *journal, const struct rule *rule, struct slice *list,
                              struct slice *before, struct fragment value);
 
+/* Removes a list's entry and inserts it ahead of `before`. Whoever had won it keeps it. */
+void journal_move(struct journal *journal, const struct rule *rule, struct slice *entry,
+                  struct slice *before);
+
 /* Replaces a string by one that was made from it. */
 void journal_transform(struct journal *journal, const struct rule *rule, struct slice *place,
                        struct text value);
@@ -83,6 +87,9 @@ static inline bool edit_changes(const struct edit *edit)
  */
 const struct rule *journal_rival(const struct journal *journal, const struct rule *rule,
                                  const struct slice *place);
+
+/* The edit with which a rule has won this very place in this round, or NULL. Takes NULL. */
+const struct edit *journal_winner(const struct journal *journal, const struct slice *place);
 
 /* Whether the last rule to want `place` is this one, and the value there is what it wants. */
 bool journal_is_rules_own(const struct journal *journal, const struct rule *rule,

@@ -1,6 +1,7 @@
 #include "engine/list_index.h"
 
 #include "pod/mount_path.h"
+#include "pod/references.h"
 
 enum {
     MOST_SEARCHED = 16,
@@ -9,10 +10,12 @@ enum {
 };
 
 static const struct schema *const mounts_schema = &schemas[SCHEMA_Container_volumeMounts];
+static const struct schema *const env_schema = &schemas[SCHEMA_Container_env];
 
 /* A mount is filed under its plain path, "/a/b", and under each folder above: "/" and "/a/". */
 struct list_index {
-    struct hash_index entries; /* of `struct slices` */
+    struct hash_index entries;  /* of `struct slices` */
+    struct hash_index referred; /* the names that variables refer to */
     const struct schema *schema;
 };
 
@@ -56,6 +59,22 @@ static void file_entry(struct arena *arena, struct budget *budget, struct list_i
     VECTOR_PUSH(arena, entries, entry);
 }
 
+static struct list_index *index_of(const struct slice *list)
+{
+    return CONTAINER_OF(list->index, struct list_index, entries);
+}
+
+static void file_references(struct arena *arena, struct budget *budget, struct list_index *index,
+                            const struct slice *variable)
+{
+    struct text value = index->schema == env_schema ? slice_get_string(variable, "value") : NO_TEXT;
+
+    budget_spend(budget, value.length / BYTES_READ_IN_A_STEP);
+    REFERENCES_EACH(name, value)
+        if (budget_spend(budget, KEY_STEPS))
+            *hash_index_slot(arena, &index->referred, name) = index;
+}
+
 static void add_entry(struct arena *arena, struct budget *budget, struct list_index *index,
                       struct slice *entry)
 {
@@ -68,6 +87,13 @@ static void add_entry(struct arena *arena, struct budget *budget, struct list_in
                 file_entry(arena, budget, index, (struct text){key.data, i + 1}, entry);
     }
     file_entry(arena, budget, index, key, entry);
+    file_references(arena, budget, index, entry);
+}
+
+void list_note_value(struct arena *arena, struct budget *budget, const struct slice *place)
+{
+    if (slice_is(place->parent, SLICE_ARRAY) && place->parent->index)
+        file_references(arena, budget, index_of(place->parent), place);
 }
 
 void list_note_entry(struct arena *arena, struct budget *budget, struct slice *entry)
@@ -76,7 +102,7 @@ void list_note_entry(struct arena *arena, struct budget *budget, struct slice *e
 
     if (!list->index)
         return;
-    struct list_index *index = CONTAINER_OF(list->index, struct list_index, entries);
+    struct list_index *index = index_of(list);
     struct text key = list_entry_key(index->schema, entry);
     /* Filing puts it behind its namesakes, where it may not be. The next look-up starts afresh. */
     if (entry->next && list_find(arena, budget, list, index->schema, key).count)
@@ -85,7 +111,7 @@ void list_note_entry(struct arena *arena, struct budget *budget, struct slice *e
         add_entry(arena, budget, index, entry);
 }
 
-/* False for a list that is short enough to search. */
+/* False for a list that is short enough to search. Even a few variables may be long to read. */
 static bool ensure_index(struct arena *arena, struct budget *budget, struct slice *list,
                          const struct schema *schema)
 {
@@ -93,7 +119,7 @@ static bool ensure_index(struct arena *arena, struct budget *budget, struct slic
 
     for (int i = 0; !list->index && entry && i < MOST_SEARCHED; i++)
         entry = entry->next;
-    if (list->index || !entry)
+    if (list->index || (!entry && schema != env_schema))
         return list->index != NULL;
     struct list_index *index = ARENA_NEW(arena, list_index);
     index->schema = schema;
@@ -146,6 +172,13 @@ struct slices list_find(struct arena *arena, struct budget *budget, struct slice
     add_filed(arena, budget, list,
               schema_keyed_by_path(schema) ? plain_path(arena, budget, key) : key, &found);
     return found;
+}
+
+bool list_refers_to(struct arena *arena, struct budget *budget, struct slice *list,
+                    struct text name)
+{
+    return ensure_index(arena, budget, list, env_schema) && index_of(list)->referred.count &&
+           budget_read(budget, name.length) && hash_index_get(&index_of(list)->referred, name);
 }
 
 struct slices list_find_nested(struct arena *arena, struct budget *budget, struct slice *list,

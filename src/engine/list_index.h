@@ -18,5 +18,12 @@ struct slices list_find(struct arena *arena, struct budget *budget, struct slice
 struct slices list_find_nested(struct arena *arena, struct budget *budget, struct slice *list,
                                struct text path);
 
+/* Whether a variable in a container's `env` refers to `name`, or did before an edit. */
+bool list_refers_to(struct arena *arena, struct budget *budget, struct slice *list,
+                    struct text name);
+
+/* Call it for each value that is replaced. */
+void list_note_value(struct arena *arena, struct budget *budget, const struct slice *place);
+
 /* Call it for each entry that is added to a list. An entry's key may not change. */
 void list_note_entry(struct arena *arena, struct budget *budget, struct slice *entry);

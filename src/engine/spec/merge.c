@@ -4,6 +4,7 @@
 #include "engine/checks/checks.h"
 #include "engine/checks/volumes.h"
 #include "engine/spec/derived.h"
+#include "engine/spec/variables.h"
 #include "pod/containers.h"
 
 enum {
@@ -486,6 +487,7 @@ static bool suits(const struct slice *container, const struct slice *given,
 const struct note *merge_into_container(const struct turn *turn, const struct overlay *overlay,
                                         struct slice *container)
 {
+    const struct slice *variables = slice_get(overlay->container.written, "env");
     struct merge merge = merge_of(turn, overlay);
 
     SLICE_EACH(written, overlay->container.written) {
@@ -494,5 +496,8 @@ const struct note *merge_into_container(const struct turn *turn, const struct ov
         if (suits(container, overlay->container.written, written))
             merge_member(&merge, target, fragment_around(overlay->container, written));
     }
+    order_variables(turn, container, variables);
+    if (overlay->on_conflict == ON_CONFLICT_KEEP)
+        note_hidden_sources(turn, container, variables);
     return merge.conflict;
 }

@@ -272,13 +272,15 @@ static struct fragment random_entry(struct bench *bench, const struct list_kind 
 static void edit_at_random(struct bench *bench, const struct list_kind *kind)
 {
     struct slice *list = slice_get(bench->app, kind->name), *entry = roll_item(&bench->dice, list);
-    size_t choice = entry ? roll(&bench->dice, 7) : 0;
+    size_t choice = entry ? roll(&bench->dice, 8) : 0;
 
     if (choice < 3)
         journal_insert(&bench->journal, &first, list, choice ? entry : NULL,
                        random_entry(bench, kind));
     else if (choice < 5)
         journal_remove(&bench->journal, &first, entry);
+    else if (choice == 7)
+        journal_move(&bench->journal, &second, entry, roll_item(&bench->dice, list));
     else if (choice == 5)
         journal_replace(&bench->journal, &first, entry,
                         entry_with(bench, kind, slice_get_string(entry, kind->key_name)));
