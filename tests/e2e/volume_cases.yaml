@@ -10,7 +10,8 @@
 #   unrunnable true if the node tests have no storage or runtime for it
 #   podName    in place of a generated one
 #
-# A mount is "VOLUME PATH [ro] [subPath]". The pod and the rule get the volumes that they mount.
+# A mount is "VOLUME PATH [ro] [subPath]", and a device "VOLUME PATH". The pod and the rule get the
+# volumes that they name.
 volumes:
   config: {configMap: {name: settings}}
   more-config: {configMap: {name: settings}}
@@ -63,20 +64,20 @@ cases:
   file-in-token:
     {injects: [config /var/run/secrets/kubernetes.io/serviceaccount/a key], skipped: ReadOnlyParent}
   above-hosts: {injects: [config /etc], skipped: ReadOnlyParent}
-  sidecar-above-token:
+  added-above-token:
     overlay:
       pod:
-        containers: [{name: added, volumeMounts: [secret /run/secrets]}]
+        initContainers: [{name: added, volumeMounts: [secret /run/secrets]}]
     skipped: ReadOnlyParent
-  sidecar-with-file-in-config:
+  added-with-file-in-config:
     overlay:
       pod:
-        containers: [{name: added, volumeMounts: [config /a, secret /a/b key]}]
+        initContainers: [{name: added, volumeMounts: [config /a, secret /a/b key]}]
     skipped: ReadOnlyParent
-  sidecar-with-folder-in-config:
+  added-with-folder-in-config:
     overlay:
       pod:
-        containers: [{name: added, volumeMounts: [config /a ro, scratch /a/b]}]
+        initContainers: [{name: added, volumeMounts: [config /a ro, scratch /a/b]}]
 
   made-read-only:
     has: [scratch /a, config /a/b]
@@ -133,3 +134,28 @@ cases:
     {podName: web, has: [temporary /a], injects: [webs-claim /b], skipped: NameTaken, refused: claimName}
   claim-name-free: {has: [webs-claim /a], injects: [temporary /b], unrunnable: true}
   block-as-mount: {injects: [block /a], skipped: SettingConflict, unrunnable: true}
+
+  device-twice:
+    has: {volumeDevices: [block /dev/a]}
+    overlay: {container: {volumeDevices: [block /dev/b]}}
+    skipped: SettingConflict
+    refused: must be unique
+  device-and-mount:
+    has: [webs-claim /a]
+    overlay: {container: {volumeDevices: [webs-claim /dev/a]}}
+    skipped: SettingConflict
+    refused: must not already exist
+  device-at-mount:
+    has: [scratch /a]
+    overlay: {container: {volumeDevices: [block /a]}}
+    skipped: PathTaken
+    refused: must not already exist
+  second-device:
+    has: {volumeDevices: [webs-claim /dev/a]}
+    overlay: {container: {volumeDevices: [block /dev/b]}}
+    unrunnable: true
+  device-without-claim:
+    has: {volumeDevices: [block /dev/a]}
+    overlay: {onConflict: Overwrite, pod: {volumes: [{name: block, emptyDir: {}}]}}
+    skipped: SettingConflict
+    refused: can only use volume source type

@@ -11,7 +11,8 @@ def fates(api, namespace, pods):
     """Waits until each of the pods, whose containers end at once, has "started" or "failed"."""
     def verdicts():
         reasons = {each.name: {state.get("reason")
-                               for status in each.status.get("containerStatuses", [])
+                               for field in ("initContainerStatuses", "containerStatuses")
+                               for status in each.status.get(field, [])
                                for state in status["state"].values()}
                    for each in api.list("Pod", namespace)}
         # Other mounts can fail for a moment too, until the kubelet has seen their ConfigMap.

@@ -11,18 +11,6 @@ static const struct note *conflict(struct run *run, const struct slice *containe
                         NAME_ARGS(container_name(container)), what, NAME_ARGS(name));
 }
 
-/* The list's next entry of the same name, or NULL. */
-static const struct slice *next_namesake(struct run *run, const struct slice *entry)
-{
-    struct text name = slice_get_string(entry, "name");
-    const struct slice *other = slice_skip_removed(entry->next);
-
-    for (; other && budget_read(&run->budget, name.length); other = slice_skip_removed(other->next))
-        if (text_equal(slice_get_string(other, "name"), name))
-            return other;
-    return NULL;
-}
-
 /* A new mount beside the pod's own device is for mount_conflict(). */
 static const struct note *written_device_conflict(struct run *run, const struct slice *container,
                                                   const struct slice *device)
@@ -66,31 +54,14 @@ static const struct note *device_conflict(struct run *run, const struct slice *c
     return NULL;
 }
 
-/* A container may name a claim more than once, but then only for different requests of it. */
-static bool repeats_claim(struct run *run, const struct slice *claim)
-{
-    struct text request = slice_get_string(claim, "request");
-
-    for (const struct slice *other = claim; (other = next_namesake(run, other));) {
-        struct text others = slice_get_string(other, "request");
-        if (!request.length || !others.length || text_equal(request, others))
-            return true;
-    }
-    return false;
-}
-
 const struct note *container_references_conflict(struct run *run, const struct slice *container)
 {
-    const struct slice *claims = slice_at(container, "resources.claims");
-
     SLICE_EACH(device, slice_get(container, "volumeDevices"))
         RETURN_CONFLICT(device_conflict(run, container, device));
-    SLICE_EACH(claim, claims) {
+    SLICE_EACH(claim, slice_at(container, "resources.claims")) {
         struct text name = slice_get_string(claim, "name");
         if (!charged_find(&run->budget, slice_get(run->spec, "resourceClaims"), "name", name))
             return conflict(run, container, "the pod has no resource claim", name);
-        if (draft_changed(claims) && repeats_claim(run, claim))
-            return conflict(run, container, "it would twice use the resource claim", name);
     }
     return NULL;
 }

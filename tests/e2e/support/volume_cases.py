@@ -22,18 +22,23 @@ def _mount(text):
     return mount
 
 
-def _spell_out_mounts(holder):
-    """Returns the volumes that the holder mounts."""
-    if "volumeMounts" not in holder:
-        return []
-    holder["volumeMounts"] = [_mount(each) for each in holder["volumeMounts"]]
-    return [{"name": name, **_TABLE["volumes"][name]}
-            for name in sorted({each["name"] for each in holder["volumeMounts"]})]
+def _device(text):
+    return dict(zip(("name", "devicePath"), text.split()))
+
+
+def _spell_out(holder):
+    """Makes objects of the holder's mounts and devices, and returns their volumes."""
+    names = set()
+    for field, parse in ("volumeMounts", _mount), ("volumeDevices", _device):
+        if field in holder:
+            holder[field] = [parse(each) for each in holder[field]]
+            names |= {each["name"] for each in holder[field]}
+    return [{"name": name, **_TABLE["volumes"][name]} for name in sorted(names)]
 
 
 def _merge_lists(target, fragment):
     for field, entries in fragment.items():
-        key = "mountPath" if field == "volumeMounts" else "name"
+        key = {"volumeMounts": "mountPath", "volumeDevices": "devicePath"}.get(field, "name")
         target[field] = list({each[key]: each for each in target.get(field, []) + entries}.values())
 
 
@@ -48,13 +53,13 @@ class VolumeCase:
         self._pod_name = row.get("podName", f"{name}-")
         has = row.get("has", {})
         self._own = {"volumeMounts": has} if isinstance(has, list) else has
-        self._own_volumes = _spell_out_mounts(self._own)
+        self._own_volumes = _spell_out(self._own)
         self.is_injection = "injects" in row
         self._overlay = row.get("overlay") or {"container": {"volumeMounts": row["injects"]}}
         spec = self._overlay.setdefault("pod", {})
-        for holder in (self._overlay.get("container", {}), *spec.get("containers", [])):
-            _merge_lists(spec, {"volumes": _spell_out_mounts(holder)})
-        for added in spec.get("containers", []):
+        for holder in (self._overlay.get("container", {}), *spec.get("initContainers", [])):
+            _merge_lists(spec, {"volumes": _spell_out(holder)})
+        for added in spec.get("initContainers", []):
             added.update(_COMMAND)
 
     def rule(self):

@@ -134,3 +134,34 @@ notes: [p ReadOnlyParent]
 then:
 - object: {spec: {volumes: [*config], containers: [{name: app, volumeMounts: [&own {name: c, mountPath: /a}]}]}}
   changes: {spec: {volumes: [*config, *host], containers: [{name: app, volumeMounts: [*own, *ours]}]}}
+---
+name: a device or a resource claim of ours means the rule's own
+object:
+  spec:
+    volumes: [{name: d, persistentVolumeClaim: {claimName: theirs}}, {name: e, persistentVolumeClaim: {claimName: e}}]
+    resourceClaims: [{name: gpu, resourceClaimName: theirs}, {name: nic, resourceClaimName: nic}]
+    containers:
+    - name: app
+      volumeDevices: [{name: e, devicePath: /dev/e}]
+      resources: {claims: [{name: nic}]}
+policies:
+  p:
+    overlays:
+    - name: device
+      pod: {volumes: [{name: d, persistentVolumeClaim: {claimName: ours}}]}
+      container: {volumeDevices: [{name: d, devicePath: /dev/d}]}
+    - name: claim
+      pod: {resourceClaims: [{name: gpu, resourceClaimName: ours}]}
+      container: {resources: {claims: [{name: gpu}]}}
+notes: ['p NameTaken overlays[device]', 'p NameTaken overlays[claim]']
+---
+name: a running pod lacks a directory under its ConfigMap, whether or not the mount says readOnly
+policies:
+  p: {volumeInjections: [{name: r, volumes: [{name: v, emptyDir: {}}], volumeMounts: [{name: v, mountPath: /a/b}]}]}
+object: {spec: {volumes: [&config {name: c, configMap: {name: c}}], containers: [{name: app, volumeMounts: [{name: c, mountPath: /a, readOnly: true}]}]}}
+at: reconcile
+notes: [p NeedsRecreation]
+then:
+- object: {spec: {volumes: [*config], containers: [{name: app, volumeMounts: [{name: c, mountPath: /a}]}]}}
+  at: reconcile
+  notes: [p NeedsRecreation]
