@@ -50,8 +50,7 @@ static inline bool is_same_path(struct text a, struct text b)
     return relate_paths(a, b) == PATHS_SAME;
 }
 
-/* The path without its "/var" if it starts with /var/run, which nearly every image links to /run.
- */
+/* Nearly every image links /var/run to /run, so this drops the "/var" of a path in there. */
 static inline struct text follow_run_link(struct text path)
 {
     struct text rest = path;

@@ -66,7 +66,8 @@ static struct text claim_name(const struct slice *volume)
 static bool is_joined(struct text joined, struct text first, struct text second)
 {
     return joined.length == first.length + 1 + second.length && text_starts_with(joined, first) &&
-           joined.data[first.length] == '-' && text_ends_with(joined, second);
+           text_starts_with(text_from(joined, first.length), text_of("-")) &&
+           text_ends_with(joined, second);
 }
 
 /* The ephemeral volume whose claim, which is named POD-VOLUME, this other volume names; or NULL. */

@@ -159,8 +159,7 @@ static const struct note *meant_claim_conflict(const struct turn *turn, struct t
                         "the pod has another resource claim named \"%.*s\"", NAME_ARGS(name));
 }
 
-/* An entry that the rule gives to one of a container's lists. Some refer to other things by name.
- */
+/* An entry that the rule gives to a container's list. Some refer to other things by name. */
 static const struct note *entry_conflict(const struct turn *turn, const struct slice *entry,
                                          enum mount_change change)
 {
