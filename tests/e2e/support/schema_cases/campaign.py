@@ -4,11 +4,12 @@ import itertools
 import shutil
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..control_plane import ControlPlane
 from .drawing import Drawing
-from .focus import Foci, Focus
+from .focus import THEMES, Foci
 from .installer import Installer
 from .oracle import Oracle, Verdict
 from .pods import Pod, draw_pod
@@ -20,12 +21,26 @@ from .shrink import Case, Shrinker
 from .trees import Json, one_line
 from .world import World
 
-# Each set of policies meets each pod of its focus, which spreads the cost of making both.
-FOCI_IN_A_ROUND = 4
-POLICY_SETS = 6
-PODS = 10
-ROUNDS_IN_A_DISTRICT = 5
+ROUNDS_IN_A_DISTRICT = 2
 THREADS = 4
+
+
+@dataclass(frozen=True)
+class Round:
+    """Each set of policies meets each pod of its focus, which spreads the cost of making both."""
+
+    number: int
+    foci: range
+    policy_sets: int
+    pods: int
+
+
+def _round(number: int) -> Round:
+    """The first, which is all of a short run, touches every theme. The others cost less a case."""
+    if number == 0:
+        return Round(number, range(len(THEMES)), policy_sets=3, pods=5)
+    first = len(THEMES) + 4 * (number - 1)
+    return Round(number, range(first, first + 4), policy_sets=8, pods=18)
 
 
 class Campaign:
@@ -49,24 +64,24 @@ class Campaign:
         self._executor.shutdown(cancel_futures=True)
         self._server.close()
 
-    def _draw(self, number: int, round_number: int) -> tuple[list[Pod], list[list[Json]]]:
-        focus: Focus = self._foci.draw(number)
-        district = self._world.district(round_number // ROUNDS_IN_A_DISTRICT)
+    def _draw(self, number: int, shape: Round) -> tuple[list[Pod], list[list[Json]]]:
+        focus = self._foci.draw(number)
+        district = self._world.district(shape.number // ROUNDS_IN_A_DISTRICT)
 
         def drawing(what: str, index: int) -> Drawing:
             return Drawing(self._schema, f"{self._seed}/{number}/{what}/{index}")
 
         pods = self._executor.map(
             lambda index: draw_pod(drawing("pod", index), self._server, focus, district),
-            range(PODS))
+            range(shape.pods))
         sets = self._executor.map(
             lambda index: Rules(drawing("rules", index), self._server, focus).policies(),
-            range(POLICY_SETS))
+            range(shape.policy_sets))
         return list(filter(None, pods)), list(sets)
 
     def run_round(self, number: int) -> None:
-        drawn = [self._draw(number * FOCI_IN_A_ROUND + index, number)
-                 for index in range(FOCI_IN_A_ROUND)]
+        shape = _round(number)
+        drawn = [self._draw(focus, shape) for focus in shape.foci]
         wanted = [specs for _, sets in drawn for specs in sets]
         installed = iter(self._installer.install(wanted))
         self.report.totals["policies"] += sum(map(len, wanted))

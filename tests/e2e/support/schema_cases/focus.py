@@ -79,7 +79,7 @@ class Foci:
         random = Random(f"{self._seed}/focus/{number}")
         field = self._turns[number % len(self._turns)]
         route = random.choice([each for each in self._routes.values() if each[-1] is field])
-        themed = random.random() < THEMED_SHARE
+        themed = number < len(THEMES) or random.random() < THEMED_SHARE
         focus: Focus = {}
         for each in [route, *(self._themed(number, random) if themed
                               else self._related(route, random))]:

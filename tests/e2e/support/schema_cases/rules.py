@@ -116,6 +116,6 @@ class Rules:
         """The specs, without `match`, of the policies that will meet a pod together."""
         drawing = self._drawing
         specs = [self._policy() for _ in range(drawing.pick([1, 1, 1, 1, 1, 2, 2, 3]))]
-        if drawing.chance(0.05):
+        if drawing.chance(0.03):
             specs.append({"annotations": self._keys(pools.GUARDED_ANNOTATIONS, "Overwrite")})
         return specs

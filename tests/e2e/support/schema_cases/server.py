@@ -11,6 +11,7 @@ from ..api import REQUEST_TIMEOUT
 from ..control_plane import ControlPlane
 from .trees import Json
 
+QUERY = "dryRun=All&fieldValidation=Ignore"
 TOKEN_VOLUME = re.compile(rb"kube-api-access-\w{5}")
 
 
@@ -50,7 +51,7 @@ class Server:
                 self._cluster.address, self._cluster.port, timeout=REQUEST_TIMEOUT,
                 context=self._tls)
         connection = self._connections[thread]
-        connection.request("POST", f"/api/v1/namespaces/{namespace}/{resource}?dryRun=All",
+        connection.request("POST", f"/api/v1/namespaces/{namespace}/{resource}?{QUERY}",
                            json.dumps(body).encode(), self._headers)
         response = connection.getresponse()
         # The token's volume has a random name, which would make equal pods differ.
