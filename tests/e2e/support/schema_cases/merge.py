@@ -7,9 +7,10 @@ from .schema import Field, Schema
 from .trees import CONTAINER_LISTS, Json, clone
 
 WHOLE_TYPES = {"Probe", "LifecycleHandler", "SeccompProfile", "AppArmorProfile", "SELinuxOptions"}
-# Lists that merge by key, though the table gives them none.
-MORE_KEYS = {"tolerations": ("key", "effect", "value"), "sysctls": ("name",), "options": ("name",),
-             "readinessGates": ("conditionType",), "resizePolicy": ("resourceName",)}
+# Lists that merge by other keys than the table's, and what an absent key stands for.
+KEYS = {"tolerations": ("key", "operator", "value", "effect"), "claims": ("name", "request"),
+        "sysctls": ("name",), "options": ("name",), "readinessGates": ("conditionType",)}
+ABSENT_KEYS = {"protocol": "TCP", "operator": "Equal"}
 UNIONS = {"add", "drop", "supplementalGroups", "envFrom"}
 NOT_FOR_INIT = {"livenessProbe", "readinessProbe", "startupProbe", "lifecycle"}
 
@@ -18,9 +19,8 @@ def identity(field: Field, entry: Any) -> Any:
     """What tells a list's entries apart. None if the list is one value."""
     if field.name in UNIONS:
         return repr(entry)
-    keys = field.keys or MORE_KEYS.get(field.name, ())
-    return tuple(str(entry.get(key, "TCP" if key == "protocol" else "")).rstrip("/")
-                 for key in keys) or None
+    keys = KEYS.get(field.name, field.keys)
+    return tuple(str(entry.get(key, ABSENT_KEYS.get(key, ""))).rstrip("/") for key in keys) or None
 
 
 def _merge_value(schema: Schema, field: Field, own: Any, ours: Any, overwrite: bool) -> Any:
@@ -60,13 +60,14 @@ def _part_for(kind: str, part: Json, inherited: Json) -> Json:
     part = clone(part)
     if kind == "Init":
         part = {name: value for name, value in part.items() if name not in NOT_FOR_INIT}
-        part["resizePolicy"] = [each for each in part.get("resizePolicy", [])
-                                if each["restartPolicy"] != "RestartContainer"]
+        if any(each["restartPolicy"] == "RestartContainer"
+               for each in part.get("resizePolicy", [])):
+            del part["resizePolicy"]
     if kind != "Regular" and (part.get("restartPolicy") == "Always") != (kind == "Sidecar"):
         part.pop("restartPolicy", None)
     for name in inherited:
         part.get("securityContext", {}).pop(name, None)
-    return {name: value for name, value in part.items() if value != []}
+    return part
 
 
 def apply_overlay(schema: Schema, spec: Json, rule: Json) -> None:

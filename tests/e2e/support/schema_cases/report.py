@@ -13,9 +13,12 @@ from .trees import Json, one_line
 
 # The server admits these pods. The rule is skipped for what would happen to them later, or
 # because it would take what is the pod's.
-LATER_FATE = re.compile(
-    r"^(NameTaken|PathTaken|ReadOnlyParent|SelectorKey|UnknownController|LookupFailed"
-    r"|DriverUnknown): |runAsNonRoot excludes|DaemonSet|StatefulSet|POSIX hostPath")
+LATER_FATE = re.compile("|".join([
+    "^(NameTaken|PathTaken|ReadOnlyParent|SelectorKey|UnknownController|LookupFailed):",
+    "^DriverUnknown:", "runAsNonRoot excludes", "DaemonSet's pod", "the pod's own node",
+    "that the StatefulSet makes", "POSIX hostPath", "already uses the host port",
+    "to read the resources of", "both a block device and a mount", "volumeMode: Block",
+    "for the subPathExpr"]))
 # Why a field can't appear. The first pattern that fits the field's id counts.
 NEVER_IN_A_POD = {
     r"EphemeralContainer\.|PodSpec\.ephemeralContainers": "a new pod has no ephemeral containers",
