@@ -103,7 +103,7 @@ collisions:
   volume: {read-only: ReadOnlyParent, block-device: PathTaken}
   mount: {small: SettingConflict, block-device: PathTaken}
   host-path: {windows: Windows}
-  sidecar: {namesake: NameTaken, host-process: Windows}
+  sidecar: {on-host: SettingConflict, namesake: NameTaken, host-process: Windows}
   container: {on-host: SettingConflict, namesake: NameTaken, host-process: Windows}
   confined: {propagating: PrivilegeConflict, windows: Windows}
   privileged: {root: PrivilegeConflict, windows: Windows}

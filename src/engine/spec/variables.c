@@ -10,7 +10,8 @@
 enum {
     VISIT_STEPS = 2,
     USE_STEPS = 4,
-    NAME_STEPS = 8, /* to file a name */
+    NEW_USE_STEPS = 16, /* more, for the first use of a name */
+    NAME_STEPS = 8,     /* to file a name */
 };
 
 static const struct schema *const env_schema = &schemas[SCHEMA_Container_env];
@@ -57,7 +58,7 @@ static void add_references(struct run *run, struct hash_index *names, const stru
 static bool refers_to(struct run *run, const struct slice *variable, struct text name)
 {
     REFERENCES_EACH(each, read_value(run, variable))
-        if (text_equal(each, name))
+        if (name.data && text_equal(each, name))
             return true;
     return false;
 }
@@ -236,7 +237,7 @@ static void note_use(struct run *run, struct hash_index *users_by_name, struct t
         return;
     void **users = hash_index_slot(run->arena, users_by_name, name);
     if (!*users) {
-        budget_spend(&run->budget, 2 * NAME_STEPS);
+        budget_spend(&run->budget, NEW_USE_STEPS);
         *users = ARENA_NEW(run->arena, slices);
     }
     VECTOR_PUSH(run->arena, (struct slices *)*users, user);
