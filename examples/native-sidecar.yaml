@@ -21,9 +21,10 @@ spec:
         restartPolicy: Always
         volumeMounts:
         - {name: shipped-logs, mountPath: /logs, readOnly: true}
+        # With requests equal to limits, a Guaranteed pod keeps its QoS class.
         resources:
-          requests: {cpu: 10m, memory: 32Mi}
-          limits: {memory: 64Mi}
+          requests: {cpu: 50m, memory: 64Mi}
+          limits: {cpu: 50m, memory: 64Mi}
         # Without these, the rule would be skipped where Pod Security enforces "restricted".
         securityContext:
           runAsNonRoot: true
