@@ -8,6 +8,7 @@
 static const struct option options[] = {
     NAMESPACE_OPTION("The pod's namespace; by default, the context's."),
     REPORT_OUTPUT_OPTION,
+    LIVE_KUBERNETES_OPTION,
     CLIENT_OPTIONS,
     OPERATOR_OPTIONS,
     {0},

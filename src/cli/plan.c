@@ -13,6 +13,7 @@ static const struct option options[] = {
      .help = "Installed policies to take as deleted."},
     NAMESPACE_OPTION("Look only at this namespace; by default, at all."),
     REPORT_OUTPUT_OPTION,
+    LIVE_KUBERNETES_OPTION,
     CLIENT_OPTIONS,
     OPERATOR_OPTIONS,
     {0},
@@ -76,7 +77,7 @@ static enum exit_status plan(const struct invocation *invocation, struct error *
         return EXIT_STATUS_USAGE;
     }
     policy_files_read(&files, &settings->policies, settings->recursive);
-    enum exit_status status = policy_files_report(&files);
+    enum exit_status status = policy_files_report(&files, settings->kubernetes);
     if (status == EXIT_STATUS_OK && !plan_cluster(settings, &files, error))
         status = EXIT_STATUS_USAGE;
     return status;

@@ -36,6 +36,7 @@ static const struct option options[] = {
      SETTING(node),
      .placeholder = "NAME",
      .help = "Also bind each pod to this Node, which must be among the manifests."},
+    OFFLINE_KUBERNETES_OPTION,
     OPERATOR_OPTIONS,
     {0},
 };
@@ -209,8 +210,12 @@ static bool render_manifests(const struct settings *settings, const struct polic
     if (settings->node &&
         !inventory_has(&inventory, RESOURCE_NODE, NO_TEXT, text_of(settings->node)))
         return error_set(error, "--node: the manifests have no Node named %s", settings->node);
-    render_all(&admission, manifests);
-    return true;
+    bool valid = true;
+    VECTOR_EACH(manifest, manifests)
+        valid &= manifest_check_values(manifest, &admission);
+    if (valid)
+        render_all(&admission, manifests);
+    return valid;
 }
 
 static bool check_usage(const struct settings *settings, struct error **error)
@@ -235,7 +240,7 @@ static enum exit_status render(const struct invocation *invocation, struct error
     if (!check_usage(settings, error))
         return EXIT_STATUS_USAGE;
     policy_files_read(&files, &settings->policies, settings->recursive);
-    enum exit_status status = policy_files_report(&files);
+    enum exit_status status = policy_files_report(&files, settings->kubernetes);
     if (!manifests_read(&arena, &settings->manifests, settings->recursive, &manifests))
         status = EXIT_STATUS_USAGE;
     VECTOR_EACH(manifest, &manifests)
@@ -251,9 +256,10 @@ const struct command render_command = {
     .summary = "Show pods, and workloads' pods, as admission would leave them.",
     .synopsis = "-p POLICIES -f MANIFESTS [flags]",
     .details =
-        "It needs no cluster: the nodes, namespaces, claims, volumes and storage classes among\n"
-        "the manifests stand in for one. A workload is shown as its first pod, and any other\n"
-        "document passes through. -o explain says what each rule does to each pod, and why not.\n",
+        "It needs no cluster: the nodes, namespaces, claims, volumes, limit ranges, and storage\n"
+        "and runtime classes among the manifests stand in for one. A workload is shown as its\n"
+        "first pod, and any other document passes through. -o explain says what each rule does\n"
+        "to each pod, and why not.\n",
     .options = options,
     .settings_size = sizeof(struct settings),
     .run = render,

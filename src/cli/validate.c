@@ -12,11 +12,12 @@ static const struct option options[] = {
      SETTING(server),
      .help = "Also have the API server judge volumes and overlays, by dry runs of PodTemplates."},
     NAMESPACE_OPTION("Where --server makes its dry runs; by default, the context's namespace."),
+    OFFLINE_KUBERNETES_OPTION,
     CLIENT_OPTIONS,
     {0},
 };
 
-static bool ask_server(const struct settings *settings, const struct policy_files *files,
+static bool ask_server(const struct settings *settings, struct policy_files *files,
                        struct error **error)
 {
     AUTO(live) live = {0};
@@ -25,10 +26,13 @@ static bool ask_server(const struct settings *settings, const struct policy_file
         return false;
     const char *namespace =
         settings->namespace ? settings->namespace : kube_client_namespace(live.client);
-    VECTOR_EACH(file, files)
-        if (!file->policy->problems.count &&
-            !live_check_policy(&live, namespace, file->policy, error))
+    VECTOR_EACH(file, files) {
+        if (file->policy->problems.count)
+            continue;
+        if (!live_check_policy(&live, namespace, file->policy, error))
             return false;
+        file->is_judged = true;
+    }
     return true;
 }
 
@@ -56,7 +60,7 @@ static enum exit_status validate(const struct invocation *invocation, struct err
     }
     policy_files_read(&files, &settings->policies, settings->recursive);
     bool judged = !settings->server || ask_server(settings, &files, error);
-    enum exit_status status = policy_files_report(&files);
+    enum exit_status status = policy_files_report(&files, settings->kubernetes);
     if (!judged || status == EXIT_STATUS_USAGE)
         return EXIT_STATUS_USAGE;
     print_total(&files);
@@ -67,9 +71,9 @@ const struct command validate_command = {
     .name = "validate",
     .summary = "Check policies, and name the file, line and field of each problem.",
     .synopsis = "-p POLICIES [flags]",
-    .details =
-        "It needs no cluster. Only the API server knows every field of a volume or an overlay,\n"
-        "so add --server to catch a misspelling inside one.\n",
+    .details = "It needs no cluster. A field of a volume or an overlay that it doesn't know is a "
+               "warning,\n"
+               "since a newer API server may know it. Add --server for that server's verdict.\n",
     .options = options,
     .settings_size = sizeof(struct settings),
     .run = validate,

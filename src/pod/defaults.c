@@ -1,6 +1,9 @@
 #include "pod/defaults.h"
 
+#include "base/escape.h"
+#include "base/names.h"
 #include "pod/containers.h"
+#include "pod/image.h"
 #include "pod/pod.h"
 #include "pod/quantity.h"
 
@@ -21,6 +24,7 @@ static const char *const defaults[SCHEMA_COUNT] = {
     DEFAULT(Container_terminationMessagePath, "/dev/termination-log"),
     DEFAULT(Container_terminationMessagePolicy, "File"),
     DEFAULT(DownwardAPIVolumeSource_defaultMode, 420),
+    DEFAULT(FileKeySelector_optional, false),
     DEFAULT(GRPCAction_service, ""),
     DEFAULT(HTTPGetAction_path, "/"),
     DEFAULT(HTTPGetAction_scheme, "HTTP"),
@@ -45,6 +49,8 @@ static const char *const defaults[SCHEMA_COUNT] = {
     DEFAULT(RBDVolumeSource_pool, "rbd"),
     DEFAULT(RBDVolumeSource_user, "admin"),
     DEFAULT(ResourceFieldSelector_divisor, "0"),
+    DEFAULT(ScaleIOVolumeSource_fsType, "xfs"),
+    DEFAULT(ScaleIOVolumeSource_storageMode, "ThinProvisioned"),
     DEFAULT(SecretVolumeSource_defaultMode, 420),
     DEFAULT(ServiceAccountTokenProjection_expirationSeconds, 3600),
     DEFAULT(Sysctl_value, ""),
@@ -99,20 +105,23 @@ static const enum zero zeros[SCHEMA_COUNT] = {
     [SCHEMA_VolumeMount_readOnly] = ZERO_DROPPED,
 };
 
+#define REQUIRED_TERMS "requiredDuringSchedulingIgnoredDuringExecution"
 #define TOKEN_VOLUME "kube-api-access-xxxxx"
 #define TOKEN_PATH "/var/run/secrets/kubernetes.io/serviceaccount"
 
-/* A DaemonSet's pod tolerates all of these for good. */
+/* A DaemonSet's pod tolerates these for good. */
 static const struct taint {
     const char *key, *effect;
-    bool for_all_pods; /* others tolerate it for five minutes */
+    bool for_all_pods;     /* others tolerate it for five minutes */
+    bool for_host_network; /* and not otherwise */
 } taints[] = {
-    {"node.kubernetes.io/not-ready", "NoExecute", true},
-    {"node.kubernetes.io/unreachable", "NoExecute", true},
-    {"node.kubernetes.io/disk-pressure", "NoSchedule", false},
-    {"node.kubernetes.io/memory-pressure", "NoSchedule", false},
-    {"node.kubernetes.io/pid-pressure", "NoSchedule", false},
-    {"node.kubernetes.io/unschedulable", "NoSchedule", false},
+    {"node.kubernetes.io/not-ready", "NoExecute", .for_all_pods = true},
+    {"node.kubernetes.io/unreachable", "NoExecute", .for_all_pods = true},
+    {"node.kubernetes.io/disk-pressure", "NoSchedule", false, false},
+    {"node.kubernetes.io/memory-pressure", "NoSchedule", false, false},
+    {"node.kubernetes.io/pid-pressure", "NoSchedule", false, false},
+    {"node.kubernetes.io/unschedulable", "NoSchedule", false, false},
+    {"node.kubernetes.io/network-unavailable", "NoSchedule", .for_host_network = true},
 };
 
 bool is_always_defaulted(const struct schema *field)
@@ -144,7 +153,7 @@ bool is_same_as_absent(const struct schema *field, const struct slice *value)
     return is_zero(value) && field != &schemas[SCHEMA_PodSpec_hostUsers]; /* true if absent */
 }
 
-static bool is_dropped(const struct schema *field, const struct slice *value)
+bool is_dropped(const struct schema *field, const struct slice *value)
 {
     enum zero zero = field ? zeros[field - schemas] : ZERO_AS_USUAL;
     bool usually = value->type == SLICE_STRING || value->type == SLICE_ARRAY ||
@@ -174,25 +183,13 @@ static void fill_in_from(struct draft *draft, struct slice *object, const struct
             fill_in_json(draft, object, field->name.data, table[field - schemas]);
 }
 
-static bool is_latest(struct text image)
-{
-    struct text name, last_part = NO_TEXT;
-
-    if (!image.length)
-        return false;
-    text_split(&image, '@', &name);
-    while (name.data)
-        text_split(&name, '/', &last_part);
-    bool has_tag = last_part.length && memchr(last_part.data, ':', last_part.length);
-    return has_tag ? text_ends_with(last_part, text_of(":latest")) : !image.data;
-}
-
 /* The first few depend on what else the object holds. */
 static void add_defaults(struct draft *draft, const struct schema *field, struct slice *object)
 {
-    if (field->type == SCHEMA_Container && is_latest(slice_get_string(object, "image")))
+    if (field->type == SCHEMA_Container && image_is_latest(slice_get_string(object, "image")))
         fill_in_json(draft, object, "imagePullPolicy", JSON("Always"));
-    if (field->type == SCHEMA_ImageVolumeSource && is_latest(slice_get_string(object, "reference")))
+    if (field->type == SCHEMA_ImageVolumeSource &&
+        image_is_latest(slice_get_string(object, "reference")))
         fill_in_json(draft, object, "pullPolicy", JSON("Always"));
     if (field->type == SCHEMA_Volume)
         fill_in(draft, object, volume_type(object), DRAFT_EMPTY(SLICE_OBJECT));
@@ -287,33 +284,84 @@ static bool tolerates(const struct slice *spec, const struct taint *taint)
     return false;
 }
 
-static void add_tolerations(struct draft *draft, struct slice *spec, bool is_daemon)
+static const struct slice *toleration_of(struct arena *arena, const struct taint *taint,
+                                         const char *more_members)
 {
-    for (const struct taint *taint = taints; taint < taints + COUNT_OF(taints); taint++) {
-        if (!(is_daemon || taint->for_all_pods) || tolerates(spec, taint))
-            continue;
-        struct text json = arena_printf(
-            draft->arena, "{\"key\":\"%s\",\"operator\":\"Exists\",\"effect\":\"%s\"%s}",
-            taint->key, taint->effect, is_daemon ? "" : ",\"tolerationSeconds\":300");
-        append_json(draft, spec, "tolerations", json.data);
-    }
+    return slice_constant(
+        arena, arena_printf(arena, "{\"key\":\"%s\",\"operator\":\"Exists\",\"effect\":\"%s\"%s}",
+                            taint->key, taint->effect, more_members)
+                   .data);
 }
 
-static void pin_to_node(struct draft *draft, struct slice *spec)
+static void add_default_tolerations(struct draft *draft, struct slice *spec)
 {
-    struct slice *affinity = draft_ensure(draft, spec, "affinity", SLICE_OBJECT);
+    for (const struct taint *taint = taints; taint < taints + COUNT_OF(taints); taint++)
+        if (taint->for_all_pods && !tolerates(spec, taint))
+            draft_append(draft, draft_ensure(draft, spec, "tolerations", SLICE_ARRAY),
+                         toleration_of(draft->arena, taint, ",\"tolerationSeconds\":300"));
+}
 
-    fill_in_json(draft, draft_ensure(draft, affinity, "nodeAffinity", SLICE_OBJECT),
-                 "requiredDuringSchedulingIgnoredDuringExecution",
-                 "{\"nodeSelectorTerms\":[{\"matchFields\":"
-                 "[{\"key\":\"metadata.name\",\"operator\":\"In\",\"values\":[\"NODE\"]}]}]}");
+static bool differ_only_in_seconds(const struct slice *a, const struct slice *b)
+{
+    for (const char *const *name = NAMES("key", "operator", "value", "effect"); *name; name++)
+        if (!text_equal(slice_get_string(a, *name), slice_get_string(b, *name)))
+            return false;
+    return true;
+}
+
+/* Unlike the API server, the controller takes no notice of a wider toleration. */
+static void tolerate_for_good(struct draft *draft, struct slice *list, const struct slice *wanted)
+{
+    bool replaced = false;
+
+    SLICE_EACH(own, list)
+        if (differ_only_in_seconds(own, wanted)) {
+            draft_remove(draft, own, text_of("tolerationSeconds"));
+            replaced = true;
+        }
+    if (!replaced)
+        draft_append(draft, list, wanted);
+}
+
+void add_daemon_tolerations(struct draft *draft, struct slice *spec)
+{
+    struct slice *list = draft_ensure(draft, spec, "tolerations", SLICE_ARRAY);
+
+    for (const struct taint *taint = taints; taint < taints + COUNT_OF(taints); taint++)
+        if (!taint->for_host_network || slice_is_true(slice_get(spec, "hostNetwork")))
+            tolerate_for_good(draft, list, toleration_of(draft->arena, taint, ""));
+}
+
+static bool is_pinned(const struct slice *terms)
+{
+    const struct slice *first = slice_first(slice_get(terms, "nodeSelectorTerms"));
+
+    return slice_find_by(slice_get(first, "matchFields"), "key", text_of("metadata.name"));
+}
+
+void pin_daemon_pod(struct draft *draft, struct slice *pod, struct text node)
+{
+    struct slice *spec = slice_get(pod, "spec");
+    AUTO(buffer) json = {0};
+
+    if (!text_is(slice_get_string(controller_of(pod), "kind"), "DaemonSet") ||
+        !slice_is(spec, SLICE_OBJECT) ||
+        is_pinned(slice_at(spec, "affinity.nodeAffinity." REQUIRED_TERMS)))
+        return;
+    buffer_add(&json, "{\"nodeSelectorTerms\":[{\"matchFields\":"
+                      "[{\"key\":\"metadata.name\",\"operator\":\"In\",\"values\":[");
+    escape_json(&json, node);
+    buffer_add(&json, "]}]}]}");
+    struct slice *affinity = draft_ensure(draft, spec, "affinity", SLICE_OBJECT);
+    draft_put(draft, draft_ensure(draft, affinity, "nodeAffinity", SLICE_OBJECT),
+              text_of(REQUIRED_TERMS),
+              slice_constant(draft->arena, arena_copy(draft->arena, buffer_text(&json)).data));
 }
 
 struct slice *defaulted_pod(struct arena *arena, const struct slice *pod)
 {
     struct draft draft = {.arena = arena};
     struct slice *copy = slice_copy(arena, pod), *spec = slice_get(copy, "spec");
-    bool is_daemon = text_is(slice_get_string(controller_of(pod), "kind"), "DaemonSet");
 
     if (!slice_is(spec, SLICE_OBJECT))
         return copy;
@@ -324,8 +372,7 @@ struct slice *defaulted_pod(struct arena *arena, const struct slice *pod)
     fill_in_json(&draft, spec, "priority", JSON(0));
     fill_in_json(&draft, spec, "preemptionPolicy", JSON("PreemptLowerPriority"));
     default_containers(&draft, spec);
-    if (is_daemon)
-        pin_to_node(&draft, spec);
-    add_tolerations(&draft, spec, is_daemon);
+    pin_daemon_pod(&draft, copy, text_of("NODE"));
+    add_default_tolerations(&draft, spec);
     return slice_copy(arena, copy);
 }

@@ -16,16 +16,26 @@ void normalise_spec(struct draft *draft, struct slice *spec);
 
 /*
  * A copy of the pod as a webhook would see it: in normal form, and with what the built-in admission
- * plugins and a DaemonSet's controller add, where a policy can tell the difference. What a cluster
- * would choose is a placeholder. A list's own entries keep their places, and any new ones follow.
+ * plugins add in any cluster, where a policy can tell the difference. What a cluster would choose
+ * is a placeholder, such as a DaemonSet pod's node. A list's own entries keep their places, and
+ * any new ones follow. For what depends on the cluster, see pod/arrival.h.
  */
 struct slice *defaulted_pod(struct arena *arena, const struct slice *pod);
+
+/* What a DaemonSet's controller does to its template. */
+void add_daemon_tolerations(struct draft *draft, struct slice *spec);
+
+/* Its affinity for one node replaces the template's. Any other pod, or a pinned one, stays. */
+void pin_daemon_pod(struct draft *draft, struct slice *pod, struct text node);
 
 /* Whether this field has a single value by then, whether or not the pod's author gave one. */
 bool is_always_defaulted(const struct schema *field);
 
 /* Whether every pod has a toleration of this one's key and effect by then. */
 bool is_always_tolerated(const struct slice *toleration);
+
+/* Whether the normal form leaves this member out, as a zero value. `field` may be NULL. */
+bool is_dropped(const struct schema *field, const struct slice *value);
 
 /* Whether a server may leave the value out because absence means the same. `field` may be NULL. */
 bool is_same_as_absent(const struct schema *field, const struct slice *value);

@@ -9,8 +9,9 @@ enum {
     DECIMAL_STEP = 1000,
     BINARY_STEP = 1024,
     DIGITS_IN_STEP = 3,
-    PLAIN_DECIMAL = 3, /* the index of "" among the decimal suffixes */
-    LAST_STEP = 6,     /* E and Ei */
+    PLAIN_DECIMAL = 3,            /* the index of "" among the decimal suffixes */
+    LAST_STEP = 6,                /* E and Ei */
+    LAST_STEP_WITHOUT_DIGITS = 4, /* "Ti" alone is read, and "Pi" isn't */
     /* With these, every amount that is spelled fits in 128 bits. */
     MOST_DIGITS = 15,
     LARGEST_EXPONENT = 18,
@@ -74,14 +75,29 @@ static bool parse(struct text written, struct quantity *quantity)
     int decimal = name_index(decimal_suffixes, rest), binary = name_index(binary_suffixes, rest);
     quantity->binary = binary > 0;
     quantity->steps = quantity->binary ? binary : decimal - PLAIN_DECIMAL;
-    return quantity->whole.length + quantity->fraction.length && (decimal >= 0 || binary >= 0);
+    /* The server takes an exponent or a suffix, but not both. */
+    return quantity->exponent.length ? !rest.length : decimal >= 0 || binary >= 0;
+}
+
+static bool has_digits(const struct quantity *quantity)
+{
+    return quantity->whole.length + quantity->fraction.length;
+}
+
+bool quantity_lacks_digits(const struct slice *quantity)
+{
+    struct text written = text_trim(spelling_of(quantity));
+    struct quantity parts;
+
+    return written.length && parse(written, &parts) && !has_digits(&parts) &&
+           !(parts.binary && parts.steps > LAST_STEP_WITHOUT_DIGITS);
 }
 
 double quantity_amount(const struct slice *quantity)
 {
     struct quantity parts;
 
-    if (!parse(text_trim(spelling_of(quantity)), &parts))
+    if (!parse(text_trim(spelling_of(quantity)), &parts) || !has_digits(&parts))
         return NAN;
     AUTO_FREE char *number = text_copy(parts.number);
     return strtod(number, NULL) * pow(parts.binary ? BINARY_STEP : DECIMAL_STEP, parts.steps);
@@ -134,16 +150,25 @@ static struct text spell(struct arena *arena, __uint128_t amount, const struct q
                         binary ? binary_suffixes[step] : decimal_suffixes[PLAIN_DECIMAL + step]);
 }
 
+struct text quantity_spelled(struct arena *arena, double thousandths, const struct slice *like)
+{
+    struct quantity parts;
+
+    if (!(thousandths >= 0 && thousandths < (double)INT64_MAX) || !parse(spelling_of(like), &parts))
+        return NO_TEXT;
+    return spell(arena, (uint64_t)thousandths, &parts);
+}
+
 struct text quantity_canonical(struct arena *arena, const struct slice *quantity)
 {
     struct quantity parts;
     int64_t exponent = 0;
 
-    if (!parse(spelling_of(quantity), &parts) || parts.whole.data != parts.number.data ||
+    if (!parse(spelling_of(quantity), &parts) || !has_digits(&parts) ||
+        parts.whole.data != parts.number.data ||
         parts.whole.length + parts.fraction.length > MOST_DIGITS)
         return NO_TEXT;
-    /* The server takes an exponent or a suffix, but not both. */
-    if (parts.exponent.length && (parts.steps || !text_to_integer(parts.exponent, &exponent) ||
+    if (parts.exponent.length && (!text_to_integer(parts.exponent, &exponent) ||
                                   exponent > LARGEST_EXPONENT || exponent < -LARGEST_EXPONENT))
         return NO_TEXT;
     return spell(arena, thousandths_of(&parts, exponent), &parts);

@@ -1,6 +1,5 @@
 #include "policy/field.h"
 
-#include "base/escape.h"
 #include "pod/mismatch.h"
 
 #include <ctype.h>
@@ -9,7 +8,6 @@
 enum {
     /* Nobody reads further, and a status has no room for more. */
     MOST_PROBLEMS = 200,
-    LONGEST_QUOTE = 320,
 };
 
 void field_problem(struct field field, const char *format, ...)
@@ -31,12 +29,7 @@ void field_problem(struct field field, const char *format, ...)
 
 const char *field_quote(struct field field, struct text text)
 {
-    AUTO(buffer) quoted = {0};
-
-    escape_json(&quoted, text_truncate(text, LONGEST_QUOTE));
-    if (text.length > LONGEST_QUOTE)
-        buffer_add(&quoted, "...");
-    return arena_copy(field.scratch, buffer_text(&quoted)).data;
+    return quoted(field.scratch, text);
 }
 
 bool field_passes(struct field field, struct text text, const char *fault)
@@ -76,7 +69,7 @@ struct field field_entry(struct field map, const struct slice *member)
 
 struct field field_given(struct field object, const struct slice *member)
 {
-    bool plain = member->key.length && member->key.length <= LONGEST_QUOTE;
+    bool plain = member->key.length && member->key.length <= LONGEST_QUOTED_NAME;
 
     for (size_t i = 0; plain && i < member->key.length; i++)
         plain = isalnum((unsigned char)member->key.data[i]);
@@ -112,19 +105,6 @@ bool field_has_type(struct field field, enum slice_type type)
     return false;
 }
 
-/* Ends a problem about a word that isn't among `names`. */
-static const char *advice(struct field field, const char *const *names, struct text word)
-{
-    const char *meant = name_resembling(names, word);
-    AUTO(buffer) out = {0};
-
-    if (meant)
-        return arena_printf(field.scratch, "did you mean \"%s\"?", meant).data;
-    for (size_t i = 0; names[i]; i++)
-        buffer_printf(&out, "%s%s", !i ? "expected " : names[i + 1] ? ", " : " or ", names[i]);
-    return arena_copy(field.scratch, buffer_text(&out)).data;
-}
-
 bool field_object(struct field field, const char *const *known)
 {
     if (!field_has_type(field, SLICE_OBJECT))
@@ -132,7 +112,7 @@ bool field_object(struct field field, const char *const *known)
     SLICE_EACH(member, field.value)
         if (name_index(known, member->key) < 0 && field.policy->problems.count < MOST_PROBLEMS)
             field_problem(field_given(field, member), "unknown field; %s",
-                          advice(field, known, member->key));
+                          spelling_advice(field.scratch, known, member->key));
     return true;
 }
 
@@ -152,10 +132,8 @@ void field_check_types(struct field field, const struct schema *schema)
     struct mismatches found = find_mismatches(field.scratch, schema, field.value, field.path);
 
     VECTOR_EACH(mismatch, &found)
-        if (!mismatch->wants_quantity)
-            field_has_type(
-                (struct field){field.policy, field.scratch, mismatch->value, mismatch->path},
-                mismatch->wanted);
+        field_has_type((struct field){field.policy, field.scratch, mismatch->value, mismatch->path},
+                       mismatch->wanted);
 }
 
 struct fields field_list(struct field field, size_t most)
@@ -253,7 +231,7 @@ static int find_choice(struct field field, const char *const *names)
     int index = name_index(names, word);
     if (index < 0)
         field_problem(field, "unsupported value %s; %s", field_quote(field, word),
-                      advice(field, names, word));
+                      spelling_advice(field.scratch, names, word));
     return index;
 }
 

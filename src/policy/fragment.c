@@ -1,7 +1,6 @@
 #include "policy/fragment.h"
 
 #include "base/escape.h"
-#include "pod/mismatch.h"
 #include "pod/quantity.h"
 #include "json/draft.h"
 
@@ -51,16 +50,6 @@ static const enum scrutiny scrutinies[SCHEMA_COUNT] = {
 
 static void scrutinise(struct field field, const struct schema *schema);
 
-static const char *const *field_names(struct arena *arena, const struct schema *type)
-{
-    VECTOR(const char *) names = {0};
-
-    SCHEMA_EACH(member, type)
-        VECTOR_PUSH(arena, &names, member->name.data);
-    VECTOR_PUSH(arena, &names, NULL);
-    return names.items;
-}
-
 static void check_members(struct field object, const struct schema *schema)
 {
     bool has_unknown = false;
@@ -76,7 +65,7 @@ static void check_members(struct field object, const struct schema *schema)
             field_problem(field_entry(object, member), MUST_BE_A_QUANTITY);
     }
     if (has_unknown && scrutinies[schema->type] == SCRUTINY_TYPOS)
-        field_check_spelling(object, field_names(object.scratch, schema));
+        field_check_spelling(object, member_names(object.scratch, schema));
 }
 
 /* Two entries with the same keys would displace each other at every admission. */
@@ -96,8 +85,9 @@ static void check_entry(const struct fields *list, const struct field *entry,
         return;
     for (const struct field *other = list->items; other < entry; other++)
         if (schema_same_entry(schema, entry->value, other->value)) {
-            field_problem(key, "is a duplicate: %s has the same %s%s%s", other->path.data,
-                          first->name.data, second ? " and " : "", second ? second->name.data : "");
+            field_problem(key, "is a duplicate: %s has the same %s%s%s%s", other->path.data,
+                          first->name.data, schema->type == SCHEMA_Toleration ? ", value" : "",
+                          second ? " and " : "", second ? second->name.data : "");
             return;
         }
 }

@@ -1,5 +1,7 @@
 #include "policy/spelling.h"
 
+#include "base/escape.h"
+
 #include <ctype.h>
 #include <strings.h>
 
@@ -74,4 +76,36 @@ const char *name_resembling(const char *const *names, struct text word)
         if (shares_stem(word, text_of(*names)))
             found = *names;
     return found;
+}
+
+const char *spelling_advice(struct arena *arena, const char *const *names, struct text word)
+{
+    const char *meant = name_resembling(names, word);
+    AUTO(buffer) out = {0};
+
+    if (meant)
+        return arena_printf(arena, "did you mean \"%s\"?", meant).data;
+    for (size_t i = 0; names[i]; i++)
+        buffer_printf(&out, "%s%s", !i ? "expected " : names[i + 1] ? ", " : " or ", names[i]);
+    return arena_copy(arena, buffer_text(&out)).data;
+}
+
+const char *const *member_names(struct arena *arena, const struct schema *object)
+{
+    VECTOR(const char *) names = {0};
+
+    SCHEMA_EACH(member, object)
+        VECTOR_PUSH(arena, &names, member->name.data);
+    VECTOR_PUSH(arena, &names, NULL);
+    return names.items;
+}
+
+const char *quoted(struct arena *arena, struct text text)
+{
+    AUTO(buffer) out = {0};
+
+    escape_json(&out, text_truncate(text, LONGEST_QUOTED_NAME));
+    if (text.length > LONGEST_QUOTED_NAME)
+        buffer_add(&out, "...");
+    return arena_copy(arena, buffer_text(&out)).data;
 }

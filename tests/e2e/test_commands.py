@@ -38,14 +38,14 @@ spec:
 
 
 def test_validate_server_adds_the_servers_verdict(control_plane, reader, save):
-    volume = {"name": "cache", "hostPath": {"path": "/cache", "type": "Folder"}}
+    volume = {"name": "cache", "hostPath": {"path": "/cache", "kind": "Folder"}}
     bad = save(policy("cache", volumeInjections=[{**CACHE, "volumes": [volume]}]))
     administrator = f"--kubeconfig={control_plane.kubeconfig}"
     succeed("validate", "-p", bad)
     succeed("validate", "--server", administrator, "-p", ROOT / "examples")
     result = podmutator("validate", "--server", administrator, "-p", bad)
     assert result.returncode == 1
-    assert re.match(rf"{bad}:\d+:\d+: spec.volumeInjections\[0\].*Folder", result.stderr)
+    assert re.match(rf"{bad}:\d+:\d+: spec.volumeInjections\[0\].*says: unknown field", result.stderr)
     result = podmutator("validate", "--server", reader, "-p", bad)
     assert result.returncode == 2 and "forbidden" in result.stderr
 
@@ -66,6 +66,9 @@ def test_validate_server_adds_the_servers_verdict(control_plane, reader, save):
     ("render -p bad.yaml -f pod.yaml", 1, "spec.mode"),
     ("render -p good.yaml -f pod.yaml -o xml", 2, "not one of: yaml, json, diff, patch"),
     ("render -p good.yaml -f pod.yaml --node a", 2, "no Node named a"),
+    ("render -p good.yaml -f pod.yaml --kubernetes-version 34", 2, "such as 1.34 or v1.34.3"),
+    ("validate -p good.yaml --kubernetes-version 1.34x", 2, "'1.34x' is not a version"),
+    ("validate -p good.yaml --kubernetes-version v1.29.1", 2, "v1.29.1 is older than 1.30"),
     ("plan", 2, "needs -p POLICIES"),
     ("plan -p bad.yaml", 1, "spec.mode"),
     ("plan -p good.yaml --kubeconfig absent", 2, "absent: No such file"),
@@ -96,7 +99,7 @@ def test_the_commands_work_as_a_kubectl_plugin(tmp_path):
     ("render --o", ["--operator-namespace", "--output"]),
     ("render -o ", ["diff", "explain", "json", "patch", "yaml"]),
     ("run --log-format = j", ["json"]),
-    ("validate --server --k", ["--kubeconfig"]),
+    ("validate --server --k", ["--kubeconfig", "--kubernetes-version"]),
     ("plan -p examples/lx", ["examples/lxcfs.yaml"]),
     ("plan -n ", []),
 ])

@@ -48,7 +48,8 @@ def validate(manifests, *flags):
     result = podmutator("validate", "-p", "-", *flags, input="\n".join(map(json.dumps, manifests)))
     problems = [[] for _ in manifests]
     for line, problem in re.findall(r"^[^:]*:(\d+):\d+: (.*)$", result.stderr, re.MULTILINE):
-        problems[int(line) - 1].append(problem)
+        if ": warning: " not in problem:
+            problems[int(line) - 1].append(problem)
     assert result.returncode == any(problems), result.stderr
     return problems
 
@@ -99,7 +100,6 @@ def test_what_a_schema_cannot_tell_is_invalid_to_validate_and_the_operator(api, 
 
 def test_the_api_server_judges_volumes_and_overlays(cluster, api, operator):
     judged = policies_in("judged")
-    assert not any(validate(judged))
     assert_each_has_its_problem(
         judged, validate(judged, "--server", f"--kubeconfig={cluster.kubeconfig}"))
     assert_invalid(api, judged)
@@ -111,6 +111,7 @@ def test_the_files_can_be_validated_as_they_are():
     result = podmutator("validate", "-p", POLICIES / "refused.yaml")
     assert result.returncode == 1
     assert len(result.stderr.splitlines()) == len(policies_in("refused"))
+    assert podmutator("validate", "-p", ROOT / "examples").stderr == ""
 
 
 def numbered(count, key, **rest):
@@ -148,17 +149,15 @@ def test_the_crd_and_validate_have_the_same_limits(api):
 
 
 def test_a_field_that_the_server_drops_is_invalid(cluster, apply_policy):
-    """Each is behind a feature gate that is off in that release."""
-    if cluster.minor_version < 33:
-        field, container = "securityContext.procMount", {
-            "securityContext": {"procMount": "Unmasked"}}
-    else:
-        field, container = "lifecycle", {"lifecycle": {"stopSignal": "SIGINT"}}
-    gated = apply_policy(policy("gated", overlays=[{"name": "a", "container": container}]),
+    if cluster.has_gate("ClusterTrustBundleProjection"):
+        pytest.skip("this server keeps the field")
+    bundle = {"clusterTrustBundle": {"name": "ca", "path": "ca.crt"}}
+    volumes = [{"name": "v", "projected": {"sources": [bundle]}}]
+    gated = apply_policy(policy("gated", overlays=[{"name": "a", "pod": {"volumes": volumes}}]),
                          ready=False)
     assert condition(gated, "Ready")["message"] == (
-        f"spec.overlays[0].container.{field}: the API server drops this field; "
-        "is its feature gate off?")
+        "spec.overlays[0].pod.volumes[0].projected.sources[0].clusterTrustBundle: "
+        "the API server drops this field; is its feature gate off?")
 
 
 def test_a_field_of_a_newer_crd_is_invalid(api, namespace, operator):
@@ -182,7 +181,7 @@ def test_a_field_of_a_newer_crd_is_invalid(api, namespace, operator):
 def test_an_invalid_policy_does_nothing_and_reverts_nothing(api, namespace, apply_policy, mistake):
     tier = [{"key": "tier", "value": "web"}]
     apply_policy(policy("edited", labels=tier))
-    old = api.create(pod("old", namespace))
+    old = api.create(pod("old", namespace, schedulerName="none"))
     assert old.labels == {"tier": "web"}
 
     edit = [{"key": "stage", "value": "new"}]

@@ -13,6 +13,8 @@ from support.commands import (
     CLAIM_SPEC, CLAIMED, LONGHORN_CLASS, LXCFS, TIER, claim, on_terminal, succeed)
 
 EXAMPLES = sorted((ROOT / "examples").glob("*.yaml"))
+# Kubernetes itself may copy a zone and a region, which render leaves to it.
+RACK = {"topology.kubernetes.io/rack": "r1"}
 NAMESPACES = {
     "shop": {"example.com/default-requests": "true"},
     "batch": {},
@@ -37,7 +39,7 @@ def sample_pods():
         "controller": True}]
     return [
         daemon, pod("recycler-for-a", "openshift-infra"),
-        pod("full", "shop", opted_in, LXCFS, nodeName="node-a", volumes=CLAIMED, hostNetwork=False,
+        pod("full", "shop", opted_in, LXCFS, nodeName="racked", volumes=CLAIMED, hostNetwork=False,
             tolerations=[], containers=[limited],
             initContainers=[container("init", "private.example.com/init")]),
         pod("bare", "batch", opted_in, LXCFS, automountServiceAccountToken=False,
@@ -75,9 +77,9 @@ def test_render_equals_the_webhook_for_every_example(cluster, api, apply_policy,
     api.create(LONGHORN_CLASS)
     api.create(claim("shop"))
     facts = [*(namespace_object(*each) for each in NAMESPACES.items()), LONGHORN_CLASS,
-             claim("shop"), node("node-a", cluster.nodes["node-a"])]
+             claim("shop"), cluster.add_node("racked", RACK)]
     samples = sample_pods()
-    manifests = save(*samples, *facts)
+    manifests = save(*samples, *map(dict, facts))
 
     def expect(path):
         return [admitted(api, each) for each in rendered(path, manifests)[:len(samples)]]
@@ -164,9 +166,9 @@ def test_render_binds_to_a_node_on_request(save):
     assert rendered(policies, manifests, "--node=a")[0]["metadata"]["labels"] == {ZONE: "north"}
 
 
-def test_render_binds_as_the_webhook_does(api, namespace, apply_policy, save):
+def test_render_binds_as_the_webhook_does(cluster, api, namespace, apply_policy, save):
     transfers = example("istio-locality")["spec"]["labelTransfers"]
-    policies = [policy("locality", labelTransfers=transfers), example("node-labels")]
+    policies = [policy("locality", labelTransfers=transfers)]
     for each in policies:
         apply_policy(each)
     web = pod("web", namespace, schedulerName="by-hand")
@@ -175,7 +177,8 @@ def test_render_binds_as_the_webhook_does(api, namespace, apply_policy, save):
     manifests = save(web, dict(api.get("Node", "node-a")))
     metadata = rendered(save(*policies), manifests, "--node=node-a")[0]["metadata"]
     assert real.labels["locality"] == "zone-a"
-    assert (metadata["labels"], metadata["annotations"]) == (real.labels, real.annotations)
+    assert {**metadata["labels"], **cluster.topology_labels("node-a")} == real.labels
+    assert metadata["annotations"] == real.annotations
 
 
 def test_render_takes_what_kubectl_get_prints(kubectl, namespace, save):

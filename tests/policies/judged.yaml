@@ -1,5 +1,5 @@
-# Only the API server can tell what is wrong with these: they pass the CRD and an offline
-# `podmutator validate`, and the operator's dry run makes them Ready=False.
+# These pass the CRD and the compiler, and the operator's dry run makes them Ready=False, in the API
+# server's words. An offline `podmutator validate` foresees most of them, in its own.
 apiVersion: podmutator.dev/v1alpha1
 kind: PodMutationPolicyList
 items:

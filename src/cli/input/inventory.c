@@ -2,6 +2,8 @@
 
 #include "cache/cache.h"
 #include "cache/projection.h"
+#include "cli/terminal/terminal.h"
+#include "json/draft.h"
 
 static char *key_of(enum resource resource, struct text namespace, struct text name)
 {
@@ -18,6 +20,15 @@ bool inventory_keeps(enum resource resource)
     return false;
 }
 
+static struct texts *limit_ranges_in(struct inventory *inventory, struct text namespace)
+{
+    struct map_entry *entry = map_insert(&inventory->limit_ranges, namespace);
+
+    if (!entry->value)
+        entry->value = ARENA_NEW(&inventory->arena, texts);
+    return entry->value;
+}
+
 void inventory_add(struct inventory *inventory, enum resource resource, struct text namespace,
                    const struct slice *object)
 {
@@ -27,7 +38,10 @@ void inventory_add(struct inventory *inventory, enum resource resource, struct t
     if (!project(&projection, resource, DETAIL_BRIEF, object))
         return;
     struct text json = arena_copy(&inventory->arena, buffer_text(&projection.json));
-    map_insert(&inventory->objects, text_of(key))->value = (char *)json.data;
+    struct map_entry *entry = map_insert(&inventory->objects, text_of(key));
+    if (resource == RESOURCE_LIMIT_RANGE && !entry->value)
+        VECTOR_PUSH(&inventory->arena, limit_ranges_in(inventory, namespace), map_key(entry));
+    entry->value = (char *)json.data;
     if (resource == RESOURCE_STORAGE_CLASS)
         inventory->default_class = better_default_class(inventory->default_class,
                                                         slice_parse(&inventory->arena, json, NULL));
@@ -56,6 +70,15 @@ static bool list(struct inventory *inventory, enum resource resource, struct err
     return inventory->listings[resource].complete;
 }
 
+static bool fetch_limit_ranges(struct inventory *inventory, struct text namespace,
+                               struct error **error)
+{
+    return map_find(&inventory->limit_ranges, namespace) ||
+           (live_list(inventory->live, RESOURCE_LIMIT_RANGE, namespace, add_listed, inventory,
+                      error) &&
+            limit_ranges_in(inventory, namespace));
+}
+
 /* Someone who may not list a kind, such as namespaces, may still be able to get their own. */
 static bool fetch(struct inventory *inventory, const struct fact_query *query, struct text key,
                   struct error **error)
@@ -64,13 +87,20 @@ static bool fetch(struct inventory *inventory, const struct fact_query *query, s
     AUTO(error) *failure = NULL;
     AUTO(arena) arena = {0};
 
-    if (!inventory->live || inventory->listings[resource].complete ||
-        map_find(&inventory->objects, key))
+    if (inventory->listings[resource].complete || map_find(&inventory->objects, key))
         return true;
+    /* A cluster's classes seldom stand beside the manifests that name them. */
+    if (!inventory->live)
+        return query->kind != FACT_RUNTIME_CLASS ||
+               error_set(error, "it isn't among the manifests");
+    if (map_find(&inventory->refusals, key))
+        return error_set(error, "%s", (const char *)map_get(&inventory->refusals, key));
     if (query->kind == FACT_DEFAULT_CLASS)
         return list(inventory, resource, error);
     if (inventory->lists && !inventory->listings[resource].tried && list(inventory, resource, NULL))
         return true;
+    if (query->kind == FACT_LIMIT_RANGES)
+        return fetch_limit_ranges(inventory, query->namespace, error);
     struct text namespace = resources[resource].namespaced ? query->namespace : NO_TEXT;
     const struct slice *object =
         live_get(inventory->live, resource, namespace, query->name, &arena, &failure);
@@ -83,6 +113,19 @@ static bool fetch(struct inventory *inventory, const struct fact_query *query, s
     return true;
 }
 
+static const struct slice *read_limit_ranges(const struct inventory *inventory,
+                                             struct text namespace, struct arena *arena)
+{
+    const struct texts *keys = map_get(&inventory->limit_ranges, namespace);
+    struct slice *ranges = slice_copy(arena, DRAFT_EMPTY(SLICE_ARRAY));
+    struct draft draft = {.arena = arena};
+
+    for (size_t i = 0; keys && i < keys->count; i++)
+        draft_append(&draft, ranges,
+                     slice_constant(arena, map_get(&inventory->objects, keys->items[i])));
+    return ranges;
+}
+
 static void read_object(const struct inventory *inventory, struct text key, struct arena *arena,
                         struct fact *fact)
 {
@@ -92,11 +135,35 @@ static void read_object(const struct inventory *inventory, struct text key, stru
 
     if (fact->query.kind == FACT_DEFAULT_CLASS)
         object = inventory->default_class;
+    if (fact->query.kind == FACT_LIMIT_RANGES)
+        object = read_limit_ranges(inventory, fact->query.namespace, arena);
     /* A manifest has no uid yet. */
     if (uid.length && fact->query.uid.length && !text_equal(uid, fact->query.uid))
         object = NULL;
     fact->object = object;
     fact->state = object ? FACT_FOUND : FACT_ABSENT;
+}
+
+/* The checks do without an optional fact that the user may not read, and that is said once. */
+static void note_failure(struct inventory *inventory, enum fact_kind kind, struct text key,
+                         const struct error *error)
+{
+    enum resource resource = fact_resource(kind);
+
+    if (!inventory->live || map_find(&inventory->refusals, key))
+        return;
+    if (!fact_is_optional(kind) || inventory->live->status != KUBE_FORBIDDEN) {
+        if (!inventory->failure)
+            error_format(&inventory->failure, "%s", error->message);
+        return;
+    }
+    map_insert(&inventory->refusals, key)->value =
+        (char *)arena_copy(&inventory->arena, text_of(error->message)).data;
+    if (!inventory->listings[resource].refused)
+        print_line(stderr, STYLE_PLAIN,
+                   "Note: you may not read %s, so rules aren't checked against them",
+                   resources[resource].plural);
+    inventory->listings[resource].refused = true;
 }
 
 static void find_fact(void *context, struct arena *arena, struct fact *fact)
@@ -118,24 +185,28 @@ static void find_fact(void *context, struct arena *arena, struct fact *fact)
     }
     fact->state = FACT_FAILED;
     fact->failure = arena_copy(arena, text_of(error->message));
-    if (!inventory->failure)
-        inventory->failure = MOVE(error);
+    note_failure(inventory, query->kind, text_of(key), error);
 }
 
 struct engine command_engine(const struct settings *settings, const struct ruleset *rules,
                              struct inventory *inventory)
 {
     const struct cache_options *options = &settings->operator;
+    int kubernetes = settings->kubernetes;
 
+    if (!kubernetes && inventory->live)
+        kubernetes = live_kubernetes(inventory->live);
     return (struct engine){.rules = rules,
                            .facts = {find_fact, inventory},
                            .default_pod_security = options->default_pod_security,
-                           .kubernetes = NEWEST_KUBERNETES};
+                           .kubernetes = kubernetes ? kubernetes : NEWEST_KUBERNETES};
 }
 
 void inventory_cleanup(struct inventory *inventory)
 {
     error_free(inventory->failure);
     map_cleanup(&inventory->objects);
+    map_cleanup(&inventory->limit_ranges);
+    map_cleanup(&inventory->refusals);
     arena_cleanup(&inventory->arena);
 }

@@ -14,10 +14,12 @@ struct inventory {
     struct text namespace;        /* the only one to list */
     const struct texts *removals; /* policies to take as deleted */
 
-    struct error *failure; /* the first read that failed */
-    struct map objects;    /* to their JSON, or to NULL if they are known to be absent */
+    struct error *failure;   /* the first read that failed, of those that the engine needs */
+    struct map objects;      /* to their JSON, or to NULL if they are known to be absent */
+    struct map limit_ranges; /* from a namespace that has been read to the keys of its own */
+    struct map refusals;     /* from the key of an optional fact to why it may not be read */
     struct {
-        bool tried, complete;
+        bool tried, complete, refused;
     } listings[RESOURCE_COUNT];
     const struct slice *default_class;
     struct arena arena;
@@ -34,6 +36,6 @@ bool inventory_has(const struct inventory *inventory, enum resource resource, st
                    struct text name);
 void inventory_cleanup(struct inventory *inventory);
 
-/* An engine as the operator's would be, whose facts come from `inventory`. */
+/* An engine as the operator's would be, whose facts and release come from `inventory`. */
 struct engine command_engine(const struct settings *settings, const struct ruleset *rules,
                              struct inventory *inventory);

@@ -4,6 +4,7 @@
 #include "cache/policy_check.h"
 #include "cli/terminal/terminal.h"
 #include "engine/kinds.h"
+#include "kube/version.h"
 #include "policy/dry_run/dry_run.h"
 
 #include <assert.h>
@@ -85,6 +86,13 @@ struct slice *live_get(struct live *live, enum resource resource, struct text na
         .verb = KUBE_GET, .resource = resource, .namespace = namespace, .name = name};
 
     return fetch(live, &request, arena, error);
+}
+
+int live_kubernetes(struct live *live)
+{
+    AUTO(arena) arena = {0};
+
+    return version_minor(live_get(live, RESOURCE_VERSION, NO_TEXT, NO_TEXT, &arena, NULL));
 }
 
 static void show_progress(enum resource resource, size_t count, const struct slice *page)

@@ -18,6 +18,9 @@ void live_cleanup(struct live *live);
 struct slice *live_get(struct live *live, enum resource resource, struct text namespace,
                        struct text name, struct arena *arena, struct error **error);
 
+/* The server's minor release, or 0 if it doesn't say. */
+int live_kubernetes(struct live *live);
+
 /* The object is valid during the call, which may make requests of its own. */
 typedef void live_visitor(void *context, enum resource resource, struct slice *object);
 

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "cli/terminal/terminal.h"
+#include "engine/engine.h"
 #include "json/draft.h"
 
 #include <dirent.h>
@@ -19,6 +20,12 @@ void manifest_report(const struct manifest *manifest, struct text field, const c
 
     print_line(stderr, STYLE_PLAIN, "%s:%u:%u: %.*s%s%s", manifest->file, position.line,
                position.column, TEXT_ARGS(field), field.length ? ": " : "", cause);
+}
+
+bool objection_is_warning(const struct objection *objection, int kubernetes)
+{
+    return objection->kind == OBJECTION_INVALID ? kubernetes > NEWEST_KUBERNETES
+                                                : objection->kind != OBJECTION_UNREADABLE;
 }
 
 static struct text group_of(struct text api_version)

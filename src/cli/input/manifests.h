@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kube/resource.h"
+#include "policy/review/objections.h"
 #include "yaml/yaml.h"
 
 #define STANDARD_INPUT "-"
@@ -28,6 +29,12 @@ bool manifests_read(struct arena *arena, const struct texts *paths, bool recursi
 /* Prints "FILE:LINE:COLUMN: FIELD: CAUSE" to standard error. The field may be empty. */
 void manifest_report(const struct manifest *manifest, struct text field, const char *format, ...)
     PRINTF_LIKE(3, 4);
+
+/*
+ * Whether an objection is only a warning. A release that is newer than those we know may take more
+ * values, so there `kubernetes`, the minor release or 0, makes a difference.
+ */
+bool objection_is_warning(const struct objection *objection, int kubernetes);
 
 /* By API group and kind. RESOURCE_COUNT for one that we don't know. */
 enum resource manifest_resource(const struct slice *object);

@@ -3,6 +3,7 @@
 #include "cli/terminal/terminal.h"
 #include "engine/kinds.h"
 #include "policy/dry_run/dry_run.h"
+#include "policy/review/review.h"
 
 #include <strings.h>
 
@@ -23,7 +24,8 @@ void policy_files_read(struct policy_files *files, const struct texts *paths, bo
     VECTOR_EACH(manifest, &manifests)
         if (is_meant_as_policy(manifest->document.root))
             VECTOR_PUSH(&files->arena, files,
-                        (struct policy_file){*manifest, policy_compile(manifest->document.root)});
+                        (struct policy_file){.manifest = *manifest,
+                                             .policy = policy_compile(manifest->document.root)});
     if (paths->count && !files->count && !files->unreadable) {
         print_line(stderr, STYLE_PLAIN, "%s: no " POLICY_KIND " found%s", paths->items[0].data,
                    paths->count > 1 ? ", here or in the other files" : "");
@@ -31,9 +33,29 @@ void policy_files_read(struct policy_files *files, const struct texts *paths, bo
     }
 }
 
+/* A server's verdict stands, but of a bad quantity it doesn't say where it is. */
+static void review(struct arena *arena, struct policy_file *file, int kubernetes)
+{
+    struct policy *policy = file->policy;
+    struct objections found = policy_review(&policy->arena, policy, file->manifest.document.root);
+    bool is_refused = policy->problems.count;
+
+    VECTOR_EACH(objection, &found) {
+        struct policy_problem problem = {objection->path, objection->cause};
+        if (file->is_judged && objection->kind != OBJECTION_POINTLESS &&
+            !(is_refused && objection->kind == OBJECTION_UNREADABLE))
+            continue;
+        if (objection_is_warning(objection, kubernetes))
+            VECTOR_PUSH(arena, &file->warnings, problem);
+        else
+            VECTOR_PUSH(&policy->arena, &policy->problems, problem);
+    }
+}
+
 struct placed_problem {
     struct yaml_position position;
     const struct policy_problem *problem;
+    size_t number; /* problems come before warnings */
 };
 
 static int compare_places(const void *left, const void *right)
@@ -44,22 +66,25 @@ static int compare_places(const void *left, const void *right)
         return a->position.line < b->position.line ? -1 : 1;
     if (a->position.column != b->position.column)
         return a->position.column < b->position.column ? -1 : 1;
-    return (a->problem > b->problem) - (a->problem < b->problem);
+    return (a->number > b->number) - (a->number < b->number);
 }
 
 static void report_problems(const struct policy_file *file)
 {
-    size_t count = file->policy->problems.count;
+    size_t problems = file->policy->problems.count, count = problems + file->warnings.count;
     AUTO_FREE struct placed_problem *placed = xcalloc(count, sizeof(struct placed_problem));
 
     for (size_t i = 0; i < count; i++) {
-        placed[i].problem = &file->policy->problems.items[i];
+        placed[i].number = i;
+        placed[i].problem =
+            i < problems ? &file->policy->problems.items[i] : &file->warnings.items[i - problems];
         placed[i].position = yaml_locate(&file->manifest.document, placed[i].problem->field);
     }
     qsort(placed, count, sizeof(struct placed_problem), compare_places);
     for (size_t i = 0; i < count; i++)
-        manifest_report(&file->manifest, placed[i].problem->field, "%s",
-                        placed[i].problem->cause.data);
+        manifest_report(
+            &file->manifest, placed[i].problem->field, "%s%s",
+            placed[i].number < problems ? "" : "warning: ", placed[i].problem->cause.data);
 }
 
 static void warn_if_repeated(struct map *seen, const struct policy_file *file)
@@ -74,18 +99,19 @@ static void warn_if_repeated(struct map *seen, const struct policy_file *file)
     entry->value = (void *)&file->manifest;
 }
 
-enum exit_status policy_files_report(const struct policy_files *files)
+enum exit_status policy_files_report(struct policy_files *files, int kubernetes)
 {
     enum exit_status status = EXIT_STATUS_OK;
     AUTO(map) seen = {0};
 
     VECTOR_EACH(file, files) {
-        if (file->policy->problems.count) {
+        review(&files->arena, file, kubernetes);
+        if (file->policy->problems.count || file->warnings.count)
             report_problems(file);
+        if (file->policy->problems.count)
             status = EXIT_STATUS_INVALID;
-        } else {
+        else
             warn_if_repeated(&seen, file);
-        }
     }
     return files->unreadable ? EXIT_STATUS_USAGE : status;
 }

@@ -15,6 +15,8 @@
 struct policy_file {
     struct manifest manifest;
     struct policy *policy;
+    VECTOR(struct policy_problem) warnings;
+    bool is_judged; /* by an API server */
 };
 
 struct policy_files {
@@ -26,8 +28,11 @@ struct policy_files {
 /* Compiles each policy, and passes over other objects. Prints what can't be read. */
 void policy_files_read(struct policy_files *files, const struct texts *paths, bool recursive);
 
-/* Prints each policy's problems to standard error, in the order of their lines. */
-enum exit_status policy_files_report(const struct policy_files *files);
+/*
+ * Adds what policy/review/review.h finds to each policy, and prints all its problems and warnings
+ * to standard error, in the order of their lines. `kubernetes` is the minor release, or 0.
+ */
+enum exit_status policy_files_report(struct policy_files *files, int kubernetes);
 
 /* As applying the files would: of several with one name, the last stays. All must be valid. */
 void policy_files_install(const struct policy_files *files, struct ruleset *rules);

@@ -49,7 +49,7 @@ static bool assign_scalar(const struct option *option, const struct slice *value
     if (option->type == OPTION_ADDRESS && slice_is(value, SLICE_BOOLEAN) && !slice_is_true(value))
         return option_assign(option, text_of("off"), invocation, error);
     slice_write(&written, value);
-    if (option->type == OPTION_STRING || option_is_list(option))
+    if (option->type == OPTION_STRING || option->type == OPTION_RELEASE || option_is_list(option))
         return error_set(error, "must be a string, but YAML reads it as %s: put it in quotes",
                          buffer_string(&written));
     return option_assign(option, buffer_text(&written), invocation, error);

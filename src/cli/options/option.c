@@ -2,7 +2,9 @@
 
 #include "base/clock.h"
 #include "base/names.h"
+#include "engine/engine.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <math.h>
 
@@ -75,6 +77,25 @@ static bool read_duration(struct text value, double *result, struct error **erro
                      TEXT_ARGS(value));
 }
 
+/* What may follow the minor release is the vendor's affair: 1.34+, v1.34.3-eks-1. */
+static bool read_release(struct text value, int *result, struct error **error)
+{
+    AUTO_FREE char *string = text_copy(value);
+    const char *rest = string + (*string == 'v');
+    const char *minor = strncmp(rest, "1.", 2) == 0 ? rest + 2 : "";
+    size_t digits = strspn(minor, "0123456789");
+    const char *after = minor + digits;
+    bool ends_well = !*after || *after == '+' || *after == '-' ||
+                     (*after == '.' && isdigit((unsigned char)after[1]));
+
+    if (!ends_well || !read_integer((struct text){minor, digits}, result, NULL))
+        return error_set(error, "'%s' is not a version of Kubernetes, such as 1.34 or v1.34.3",
+                         string);
+    return *result >= OLDEST_KUBERNETES ||
+           error_set(error, "%s is older than 1.%d, the oldest that podmutator supports", string,
+                     OLDEST_KUBERNETES);
+}
+
 static bool assign_one(const struct option *option, struct text value,
                        struct invocation *invocation, struct error **error)
 {
@@ -93,6 +114,8 @@ static bool assign_one(const struct option *option, struct text value,
         return read_number(value, member, error);
     case OPTION_DURATION:
         return read_duration(value, member, error);
+    case OPTION_RELEASE:
+        return read_release(value, member, error);
     case OPTION_REPEATED:
     case OPTION_LIST:
         VECTOR_PUSH(&invocation->arena, (struct texts *)member,

@@ -14,6 +14,7 @@ enum option_type {
     OPTION_INTEGER,  /* int, not negative */
     OPTION_NUMBER,   /* double, not negative */
     OPTION_DURATION, /* double, in seconds */
+    OPTION_RELEASE,  /* int: the minor release of Kubernetes, given as 1.34 or v1.34.3 */
     OPTION_REPEATED, /* struct texts, terminated: one for each use of the flag */
     OPTION_LIST,     /* the same, but each use may give several, separated by commas */
 };

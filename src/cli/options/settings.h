@@ -7,7 +7,8 @@
 struct settings {
     struct texts policies, manifests, removals;
     const char *namespace, *node;
-    int output; /* an index in the command's own choices */
+    int output;     /* an index in the command's own choices */
+    int kubernetes; /* the minor release; 0 if it isn't given */
     bool recursive, server;
     struct kube_client_options client;
     struct cache_options operator; /* how the operator is run */
@@ -35,6 +36,13 @@ enum report_format {
 #define NAMESPACE_OPTION(description) \
     {.name = "namespace", .letter = 'n', .type = OPTION_STRING, SETTING(namespace), \
      .placeholder = "NAME", .help = (description)}
+
+#define KUBERNETES_OPTION(usual) \
+    {.name = "kubernetes-version", .type = OPTION_RELEASE, SETTING(kubernetes), \
+     .placeholder = "VERSION", \
+     .help = "The release whose rules to follow, such as 1.34; by default, " usual "."}
+#define OFFLINE_KUBERNETES_OPTION KUBERNETES_OPTION("the newest that is known")
+#define LIVE_KUBERNETES_OPTION KUBERNETES_OPTION("the API server's")
 
 #define CLIENT_OPTIONS \
     {.name = "kubeconfig", .type = OPTION_STRING, SETTING(client.kubeconfig), \

@@ -1,7 +1,7 @@
 #include "cli/preview/admission.h"
 
+#include "cli/preview/carry_over.h"
 #include "cli/preview/new_pod.h"
-#include "pod/defaults.h"
 
 struct passage {
     const struct admission *admission;
@@ -15,57 +15,6 @@ struct text manifest_namespace(const struct slice *object, const struct settings
     struct text own = slice_string_at(object, "metadata.namespace");
 
     return own.length ? own : text_of(settings->namespace ? settings->namespace : "default");
-}
-
-static void repeat_edits(struct draft *draft, struct slice *target, const struct slice *edited);
-
-static void repeat_member_edits(struct draft *draft, struct slice *target,
-                                const struct slice *edited)
-{
-    for (const struct slice *member = edited->first; member; member = member->next) {
-        struct slice *own = slice_find(target, member->key);
-        if (member->state == SLICE_REMOVED)
-            draft_remove(draft, target, member->key);
-        else if (member->state == SLICE_ADDED || member->state == SLICE_REPLACED)
-            draft_put(draft, target, member->key, member);
-        else if (member->state == SLICE_EDITED_INSIDE && slice_is(own, member->type))
-            repeat_edits(draft, own, member);
-        else if (member->state == SLICE_EDITED_INSIDE)
-            repeat_edits(draft, draft_put(draft, target, member->key, DRAFT_EMPTY(member->type)),
-                         member);
-    }
-}
-
-/* Past the end of the target's own elements are those that the server added. */
-static void repeat_element_edits(struct draft *draft, struct slice *target,
-                                 const struct slice *edited)
-{
-    struct slice *own = slice_first(target);
-
-    for (const struct slice *element = edited->first; element; element = element->next) {
-        bool is_new = element->state == SLICE_ADDED || element->state == SLICE_VACANT;
-        if (is_new || !own) {
-            if (draft_changed(element) && !slice_is_gone(element))
-                draft_insert(draft, target, own, element);
-            continue;
-        }
-        if (element->state == SLICE_REMOVED)
-            draft_remove_item(draft, own);
-        else if (element->state == SLICE_REPLACED)
-            draft_replace(draft, own, element);
-        else if (element->state == SLICE_EDITED_INSIDE)
-            repeat_edits(draft, own, element);
-        own = slice_skip_removed(own->next);
-    }
-}
-
-/* Makes the edits of `edited` in `target`: the same value, without the server's defaults. */
-static void repeat_edits(struct draft *draft, struct slice *target, const struct slice *edited)
-{
-    if (edited->type == SLICE_OBJECT)
-        repeat_member_edits(draft, target, edited);
-    else
-        repeat_element_edits(draft, target, edited);
 }
 
 static void keep_step(struct passage *passage, enum moment moment, struct outcome outcome)
@@ -102,18 +51,45 @@ static void admit_workload(struct passage *passage, const struct slice *object)
     inherit_annotations(passage, workload_template(request.workload, request.kind));
 }
 
+static const struct slice *look_up(const struct passage *passage, enum fact_kind kind,
+                                   struct text name)
+{
+    const struct facts *facts = &passage->admission->engine.facts;
+    struct fact fact = {.query = {.kind = kind, .namespace = passage->namespace, .name = name}};
+
+    facts->find(facts->context, passage->draft.arena, &fact);
+    return fact.object;
+}
+
+static struct surroundings surroundings_of(const struct passage *passage, const struct slice *pod)
+{
+    return (struct surroundings){
+        .kubernetes = passage->admission->engine.kubernetes,
+        .limit_ranges = look_up(passage, FACT_LIMIT_RANGES, NO_TEXT),
+        .runtime_class =
+            look_up(passage, FACT_RUNTIME_CLASS, slice_string_at(pod, "spec.runtimeClassName")),
+        .node = text_of(passage->admission->settings->node),
+    };
+}
+
 static void admit_pod(struct passage *passage, enum moment moment, struct text node)
 {
+    struct slice *manifest = passage->pod.after;
+    struct surroundings surroundings = surroundings_of(passage, manifest);
     struct pod_request request = {
         .moment = moment,
-        .pod = defaulted_pod(passage->draft.arena, passage->pod.after),
+        .pod = arriving_pod(passage->draft.arena, manifest, &surroundings),
         .namespace = passage->namespace,
         .node_name = node,
     };
 
     keep_step(passage, moment,
               engine_run_pod(&passage->admission->engine, &request, passage->draft.arena));
-    repeat_edits(&passage->draft, passage->pod.after, request.pod);
+    carry_over_edits(&passage->draft, manifest, request.pod, &surroundings);
+    if (moment != MOMENT_CREATE || !draft_changed(request.pod))
+        return;
+    surroundings = surroundings_of(passage, request.pod);
+    carry_over_defaults(&passage->draft, manifest, request.pod, &surroundings);
 }
 
 struct admitted_pod admit(const struct admission *admission, const struct slice *object,

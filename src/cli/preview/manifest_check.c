@@ -16,9 +16,7 @@ static void report_mismatch(const struct manifest *manifest, const struct mismat
         [SLICE_OBJECT] = "mapping",
     };
 
-    if (mismatch->wants_quantity)
-        manifest_report(manifest, mismatch->path, MUST_BE_A_QUANTITY);
-    else if (mismatch->wanted == SLICE_STRING && !slice_is_collection(mismatch->value))
+    if (mismatch->wanted == SLICE_STRING && !slice_is_collection(mismatch->value))
         manifest_report(manifest, mismatch->path,
                         "must be a string, but YAML reads it as %.*s; put it in quotes",
                         TEXT_ARGS(mismatch->value->raw));
@@ -26,7 +24,7 @@ static void report_mismatch(const struct manifest *manifest, const struct mismat
         manifest_report(manifest, mismatch->path, "must be a %s", descriptions[mismatch->wanted]);
 }
 
-/* Or else the rules would take "true" for false, and find no amount in 1GB. */
+/* Or else the rules would take "true" for false. */
 static bool check_types(const struct manifest *manifest, const char *prefix, enum schema_id part)
 {
     AUTO(arena) arena = {0};
@@ -46,7 +44,7 @@ static bool check_prefix(const struct manifest *manifest, const char *prefix)
         AUTO_FREE char *path = text_copy((struct text){prefix, (size_t)(dot - prefix)});
         const struct slice *step = slice_at(manifest->document.root, path);
         if (step && step->type != SLICE_OBJECT) {
-            report_mismatch(manifest, &(struct mismatch){text_of(path), step, SLICE_OBJECT, false});
+            report_mismatch(manifest, &(struct mismatch){text_of(path), step, SLICE_OBJECT});
             return false;
         }
     }
@@ -131,6 +129,42 @@ static bool check_name(const struct manifest *manifest)
     return false;
 }
 
+static struct objections objections_to(struct arena *arena, const struct slice *object)
+{
+    const char *prefix = pod_path_prefix(manifest_resource(object));
+    struct objections found = {.arena = arena};
+
+    if (!prefix)
+        return found;
+    SCHEMA_EACH(part, &schemas[SCHEMA_PodTemplateSpec]) {
+        struct text path = arena_printf(arena, "%s%s", prefix, part->name.data);
+        find_objections(&found, part, slice_at(object, path.data), path);
+    }
+    return found;
+}
+
+static bool report_objection(const struct manifest *manifest, const struct objection *objection,
+                             int kubernetes)
+{
+    bool is_warning = objection_is_warning(objection, kubernetes);
+
+    manifest_report(manifest, objection->path, "%s%s", is_warning ? "warning: " : "",
+                    objection->cause.data);
+    return is_warning;
+}
+
+static bool check_decoding(const struct manifest *manifest)
+{
+    AUTO(arena) arena = {0};
+    struct objections found = objections_to(&arena, manifest->document.root);
+    bool passed = true;
+
+    VECTOR_EACH(objection, &found)
+        if (objection->kind != OBJECTION_INVALID)
+            passed &= report_objection(manifest, objection, 0);
+    return passed;
+}
+
 bool manifest_check(const struct manifest *manifest)
 {
     const char *prefix = pod_path_prefix(manifest_resource(manifest->document.root));
@@ -139,5 +173,29 @@ bool manifest_check(const struct manifest *manifest)
         return false;
     bool passed =
         check_types(manifest, "", SCHEMA_PodTemplateSpec_metadata) && check_name(manifest);
-    return (!prefix || check_pod(manifest, prefix)) && passed;
+    passed &= !prefix || check_pod(manifest, prefix);
+    return check_decoding(manifest) && passed;
+}
+
+/* The server validates a pod after admission, but a workload's template as it is. */
+static bool is_mended(const struct admission *admission, const struct slice *object)
+{
+    AUTO(arena) arena = {0};
+
+    return manifest_resource(object) == RESOURCE_POD &&
+           !objections_to(&arena, admit(admission, object, &arena).after).counts[OBJECTION_INVALID];
+}
+
+bool manifest_check_values(const struct manifest *manifest, const struct admission *admission)
+{
+    AUTO(arena) arena = {0};
+    struct objections found = objections_to(&arena, manifest->document.root);
+    bool passed = true;
+
+    if (!found.counts[OBJECTION_INVALID] || is_mended(admission, manifest->document.root))
+        return true;
+    VECTOR_EACH(objection, &found)
+        if (objection->kind == OBJECTION_INVALID)
+            passed &= report_objection(manifest, objection, admission->engine.kubernetes);
+    return passed;
 }

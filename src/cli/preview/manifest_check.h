@@ -1,7 +1,13 @@
-/* Mistakes that a server would refuse, in an object's kind, its metadata and its pod. */
+/*
+ * Mistakes that a server would refuse, in an object's kind, its metadata and its pod. Both checks
+ * print every problem and warning to standard error, and are false if there was a problem.
+ */
 #pragma once
 
-#include "cli/input/manifests.h"
+#include "cli/preview/admission.h"
 
-/* Prints every problem to standard error, and is false if there was one. */
+/* What a server finds as it decodes the object. */
 bool manifest_check(const struct manifest *manifest);
+
+/* What it finds after admission, in a manifest that has passed the first check. */
+bool manifest_check_values(const struct manifest *manifest, const struct admission *admission);

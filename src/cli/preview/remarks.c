@@ -12,6 +12,8 @@ static const char *const caveat_words[CAVEAT_COUNT] = {
         "namespaces that aren't among the manifests are taken to have no labels",
     [CAVEAT_ABSENT_CONTROLLER] =
         "a pod's labels can change only if its controller is among the manifests; these aren't",
+    [CAVEAT_ABSENT_RUNTIME_CLASS] =
+        "rules aren't checked against runtime classes that aren't among the manifests",
     [CAVEAT_UNBOUND] = "without --node, the node labels that these policies copy are left out",
     [CAVEAT_UNKNOWN_WORKLOAD] =
         "these kinds pass through, though policies apply to any pods that are made from them",
@@ -32,6 +34,8 @@ static void take_fact(struct remarks *remarks, const struct fact *fact)
         add_caveat(remarks, CAVEAT_ABSENT_NAMESPACE, fact->query.name);
     else if (fact->state == FACT_ABSENT && pod_path_prefix(fact_resource(fact->query.kind)))
         add_caveat(remarks, CAVEAT_ABSENT_CONTROLLER, fact->query.name);
+    else if (fact->query.kind == FACT_RUNTIME_CLASS && fact->state == FACT_FAILED)
+        add_caveat(remarks, CAVEAT_ABSENT_RUNTIME_CLASS, fact->query.name);
 }
 
 static void print_warnings(const struct admitted_pod *pod, struct text title)

@@ -1,10 +1,14 @@
 /* Each kind of workload's first pod, as its controller makes it. */
 #include "cli/input/manifests.h"
 #include "cli/preview/new_pod.h"
+#include "pod/containers.h"
+#include "pod/defaults.h"
 
 #define PLACEHOLDER_HASH "xxxxxxxxxx"
 #define PLACEHOLDER_MINUTE "00000000"
 #define PLACEHOLDER_UID "00000000-0000-0000-0000-000000000000"
+#define INDEX_KEY "batch.kubernetes.io/job-completion-index"
+#define INDEX_VARIABLE "JOB_COMPLETION_INDEX"
 
 struct maker {
     struct draft draft;
@@ -64,14 +68,30 @@ static struct text suffixed(struct maker *maker, struct text name, const char *s
     return arena_printf(maker->draft.arena, "%.*s-%s", TEXT_ARGS(name), suffix);
 }
 
+static void add_index_variable(struct maker *maker, struct slice *container)
+{
+    static const char variable[] = "{\"name\":\"" INDEX_VARIABLE "\",\"valueFrom\":{\"fieldRef\":"
+                                   "{\"fieldPath\":\"metadata.labels['" INDEX_KEY "']\"}}}";
+
+    if (container->type == SLICE_OBJECT &&
+        !slice_find_by(slice_get(container, "env"), "name", text_of(INDEX_VARIABLE)))
+        draft_append(&maker->draft, draft_ensure(&maker->draft, container, "env", SLICE_ARRAY),
+                     slice_constant(maker->draft.arena, variable));
+}
+
 static void add_completion_index(struct maker *maker)
 {
-    static const char key[] = "batch.kubernetes.io/job-completion-index";
+    struct slice *spec = part(maker, maker->pod, "spec");
 
     if (!text_is(slice_get_string(maker->spec, "completionMode"), "Indexed"))
         return;
-    add_label(maker, key, text_of("0"));
-    put_string(maker, part(maker, maker->metadata, "annotations"), key, text_of("0"));
+    add_label(maker, INDEX_KEY, text_of("0"));
+    put_string(maker, part(maker, maker->metadata, "annotations"), INDEX_KEY, text_of("0"));
+    put_string(maker, maker->metadata, "generateName", suffixed(maker, maker->name, "0-"));
+    put_string(maker, spec, "hostname", suffixed(maker, maker->name, "0"));
+    for (const char *const *list = container_lists; *list; list++)
+        SLICE_EACH(container, slice_get(spec, *list))
+            add_index_variable(maker, container);
 }
 
 static void add_job_labels(struct maker *maker)
@@ -147,6 +167,7 @@ static void add_what_the_kind_adds(struct maker *maker)
     } else if (maker->resource == RESOURCE_DAEMON_SET) {
         add_label(maker, "controller-revision-hash", text_of(PLACEHOLDER_HASH));
         add_label(maker, "pod-template-generation", text_of("1"));
+        add_daemon_tolerations(&maker->draft, part(maker, maker->pod, "spec"));
     } else if (maker->resource == RESOURCE_JOB) {
         add_job_labels(maker);
         add_completion_index(maker);
@@ -182,7 +203,8 @@ static void add_controller(struct maker *maker)
         draft_ensure(&maker->draft, maker->metadata, "ownerReferences", SLICE_ARRAY);
     struct slice *owner = draft_append(&maker->draft, owners, DRAFT_EMPTY(SLICE_OBJECT));
 
-    put_string(maker, maker->metadata, "generateName", suffixed(maker, maker->name, ""));
+    if (!slice_get_string(maker->metadata, "generateName").length)
+        put_string(maker, maker->metadata, "generateName", suffixed(maker, maker->name, ""));
     put_string(maker, owner, "apiVersion", text_of(resources[maker->resource].api_version));
     put_string(maker, owner, "kind", text_of(resources[maker->resource].kind));
     put_string(maker, owner, "name", maker->name);

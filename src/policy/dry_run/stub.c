@@ -25,11 +25,14 @@ struct stub_layout stub_layout(const struct policy *policy, size_t index)
     struct overlay *overlay = (struct overlay *)*rule;
     bool regular = overlay->containers.types & CONTAINER_REGULAR;
     const char *list = regular ? "containers" : INIT_CONTAINERS;
+    /* Not every release lets a sidecar have restart rules. */
+    bool prefers_init = (overlay->containers.types & CONTAINER_INIT) &&
+                        slice_get(overlay->container.written, "restartPolicyRules");
     return (struct stub_layout){
         .overlay = overlay,
         .container_list = list,
         .container_index = slice_count(slice_get(overlay->pod.written, list)),
-        .is_sidecar = !regular && (overlay->containers.types & CONTAINER_SIDECAR),
+        .is_sidecar = !regular && !prefers_init && (overlay->containers.types & CONTAINER_SIDECAR),
     };
 }
 
@@ -50,12 +53,12 @@ static struct slice *presume(struct draft *draft, struct slice *object, const ch
     return draft_put(draft, object, text_of(key), slice_constant(draft->arena, json));
 }
 
-/* Gives the spec's `list` an entry for each name among `users` that it lacks. */
+/* Gives the spec's `list` an entry for each name that it lacks, of those at `path` in `users`. */
 static void presume_named(struct draft *draft, struct slice *spec, const char *list,
-                          const struct slice *users, const char *json)
+                          const struct slice *users, const char *path, const char *json)
 {
     SLICE_EACH(user, users) {
-        struct text name = slice_get_string(user, "name");
+        struct text name = slice_string_at(user, path);
         if (!name.length || slice_find_by(slice_get(spec, list), "name", name))
             continue;
         struct slice *entries = presume(draft, spec, list, "[]");
@@ -68,20 +71,45 @@ static void presume_named(struct draft *draft, struct slice *spec, const char *l
 static void presume_references(struct draft *draft, struct slice *spec, const char *list)
 {
     SLICE_EACH(container, slice_get(spec, list)) {
-        presume_named(draft, spec, "volumes", slice_get(container, "volumeDevices"),
+        presume_named(draft, spec, "volumes", slice_get(container, "volumeDevices"), "name",
                       "{\"persistentVolumeClaim\":{\"claimName\":\"stub\"}}");
-        presume_named(draft, spec, "volumes", slice_get(container, "volumeMounts"),
+        presume_named(draft, spec, "volumes", slice_get(container, "volumeMounts"), "name",
                       "{\"emptyDir\":{}}");
-        if (text_is(slice_string_at(container, "securityContext.procMount"), "Unmasked"))
-            presume(draft, spec, "hostUsers", "false");
+        presume_named(draft, spec, "volumes", slice_get(container, "env"),
+                      "valueFrom.fileKeyRef.volumeName", "{\"emptyDir\":{}}");
         presume_named(draft, spec, "resourceClaims", slice_at(container, "resources.claims"),
-                      "{\"resourceClaimName\":\"stub\"}");
+                      "name", "{\"resourceClaimName\":\"stub\"}");
     }
 }
 
-static void presume_memory(struct draft *draft, struct slice *container)
+/* Of a container or of the pod. One container on the host needs all of them there. */
+static void presume_host_process(struct draft *draft, struct slice *spec, const struct slice *owner)
 {
-    struct slice *resources = slice_get(container, "resources");
+    if (!slice_is_true(slice_at(owner, "securityContext.windowsOptions.hostProcess")))
+        return;
+    presume(draft, spec, "hostNetwork", "true");
+    presume(draft,
+            presume(draft, presume(draft, spec, "securityContext", "{}"), "windowsOptions", "{}"),
+            "hostProcess", "true");
+}
+
+static void presume_pod_settings(struct draft *draft, struct slice *spec, const char *list)
+{
+    SLICE_EACH(container, slice_get(spec, list)) {
+        if (text_is(slice_string_at(container, "securityContext.procMount"), "Unmasked"))
+            presume(draft, spec, "hostUsers", "false");
+        if (slice_at(container, "lifecycle.stopSignal"))
+            presume(draft, spec, "os",
+                    security_setting(spec, container, "windowsOptions") ? "{\"name\":\"windows\"}"
+                                                                        : "{\"name\":\"linux\"}");
+        presume_host_process(draft, spec, container);
+    }
+}
+
+/* Of a container or of the pod. */
+static void presume_memory(struct draft *draft, struct slice *owner)
+{
+    struct slice *resources = slice_get(owner, "resources");
 
     SLICE_EACH(limit, slice_get(resources, "limits"))
         if (text_starts_with(limit->key, text_of("hugepages-")))
@@ -99,6 +127,8 @@ static void add_selected_container(struct draft *draft, struct slice *spec,
     presume_memory(draft, container);
     if (layout->is_sidecar)
         presume(draft, container, "restartPolicy", "\"Always\"");
+    if (slice_get(container, "restartPolicyRules"))
+        presume(draft, container, "restartPolicy", "\"Never\"");
     if (slice_find_by(slice_get(container, "volumeMounts"), "mountPropagation",
                       text_of("Bidirectional")))
         presume(draft, presume(draft, container, "securityContext", "{}"), "privileged", "true");
@@ -116,8 +146,12 @@ void dry_run_write(const struct policy *policy, size_t index, struct buffer *out
     presume(&draft, &spec, "containers", "[{\"name\":\"" STUB_NAME "-main\",\"image\":\"stub\"}]");
     /* No hook may sleep for longer. */
     presume(&draft, &spec, "terminationGracePeriodSeconds", "2147483647");
-    for (const char *const *list = container_lists; *list; list++)
+    for (const char *const *list = container_lists; *list; list++) {
         presume_references(&draft, &spec, *list);
+        presume_pod_settings(&draft, &spec, *list);
+    }
+    presume_host_process(&draft, &spec, &spec);
+    presume_memory(&draft, &spec);
     if (text_is(slice_get_string(&spec, "dnsPolicy"), "None"))
         presume(&draft, presume(&draft, &spec, "dnsConfig", "{}"), "nameservers",
                 "[\"192.0.2.1\"]");

@@ -27,6 +27,7 @@ static const struct {
      "{reference: 'a:latest', pullPolicy: Always}"},
     {"{containers: [{image: 'host:5000/a'}]}", "containers", "imagePullPolicy", "Always"},
     {"{containers: [{image: 'a@sha256:1'}]}", "containers", "imagePullPolicy", "IfNotPresent"},
+    {"{containers: [{image: 'Web:latest'}]}", "containers", "imagePullPolicy", "IfNotPresent"},
     {"{containers: [{args: ['']}]}", "containers", "args", "['']"},
     {"{containers: [{resources: {limits: {cpu: 0.5, a: 2}, requests: {a: 1}}}]}", "containers",
      "resources", "{limits: {cpu: 500m, a: '2'}, requests: {cpu: 500m, a: '1'}}"},
@@ -58,12 +59,14 @@ START_TEST(a_daemon_sets_pod_is_pinned_and_tolerates_more)
 {
     AUTO(arena) arena = {0};
     const struct slice *plain = defaulted_pod(&arena, parsed(&arena, "spec: {}"));
-    const struct slice *daemon = defaulted_pod(
+    struct slice *daemon = slice_copy(
         &arena,
         parsed(&arena,
                "{metadata: {ownerReferences: [{kind: DaemonSet, controller: true}]}, spec: {}}"));
     size_t of_all_pods = 0;
 
+    add_daemon_tolerations(&(struct draft){.arena = &arena}, slice_get(daemon, "spec"));
+    daemon = defaulted_pod(&arena, daemon);
     SLICE_EACH(toleration, slice_at(daemon, "spec.tolerations")) {
         ck_assert_ptr_null(slice_get(toleration, "tolerationSeconds"));
         of_all_pods += is_always_tolerated(toleration);

@@ -10,7 +10,6 @@ static const struct {
     {"containers: [{livenessProbe: {httpGet: {port: http}, tcpSocket: {port: 80}}}]", NULL},
     {"containers: [{restartPolicyRules: [{exitCodes: {values: [42]}}]}]", NULL},
     {"resources: {limits: {cpu: 0.5, memory: 1Gi, a: null}}", NULL},
-    {"resources: {limits: {memory: 1GB}}", "spec.resources.limits[\"memory\"]"},
     {"resources: {limits: 1}", "spec.resources.limits"},
     {"containers: [{}, {args: [a, 1]}]", "spec.containers[1].args[1]"},
     {"containers: [{livenessProbe: {httpGet: {port: true}}}]",

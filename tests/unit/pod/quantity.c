@@ -39,9 +39,9 @@ static const struct {
     const char *written;
     double amount;
 } amounts[] = {
-    {"2", 2},      {"500m", 0.5},   {" +1.k ", 1000}, {"-.5Ki", -512}, {"1E", 1e18},
-    {"1E3", 1000}, {"25e-2", 0.25}, {"", NAN},        {"Gi", NAN},     {"1GB", NAN},
-    {"1 Gi", NAN}, {"1e", NAN},     {"0x10", NAN},    {"inf", NAN},    {"--1", NAN},
+    {"2", 2},        {"500m", 0.5}, {" +1.k ", 1000}, {"-.5Ki", -512}, {"1E", 1e18},  {"1E3", 1000},
+    {"25e-2", 0.25}, {"", NAN},     {"Gi", NAN},      {"1GB", NAN},    {"1 Gi", NAN}, {"1e", NAN},
+    {"0x10", NAN},   {"inf", NAN},  {"--1", NAN},     {"1e3Mi", NAN},  {"1e3m", NAN},
 };
 
 START_TEST(an_amount_is_a_number_or_nan)

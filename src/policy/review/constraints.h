@@ -1,0 +1,20 @@
+/* What the API server asks of each single field of a pod. For this folder only. */
+#pragma once
+
+#include "policy/field.h"
+
+struct range {
+    int64_t least, most;
+};
+
+/* But for `is_required`, that of a list or a map holds for each of its entries. */
+struct constraint {
+    const char *const *choices;
+    text_fault *fault, *key_fault;
+    struct range range; /* if `most` isn't 0 */
+    bool is_mode;       /* a file's, which people think of in octal */
+    bool is_required;
+};
+
+/* Never NULL. It asks only what every release that we know asks. */
+const struct constraint *constraint_of(const struct schema *field);

@@ -1,0 +1,143 @@
+#include "policy/review/objections.h"
+
+#include "pod/quantity.h"
+#include "pod/walk.h"
+#include "policy/review/constraints.h"
+#include "policy/review/relations.h"
+#include "policy/spelling.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum {
+    MOST_OF_A_KIND = 200
+};
+
+void objection_add(struct objections *found, enum objection_kind kind, struct text path,
+                   const char *format, ...)
+{
+    if (found->counts[kind] == MOST_OF_A_KIND)
+        return;
+    AUTO_FREE char *cause = FORMAT_ARGUMENTS(format);
+    found->counts[kind]++;
+    VECTOR_PUSH(found->arena, found,
+                (struct objection){kind, arena_copy(found->arena, path),
+                                   arena_copy(found->arena, text_of(cause))});
+}
+
+static void check_unknown(struct objections *found, const struct visit *visit)
+{
+    AUTO(arena) scratch = {0};
+    const char *meant = name_resembling(member_names(&scratch, visit->holder), visit->value->key);
+
+    if (meant)
+        objection_add(found, OBJECTION_UNKNOWN, visit->path, "unknown field; did you mean \"%s\"?",
+                      meant);
+    else
+        objection_add(found, OBJECTION_UNKNOWN, visit->path,
+                      "unknown field; only a newer API server may know it");
+}
+
+static void check_quantity(struct objections *found, const struct visit *visit)
+{
+    double amount = quantity_amount(visit->value);
+
+    if (quantity_lacks_digits(visit->value))
+        objection_add(found, OBJECTION_POINTLESS, visit->path,
+                      "has no digits, so the API server reads it as 0");
+    else if (isnan(amount))
+        objection_add(found, OBJECTION_UNREADABLE, visit->path, MUST_BE_A_QUANTITY);
+    else if (amount < 0)
+        objection_add(found, OBJECTION_INVALID, visit->path, "must not be negative");
+}
+
+static void check_number(struct objections *found, const struct visit *visit,
+                         const struct constraint *constraint)
+{
+    struct range readable = visit->field->type == SCHEMA_Int64
+                                ? (struct range){INT64_MIN, INT64_MAX}
+                                : (struct range){INT32_MIN, INT32_MAX};
+    struct range valid = constraint->range.most ? constraint->range : readable;
+    int64_t number;
+    bool is_read = text_to_integer(visit->value->raw, &number) && number >= readable.least &&
+                   number <= readable.most;
+
+    if (!is_read || number < valid.least || number > valid.most)
+        objection_add(found, is_read ? OBJECTION_INVALID : OBJECTION_UNREADABLE, visit->path,
+                      "must be a whole number from %" PRId64 " to %" PRId64 "%s", valid.least,
+                      valid.most, constraint->is_mode ? ", which is 0777 in octal" : "");
+}
+
+static void check_text(struct objections *found, struct text path, struct text text,
+                       text_fault *find_fault)
+{
+    const char *fault = find_fault ? find_fault(text) : NULL;
+    AUTO(arena) scratch = {0};
+
+    if (fault)
+        objection_add(found, OBJECTION_INVALID, path, "%s %s", quoted(&scratch, text), fault);
+}
+
+/* An empty member stands for an absent one. */
+static void check_string(struct objections *found, const struct visit *visit,
+                         const struct constraint *constraint)
+{
+    struct text text = visit->value->string;
+    AUTO(arena) scratch = {0};
+
+    if (!text.length && visit->value->key.data)
+        return;
+    if (constraint->choices && name_index(constraint->choices, text) < 0)
+        objection_add(found, OBJECTION_INVALID, visit->path, "unsupported value %s; %s",
+                      quoted(&scratch, text), spelling_advice(&scratch, constraint->choices, text));
+    check_text(found, visit->path, text, constraint->fault);
+}
+
+static bool is_empty(const struct slice *value)
+{
+    return !value || (value->type == SLICE_STRING && !value->string.length) ||
+           (value->type == SLICE_ARRAY && !slice_first(value));
+}
+
+static void check_object(struct objections *found, const struct visit *visit)
+{
+    SCHEMA_EACH(member, visit->field)
+        if (visit->holder && constraint_of(member)->is_required &&
+            is_empty(slice_find(visit->value, member->name))) {
+            AUTO_FREE char *path = xasprintf("%.*s.%s", TEXT_ARGS(visit->path), member->name.data);
+            objection_add(found, OBJECTION_INVALID, text_of(path), "is required");
+        }
+    check_relations(found, visit);
+}
+
+static bool check(void *found, const struct visit *visit)
+{
+    const struct schema *field = visit->field, *holder = visit->holder;
+
+    if (!field) {
+        check_unknown(found, visit);
+        return false;
+    }
+    if (field->form != FORM_ONE)
+        return true;
+    bool is_entry = holder && holder->form != FORM_ONE;
+    const struct constraint *constraint = constraint_of(is_entry ? holder : field);
+    check_text(found, visit->path, visit->value->key, constraint->key_fault);
+    enum slice_type type = visit->value->type;
+    if (field->type == SCHEMA_Quantity)
+        check_quantity(found, visit);
+    else if (type == SLICE_NUMBER &&
+             (schema_json_type(field) == type || field->type == SCHEMA_IntOrString))
+        check_number(found, visit, constraint);
+    else if (type == SLICE_STRING && schema_json_type(field) == type)
+        check_string(found, visit, constraint);
+    else if (type == SLICE_OBJECT && schema_json_type(field) == type)
+        check_object(found, visit);
+    return true;
+}
+
+void find_objections(struct objections *found, const struct schema *field,
+                     const struct slice *value, struct text path)
+{
+    pod_walk(field, value, path, check, found);
+}

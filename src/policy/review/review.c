@@ -1,0 +1,145 @@
+#include "policy/review/review.h"
+
+#include "pod/defaults.h"
+#include "pod/walk.h"
+#include "policy/kind.h"
+
+#define NO_EFFECT "has no effect: "
+
+struct review {
+    struct objections found;
+    const struct overlay *overlay;
+    struct text path; /* the rule's */
+};
+
+static void note_pointless(struct review *review, const char *member, const char *cause)
+{
+    objection_add(&review->found, OBJECTION_POINTLESS,
+                  arena_printf(review->found.arena, "%s%s", review->path.data, member),
+                  NO_EFFECT "%s", cause);
+}
+
+static const char *why_pointless(const struct overlay *overlay, const struct visit *visit)
+{
+    const struct schema *field = visit->field;
+    bool is_empty = slice_is_collection(visit->value) && !slice_first(visit->value);
+
+    if (!field || !visit->holder || visit->holder->form == FORM_MAP)
+        return NULL;
+    if (is_empty && field->form != FORM_ONE && overlay->on_conflict != ON_CONFLICT_SKIP)
+        return "it adds nothing, and an overlay removes nothing";
+    if (overlay->on_conflict != ON_CONFLICT_KEEP)
+        return NULL;
+    if (field == &schemas[SCHEMA_Container_image])
+        return "every container has an image, which Keep leaves; use Overwrite";
+    if (field == &schemas[SCHEMA_Container_restartPolicy] &&
+        overlay->containers.types == CONTAINER_SIDECAR)
+        return "every sidecar has this, and Keep leaves it";
+    if (is_dropped(field, visit->value))
+        return "it means the same as no value, and Keep leaves a pod's own; use Overwrite";
+    return NULL;
+}
+
+/* What merges as one value is the author's to write in full. */
+static bool check_effect(void *context, const struct visit *visit)
+{
+    struct review *review = context;
+    const char *cause = why_pointless(review->overlay, visit);
+
+    if (cause)
+        objection_add(&review->found, OBJECTION_POINTLESS, visit->path, NO_EFFECT "%s", cause);
+    return schema_merge_strategy(visit->field, visit->value) == MERGE_BY_MEMBER;
+}
+
+static void review_part(struct review *review, const struct schema *field, const struct slice *rule,
+                        const char *member)
+{
+    const struct slice *value = slice_get(rule, member);
+    struct text path = arena_printf(review->found.arena, "%s.%s", review->path.data, member);
+
+    find_objections(&review->found, field, value, path);
+    pod_walk(field, value, path, check_effect, review);
+}
+
+/* As only `*` is special, a glob that matches another's text matches all that the other does. */
+static bool is_excluded(struct text glob, const struct container_selector *selector)
+{
+    VECTOR_EACH(exclusion, &selector->exclude_names)
+        if (text_matches_glob(glob, *exclusion))
+            return true;
+    return false;
+}
+
+static bool excludes_every_name(const struct container_selector *selector)
+{
+    VECTOR_EACH(name, &selector->names)
+        if (!is_excluded(*name, selector))
+            return false;
+    return selector->names.count || is_excluded(text_of("*"), selector);
+}
+
+static void review_rule(struct review *review, const struct slice *rule)
+{
+    const struct overlay *overlay = review->overlay;
+
+    if (overlay->on_conflict == ON_CONFLICT_SKIP) {
+        review_part(review, &schemas[SCHEMA_PodSpec_volumes], rule, "volumes");
+        review_part(review, &schemas[SCHEMA_Container_volumeMounts], rule, "volumeMounts");
+    } else {
+        review_part(review, pod_spec_schema, rule, "pod");
+        review_part(review, container_schema, rule, "container");
+    }
+    if (!overlay->pod.written && !overlay->container.written &&
+        !overlay->rule.policy->problems.count)
+        note_pointless(review, "", "the rule gives a pod nothing");
+    if (excludes_every_name(&overlay->containers))
+        note_pointless(review, ".containerSelector", "excludeNames rules out every container");
+}
+
+static const struct slice *source_of(const struct rule *rule, const struct slice *resource)
+{
+    const struct slice *source =
+        slice_first(slice_get(slice_get(resource, "spec"), rule->kind->list));
+
+    for (size_t i = 0; source && i < rule->position; i++)
+        source = source->next;
+    return source;
+}
+
+static bool is_within(struct text path, struct text outer)
+{
+    return text_starts_with(path, outer) &&
+           (path.length == outer.length || strchr(".[", path.data[outer.length]));
+}
+
+/* A problem with a rule as a whole, which is how a server reports a bad quantity, covers nothing.
+ */
+static bool is_covered(const struct review *review, struct text path)
+{
+    VECTOR_EACH(problem, &review->overlay->rule.policy->problems)
+        if (problem->field.length > review->path.length && is_within(path, problem->field))
+            return true;
+    return false;
+}
+
+struct objections policy_review(struct arena *arena, const struct policy *policy,
+                                const struct slice *resource)
+{
+    struct objections news = {.arena = arena};
+
+    VECTOR_EACH(each, &policy->rules) {
+        const struct rule *rule = *each;
+        if (!rule->kind->pod_path)
+            continue;
+        struct review review = {
+            .found.arena = arena,
+            .overlay = (const struct overlay *)rule,
+            .path = arena_printf(arena, "spec.%s[%zu]", rule->kind->list, rule->position),
+        };
+        review_rule(&review, source_of(rule, resource));
+        VECTOR_EACH(objection, &review.found)
+            if (!is_covered(&review, objection->path))
+                objection_add(&news, objection->kind, objection->path, "%s", objection->cause.data);
+    }
+    return news;
+}
