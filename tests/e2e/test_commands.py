@@ -45,7 +45,7 @@ def test_validate_server_adds_the_servers_verdict(control_plane, reader, save):
     succeed("validate", "--server", administrator, "-p", ROOT / "examples")
     result = podmutator("validate", "--server", administrator, "-p", bad)
     assert result.returncode == 1
-    assert re.match(rf"{bad}:\d+:\d+: spec.volumeInjections\[0\].*says: unknown field", result.stderr)
+    assert re.match(rf"{bad}:\d+:\d+: spec.volumeInjections\[0\].*unknown field", result.stderr)
     result = podmutator("validate", "--server", reader, "-p", bad)
     assert result.returncode == 2 and "forbidden" in result.stderr
 

@@ -197,7 +197,7 @@ def test_plan_and_explain_read_limit_ranges_and_classes_if_they_may(cluster, api
         assert (row["action"], len(row["notes"])) == (action, 2)
         explanation = succeed("explain", "web", "-n", limited, "-o", "json", user)
         assert json.loads(explanation.stdout)["policies"][0]["result"] == result
-        assert [each.stderr.count("you may not read") for each in (plan, explanation)] == [notes] * 2
+        assert {each.stderr.count("you may not read") for each in (plan, explanation)} == {notes}
 
 
 def test_the_version_decides_what_the_rules_see(save):

@@ -1,4 +1,4 @@
-# A valid pod's spec that has each field of which src/policy/review/ knows more than the type.
+# A valid pod's spec that has each field of which the commands check more than the type.
 activeDeadlineSeconds: 60
 dnsPolicy: Default
 dnsConfig: {options: [{name: ndots, value: "1"}]}

@@ -2,8 +2,8 @@
 
 #include "cli/terminal/terminal.h"
 #include "engine/kinds.h"
+#include "policy/critique.h"
 #include "policy/dry_run/dry_run.h"
-#include "policy/review/review.h"
 
 #include <strings.h>
 
@@ -34,10 +34,10 @@ void policy_files_read(struct policy_files *files, const struct texts *paths, bo
 }
 
 /* A server's verdict stands, but of a bad quantity it doesn't say where it is. */
-static void review(struct arena *arena, struct policy_file *file, int kubernetes)
+static void critique(struct arena *arena, struct policy_file *file, int kubernetes)
 {
     struct policy *policy = file->policy;
-    struct objections found = policy_review(&policy->arena, policy, file->manifest.document.root);
+    struct objections found = policy_critique(&policy->arena, policy, file->manifest.document.root);
     bool is_refused = policy->problems.count;
 
     VECTOR_EACH(objection, &found) {
@@ -105,7 +105,7 @@ enum exit_status policy_files_report(struct policy_files *files, int kubernetes)
     AUTO(map) seen = {0};
 
     VECTOR_EACH(file, files) {
-        review(&files->arena, file, kubernetes);
+        critique(&files->arena, file, kubernetes);
         if (file->policy->problems.count || file->warnings.count)
             report_problems(file);
         if (file->policy->problems.count)

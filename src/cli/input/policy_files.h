@@ -29,7 +29,7 @@ struct policy_files {
 void policy_files_read(struct policy_files *files, const struct texts *paths, bool recursive);
 
 /*
- * Adds what policy/review/review.h finds to each policy, and prints all its problems and warnings
+ * Adds what policy/critique.h finds to each policy, and prints all its problems and warnings
  * to standard error, in the order of their lines. `kubernetes` is the minor release, or 0.
  */
 enum exit_status policy_files_report(struct policy_files *files, int kubernetes);

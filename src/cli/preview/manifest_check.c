@@ -2,6 +2,7 @@
 
 #include "cli/preview/new_pod.h"
 #include "pod/mismatch.h"
+#include "policy/critique_pod.h"
 #include "policy/spelling.h"
 
 #include <ctype.h>

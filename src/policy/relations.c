@@ -1,4 +1,4 @@
-#include "policy/review/relations.h"
+#include "policy/relations.h"
 
 #include "base/names.h"
 #include "pod/resources.h"

@@ -1,29 +1,13 @@
-#include "policy/review/objections.h"
+#include "policy/critique_pod.h"
 
 #include "pod/quantity.h"
 #include "pod/walk.h"
-#include "policy/review/constraints.h"
-#include "policy/review/relations.h"
+#include "policy/constraints.h"
+#include "policy/relations.h"
 #include "policy/spelling.h"
 
 #include <inttypes.h>
 #include <math.h>
-
-enum {
-    MOST_OF_A_KIND = 200
-};
-
-void objection_add(struct objections *found, enum objection_kind kind, struct text path,
-                   const char *format, ...)
-{
-    if (found->counts[kind] == MOST_OF_A_KIND)
-        return;
-    AUTO_FREE char *cause = FORMAT_ARGUMENTS(format);
-    found->counts[kind]++;
-    VECTOR_PUSH(found->arena, found,
-                (struct objection){kind, arena_copy(found->arena, path),
-                                   arena_copy(found->arena, text_of(cause))});
-}
 
 static void check_unknown(struct objections *found, const struct visit *visit)
 {

@@ -1,11 +1,7 @@
-/*
- * What the API server would say against a pod or a part of one, as far as that is known without a
- * server. Only the commands ask: the operator has a server, and leaves the verdict to it.
- */
+/* What the commands find against a part of a pod, without a server. */
 #pragma once
 
 #include "base/vector.h"
-#include "pod/schema.h"
 
 enum objection_kind {
     OBJECTION_UNREADABLE, /* no server can decode it */
@@ -30,10 +26,3 @@ struct objections {
 /* Copies the path. Past a few hundred of one kind, it adds no more of that kind. */
 void objection_add(struct objections *found, enum objection_kind kind, struct text path,
                    const char *format, ...) PRINTF_LIKE(4, 5);
-
-/*
- * Adds those to `value`, which is at `path` and may be NULL. It needn't have the members that its
- * own type requires, since it may be an overlay's part. For JSON types, see pod/mismatch.h.
- */
-void find_objections(struct objections *found, const struct schema *field,
-                     const struct slice *value, struct text path);

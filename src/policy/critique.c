@@ -1,21 +1,22 @@
-#include "policy/review/review.h"
+#include "policy/critique.h"
 
 #include "pod/defaults.h"
 #include "pod/walk.h"
+#include "policy/critique_pod.h"
 #include "policy/kind.h"
 
 #define NO_EFFECT "has no effect: "
 
-struct review {
+struct critique {
     struct objections found;
     const struct overlay *overlay;
     struct text path; /* the rule's */
 };
 
-static void note_pointless(struct review *review, const char *member, const char *cause)
+static void note_pointless(struct critique *critique, const char *member, const char *cause)
 {
-    objection_add(&review->found, OBJECTION_POINTLESS,
-                  arena_printf(review->found.arena, "%s%s", review->path.data, member),
+    objection_add(&critique->found, OBJECTION_POINTLESS,
+                  arena_printf(critique->found.arena, "%s%s", critique->path.data, member),
                   NO_EFFECT "%s", cause);
 }
 
@@ -43,22 +44,22 @@ static const char *why_pointless(const struct overlay *overlay, const struct vis
 /* What merges as one value is the author's to write in full. */
 static bool check_effect(void *context, const struct visit *visit)
 {
-    struct review *review = context;
-    const char *cause = why_pointless(review->overlay, visit);
+    struct critique *critique = context;
+    const char *cause = why_pointless(critique->overlay, visit);
 
     if (cause)
-        objection_add(&review->found, OBJECTION_POINTLESS, visit->path, NO_EFFECT "%s", cause);
+        objection_add(&critique->found, OBJECTION_POINTLESS, visit->path, NO_EFFECT "%s", cause);
     return schema_merge_strategy(visit->field, visit->value) == MERGE_BY_MEMBER;
 }
 
-static void review_part(struct review *review, const struct schema *field, const struct slice *rule,
-                        const char *member)
+static void critique_part(struct critique *critique, const struct schema *field,
+                          const struct slice *rule, const char *member)
 {
     const struct slice *value = slice_get(rule, member);
-    struct text path = arena_printf(review->found.arena, "%s.%s", review->path.data, member);
+    struct text path = arena_printf(critique->found.arena, "%s.%s", critique->path.data, member);
 
-    find_objections(&review->found, field, value, path);
-    pod_walk(field, value, path, check_effect, review);
+    find_objections(&critique->found, field, value, path);
+    pod_walk(field, value, path, check_effect, critique);
 }
 
 /* As only `*` is special, a glob that matches another's text matches all that the other does. */
@@ -78,22 +79,22 @@ static bool excludes_every_name(const struct container_selector *selector)
     return selector->names.count || is_excluded(text_of("*"), selector);
 }
 
-static void review_rule(struct review *review, const struct slice *rule)
+static void critique_rule(struct critique *critique, const struct slice *rule)
 {
-    const struct overlay *overlay = review->overlay;
+    const struct overlay *overlay = critique->overlay;
 
     if (overlay->on_conflict == ON_CONFLICT_SKIP) {
-        review_part(review, &schemas[SCHEMA_PodSpec_volumes], rule, "volumes");
-        review_part(review, &schemas[SCHEMA_Container_volumeMounts], rule, "volumeMounts");
+        critique_part(critique, &schemas[SCHEMA_PodSpec_volumes], rule, "volumes");
+        critique_part(critique, &schemas[SCHEMA_Container_volumeMounts], rule, "volumeMounts");
     } else {
-        review_part(review, pod_spec_schema, rule, "pod");
-        review_part(review, container_schema, rule, "container");
+        critique_part(critique, pod_spec_schema, rule, "pod");
+        critique_part(critique, container_schema, rule, "container");
     }
     if (!overlay->pod.written && !overlay->container.written &&
         !overlay->rule.policy->problems.count)
-        note_pointless(review, "", "the rule gives a pod nothing");
+        note_pointless(critique, "", "the rule gives a pod nothing");
     if (excludes_every_name(&overlay->containers))
-        note_pointless(review, ".containerSelector", "excludeNames rules out every container");
+        note_pointless(critique, ".containerSelector", "excludeNames rules out every container");
 }
 
 static const struct slice *source_of(const struct rule *rule, const struct slice *resource)
@@ -114,16 +115,16 @@ static bool is_within(struct text path, struct text outer)
 
 /* A problem with a rule as a whole, which is how a server reports a bad quantity, covers nothing.
  */
-static bool is_covered(const struct review *review, struct text path)
+static bool is_covered(const struct critique *critique, struct text path)
 {
-    VECTOR_EACH(problem, &review->overlay->rule.policy->problems)
-        if (problem->field.length > review->path.length && is_within(path, problem->field))
+    VECTOR_EACH(problem, &critique->overlay->rule.policy->problems)
+        if (problem->field.length > critique->path.length && is_within(path, problem->field))
             return true;
     return false;
 }
 
-struct objections policy_review(struct arena *arena, const struct policy *policy,
-                                const struct slice *resource)
+struct objections policy_critique(struct arena *arena, const struct policy *policy,
+                                  const struct slice *resource)
 {
     struct objections news = {.arena = arena};
 
@@ -131,14 +132,14 @@ struct objections policy_review(struct arena *arena, const struct policy *policy
         const struct rule *rule = *each;
         if (!rule->kind->pod_path)
             continue;
-        struct review review = {
+        struct critique critique = {
             .found.arena = arena,
             .overlay = (const struct overlay *)rule,
             .path = arena_printf(arena, "spec.%s[%zu]", rule->kind->list, rule->position),
         };
-        review_rule(&review, source_of(rule, resource));
-        VECTOR_EACH(objection, &review.found)
-            if (!is_covered(&review, objection->path))
+        critique_rule(&critique, source_of(rule, resource));
+        VECTOR_EACH(objection, &critique.found)
+            if (!is_covered(&critique, objection->path))
                 objection_add(&news, objection->kind, objection->path, "%s", objection->cause.data);
     }
     return news;

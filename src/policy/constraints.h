@@ -1,4 +1,4 @@
-/* What the API server asks of each single field of a pod. For this folder only. */
+/* What the API server asks of each single field of a pod. */
 #pragma once
 
 #include "policy/field.h"

@@ -1,5 +1,5 @@
 /* tests/e2e/test_objections.py holds this table against the API server. */
-#include "policy/review/constraints.h"
+#include "policy/constraints.h"
 
 #include "policy/syntax.h"
 
