@@ -44,9 +44,12 @@ def test_promises_hold(cluster, start_operator):
         start_operator("--failure-policy=Fail", *NO_RATE_LIMIT,
                        f"--exclude-namespaces=kube-system,{','.join(world.twins)}")
         with Campaign(cluster, world, SEED) as campaign:
-            run(campaign)
             report = campaign.report
-            print(report.summary(), f"\nExamples are in {folder}", sep="\n", flush=True)
+            try:  # A long run that is cut short still leaves what it found.
+                run(campaign)
+            finally:
+                print(report.summary(), f"\nExamples go to {folder}", sep="\n", flush=True)
+                campaign.save_examples(folder, shrink=set())
             failures = campaign.save_examples(folder, SHRINK)
 
     assert not report.failures, failures

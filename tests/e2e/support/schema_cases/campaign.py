@@ -1,7 +1,6 @@
 """Runs rounds of cases. What a round draws depends only on the seed, its number and the server."""
 
 import itertools
-import shutil
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -124,13 +123,11 @@ class Campaign:
             return lambda verdict: any(skip.admitted_anyway and skip_group(skip) == name
                                        for skip in verdict.skips)
 
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
+        folder.mkdir(parents=True, exist_ok=True)
         (folder / "summary.txt").write_text(self.report.summary() + "\n")
         for kind, groups, test in (("failures", self.report.failures, fails),
                                    ("needless", self.report.needless, skips)):
-            with open(folder / f"{kind}.txt", "w") as file:
-                for name, group in sorted(groups.items(), key=lambda each: -each[1].count):
-                    print(self._example(name, group, test(name) if kind in shrink else None),
-                          file=file, flush=True)
+            (folder / f"{kind}.txt").write_text("\n".join(
+                self._example(name, group, test(name) if kind in shrink else None)
+                for name, group in sorted(groups.items(), key=lambda each: -each[1].count)))
         return (folder / "failures.txt").read_text()

@@ -3,6 +3,7 @@
 from fnmatch import fnmatchcase
 from typing import Any
 
+from .pools import NOT_READY
 from .schema import Field, Schema
 from .trees import CONTAINER_LISTS, Json, clone
 
@@ -20,6 +21,8 @@ def identity(field: Field, entry: Any) -> Any:
     if field.name in UNIONS:
         return repr(entry)
     keys = KEYS.get(field.name, field.keys)
+    if field.name == "tolerations" and entry.get("key") == NOT_READY:
+        entry = {**entry, "operator": "Exists"}
     return tuple(str(entry.get(key, ABSENT_KEYS.get(key, ""))).rstrip("/") for key in keys) or None
 
 
@@ -63,8 +66,9 @@ def _part_for(kind: str, part: Json, inherited: Json) -> Json:
         if any(each["restartPolicy"] == "RestartContainer"
                for each in part.get("resizePolicy", [])):
             del part["resizePolicy"]
-    if kind != "Regular" and (part.get("restartPolicy") == "Always") != (kind == "Sidecar"):
+    if kind == "Sidecar" or kind == "Init" and part.get("restartPolicy") == "Always":
         part.pop("restartPolicy", None)
+        part.pop("restartPolicyRules", None)
     for name in inherited:
         part.get("securityContext", {}).pop(name, None)
     return part

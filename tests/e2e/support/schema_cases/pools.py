@@ -22,6 +22,7 @@ SERVICE_ACCOUNTS = ["default", "plain", "with-secrets", "tokenless"]
 PRIORITY_CLASSES = ["property-low", "property-high"]
 RUNTIME_CLASSES = ["property-plain", "property-heavy", "property-pool-a", "property-pool-b"]
 RESTARTS = ["Always", "Never", "OnFailure"]
+NOT_READY = "node.kubernetes.io/not-ready"
 SIGNER = "example.com/signer"
 
 AMOUNTS = {"cpu": ["0", "100m", "100m", "250m", "0.5", "1", "2"],
@@ -102,7 +103,7 @@ BY_NAME: dict[str, list[Any]] = {
     "NodeSelectorRequirement.key": ["pool", "metadata.name", "metadata.name"],
     "NodeSelectorRequirement.operator": ["In", "In", "In", "NotIn", "Exists"],
     "NodeSelectorRequirement.values": ["node-a", "node-b"], "nodeName": ["node-a", "node-b"],
-    "Toleration.key": ["pool", "pool", "disk", "", "node.kubernetes.io/not-ready"],
+    "Toleration.key": ["pool", "pool", "disk", "", NOT_READY],
     "priorityClassName": PRIORITY_CLASSES, "priority": [0], "runtimeClassName": RUNTIME_CLASSES,
     "serviceAccountName": SERVICE_ACCOUNTS, "serviceAccount": SERVICE_ACCOUNTS,
     "nameservers": ADDRESSES, "ip": ADDRESSES[:2], "finalizers": ["example.com/a"],

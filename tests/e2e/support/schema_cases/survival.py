@@ -57,7 +57,7 @@ class Survival:
             yield from self._in_list(field, own, result or [], forced)
 
     def _in_list(self, field: Field, own: list, result: list, forced: list) -> Iterator[Path]:
-        """Entries must keep their order, too."""
+        """Entries must keep their order too, but for variables, which move to resolve."""
         replaced = {identity(field, entry) for each in forced for entry in each}
         start = 0
         for index, entry in enumerate(own):
@@ -67,7 +67,7 @@ class Survival:
                           if not list(self._in_single(field, entry, result[position], []))), None)
             if found is None:
                 yield (index,)
-            else:
+            elif field.name != "env":
                 start = found + 1
 
     def lost(self, manifest: Json, result: Json, specs: list[Json]) -> list[Path]:

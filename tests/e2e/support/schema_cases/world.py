@@ -19,12 +19,12 @@ LOTS = list(itertools.product(LEVELS, (0, 1, 2)))
 DISTRICTS = 16
 
 # A namespace's LimitRanges bound different resources. The server takes them in any order, so with
-# two defaults for one resource it wouldn't agree with itself.
+# two defaults for one resource it wouldn't agree with itself. Any choice of these is valid.
 BOUNDS = {
     "cpu": {"min": ["50m", "200m"], "defaultRequest": ["200m", "250m"], "default": ["250m", "500m"],
-            "max": ["500m", "1", "2"], "maxLimitRequestRatio": ["2500m", "5"]},
+            "max": ["500m", "1", "2"], "maxLimitRequestRatio": ["2", "2500m"]},
     "memory": {"min": ["32Mi", "100Mi"], "defaultRequest": ["128Mi"], "default": ["128Mi", "256Mi"],
-               "max": ["256Mi", "1Gi"], "maxLimitRequestRatio": ["2", "8"]}}
+               "max": ["256Mi", "1Gi"], "maxLimitRequestRatio": ["1", "2"]}}
 POD_BOUNDS = {
     "cpu": {"min": ["100m"], "max": ["1", "2", "4"], "maxLimitRequestRatio": ["4"]},
     "memory": {"min": ["64Mi"], "max": ["512Mi", "2Gi"], "maxLimitRequestRatio": ["4"]}}
