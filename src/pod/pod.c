@@ -3,6 +3,15 @@
 #include "base/vector.h"
 #include "pod/schema.h"
 
+/* A binding leaves no trace in managedFields, so whoever manages the field gave it at creation. */
+bool pod_named_its_node(const struct slice *pod)
+{
+    SLICE_EACH(manager, slice_at(pod, "metadata.managedFields"))
+        if (slice_at(manager, "fieldsV1.f:spec.f:nodeName"))
+            return true;
+    return false;
+}
+
 const struct slice *controller_of(const struct slice *object)
 {
     SLICE_EACH(reference, slice_get(slice_get(object, "metadata"), "ownerReferences"))

@@ -9,6 +9,9 @@ bool pod_is_finished(const struct slice *pod);
 /* The kubelet runs such a pod from its own file, so changing it would do nothing. */
 bool pod_is_mirror(const struct slice *pod);
 
+/* Whether a stored pod was created with its `nodeName`, and didn't get it from a scheduler. */
+bool pod_named_its_node(const struct slice *pod);
+
 /* The entry of any object's ownerReferences that names its controller, or NULL. */
 const struct slice *controller_of(const struct slice *object);
 

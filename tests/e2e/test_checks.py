@@ -122,9 +122,12 @@ def test_a_node_selector_leaves_a_daemon_set_on_all_its_nodes(api, cluster, name
                               {"upToDate": 1, "skipped": len(cluster.nodes) - 1}))
 
 
-def test_a_bound_pod_that_lacks_a_gate_needs_recreation(api, namespace, apply_policy):
-    old = api.create(pod("old", namespace))
-    wait_for(lambda: api.refresh(old).spec.get("nodeName"))
-    apply_policy(policy("gate", overlays=[
-        {"name": "rule", "pod": {"schedulingGates": [{"name": "example.com/wait"}]}}]))
-    wait_for(lambda: api.get("PodMutationPolicy", "gate").status["pods"]["needsRecreation"] == 1)
+def test_a_scheduled_pod_is_past_a_rules_gate_but_may_lack_the_rest(api, namespace, apply_policy):
+    for name, spec in {"plain": {}, "with-the-rest": {"hostname": "h"}}.items():
+        created = api.create(pod(name, namespace, **spec))
+        wait_for(lambda: api.refresh(created).spec.get("nodeName"))
+    api.create(pod("placed", namespace, nodeName="node-a"))
+    apply_policy(policy("gate", overlays=[{"name": "rule", "pod": {
+        "hostname": "h", "schedulingGates": [{"name": "example.com/wait"}]}}]))
+    wait_for(lambda: includes(api.get("PodMutationPolicy", "gate").status["pods"],
+                              {"needsRecreation": 1, "upToDate": 1, "skipped": 1}))

@@ -127,15 +127,6 @@ static struct text daemons_node(const struct run *run)
         slice_first(slice_get(slice_first(slice_get(term, "matchFields")), "values")));
 }
 
-/* A binding leaves no trace in managedFields, so whoever manages the field gave it at creation. */
-static bool pod_named_its_node(const struct slice *pod)
-{
-    SLICE_EACH(manager, slice_at(pod, "metadata.managedFields"))
-        if (slice_at(manager, "fieldsV1.f:spec.f:nodeName"))
-            return true;
-    return false;
-}
-
 /* The `nodeName` that the pod has at its creation, as against one that a scheduler gave it. */
 static struct text named_node(const struct run *run)
 {
@@ -166,18 +157,6 @@ static const struct note *own_node_conflict(struct run *run)
     return has_moved || has_new_affinity ? affinity_conflict(run, &node) : NULL;
 }
 
-static const struct note *gates_conflict(struct run *run)
-{
-    if (!slice_first(slice_get(run->spec, "schedulingGates")) ||
-        !slice_get_string(run->spec, "nodeName").length)
-        return NULL;
-    if (named_node(run).length)
-        return run_conflict(run, REASON_SETTING_CONFLICT,
-                            "nodeName and schedulingGates exclude each other");
-    run->corrections.lifts_skip = true;
-    return NULL;
-}
-
 const struct note *placement_conflict(struct run *run)
 {
     /* A DaemonSet that can't tell which node a pod is for makes another, without end. */
@@ -185,5 +164,8 @@ const struct note *placement_conflict(struct run *run)
         (has_changed(run, "nodeName") || has_changed(run, REQUIRED_AFFINITY)))
         return run_conflict(run, REASON_SETTING_CONFLICT,
                             "a DaemonSet's pod must stay tied to the node that it was made for");
-    return gates_conflict(run) ?: runtime_class_conflict(run) ?: own_node_conflict(run);
+    if (named_node(run).length && slice_first(slice_get(run->spec, "schedulingGates")))
+        return run_conflict(run, REASON_SETTING_CONFLICT,
+                            "nodeName and schedulingGates exclude each other");
+    return runtime_class_conflict(run) ?: own_node_conflict(run);
 }

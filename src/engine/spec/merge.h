@@ -11,9 +11,3 @@
 const struct note *merge_into_pod(const struct turn *turn, const struct overlay *overlay);
 const struct note *merge_into_container(const struct turn *turn, const struct overlay *overlay,
                                         struct slice *container);
-
-/* Why the rule can't do with this volume of the pod, which differs from the rule's own; or NULL. */
-const struct note *taken_volume_conflict(const struct turn *turn, const struct slice *volume);
-
-/* Whether `value` has all that `part` has, each in either of its forms, and perhaps more. */
-bool value_includes(struct budget *budget, const struct slice *value, struct fragment part);

@@ -4,6 +4,7 @@
 #include "engine/checks/volumes.h"
 #include "engine/spec/derived.h"
 #include "engine/spec/merge.h"
+#include "engine/spec/merge_value.h"
 #include "pod/containers.h"
 #include "policy/compile.h"
 

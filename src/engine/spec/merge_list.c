@@ -1,0 +1,187 @@
+#include "engine/spec/merge_list.h"
+
+#include "engine/checks/volumes.h"
+#include "engine/spec/derived.h"
+
+static struct slices find_entries(struct run *run, struct target list, struct fragment wanted)
+{
+    return list_find(run->arena, &run->budget, list.object, list.schema,
+                     list_entry_key(list.schema, wanted.written));
+}
+
+/* Under Overwrite, a whole claim takes the place of all the container's requests of it. */
+static void drop_repeated_claim(struct merge *merge, struct slice *claim, const struct slice *first)
+{
+    if (slice_equal(claim, first) && draft_changed(claim))
+        journal_remove(merge->journal, merge->rule, claim);
+}
+
+static void merge_keyed_entry(struct merge *merge, struct target list, struct fragment wanted)
+{
+    struct slices entries = find_entries(merge->run, list, wanted);
+    const struct slice *first = NULL;
+
+    /* The server allows two spellings of one path. Only the nearer one is the rule's concern. */
+    if (entries.count > 1 && schema_keyed_by_path(list.schema)) {
+        entries.items[0] = find_mount(merge->run, list.object->parent,
+                                      list_entry_key(list.schema, wanted.written));
+        entries.count = entries.items[0] != NULL;
+    }
+    /* A pod may repeat a variable, and then the last one counts. */
+    VECTOR_EACH(entry, &entries) {
+        if (merge->conflict || !budget_spend(&merge->run->budget, 4) ||
+            !schema_same_entry(list.schema, *entry, wanted.written))
+            continue;
+        merge_present(merge, *entry, wanted);
+        if (first && list.schema->type == SCHEMA_ResourceClaim)
+            drop_repeated_claim(merge, *entry, first);
+        first = first ?: *entry;
+    }
+    if (!first)
+        journal_insert(merge->journal, merge->rule, list.object, NULL, wanted);
+}
+
+/* Whether the first release, to which `entry` and the rule's were one value, left it as it was. */
+static bool was_left(const struct merge *merge, const struct slice *entry)
+{
+    return merge->on_conflict == ON_CONFLICT_KEEP ||
+           journal_rival(merge->journal, merge->rule, entry);
+}
+
+/* The first release told tolerations apart by key and effect alone. */
+static void merge_toleration(struct merge *merge, struct target list, struct fragment wanted)
+{
+    struct slices entries = find_entries(merge->run, list, wanted);
+    size_t changes = merge->journal->changes;
+    bool is_correction = false;
+
+    if (is_about_to_be_pruned(merge->run, wanted.written))
+        return;
+    VECTOR_EACH(entry, &entries)
+        is_correction |=
+            schema_same_keys(list.schema, *entry, wanted.written) && was_left(merge, *entry);
+    merge_keyed_entry(merge, list, wanted);
+    if (is_correction)
+        merge->run->corrections.edits += merge->journal->changes - changes;
+}
+
+static bool has_hostname(struct run *run, const struct slice *alias, const struct slice *hostname)
+{
+    return list_find(run->arena, &run->budget, slice_get(alias, "hostnames"),
+                     &schemas[SCHEMA_HostAlias_hostnames], slice_string(hostname))
+        .count;
+}
+
+/* The first line of /etc/hosts that has a name decides its address. */
+static bool would_redirect(struct run *run, const struct slice *alias, const struct slice *hostname)
+{
+    while ((alias = slice_skip_removed(alias->next)) && budget_spend(&run->budget, 2))
+        if (has_hostname(run, alias, hostname))
+            return true;
+    return false;
+}
+
+static void add_hostname(struct merge *merge, struct slices aliases, struct fragment hostname)
+{
+    struct slice *last = aliases.items[aliases.count - 1];
+
+    VECTOR_EACH(alias, &aliases)
+        if (!budget_spend(&merge->run->budget, 2) ||
+            has_hostname(merge->run, *alias, hostname.written))
+            return;
+    if (merge->on_conflict == ON_CONFLICT_OVERWRITE ||
+        !would_redirect(merge->run, last, hostname.written))
+        journal_insert(merge->journal, merge->rule,
+                       draft_ensure(&merge->journal->draft, last, "hostnames", SLICE_ARRAY), NULL,
+                       hostname);
+}
+
+/* An address has any number of names, so the rule's join the pod's. */
+static void merge_host_alias(struct merge *merge, struct target list, struct fragment wanted)
+{
+    struct slices aliases = find_entries(merge->run, list, wanted);
+    struct slice *last = aliases.count ? aliases.items[aliases.count - 1] : NULL;
+
+    /* A rule that has several entries for an address gives them as it has them. */
+    if (!slice_is(last, SLICE_OBJECT) || (journal_is_rules_own(merge->journal, merge->rule, last) &&
+                                          !journal_original(merge->journal, last))) {
+        journal_insert(merge->journal, merge->rule, list.object, NULL, wanted);
+        return;
+    }
+    FRAGMENT_EACH(hostname, fragment_member(wanted, text_of("hostnames")))
+        add_hostname(merge, aliases, hostname);
+    journal_hold(merge->journal, merge->rule, last, EDIT_KEEP);
+}
+
+static void merge_union(struct merge *merge, struct target list, struct fragment wanted)
+{
+    /* The last source of a variable wins, so defaults go ahead of the user's. */
+    bool goes_first =
+        merge->on_conflict == ON_CONFLICT_KEEP && list.schema == &schemas[SCHEMA_Container_envFrom];
+    struct slice *before = goes_first ? slice_first(list.object) : NULL;
+
+    FRAGMENT_EACH(element, wanted) {
+        struct slices entries = find_entries(merge->run, list, element);
+        struct slice *same = NULL;
+        VECTOR_EACH(entry, &entries)
+            same = same ?: journal_has_value(merge->journal, *entry, element) ? *entry : NULL;
+        if (budget_is_spent(&merge->run->budget))
+            return;
+        if (same)
+            journal_hold(merge->journal, merge->rule, same, EDIT_AGREE);
+        else
+            journal_insert(merge->journal, merge->rule, list.object, before, element);
+    }
+}
+
+static void merge_entries(struct merge *merge, struct target list, struct fragment wanted)
+{
+    FRAGMENT_EACH(element, wanted) {
+        if (!merge_goes_on(merge))
+            return;
+        if (list.schema->type == SCHEMA_Toleration)
+            merge_toleration(merge, list, element);
+        else if (list.schema->type == SCHEMA_HostAlias)
+            merge_host_alias(merge, list, element);
+        else
+            merge_keyed_entry(merge, list, element);
+    }
+}
+
+/* Whether the first release, which took this list as one value, left it as it was. */
+static bool was_left_whole(const struct merge *merge, struct target list)
+{
+    /* The pod's own gates, for which Keep left it, may have been lifted since. */
+    if (list.schema->type == SCHEMA_PodSchedulingGate && merge->on_conflict == ON_CONFLICT_KEEP)
+        return true;
+    CHARGED_EACH(entry, list.object, &merge->run->budget, 1)
+        if (was_left(merge, entry))
+            return true;
+    return false;
+}
+
+static void merge_once_whole_list(struct merge *merge, struct target list, struct fragment wanted)
+{
+    struct corrections *corrections = &merge->run->corrections;
+    size_t changes = merge->journal->changes;
+    bool is_correction = was_left_whole(merge, list);
+
+    merge_entries(merge, list, wanted);
+    size_t edits = merge->journal->changes - changes;
+    corrections->edits += is_correction ? edits : 0;
+    /* With only the pod's claims or only the rule's, a container's claim led nowhere. */
+    if (list.schema->type == SCHEMA_PodResourceClaim)
+        corrections->lifts_skip |=
+            is_correction ? edits > 0 : slice_count(list.object) > slice_count(wanted.written);
+}
+
+void merge_list(struct merge *merge, struct target list, struct fragment wanted,
+                enum merge_strategy strategy)
+{
+    if (strategy == MERGE_AS_UNION)
+        merge_union(merge, list, wanted);
+    else if (strategy == MERGE_BY_LATER_KEY)
+        merge_once_whole_list(merge, list, wanted);
+    else
+        merge_entries(merge, list, wanted);
+}

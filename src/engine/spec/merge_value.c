@@ -1,0 +1,194 @@
+#include "engine/spec/merge_value.h"
+
+#include "engine/authors_pod.h"
+#include "engine/checks/checks.h"
+#include "engine/spec/derived.h"
+#include "pod/containers.h"
+
+enum {
+    MEMBER_STEPS = 12
+};
+
+bool merge_goes_on(struct merge *merge)
+{
+    return !merge->conflict && budget_spend(&merge->run->budget, MEMBER_STEPS);
+}
+
+static bool list_includes(struct budget *budget, const struct slice *list, struct fragment part)
+{
+    SLICE_EACH(entry, list)
+        if (budget_is_spent(budget) || value_includes(budget, entry, part))
+            return true;
+    return false;
+}
+
+bool value_includes(struct budget *budget, const struct slice *value, struct fragment part)
+{
+    /* In a list of strings, such as a command, more is different. */
+    if (!value || (!slice_is(part.written, SLICE_OBJECT) &&
+                   !slice_is(slice_first(part.written), SLICE_OBJECT)))
+        return budget_spend(budget, 4 + part.written->raw.length / 4) &&
+               fragment_equals(part, value);
+    if (!budget_spend(budget, 2) || value->type != part.written->type)
+        return false;
+    if (value->type == SLICE_ARRAY) {
+        FRAGMENT_EACH(element, part)
+            if (!list_includes(budget, value, element))
+                return false;
+        return true;
+    }
+    SLICE_EACH(member, part.written)
+        if (!value_includes(budget, slice_find(value, member->key),
+                            (struct fragment){member, slice_find(part.normal, member->key)}))
+            return false;
+    return true;
+}
+
+const struct note *taken_volume_conflict(const struct turn *turn, const struct slice *volume)
+{
+    struct run *run = turn->run;
+    const struct rule *rival = journal_rival(&run->journal, turn->rule, volume);
+    struct text name = slice_get_string(volume, "name");
+
+    if (rival)
+        return run_outranked(run, rival, arena_printf(run->arena, "volume %.*s", NAME_ARGS(name)));
+    /* If we added it, a later webhook or another server version has since filled it in. */
+    if (turn->recorded || is_superseded(turn, PART_VOLUME, name))
+        return NULL;
+    return run_conflict(run, REASON_NAME_TAKEN, "the pod has another volume named \"%.*s\"",
+                        NAME_ARGS(name));
+}
+
+static const struct note *taken_path_conflict(const struct turn *turn, const struct slice *mount)
+{
+    struct run *run = turn->run;
+    const struct rule *rival = journal_rival(&run->journal, turn->rule, mount);
+    const struct slice *container = mount->parent->parent;
+    struct text path = slice_get_string(mount, "mountPath");
+
+    if (rival)
+        return run_outranked(run, rival,
+                             arena_printf(run->arena, "mount path %.*s", NAME_ARGS(path)));
+    /* A container that we added may have come with the mount, and would do so again. */
+    if (is_superseded(turn, PART_VOLUME, slice_get_string(mount, "name")) &&
+        authors_trait(run, PART_CONTAINER, container).data)
+        return NULL;
+    return run_conflict(run, REASON_PATH_TAKEN, "container \"%.*s\" already has a mount at %.*s",
+                        NAME_ARGS(container_name(container)), NAME_ARGS(path));
+}
+
+/* For a volume or a mount that differs. Replacing it tells that a running pod needs recreation. */
+static void insist(struct merge *merge, struct slice *entry, struct fragment wanted)
+{
+    bool is_volume = entry->parent->parent == merge->run->spec;
+    bool is_ours = merge->turn->recorded && text_equal(slice_get_string(entry, "name"),
+                                                       slice_get_string(wanted.written, "name"));
+
+    if (is_volume)
+        merge->conflict = taken_volume_conflict(merge->turn, entry);
+    else if (!is_ours)
+        merge->conflict = taken_path_conflict(merge->turn, entry);
+    if (!merge->conflict && is_ours)
+        journal_hold(merge->journal, merge->rule, entry, EDIT_AGREE);
+    else if (!merge->conflict)
+        journal_replace(merge->journal, merge->rule, entry, wanted);
+}
+
+/* True, with a note, if an earlier rule has won the place. */
+static bool is_outranked(struct merge *merge, const struct slice *place)
+{
+    const struct rule *rival = journal_rival(merge->journal, merge->rule, place);
+
+    if (rival)
+        turn_report(merge->turn,
+                    run_outranked(merge->run, rival, journal_path(merge->journal, place)));
+    return rival;
+}
+
+/* Whether the rule may replace a value that differs from its own. */
+static bool may_replace(struct merge *merge, struct slice *place)
+{
+    if (is_outranked(merge, place))
+        return false;
+    if (merge->on_conflict == ON_CONFLICT_OVERWRITE)
+        return true;
+    journal_hold(merge->journal, merge->rule, place, EDIT_KEEP);
+    if (merge->run->engine->explain)
+        turn_note(merge->turn, REASON_UP_TO_DATE, "the pod keeps its own %s",
+                  journal_path(merge->journal, place).data);
+    return false;
+}
+
+static bool has_label_keys(const struct slice *value)
+{
+    SLICE_EACH(item, value)
+        if (name_index(NAMES("matchLabelKeys", "mismatchLabelKeys"), item->key) >= 0 ||
+            has_label_keys(item))
+            return true;
+    return false;
+}
+
+/* After admission, the server adds a test to a selector for each of the label keys beside it. */
+static bool is_expanded(struct run *run, const struct slice *place, struct fragment wanted)
+{
+    return run->moment == MOMENT_RECONCILE && has_label_keys(wanted.normal) &&
+           value_includes(&run->budget, place, wanted);
+}
+
+/* On the host's network the server gives each port of a pod, but not of our stub, a hostPort. */
+static bool is_port_on_host(struct run *run, const struct slice *place, struct fragment wanted)
+{
+    const struct slice *host_port = slice_get(place, "hostPort");
+
+    return host_port && slice_is_true(slice_get(run->spec, "hostNetwork")) &&
+           slice_equal(host_port, slice_get(place, "containerPort")) &&
+           slice_count(place) == slice_count(wanted.normal) + 1 &&
+           value_includes(&run->budget, place, wanted);
+}
+
+void merge_present(struct merge *merge, struct slice *place, struct fragment wanted)
+{
+    if (journal_has_value(merge->journal, place, wanted) ||
+        is_expanded(merge->run, place, wanted) || is_port_on_host(merge->run, place, wanted))
+        journal_hold(merge->journal, merge->rule, place, EDIT_AGREE);
+    else if (merge->on_conflict == ON_CONFLICT_SKIP)
+        insist(merge, place, wanted);
+    else if (may_replace(merge, place))
+        journal_replace(merge->journal, merge->rule, place, wanted);
+}
+
+void merge_absence(struct merge *merge, struct slice *object, const struct slice *zero)
+{
+    struct slice *place = draft_reserve(&merge->journal->draft, object, zero->key);
+
+    if (!slice_find(object, zero->key) || slice_equal(place, zero))
+        journal_hold(merge->journal, merge->rule, place, EDIT_AGREE);
+    else if (may_replace(merge, place))
+        journal_remove(merge->journal, merge->rule, place);
+}
+
+/* Whether the user gave this absent member somewhere else, which adding it would override. */
+static bool is_given_elsewhere(struct run *run, struct target target, struct text key)
+{
+    const struct slice *shadowed = slice_find(target.inherited, key);
+
+    /* A further round stands for a second admission, to which our edits are the pod's own. */
+    return (shadowed && (run->is_further_round || !draft_changed(shadowed))) ||
+           is_about_to_be_derived(run, target.object, key) ||
+           (text_is(key, "appArmorProfile") &&
+            profile_annotation(run, APPARMOR_ANNOTATION_PREFIX, target.object->parent));
+}
+
+void merge_whole(struct merge *merge, struct target target, struct fragment member)
+{
+    struct text key = member.written->key;
+    struct slice *place = slice_place(target.object, key);
+
+    if (slice_find(target.object, key) && journal_normal_form(merge->journal, place) &&
+        (place->type != SLICE_ARRAY || slice_first(place)))
+        merge_present(merge, place, member);
+    else if ((merge->on_conflict == ON_CONFLICT_OVERWRITE ||
+              !is_given_elsewhere(merge->run, target, key)) &&
+             !(place && is_outranked(merge, place)))
+        journal_set(merge->journal, merge->rule, target.object, key, member);
+}
