@@ -117,21 +117,29 @@ static void copy_controller(struct projection *out, const struct slice *object)
     end_piece(out);
 }
 
-/* Of managedFields, only what gives the same answers about the topology labels. */
-static void copy_label_managers(struct projection *out, const struct slice *pod)
+static void copy_label_manager(struct projection *out, const bool has_none[TOPOLOGY_LABEL_COUNT])
 {
-    bool has_none[TOPOLOGY_LABEL_COUNT], is_needed = false;
+    buffer_add(&out->json, "\"f:metadata\":{\"f:labels\":{\".\":{}");
+    for (size_t i = 0; i < TOPOLOGY_LABEL_COUNT; i++)
+        if (!has_none[i])
+            buffer_printf(&out->json, ",\"f:%s\":{}", topology_labels[i]);
+    buffer_add(&out->json, "}}");
+}
+
+/* Of managedFields, only what gives the same answers about the topology labels and the node. */
+static void copy_managers(struct projection *out, const struct slice *pod)
+{
+    bool has_none[TOPOLOGY_LABEL_COUNT], named_its_node = pod_named_its_node(pod);
+    bool is_needed = named_its_node;
 
     for (size_t i = 0; i < TOPOLOGY_LABEL_COUNT; i++)
         is_needed |= has_none[i] = label_has_no_manager(pod, topology_labels[i]);
     if (!is_needed)
         return;
     open_member(out, "managedFields", '[');
-    buffer_add(&out->json, "{\"fieldsV1\":{\"f:metadata\":{\"f:labels\":{\".\":{}");
-    for (size_t i = 0; i < TOPOLOGY_LABEL_COUNT; i++)
-        if (!has_none[i])
-            buffer_printf(&out->json, ",\"f:%s\":{}", topology_labels[i]);
-    buffer_add(&out->json, "}}}}]");
+    buffer_add(&out->json, "{\"fieldsV1\":{");
+    copy_label_manager(out, has_none);
+    buffer_add(&out->json, named_its_node ? ",\"f:spec\":{\"f:nodeName\":{}}}}]" : "}}]");
 }
 
 static void copy_brief_containers(struct projection *out, const struct slice *spec,
@@ -188,7 +196,7 @@ static void project_pod(struct projection *out, enum detail detail, const struct
     copy_named(out, metadata, NAMES("annotations"));
     end_part(out);
     copy_named(out, metadata, NAMES("generateName"));
-    copy_label_managers(out, pod);
+    copy_managers(out, pod);
     copy_controller(out, pod);
     buffer_add_byte(&out->json, '}');
     open_member(out, "spec", '{');

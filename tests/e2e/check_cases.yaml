@@ -3,7 +3,8 @@
 #   in        one of `namespaces`; by default "plain"
 #   pod       its spec. A container gets an image, and by default there is one, "app".
 #   labels    the pod's; so for `annotations`
-#   overlay   the policy's one rule. For anything else, `policy` is its spec.
+#   overlay   the policy's one rule. The pod must then count as skipped or up to date in its status.
+#   policy    or else its whole spec
 #   warns     the reason of the one warning. Without `has`, the rule must have been skipped.
 #   has       a part of the admitted pod. null is a member that it lacks, and a list is all of it.
 #   from      the first minor release to which the case applies; so `until` for the last
@@ -246,7 +247,7 @@ cases:
     warns: SettingConflict
   node-against-the-pods-affinity:
     pod: *elsewhere
-    overlay: {pod: {nodeName: node-a}}
+    policy: {overlays: [{name: r, pod: {nodeName: node-a}}]}
     warns: SettingConflict
   gate-on-a-named-node:
     pod: {nodeName: node-a}
