@@ -95,13 +95,15 @@ def test_a_dry_run_gets_the_patch_and_leaves_no_trace(api, operator, namespace, 
     assert {write.body["involvedObject"]["uid"] for write in writes} == {real["metadata"]["uid"]}
 
 
-def test_our_own_namespace_kube_system_and_mirror_pods_are_left_out(api, namespace, apply_policy):
+def test_our_own_namespace_kube_system_and_mirror_pods_are_left_out(cluster, api, namespace,
+                                                                    apply_policy):
     apply_policy(policy("p", labels=[{"key": "a", "value": "b"}]))
     secure = [container(securityContext=RESTRICTED)]
     for manifest in (pod("web", OPERATOR_NAMESPACE, containers=secure), pod("web", "kube-system"),
                      pod("web", namespace, annotations={"kubernetes.io/config.mirror": "x"},
                          nodeName="node-a")):
-        assert api.create(manifest, dry_run=True).labels == {}
+        assert api.create(manifest, dry_run=True).labels == cluster.topology_labels(
+            manifest["spec"].get("nodeName"))
     assert api.create(pod("web", namespace), dry_run=True).labels == {"a": "b"}
 
 

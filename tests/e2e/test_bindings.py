@@ -11,6 +11,7 @@ from support.clients import connect, request_head
 from support.reviews import admit, review_of
 
 RECORD = "podmutator.dev/applied"
+INSTANCE_TYPE = "node.kubernetes.io/instance-type"
 RESIDENT = "process_resident_memory_bytes"
 
 
@@ -36,11 +37,15 @@ def first_bound_states(api, namespace, since, count):
 
 def test_the_schedulers_pods_have_their_labels_when_they_are_bound(api, cluster, namespace,
                                                                    apply_policy):
+    # Kubernetes may copy the zone and the region itself, but never this one.
+    for name in cluster.nodes:
+        api.label("Node", name, labels={INSTANCE_TYPE: f"like-{name}"})
     apply_policy(example("node-labels"))
     since = api.create(deployment("web", namespace, replicas=30))["metadata"]["resourceVersion"]
     for bound in first_bound_states(api, namespace, since, 30):
         node = cluster.nodes[bound.spec["nodeName"]]
         assert (bound.labels[ZONE], bound.labels[REGION]) == (node[ZONE], node[REGION])
+        assert bound.labels[INSTANCE_TYPE] == f"like-{bound.spec['nodeName']}"
 
 
 def test_istio_locality_is_the_zone_or_on_aws_the_region(api, cluster, namespace, apply_policy):

@@ -60,7 +60,7 @@ class Scene:
 
     def converge(self):
         def converged():
-            assert self.api.refresh(self.pod).labels == {"team": self.team}
+            assert self.operator.cluster.labels_of(self.pod) == {"team": self.team}
             current = self.api.get("PodMutationPolicy", "team")
             assert condition(current, "Ready")["status"] == "True", current.status
             assert current.status["pods"]["upToDate"] == len(self.api.list("Pod")), current.status
@@ -346,11 +346,12 @@ def test_a_missing_permission_is_named(cluster, api, namespace, start_operator, 
     web = api.create(pod("web", namespace, nodeName="node-a"))
     withdraw(api, verb, resource)
     operator = start_operator()
-    api.create(policy("zone", labelTransfers=[{"name": "zone", "sourceKey": ZONE}]))
+    api.create(policy("zone", labelTransfers=[
+        {"name": "zone", "sourceKey": ZONE, "targetKey": "locality"}]))
     wait_for(lambda: cause in str(api.get("PodMutationPolicy", "zone").status))
     wait_for(lambda: cause in operator.log.replace("\\", ""))
     support.install(cluster)
-    wait_for(lambda: api.refresh(web).labels.get(ZONE) == "zone-a")
+    wait_for(lambda: api.refresh(web).labels.get("locality") == "zone-a")
     wait_for(lambda: cause not in str(wait_for_condition(api, "zone", "Synced").status))
 
 

@@ -47,7 +47,7 @@ def test_the_node_labels_example_follows_a_relabelled_node(api, namespace, apply
     assert api.refresh(elsewhere).labels == {ZONE: "zone-b", REGION: "north"}
 
 
-def test_a_node_that_gets_the_label_later_queues_only_its_pods(api, namespace, operator,
+def test_a_node_that_gets_the_label_later_queues_only_its_pods(cluster, api, namespace, operator,
                                                                apply_policy, audit):
     web = api.create(pod("web", namespace, nodeName="node-a"))
     for number in range(5):
@@ -63,7 +63,7 @@ def test_a_node_that_gets_the_label_later_queues_only_its_pods(api, namespace, o
             {"type": "Ready", "status": "True",
              "lastHeartbeatTime": f"2030-01-01T00:00:0{second}Z"}]}})
     api.label("Node", "node-a", labels={RACK: "r1"})
-    wait_for(lambda: api.refresh(web).labels == {RACK: "r1"})
+    wait_for(lambda: cluster.labels_of(web) == {RACK: "r1"})
     # For the node's change, for the reply to the patch, and for the patched pod.
     assert 1 <= operator.metrics().total(EVALUATIONS) - before <= 3
 
@@ -162,17 +162,18 @@ def test_a_garbled_or_forged_record_does_no_harm(api, namespace, apply_policy, a
             assert record(each)["policies"]["tier"]["labels"] == {"tier": "web"}, each.name
 
 
-def test_a_patch_for_a_pod_that_has_been_recreated_is_dropped(api, namespace, start_proxied,
-                                                              proxy, audit):
+def test_a_patch_for_a_pod_that_has_been_recreated_is_dropped(cluster, api, namespace,
+                                                              start_proxied, proxy, audit):
     first = api.create(pod("web-0", namespace, nodeName="node-a"))
-    api.create(policy("zone", labelTransfers=[{"name": "zone", "sourceKey": ZONE}]))
+    api.create(policy("zone", labelTransfers=[
+        {"name": "zone", "sourceKey": ZONE, "targetKey": "locality"}]))
     with proxy.hold(verb="patch", resource="pods"):
         operator = start_proxied("--controllers=*,-webhook-config")
         wait_for(lambda: proxy.calls(verb="patch", resource="pods"))
         api.delete("Pod", "web-0", namespace)
         second = api.create(pod("web-0", namespace, nodeName="node-b"))
 
-    wait_for(lambda: api.refresh(second).labels == {ZONE: "zone-b"})
+    wait_for(lambda: cluster.labels_of(second) == {"locality": "zone-b"})
     wait_for(lambda: len(audit.writes(resource="pods", name="web-0")) == 2)
     assert ({(write.body["metadata"]["uid"], write.code == 200)
              for write in audit.writes(resource="pods", name="web-0")}

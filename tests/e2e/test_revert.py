@@ -19,7 +19,8 @@ def outranked(name, *keys):
     return policy(name, priority=-1, labels=[{"key": key, "value": "second"} for key in keys])
 
 
-def test_deleting_a_policy_takes_back_just_what_is_ours(api, namespace, apply_policy, audit):
+def test_deleting_a_policy_takes_back_just_what_is_ours(cluster, api, namespace, apply_policy,
+                                                        audit):
     rules = {"labels": [{"key": "added", "value": "ours"}, {"key": "changed", "value": "ours"},
                         {"key": "same", "value": "own"},
                         {"key": "forced", "value": "ours", "onConflict": "Overwrite"}],
@@ -52,15 +53,16 @@ def test_deleting_a_policy_takes_back_just_what_is_ours(api, namespace, apply_po
     wait_for(lambda: all("added" not in each.labels for each in api.list("Pod", namespace)))
     assert time.monotonic() - deleted >= GRACE_SECONDS
     for each in api.list("Pod", namespace):
-        assert each.labels == {"changed": "theirs", "same": "own", "forced": "ours",
-                               "retained": "ours", "recreated": "ours", "last-minute": "ours"}
+        assert cluster.labels_of(each) == {
+            "changed": "theirs", "same": "own", "forced": "ours",
+            "retained": "ours", "recreated": "ours", "last-minute": "ours"}
         assert each.annotations.keys() == {"tags", RECORD} and each.annotations["tags"] == "a,b,c"
         assert "main" not in record(each)["policies"]
     assert not [write for write in audit.writes(resource="pods")
                 if "recreated" in write.body["metadata"].get("labels", {})]
 
 
-def test_keys_go_when_a_policy_stops_wanting_them(api, namespace, apply_policy):
+def test_keys_go_when_a_policy_stops_wanting_them(cluster, api, namespace, apply_policy):
     chosen = {"podSelector": {"matchLabels": {"chosen": "yes"}}}
     apply_policy(labelling("unmatched", match=chosen))
     apply_policy(labelling("retained", match=chosen, reconcile={"onRemoval": "Retain"}))
@@ -76,11 +78,11 @@ def test_keys_go_when_a_policy_stops_wanting_them(api, namespace, apply_policy):
     api.label("Pod", "web", namespace, labels={"chosen": None})
     wait_for(lambda: "unmatched" not in api.refresh(web).labels
              and "edited" not in api.refresh(web).labels)
-    assert api.refresh(web).labels.keys() == {"retained", "audited", "invalid", "renamed"}
+    assert cluster.labels_of(web).keys() == {"retained", "audited", "invalid", "renamed"}
 
 
 def test_the_last_policy_is_reverted_though_deleted_while_the_operator_was_down(
-        api, namespace, operator, apply_policy):
+        cluster, api, namespace, operator, apply_policy):
     apply_policy(labelling("reverted", match={"podNames": ["web-*"]}))
     apply_policy(labelling("retained", match={"podNames": ["kept"]}))
     kept = api.create(pod("kept", namespace))
@@ -95,12 +97,13 @@ def test_the_last_policy_is_reverted_though_deleted_while_the_operator_was_down(
     api.delete("PodMutationPolicy")
 
     operator.start()
-    wait_for(lambda: api.refresh(web).labels.keys() == {"app", "pod-template-hash"})
+    wait_for(lambda: cluster.labels_of(web).keys() == {"app", "pod-template-hash"})
     assert api.refresh(web).annotations == {}
-    assert api.refresh(kept).labels == {"retained": "ours"}
+    assert cluster.labels_of(kept) == {"retained": "ours"}
 
 
-def test_deleting_the_crd_reverts_nothing(api, namespace, start_operator, apply_policy, audit):
+def test_deleting_the_crd_reverts_nothing(cluster, api, namespace, start_operator, apply_policy,
+                                          audit):
     operator = start_operator()
     apply_policy(labelling("tier"))
     # Policies are deleted in order of name, so for a moment this one has no rival.
@@ -111,5 +114,5 @@ def test_deleting_the_crd_reverts_nothing(api, namespace, start_operator, apply_
     api.delete("CustomResourceDefinition", POLICY_CRD)
     wait_for(lambda: "reverting nothing" in operator.log)
     wait_for_rest(audit)
-    assert api.refresh(web).labels == {"tier": "ours"}
+    assert cluster.labels_of(web) == {"tier": "ours"}
     assert not audit.writes(resource="pods")

@@ -280,7 +280,7 @@ def test_a_winner_that_awaits_its_verdict_after_a_restart_loses_nothing(
     assert not audit.writes(resource="pods") and not audit.writes(resource="deployments")
 
 
-def test_only_what_a_verdict_could_undo_waits_for_it(api, namespace, kubelet, proxy,
+def test_only_what_a_verdict_could_undo_waits_for_it(cluster, api, namespace, kubelet, proxy,
                                                      start_proxied, apply_policy):
     workloads = running_deployments(api, namespace, "a", "b")
     bare = api.create(pod("bare", namespace))
@@ -292,7 +292,7 @@ def test_only_what_a_verdict_could_undo_waits_for_it(api, namespace, kubelet, pr
         apply_policy(tagging())
         wait_for_finding(api, "tags", "RolloutWaiting", workloads[0])
         apply_policy(policy("tier", labels=[{"key": "tier", "value": "web"}]))
-        wait_for(lambda: api.refresh(bare).labels == {"tier": "web"})
+        wait_for(lambda: cluster.labels_of(bare) == {"tier": "web"})
         assert states(api, workloads) == [None, None]
     wait_for_states(api, workloads, "Done", "Done")
 

@@ -107,7 +107,7 @@ def test_a_claim_that_comes_after_its_pod_is_reported(api, namespace, apply_poli
     assert "scheduler longhorn" in wait_for_finding(api, name, "NeedsRecreation", pods["longhorn"])
 
 
-def test_pods_created_while_the_operator_was_down_are_repaired_or_reported(api, namespace,
+def test_pods_created_while_the_operator_was_down_are_repaired_or_reported(cluster, api, namespace,
                                                                            operator, apply_policy):
     apply_policy(policy("tier", labels=TIER))
     apply_policy(policy("volumes", volumeInjections=scratch()))
@@ -116,13 +116,13 @@ def test_pods_created_while_the_operator_was_down_are_repaired_or_reported(api, 
     assert missed.labels == {}
 
     operator.start()
-    wait_for(lambda: api.refresh(missed).labels == {"tier": "web"})
+    wait_for(lambda: cluster.labels_of(missed) == {"tier": "web"})
     wait_for_counts(api, "tier", upToDate=1)
     assert (wait_for_finding(api, "volumes", "NeedsRecreation", missed)
             == "volumeInjections[scratch]: created before this rule")
 
 
-def test_priority_decides_and_append_accumulates(api, kubectl, namespace, apply_policy):
+def test_priority_decides_and_append_accumulates(cluster, api, kubectl, namespace, apply_policy):
     def contender(name, priority):
         return apply_policy(policy(
             name, priority=priority, labels=[{"key": "owner", "value": name}],
@@ -132,10 +132,10 @@ def test_priority_decides_and_append_accumulates(api, kubectl, namespace, apply_
         return condition(wait_for_condition(api, name, "Conflict"), "Conflict")["message"]
     web = api.create(pod("web", namespace, annotations={"tags": "own"}))
     second = contender("b", 0)
-    wait_for(lambda: api.refresh(web).labels == {"owner": "b"})
+    wait_for(lambda: cluster.labels_of(web) == {"owner": "b"})
     contender("a", 0)
     assert conflict("b") == "policy a wins label owner"
-    wait_for(lambda: api.refresh(web).labels == {"owner": "a"})
+    wait_for(lambda: cluster.labels_of(web) == {"owner": "a"})
     assert api.refresh(web).annotations["tags"] == "own,b,a"
     wait_for_counts(api, "b", skipped=1)
     wait_for(lambda: events(api, second, "Conflict"))
@@ -145,7 +145,7 @@ def test_priority_decides_and_append_accumulates(api, kubectl, namespace, apply_
     contender("b", 1)
     assert conflict("a") == "policy b wins label owner"
     wait_for_condition(api, "b", "Conflict", "False")
-    wait_for(lambda: api.refresh(web).labels == {"owner": "b"})
+    wait_for(lambda: cluster.labels_of(web) == {"owner": "b"})
 
     # An Audit policy wins nothing, whatever its priority.
     apply_policy(policy("c", mode="Audit", priority=9, labels=[{"key": "owner", "value": "c"}]))

@@ -176,8 +176,14 @@ class ControlPlane:
 
     def topology_labels(self, node_name):
         """The labels that Kubernetes itself gives a pod on one of `nodes`."""
-        return {key: value for key, value in self.nodes[node_name].items()
+        return {key: value for key, value in self.nodes.get(node_name, {}).items()
                 if key in (ZONE, REGION) and self.has_gate(TOPOLOGY_GATE)}
+
+    def labels_of(self, pod):
+        """A pod's labels as they are now, less those that Kubernetes copied from its node."""
+        current = self.api.refresh(pod)
+        copied = self.topology_labels(current.spec.get("nodeName"))
+        return dict(current.labels.items() - copied.items())
 
     def add_node(self, name, labels=None):
         """Creates a schedulable Node, or puts an existing one back to these labels."""
