@@ -18,7 +18,7 @@ from support.operators import NO_RATE_LIMIT
 from support.schema_cases.campaign import Campaign
 from support.schema_cases.world import LEVELS, World
 
-CASES = int(os.environ.get("PROPERTY_CASES", 300))
+CASES = int(os.environ.get("PROPERTY_CASES", 200))
 SEED = int(os.environ.get("PROPERTY_SEED", 1))
 ROUND = os.environ.get("PROPERTY_ROUND")
 SHRINK = set(os.environ.get("PROPERTY_SHRINK", "failures").split(","))

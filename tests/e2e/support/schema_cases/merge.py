@@ -9,8 +9,8 @@ from .trees import CONTAINER_LISTS, Json, clone
 
 WHOLE_TYPES = {"Probe", "LifecycleHandler", "SeccompProfile", "AppArmorProfile", "SELinuxOptions"}
 # Lists that merge by other keys than the table's, and what an absent key stands for.
-KEYS = {"tolerations": ("key", "operator", "value", "effect"), "claims": ("name", "request"),
-        "sysctls": ("name",), "options": ("name",), "readinessGates": ("conditionType",)}
+KEYS = {"tolerations": ("key", "operator", "value", "effect"), "sysctls": ("name",),
+        "options": ("name",), "readinessGates": ("conditionType",)}
 ABSENT_KEYS = {"protocol": "TCP", "operator": "Equal"}
 UNIONS = {"add", "drop", "supplementalGroups", "envFrom"}
 NOT_FOR_INIT = {"livenessProbe", "readinessProbe", "startupProbe", "lifecycle"}

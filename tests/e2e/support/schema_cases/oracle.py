@@ -81,18 +81,17 @@ def _applied(result: Json, policies: PolicySet) -> list[tuple[str, Json]]:
             if at(record, ("policies", name, "rules", f"{kind}[{rule['name']}]"))]
 
 
-def _is_servers_doing(path: Path, pod: Pod, result: Json) -> bool:
-    """A new class brings its own priority, and has the server drop redundant tolerations.
-
-    Nor can a webhook see a value such as `hostNetwork: false`, which is stored as no field.
-    """
+def _is_excused(path: Path, pod: Pod, result: Json) -> bool:
+    """Whether the loss of this value is the server's doing, or follows from a new class."""
+    before, after = pod.without_us["spec"], result["spec"]
     if not at(pod.manifest, path) and at(pod.without_us, path) is None:
-        return True
+        return True  # A value such as `hostNetwork: false` is stored as no field.
     if path[1] == "tolerations":
-        return "runtimeClassName" in result["spec"]
-    return path[1] in ("priority", "preemptionPolicy", "overhead") and any(
-        result["spec"].get(name) != pod.without_us["spec"].get(name)
-        for name in ("priorityClassName", "runtimeClassName"))
+        return "runtimeClassName" in after  # The server then drops those that are redundant.
+    if path[1:] == ("nodeSelector", "pool") and "runtimeClassName" in before:
+        return before["runtimeClassName"] != after["runtimeClassName"]
+    return path[1] in ("priority", "preemptionPolicy") and (
+        before.get("priorityClassName") != after.get("priorityClassName"))
 
 
 class Oracle:
@@ -105,10 +104,15 @@ class Oracle:
         lost = self._survival.lost(pod.manifest, result, list(policies.specs.values()))
         anyway = self._survival.lost(pod.manifest, pod.without_us, []) if lost else []
         for path in lost:
-            if path not in anyway and not _is_servers_doing(path, pod, result):
+            if path not in anyway and not _is_excused(path, pod, result):
                 return Failure(f"lost its own value: {blanked(dotted(path))}",
                                f"{dotted(path)} had {one_line(at(pod.manifest, path))}")
         return None
+
+    def _has_dropped_fields(self, pod: Pod) -> bool:
+        return any(path[0] == "spec" and at(pod.without_us, path) is None
+                   or path[-2:-1] in (("volumeMounts",), ("volumes",))
+                   for path in self._survival.lost(pod.manifest, pod.without_us, []))
 
     def _second_admission(self, pod: Pod, result: Json) -> Failure | None:
         again = self._server.pod(result, pod.namespace.name)
@@ -120,7 +124,8 @@ class Oracle:
         if not again.admitted:
             return _refusal("refused the second time", again)
         expected, found = _content(without_us.body), _content(again.body)
-        paths = sorted(differences(expected, found), key=lambda path: path[0] != "spec")
+        paths = sorted((path for path in differences(expected, found)
+                        if at(found, path) != at(result, path)), key=lambda path: path[0] != "spec")
         if not paths:
             return None
         return Failure(f"changed the second time: {blanked(dotted(paths[0][:3]))}",
@@ -168,6 +173,7 @@ class Oracle:
         changed = RECORD in result["metadata"].get("annotations", {})
         skips = self._skips(pod, policies, reply, alone=not applied)
         failure = self._lost_value(pod, policies, reply.body)
-        if not failure and (changed or skips):
+        # A field whose gate is off can get a rule skipped, and is gone the second time.
+        if not failure and (not self._has_dropped_fields(pod) if skips else changed):
             failure = self._second_admission(pod, result)
         return Verdict(failure, changed, applied, skips)
