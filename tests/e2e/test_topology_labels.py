@@ -84,6 +84,8 @@ def test_overwrite_and_other_keys_and_a_node_that_was_relabelled_earlier(api, na
 @pytest.fixture
 def api_without_the_gate():
     with ControlPlane(gates=NO_TOPOLOGY_LABELS) as cluster:
+        if cluster.has_gate(TOPOLOGY_GATE):
+            pytest.skip("this release has locked the gate")
         install(cluster)
         with Operator(cluster):
             yield cluster.api
