@@ -34,10 +34,10 @@ static bool adds_a_container(const struct journal *journal, const struct edit *e
     return journal_locate(journal, edit->place).container == edit->place;
 }
 
-/* A container's image and `restartPolicy` decide which selectors select it. */
+/* A container's image decides which selectors select it. */
 static bool changes_what_was_read(const struct journal *journal, const struct edit *edit)
 {
-    return edit->before || (name_index(NAMES("image", "restartPolicy"), edit->place->key) >= 0 &&
+    return edit->before || (text_is(edit->place->key, "image") &&
                             journal_locate(journal, edit->place).container == edit->place->parent);
 }
 
