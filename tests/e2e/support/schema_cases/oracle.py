@@ -45,7 +45,7 @@ class Failure:
 class Skip:
     reason: str
     message: str
-    admitted_anyway: bool | None  # None if other rules changed the spec, which `merge` can't model.
+    admitted_anyway: bool | None  # None if not tried, as when other rules changed the spec.
 
 
 @dataclass
@@ -110,8 +110,11 @@ class Oracle:
         return None
 
     def _has_dropped_fields(self, pod: Pod) -> bool:
-        return any(path[0] == "spec" and at(pod.without_us, path) is None
-                   or path[-2:-1] in (("volumeMounts",), ("volumes",))
+        """The server drops a field whose gate is off, but only after we have seen it."""
+        if "hostUsers" in pod.manifest["spec"] and "hostUsers" not in pod.without_us["spec"]:
+            return True  # Survival takes an absent `false` for the same value.
+        return any(path[0] == "spec" and (at(pod.without_us, path) is None
+                                          or path[-2] in ("volumeMounts", "volumes"))
                    for path in self._survival.lost(pod.manifest, pod.without_us, []))
 
     def _second_admission(self, pod: Pod, result: Json) -> Failure | None:
@@ -149,7 +152,7 @@ class Oracle:
             merged["metadata"].setdefault(kind, {})[rule["key"]] = rule.get("value", "")
         return self._server.pod(merged, pod.namespace.twin).admitted
 
-    def _skips(self, pod: Pod, policies: PolicySet, reply: Reply, alone: bool) -> list[Skip]:
+    def _skips(self, pod: Pod, policies: PolicySet, reply: Reply, try_them: bool) -> list[Skip]:
         skips = {}
         for found in filter(None, map(WARNING.fullmatch, reply.warnings)):
             name, reason, kind, rule_name, message = found.groups()
@@ -158,7 +161,7 @@ class Oracle:
                 skips[name, kind, rule_name] = Skip(
                     reason, blanked(message), self._would_be_admitted(
                         pod, _content(reply.body), kind, _rule(spec, kind, rule_name))
-                    if alone else None)
+                    if try_them else None)
         return list(skips.values())
 
     def judge(self, pod: Pod, policies: PolicySet) -> Verdict:
@@ -171,9 +174,10 @@ class Oracle:
         result = _content(reply.body)
         applied = _applied(result, policies)
         changed = RECORD in result["metadata"].get("annotations", {})
-        skips = self._skips(pod, policies, reply, alone=not applied)
+        is_whole = not self._has_dropped_fields(pod)
+        skips = self._skips(pod, policies, reply, try_them=is_whole and not applied)
         failure = self._lost_value(pod, policies, reply.body)
-        # A field whose gate is off can get a rule skipped, and is gone the second time.
-        if not failure and (not self._has_dropped_fields(pod) if skips else changed):
+        # A rule that was skipped for a dropped field would apply the second time.
+        if not failure and (is_whole if skips else changed):
             failure = self._second_admission(pod, result)
         return Verdict(failure, changed, applied, skips)
