@@ -28,16 +28,18 @@ static const char *why_pointless(const struct overlay *overlay, const struct vis
     if (!field || !visit->holder || visit->holder->form == FORM_MAP)
         return NULL;
     if (is_empty && field->form != FORM_ONE && overlay->on_conflict != ON_CONFLICT_SKIP)
-        return "it adds nothing, and an overlay removes nothing";
+        return NO_EFFECT "it adds nothing, and an overlay removes nothing";
     if (overlay->on_conflict != ON_CONFLICT_KEEP)
         return NULL;
     if (field == &schemas[SCHEMA_Container_image])
-        return "every container has an image, which Keep leaves; use Overwrite";
+        return NO_EFFECT "every container has an image, which Keep leaves; use Overwrite";
     if (field == &schemas[SCHEMA_Container_restartPolicy] &&
         overlay->containers.types == CONTAINER_SIDECAR)
-        return "every sidecar has this, and Keep leaves it";
+        return NO_EFFECT "every sidecar has this, and Keep leaves it";
     if (is_dropped(field, visit->value))
-        return "it means the same as no value, and Keep leaves a pod's own; use Overwrite";
+        return "changes no pod, but only holds off later rules: it is the same as no value, and "
+               "Keep "
+               "leaves a pod's own; use Overwrite";
     return NULL;
 }
 
@@ -48,7 +50,7 @@ static bool check_effect(void *context, const struct visit *visit)
     const char *cause = why_pointless(critique->overlay, visit);
 
     if (cause)
-        objection_add(&critique->found, OBJECTION_POINTLESS, visit->path, NO_EFFECT "%s", cause);
+        objection_add(&critique->found, OBJECTION_POINTLESS, visit->path, "%s", cause);
     return schema_merge_strategy(visit->field, visit->value) == MERGE_BY_MEMBER;
 }
 
