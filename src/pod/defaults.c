@@ -135,7 +135,7 @@ bool is_always_tolerated(const struct slice *toleration)
     for (const struct taint *taint = taints; taint < taints + COUNT_OF(taints); taint++)
         if (text_is(slice_get_string(toleration, "key"), taint->key) &&
             text_is(slice_get_string(toleration, "effect"), taint->effect))
-            return taint->for_all_pods;
+            return taint->for_all_pods && !slice_get_string(toleration, "value").length;
     return false;
 }
 

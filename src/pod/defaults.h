@@ -31,7 +31,7 @@ void pin_daemon_pod(struct draft *draft, struct slice *pod, struct text node);
 /* Whether this field has a single value by then, whether or not the pod's author gave one. */
 bool is_always_defaulted(const struct schema *field);
 
-/* Whether every pod has a toleration of this one's key and effect by then. */
+/* Whether every pod has a toleration of this one's key, value and effect by then. */
 bool is_always_tolerated(const struct slice *toleration);
 
 /* Whether the normal form leaves this member out, as a zero value. `field` may be NULL. */

@@ -80,6 +80,14 @@ REFUSED = {
                       "9:14: spec.containers[0].ports[0].containerPort: must be a number"),
     "not a quantity": (POD + "    resources: {limits: {example.com/a: 1GB}}\n",
                        '9:26: spec.containers[0].resources.limits["example.com/a"]: must be a qua'),
+    "not a default": ("apiVersion: v1\nkind: LimitRange\nmetadata: {name: a}\n"
+                      "spec: {limits: [{type: Container, default: {memory: 1GB}}]}\n",
+                      '4:45: spec.limits[0].default["memory"]: must be a quantity'),
+    "not an overhead": ("apiVersion: node.k8s.io/v1\nkind: RuntimeClass\nmetadata: {name: a}\n"
+                        "handler: a\noverhead: {podFixed: {cpu: 1e3m}}\n",
+                        '5:23: overhead.podFixed["cpu"]: must be a quantity'),
+    "past 32 bits": (POD + "    readinessProbe: {grpc: {port: 1}, periodSeconds: 2147483648}\n",
+                     "9:39: spec.containers[0].readinessProbe.periodSeconds: must be a whole"),
     "mapping for a list": (POD + "  volumes: {name: a}\n", "9:3: spec.volumes: must be a list"),
     "no container": (POD.split("  containers")[0], "5:1: spec.containers: a pod needs a container"),
 }

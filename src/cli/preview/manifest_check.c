@@ -130,17 +130,56 @@ static bool check_name(const struct manifest *manifest)
     return false;
 }
 
+static void find_in_pod(struct objections *found, const struct slice *object, const char *prefix)
+{
+    SCHEMA_EACH(part, &schemas[SCHEMA_PodTemplateSpec]) {
+        struct text path = arena_printf(found->arena, "%s%s", prefix, part->name.data);
+        find_objections(found, part, slice_at(object, path.data), path);
+    }
+}
+
+static void find_in_limit_range(struct objections *found, const struct slice *range)
+{
+    size_t index = 0;
+
+    SLICE_EACH(item, slice_at(range, "spec.limits")) {
+        for (const char *const *name =
+                 NAMES("min", "max", "default", "defaultRequest", "maxLimitRequestRatio");
+             *name; name++)
+            find_objections(found, &schemas[SCHEMA_PodSpec_overhead], slice_get(item, *name),
+                            arena_printf(found->arena, "spec.limits[%zu].%s", index, *name));
+        index++;
+    }
+}
+
+static void find_in_runtime_class(struct objections *found, const struct slice *class)
+{
+    static const struct {
+        const char *path;
+        enum schema_id field;
+    } parts[] = {
+        {"overhead.podFixed", SCHEMA_PodSpec_overhead},
+        {"scheduling.nodeSelector", SCHEMA_PodSpec_nodeSelector},
+        {"scheduling.tolerations", SCHEMA_PodSpec_tolerations},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        find_objections(found, &schemas[parts[i].field], slice_at(class, parts[i].path),
+                        text_of(parts[i].path));
+}
+
+/* To a pod, and to what other objects give to pods. */
 static struct objections objections_to(struct arena *arena, const struct slice *object)
 {
-    const char *prefix = pod_path_prefix(manifest_resource(object));
+    enum resource resource = manifest_resource(object);
     struct objections found = {.arena = arena};
 
-    if (!prefix)
-        return found;
-    SCHEMA_EACH(part, &schemas[SCHEMA_PodTemplateSpec]) {
-        struct text path = arena_printf(arena, "%s%s", prefix, part->name.data);
-        find_objections(&found, part, slice_at(object, path.data), path);
-    }
+    if (pod_path_prefix(resource))
+        find_in_pod(&found, object, pod_path_prefix(resource));
+    else if (resource == RESOURCE_LIMIT_RANGE)
+        find_in_limit_range(&found, object);
+    else if (resource == RESOURCE_RUNTIME_CLASS)
+        find_in_runtime_class(&found, object);
     return found;
 }
 
