@@ -320,6 +320,12 @@ cases:
     pod: {<<: *pod-level, resources: {limits: {cpu: "2"}, requests: {cpu: 200m}}}
     overlay: *hungry
     warns: RequestAboveLimit
+  written-pod-request-that-defaults-add-up-to:
+    gate: PodLevelResources
+    in: defaults
+    pod: {resources: {limits: {cpu: "2", memory: 1Gi}, requests: {cpu: 500m}}}
+    overlay: {pod: {initContainers: [{<<: [*sidecar, *guaranteed]}]}}
+    warns: RequestAboveLimit
   default-limit-above-the-pods:
     gate: PodLevelResources
     in: defaults

@@ -5,6 +5,10 @@
 #include "pod/containers.h"
 #include "pod/defaults.h"
 
+enum {
+    FIRST_TO_CHECK_INIT_RESTART_RULES = 35
+};
+
 static bool is_set(const struct slice *object, const char *name)
 {
     return slice_is_true(slice_get(object, name));
@@ -98,6 +102,8 @@ static const struct note *host_ports_conflict(struct run *run, const struct slic
 
 static const struct note *restart_rules_conflict(struct run *run, const struct slice *container)
 {
+    if (container_is_init(container) && run->engine->kubernetes < FIRST_TO_CHECK_INIT_RESTART_RULES)
+        return NULL;
     if (draft_changed(slice_get(container, "restartPolicyRules")) &&
         slice_first(slice_get(container, "restartPolicyRules")) &&
         !slice_get(container, "restartPolicy"))

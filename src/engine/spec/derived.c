@@ -22,6 +22,27 @@ static struct slice *pod_level_request(const struct run *run, const char *resour
     return slice_get(written_amounts(run->spec, REQUEST), resource);
 }
 
+/* The annotation reads "cpu, memory request for container app; cpu limit for container app". */
+static bool got_default_request(struct run *run, const char *resource)
+{
+    struct text rest =
+        slice_get_string(metadata_map(run->pod, KEY_ANNOTATION), "kubernetes.io/limit-ranger");
+    struct text glob = arena_printf(run->arena, "* %s* request for *", resource), entry;
+
+    while (text_split(&rest, ';', &entry))
+        if (text_matches_glob(entry, glob))
+            return true;
+    return false;
+}
+
+/* The server takes its sum before a LimitRange has given any container a request. */
+static bool is_summed_request(struct run *run, const char *resource)
+{
+    return amount_of(pod_level_request(run, resource)) ==
+               containers_total(run->spec, REQUEST, text_of(resource), NULL) &&
+           !got_default_request(run, resource);
+}
+
 void note_first_resources(struct run *run)
 {
     struct first_resources *first = &run->first_resources;
@@ -30,9 +51,7 @@ void note_first_resources(struct run *run)
 
     first->qos_class = pod_qos_class(run->spec, NULL, run->engine->kubernetes);
     for (size_t i = 0; derives && main_resources[i]; i++)
-        first->has_summed_request[i] =
-            amount_of(pod_level_request(run, main_resources[i])) ==
-            containers_total(run->spec, REQUEST, text_of(main_resources[i]), NULL);
+        first->has_summed_request[i] = is_summed_request(run, main_resources[i]);
 }
 
 /* No rule wants these gone, so they have no rule, and a later one may set them. */
