@@ -2,7 +2,8 @@
 #
 # A new pod has them by the moment it is bound, so the downward API gives them to its containers at
 # their first start. Running pods get them too, and follow when their node is relabelled. Deleting
-# the policy takes them off again.
+# the policy takes them off again, except the zone and the region where Kubernetes copies those
+# itself.
 apiVersion: podmutator.dev/v1alpha1
 kind: PodMutationPolicy
 metadata:

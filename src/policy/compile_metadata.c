@@ -3,9 +3,6 @@
 
 #include "policy/syntax.h"
 
-/* The server refuses a pod on which this isn't a 32-bit integer. */
-#define DELETION_COST_ANNOTATION "controller.kubernetes.io/pod-deletion-cost"
-
 enum {
     LONGEST_ANNOTATION_VALUE = 64 * 1024
 };
@@ -126,14 +123,6 @@ void compile_label(struct field field, struct rule *rule)
     label->value = value.value ? field_string(value, label_value_fault) : text_of("");
 }
 
-static bool is_canonical_int32(struct text text)
-{
-    int64_t number;
-
-    return text_to_integer(text, &number) && number >= INT32_MIN && number <= INT32_MAX &&
-           (text.data[0] != '0' || text.length == 1);
-}
-
 static const char *annotation_value_fault(const struct metadata_rule *annotation)
 {
     struct text value = annotation->value;
@@ -144,7 +133,7 @@ static const char *annotation_value_fault(const struct metadata_rule *annotation
         return "must be one list item for Append: not empty, with no comma, and with no space at "
                "either end";
     if (text_is(annotation->rule.name, DELETION_COST_ANNOTATION) &&
-        (appends || !is_canonical_int32(value)))
+        (appends || !is_deletion_cost(value)))
         return "must be a 32-bit integer for this key, and can't be appended";
     return NULL;
 }

@@ -124,3 +124,11 @@ const char *key_reservation(enum key_type type, struct text key)
             return reserved_keys[i].cause;
     return NULL;
 }
+
+bool is_deletion_cost(struct text text)
+{
+    int64_t number;
+
+    return text_to_integer(text, &number) && number >= INT32_MIN && number <= INT32_MAX &&
+           (text.data[0] != '0' || text.length == 1);
+}

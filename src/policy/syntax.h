@@ -23,3 +23,7 @@ static inline const char *key_fault(enum key_type type, struct text key)
  * ask for each of them.
  */
 const char *key_reservation(enum key_type type, struct text key);
+
+/* The server refuses a pod on which this isn't a 32-bit integer, with no leading zero. */
+#define DELETION_COST_ANNOTATION "controller.kubernetes.io/pod-deletion-cost"
+bool is_deletion_cost(struct text text);

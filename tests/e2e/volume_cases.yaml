@@ -121,6 +121,10 @@ cases:
     skipped: NameTaken
     gate: EnvFiles
     unrunnable: true
+  env-file-missing:
+    {overlay: {container: {env: [*from-file]}}, skipped: SettingConflict, refused: volumeName, gate: EnvFiles}
+  env-file-of-pod:
+    {has: [scratch /a], overlay: {container: {env: [*from-file]}}, gate: EnvFiles, unrunnable: true}
   env-file:
     overlay: {pod: {volumes: [{name: scratch, emptyDir: {}}]}, container: {env: [*from-file]}}
     gate: EnvFiles

@@ -5,8 +5,7 @@
 #include "engine/checks/checks.h"
 
 #include "base/map.h"
-
-#define DELETION_COST "controller.kubernetes.io/pod-deletion-cost"
+#include "policy/syntax.h"
 
 enum {
     FIRST_TO_MERGE_SPREAD_KEYS = 34
@@ -93,21 +92,14 @@ static const struct note *new_label_conflict(struct run *run, struct text key)
     return NULL;
 }
 
-static bool is_deletion_cost(struct text value)
-{
-    int64_t cost;
-
-    return text_to_integer(value, &cost) && cost >= INT32_MIN && cost <= INT32_MAX &&
-           (value.data[0] != '0' || value.length == 1);
-}
-
 const struct note *want_conflict(struct run *run, const struct want *want)
 {
     if (want->type == KEY_LABEL)
         return new_label_conflict(run, want->key);
     /* The compiler has vetted every rule but a transfer by prefix. */
-    if (!text_is(want->key, DELETION_COST) || is_deletion_cost(want->value))
+    if (!text_is(want->key, DELETION_COST_ANNOTATION) || is_deletion_cost(want->value))
         return NULL;
     return run_conflict(run, REASON_SETTING_CONFLICT,
-                        "the annotation " DELETION_COST " must be one 32-bit integer, such as -5");
+                        "the annotation " DELETION_COST_ANNOTATION
+                        " must be one 32-bit integer, such as -5");
 }
