@@ -13,20 +13,24 @@ TITLE = r"(?P<title>\w+ [^\s,:]+)"
 RULE = r"\w+\[[^\]\s]+\]"
 WARNING = re.compile(rf"Warning: {TITLE}: podmutator: policy (?P<policy>[^:]+): (?P<reason>[\w ]+):"
                      rf" (?P<rule>{RULE})?")
+ERROR = re.compile(r"(?m)^[^:\n]+:(\d+):\d+: (?!.*warning: )")
 STEP_HEADING = re.compile(rf"=== {TITLE}, (?P<moment>.*)")
 POLICY_HEADING = re.compile(r"[\w.-]+")
-NOTE = re.compile(rf"  (?P<rule>{RULE}|-) +(?P<reason>[A-Z]\w+)")
+NOTE = re.compile(rf"  (?P<rule>{RULE}|-) +(?P<reason>[A-Z]\w+) *(?P<detail>.*)")
 
 
 @dataclasses.dataclass
 class Result:
-    """What became of one manifest, with none of the wording."""
+    """What became of one manifest. No wording is compared."""
 
     manifest: dict
     pod: dict
     audited: set  # the names of the case's Audit policies
     warnings: set = dataclasses.field(default_factory=set)  # of (policy, reason, rule)
     notes: set = dataclasses.field(default_factory=set)  # of (policy, reason, rule, occasion)
+    # These two aren't compared, but tell what caused a difference.
+    details: set = dataclasses.field(default_factory=set, compare=False)  # of (policy, rule, line)
+    rules: dict = dataclasses.field(default_factory=dict, compare=False)  # by (policy, rule)
 
     @property
     def reasons(self):
@@ -43,6 +47,11 @@ def _audited(case):
     return {each["metadata"]["name"] for each in case.policies if each["spec"]["mode"] == "Audit"}
 
 
+def _named_rules(case):
+    return {(each["metadata"]["name"], f"{kind}[{rule['name']}]"): rule for each in case.policies
+            for kind in RULE_KINDS for rule in each["spec"].get(kind, []) if "name" in rule}
+
+
 def _lines(documents):
     return "".join(json.dumps(each) + "\n" for each in documents)
 
@@ -57,7 +66,7 @@ def save(case, folder):
 def validate(program, policies):
     """A boolean for each policy."""
     result = podmutator("validate", "-p", "-", input=_lines(policies), program=program)
-    faulty = {int(line) for line in re.findall(r"^[^:\n]+:(\d+):\d+: ", result.stderr, re.M)}
+    faulty = {int(line) for line in re.findall(ERROR, result.stderr)}
     assert result.returncode == (1 if faulty else 0), result.stderr
     return [line not in faulty for line in range(1, len(policies) + 1)]
 
@@ -81,6 +90,8 @@ def _take_notes(results, text):
         elif found := NOTE.match(line):
             results[step["title"]].notes.add(
                 (policy, found["reason"], found["rule"], step["moment"]))
+            results[step["title"]].details.add(
+                (policy, found["rule"], f"{found['reason']}: {found['detail']}"))
 
 
 def render(program, case, directory):
@@ -96,7 +107,8 @@ def render(program, case, directory):
     rendered = run("json")
     output = json.loads(rendered.stdout)
     pods = output["items"] if len(case.manifests) > 1 else [output]
-    results = {title_of(manifest): Result(manifest, pod, _audited(case))
+    rules = _named_rules(case)
+    results = {title_of(manifest): Result(manifest, pod, _audited(case), rules=rules)
                for manifest, pod in zip(case.manifests, pods)}
     assert len(results) == len(pods) == len(case.manifests)
     _take_warnings(results, rendered.stderr)
@@ -106,7 +118,7 @@ def render(program, case, directory):
 
 def _owners_of(manifest):
     """As much of each as a reference tells."""
-    return [{"kind": owner["kind"],
+    return [{"kind": owner["kind"], "spec": {},
              "metadata": {"name": owner["name"], "namespace": manifest["metadata"]["namespace"]}}
             for owner in manifest["metadata"].get("ownerReferences", [])]
 
@@ -123,11 +135,16 @@ def plan(program, case, kubeconfig):
     output = plan_output(program, case.policies, kubeconfig)
     # A pod's rows bear its controller's name, even if that doesn't exist.
     owners = [owner for each in case.manifests for owner in _owners_of(each)]
-    results = {title_of(each): Result(each, each, _audited(case))
+    rules = _named_rules(case)
+    results = {title_of(each): Result(each, each, _audited(case), rules=rules)
                for each in [*owners, *case.manifests]}
     for row in output["changes"]:
         action = f"({row['mode']}: {row['action']} {row['target']}, {row['pods']})"
-        results[f"{row['kind']} {row['namespace']}/{row['name']}"].notes.update(
+        result = results[f"{row['kind']} {row['namespace']}/{row['name']}"]
+        result.details.update(
+            (row["policy"], note.get("rule", "-"), f"{note['reason']}: {note.get('detail', '')}")
+            for note in row["notes"])
+        result.notes.update(
             (row["policy"], note.get("reason", "-"), note.get("rule", "-"), action)
             for note in row["notes"] or [{}])
     return results, output["policies"]

@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import json
+import re
 
 from support import NODES, REGION, ZONE, container, namespace_object, node, policy, workload
 from support.generators import (AMOUNTS, BOTH, CONTAINER_FIELDS, CONTAINER_NAMES,
@@ -19,6 +20,7 @@ SAFE_TO_EVICT = "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"
 MOST_ANNOTATION_BYTES = 256 * 1024
 # Long lists draw on these many names, so that a rule's entries meet a pod's.
 LONG_LIST_NAMES = 120
+UNITS = {"": 1, "m": 1e-3, "M": 1e6, "G": 1e9, "Mi": 2**20, "Gi": 2**30}
 
 CLAIMS = {"disk": {"storageClassName": "fast"}, "bound": {"volumeName": "bound"},
           "static": {"storageClassName": "fast", "volumeName": "static"}, "classless": {},
@@ -89,6 +91,25 @@ def _storage(kind, name, namespace=None, annotations=None, **members):
     metadata = {"name": name, "namespace": namespace, "annotations": annotations}
     return {"apiVersion": "storage.k8s.io/v1" if kind == "StorageClass" else "v1", "kind": kind,
             "metadata": {key: value for key, value in metadata.items() if value}, **members}
+
+
+def _amount(quantity):
+    number, unit = re.fullmatch(r"([\d.e]+)(\w*)", str(quantity)).groups()
+    return float(number) * UNITS[unit]
+
+
+def _within_limits(value):
+    """Takes out each request that is above its limit. The API server refuses that, and so does
+    this commit offline, which would leave nothing to compare."""
+    if isinstance(value, list):
+        return [_within_limits(each) for each in value]
+    if not isinstance(value, dict):
+        return value
+    made = {key: _within_limits(each) for key, each in value.items()}
+    if "requests" in made and "limits" in made:
+        made["requests"] = {name: amount for name, amount in made["requests"].items()
+                            if _amount(amount) <= _amount(made["limits"].get(name, amount))}
+    return made
 
 
 class Cases(Generator):
@@ -167,7 +188,7 @@ class Cases(Generator):
 
     def manifest(self, name):
         level = self.choice(["privileged", *LEVELS])
-        made = self.pod(level, hardened=level == "restricted" and self.chance(0.7))
+        made = _within_limits(self.pod(level, hardened=level == "restricted" and self.chance(0.7)))
         metadata = made["metadata"]
         metadata["name"] = name
         if self.chance(0.05):
@@ -186,6 +207,8 @@ class Cases(Generator):
               for level in LEVELS),
             *(node(name, {ZONE: self.choice(["zone-a", "zone-b"]), REGION: "north", **self.keys(),
                           **(self.long_map() if self.chance(0.3) else {})}) for name in NODES),
+            *({"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "metadata": {"name": name},
+               "handler": name} for name in MORE_POD_FIELDS["runtimeClassName"]),
             _storage("StorageClass", "fast", annotations=default, provisioner=DRIVER),
             _storage("StorageClass", "in-tree", provisioner="kubernetes.io/aws-ebs"),
             _storage("PersistentVolume", "bound",
@@ -237,7 +260,7 @@ class Cases(Generator):
         if made["onConflict"] == "Overwrite":
             made["pod"].update(self.draw(DEFAULTED_POD_FIELDS, 0.05))
             made["container"].update(self.draw(DEFAULTED_CONTAINER_FIELDS, 0.06))
-        return made
+        return _within_limits(made)
 
     def scheduler_rule(self):
         return {**super().scheduler_rule(),
@@ -334,7 +357,8 @@ class Cases(Generator):
             elif self.chance(0.1):
                 metadata.get(kind, {}).pop(self.choice(KEYS), None)
         if self.chance(0.1):
-            containers.append(self.container("late", [], is_init=False, hardened=False))
+            containers.append(
+                _within_limits(self.container("late", [], is_init=False, hardened=False)))
         elif self.chance(0.05):
             self.choice(containers).pop(self.choice(["env", "volumeMounts", "resources"]), None)
         if RECORD in metadata.get("annotations", {}) and self.chance(0.05):

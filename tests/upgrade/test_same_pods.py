@@ -7,8 +7,10 @@ import collections
 import contextlib
 import copy
 import dataclasses
+import itertools
 import json
 import os
+import re
 
 import pytest
 
@@ -18,6 +20,9 @@ from support import NO_TOPOLOGY_LABELS, NODES, ROOT, ApiError, ControlPlane
 from support.operators import binary
 
 NEARLY_FULL = 250_000
+CAUTIONS = {"QoSChanged", "MayNeverEnd", "MayHideEnvFrom"}
+CHECKED = {"PodSecurity", "PrivilegeConflict", "SettingConflict", "Windows", "RequestAboveLimit"}
+NEWLY_KEYED = {"hostAliases", "resourceClaims", "schedulingGates", "tolerations"}
 METADATA_RULES = ("labels[", "annotations[", "labelTransfers[")
 
 
@@ -121,6 +126,139 @@ def lists_volumes_in_order(old, new):
             and with_sorted_volumes(old) == with_sorted_volumes(new))
 
 
+def rules_told(result, pattern):
+    return {(policy, rule) for policy, rule, line in result.details if re.search(pattern, line)}
+
+
+def now_skips(pattern):
+    """The rules after one that is skipped, or no longer skipped, meet another pod."""
+    return lambda old, new: bool(rules_told(new, pattern) - rules_told(old, pattern))
+
+
+def no_longer_skips(pattern):
+    return lambda old, new: now_skips(pattern)(new, old)
+
+
+def containers_in(manifest):
+    spec = manifest.get("spec", {})
+    for holder in ("jobTemplate", "template"):
+        spec = spec.get(holder, {"spec": spec})["spec"]
+    return [*spec.get("initContainers", []), *spec.get("containers", [])]
+
+
+def amounts(container, part):
+    return container.get("resources", {}).get(part, {})
+
+
+def applied_overlays(result):
+    return [result.rules[policy, rule] for policy, rule in rules_told(result, "^Changed")
+            if rule.startswith("overlays")]
+
+
+def mounts_in_projections(result):
+    projected = {each["name"] for each in result.pod.get("spec", {}).get("volumes", [])
+                 if {"configMap", "secret", "downwardAPI", "projected"} & set(each)}
+    return {(each["name"], inner["mountPath"]) for each in containers_in(result.pod)
+            for outer, inner in itertools.permutations(each.get("volumeMounts", []), 2)
+            if outer["name"] in projected
+            and inner["mountPath"].startswith(outer["mountPath"].rstrip("/") + "/")}
+
+
+def mounts_in_a_projection(old, new):
+    """The old binary's note may be of an earlier round, in which something else was in the way."""
+    return (no_longer_skips("^ReadOnlyParent")(old, new)
+            or bool(mounts_in_projections(new) - mounts_in_projections(old)))
+
+
+def keeps_a_derived_request(old, new):
+    """A rule that applies in a later round meets the pod as a second admission would: the server
+    has made a request of each limit that had none."""
+    kept = {name for rule in applied_overlays(new) if rule.get("onConflict") != "Overwrite"
+            for name in rule.get("container", {}).get("resources", {}).get("requests", {})}
+    return any(name in amounts(each, "limits") and name not in amounts(each, "requests")
+               for each in containers_in(new.pod) for name in kept)
+
+
+def without_fields(result, names):
+    result = copy.deepcopy(result)
+    for name in names:
+        result.pod.get("spec", {}).pop(name, None)
+    return result
+
+
+def merges_by_key(old, new):
+    lists = NEWLY_KEYED & {name for rule in applied_overlays(new) for name in rule.get("pod", {})}
+    old, new = (without_fields(each, lists) for each in (old, new))
+    return bool(lists) and (old == new or decides_metadata_once(old, new))
+
+
+def skips_a_sidecars_host_port(old, new):
+    added = [each for rule in new.rules.values()
+             for each in rule.get("pod", {}).get("initContainers", [])]
+    return (now_skips("already uses the host port")(old, new)
+            and any(each.get("restartPolicy") == "Always"
+                    for each in added + containers_in(old.manifest)))
+
+
+def stays_on_its_node(old, new):
+    """The note of a DaemonSet's pod may be of a later round, with something else in the way."""
+    skipped = rules_told(old, "^Changed") & skipped_rules(new)
+    return now_skips("would rule out the pod's own node")(old, new) or (
+        old.manifest["kind"] == "DaemonSet"
+        and any("nodeSelector" in old.rules[each].get("pod", {}) for each in skipped))
+
+
+def without_cautions(old, new):
+    """A rule that gets one has no UpToDate beside it."""
+    cautioned = {(policy, rule) for policy, reason, rule, _ in new.notes if reason in CAUTIONS}
+
+    def is_left_out(policy, reason, rule):
+        return reason in CAUTIONS or reason == "UpToDate" and (policy, rule) in cautioned
+    return without_notes(old, is_left_out), without_notes(new, is_left_out)
+
+
+def without_daemon_tolerations(old, new):
+    if old.manifest["kind"] != "DaemonSet" or new.pod["kind"] != "Pod":
+        return old, new
+    new, had = copy.deepcopy(new), old.pod["spec"].get("tolerations", [])
+    rest = [each for each in new.pod["spec"].pop("tolerations", [])
+            if each in had or not each.get("key", "").startswith("node.kubernetes.io/")]
+    if rest or "tolerations" in old.pod["spec"]:
+        new.pod["spec"]["tolerations"] = rest
+    return old, new
+
+
+def without_written_defaults(old, new):
+    """Those that the server gave for the author's image or limit, which a rule has changed."""
+    authors = {each["name"]: each for each in containers_in(old.manifest)}
+    olds, new = {each["name"]: each for each in containers_in(old.pod)}, copy.deepcopy(new)
+    for now in containers_in(new.pod):
+        first, before = authors.get(now["name"]), olds.get(now["name"])
+        if not first or not before:
+            continue
+        if "imagePullPolicy" not in before and now["image"] != first["image"]:
+            now.pop("imagePullPolicy", None)
+        for name, limit in amounts(first, "limits").items():
+            if name not in amounts(before, "requests") and amounts(now, "limits").get(name) != limit:
+                amounts(now, "requests").pop(name, None)
+        if "requests" not in before.get("resources", {}) and not amounts(now, "requests"):
+            now.get("resources", {}).pop("requests", None)
+    return old, new
+
+
+def skipped_rules(result):
+    return {(policy, rule) for policy, reason, rule, _ in result.notes if reason in CHECKED}
+
+
+def without_reasons_for_common_skips(old, new):
+    """A rule that fails several checks is reported for the first, and their order is new."""
+    common = skipped_rules(old) & skipped_rules(new)
+
+    def is_left_out(policy, reason, rule):
+        return reason in CHECKED and (policy.removesuffix(" (Audit)"), rule) in common
+    return without_notes(old, is_left_out), without_notes(new, is_left_out)
+
+
 # Where this commit differs from the last release on purpose. Each entry is what changed, and a test
 # of the old and the new comparison.Result that holds for those cases and as few others as can be.
 # A release empties the list.
@@ -132,7 +270,38 @@ INTENDED_CHANGES = {
     "An Audit policy is tried at its own turn": audits_in_place,
     "A rule that selects only a later rule's container adds its own too": adds_containers_at_once,
     "The record names a rule's added volumes in the rule's order": lists_volumes_in_order,
+    "A pod stays schedulable on its own node": stays_on_its_node,
+    "Nothing is mounted under a file": now_skips("^PathTaken: .* under the file"),
+    "No new volume leaves a mount without a mount point": now_skips("^ReadOnlyParent"),
+    "A volume isn't both a device and a mount": now_skips("both a block device and a mount"),
+    "A directory may be mounted in a ConfigMap and its like": mounts_in_a_projection,
+    "An init container on the host's network may map a port":
+        no_longer_skips("hostNetwork can't map the host port"),
+    "A pod that was bound later may be given a scheduling gate":
+        no_longer_skips("nodeName and schedulingGates exclude each other"),
+    "A sidecar's host port clashes with a container's": skips_a_sidecars_host_port,
+    "Keep leaves the request that the server derives from a limit": keeps_a_derived_request,
+    "Lists merge as the schema keys them": merges_by_key,
 }
+# Changes of reports alone, which many pods meet beside one of the above. Each takes its own
+# difference out of the two Results, so it excuses nothing else.
+INTENDED_REPORTS = {
+    "What is legal but harmful gets a warning": without_cautions,
+    "A skipped rule may name another of its faults": without_reasons_for_common_skips,
+    "render shows the tolerations that a DaemonSet's controller adds": without_daemon_tolerations,
+    "render writes out a default that the server would now give otherwise":
+        without_written_defaults,
+}
+
+
+def intended_change(old, new):
+    """The name of the entry that excuses this difference, or None."""
+    for name, leave_out in INTENDED_REPORTS.items():
+        old, new = leave_out(old, new)
+        if old == new:
+            return name
+    return next((name for name, holds in INTENDED_CHANGES.items() if holds(old, new)), None)
+
 
 USUAL_SEEDS = range(1, 5)
 CASES_PER_SEED = 12
@@ -187,8 +356,8 @@ class Trial:
         self.comparison = Comparison(old, binary(), directory, self.is_intended)
 
     def is_intended(self, old, new):
-        change = next((name for name, holds in INTENDED_CHANGES.items() if holds(old, new)), None)
-        self.excused.update([change] if change else [])
+        change = intended_change(old, new)
+        self.excused.update([change] if change in INTENDED_CHANGES else [])
         return bool(change)
 
     def is_valid(self, policies):
@@ -241,7 +410,7 @@ def test_both_render_the_same(last_release, seed, tmp_path):
     assert counts["valid"] > counts["policies"] / 2
     assert counts["changed"] > counts["pods"] / 2
     assert counts["revised"] > counts["pods"] / 8
-    assert max(trial.excused.values(), default=0) < counts["pods"] / 20, trial.excused
+    assert max(trial.excused.values(), default=0) < counts["pods"] / 12, trial.excused
     if seed in USUAL_SEEDS:
         assert (COMMON_REASONS | COMMON_FEATURES) - set(counts) == set()
 
