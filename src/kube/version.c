@@ -50,7 +50,7 @@ int version_minor(const struct slice *reply)
     if (!minor)
         minor = leading_number(slice_get_string(reply, "minor"));
     /* Some builds fill in nothing else. */
-    if (!minor && text_starts_with(tag, prefix))
+    if (!minor && tag.data && text_starts_with(tag, prefix))
         minor = leading_number(text_from(tag, prefix.length));
     return minor;
 }
