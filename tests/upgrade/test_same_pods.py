@@ -239,7 +239,8 @@ def without_written_defaults(old, new):
         if "imagePullPolicy" not in before and now["image"] != first["image"]:
             now.pop("imagePullPolicy", None)
         for name, limit in amounts(first, "limits").items():
-            if name not in amounts(before, "requests") and amounts(now, "limits").get(name) != limit:
+            has_changed = amounts(now, "limits").get(name) != limit
+            if has_changed and name not in amounts(before, "requests"):
                 amounts(now, "requests").pop(name, None)
         if "requests" not in before.get("resources", {}) and not amounts(now, "requests"):
             now.get("resources", {}).pop("requests", None)
