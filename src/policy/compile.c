@@ -1,5 +1,6 @@
 #include "policy/compile.h"
 
+#include "policy/edition.h"
 #include "policy/syntax.h"
 #include "json/draft.h"
 
@@ -117,6 +118,7 @@ static void compile_spec(struct field spec, const struct rule_kind *const *kinds
         return;
     spec.value = draft_append(&draft, &holder, spec.value);
     respell_numbers(spec.scratch, holder.first);
+    spec.policy->spec_digest = spec_digest(spec.value);
     spec.policy->audit = field_choice(field_member(spec, "mode"), NAMES("Enforce", "Audit"));
     spec.policy->priority = field_integer(field_member(spec, "priority"), 0, INT32_MIN, INT32_MAX);
     compile_match(field_member(spec, "match"));

@@ -168,6 +168,7 @@ def test_a_corrected_meaning_rolls_only_after_an_edit(cluster, last_release, thi
             scene.wait_rolled("while-none-runs")
             scene.check_waiting(operator)
 
+            assert scene.planned("toleration") == ["recreate"]
             assert scene.planned("toleration", priority=2) == ["recreate", "roll"]
             for name in scene.waiting:
                 scene.edit(name)

@@ -6,6 +6,7 @@
 #include "engine/kinds.h"
 #include "kube/version.h"
 #include "policy/dry_run/dry_run.h"
+#include "policy/edition.h"
 
 #include <assert.h>
 #include <event2/event.h>
@@ -183,6 +184,7 @@ static void add_policy(void *context, UNUSED enum resource resource, struct slic
     struct policy *policy = policy_compile(object);
     struct text problem = reported_problem(object, policy->generation);
 
+    edition_read(policy, slice_get(object, "status"), THIS_EDITION);
     VECTOR_PUSH(NULL, policies, policy);
     if (problem.data && !policy->problems.count)
         VECTOR_PUSH(&policy->arena, &policy->problems,

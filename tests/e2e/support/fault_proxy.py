@@ -25,7 +25,7 @@ class Call:
         self.headers = dict(handler.headers)
         self.path, _, query = handler.path.partition("?")
         self.query = dict(urllib.parse.parse_qsl(query))
-        parts = self.path.split("/")[3 if self.path.startswith("/api/") else 4:]
+        parts = self.path.split("/")[3 if self.path.startswith("/api/") else 4:] or ["version"]
         self.resource, *name = parts[2:] if parts[0] == "namespaces" and parts[2:] else parts
         self.verb = {"GET": "watch" if "watch" in self.query else "get" if name else "list",
                      "POST": "create", "PUT": "update", "PATCH": "patch"}[handler.command]
