@@ -322,3 +322,8 @@ void turn_watch(const struct turn *turn, edit_test *test)
             return;
     VECTOR_PUSH(run->arena, &run->watches, test);
 }
+
+bool is_any_change(const struct journal *journal UNUSED, const struct edit *edit UNUSED)
+{
+    return true;
+}

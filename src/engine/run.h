@@ -47,11 +47,19 @@ struct corrections {
     bool lifts_skip; /* it would have skipped the rule. A check sets this as it lets the rule by. */
 };
 
-/* What the pod's requests and limits came to before any rule. */
-struct first_resources {
+/* What the pod was before any rule, as far as the journal doesn't readily tell. */
+struct on_arrival {
+    bool has_record;
     enum qos_class qos_class;
     /* For each of main_resources: the pod's own request is what the server derives, a sum. */
     bool has_summed_request[2];
+};
+
+/* When a pod's LimitRanges are checked: see try_within_limit_ranges() in engine/spec/rounds.c. */
+enum limit_ranges_check {
+    LIMIT_RANGES_AFTER_EACH_RULE,
+    LIMIT_RANGES_MAY_WAIT,
+    LIMIT_RANGES_WAITING, /* a rule's check has left them for the end */
 };
 
 typedef bool edit_test(const struct journal *journal, const struct edit *edit);
@@ -94,8 +102,10 @@ struct run {
     /* What the spec rules so far have established. */
     VECTOR(edit_test *) watches; /* see turn_watch() */
     size_t spec_start;           /* what had been spent before them */
-    struct first_resources first_resources;
+    struct on_arrival on_arrival;
     bool is_further_round;
+    bool keeps_derived; /* Keep yields to what the server is about to fill in */
+    enum limit_ranges_check limit_ranges;
     struct corrections corrections; /* of the step that a rule is taking */
     bool is_checked;                /* checks/checks.h has found no conflict in the pod as it is */
     size_t resources_seen; /* by those checks; the pod has no more requests, limits and the like */
@@ -202,3 +212,6 @@ void turn_want(const struct turn *turn, enum key_type type, struct text key, str
  * the spec rules get another round, so that admitting our output again changes nothing.
  */
 void turn_watch(const struct turn *turn, edit_test *test);
+
+/* The test that every edit passes. */
+edit_test is_any_change;

@@ -3,8 +3,7 @@
 
 #include "base/text.h"
 
-/* Takes the next name from `rest`, or is absent. "$$" is a plain "$", and so is an unclosed "$(".
- */
+/* Takes the next name off `rest`, if any. "$$" is a plain "$", and so is an unclosed "$(". */
 static inline struct text next_reference(struct text *rest)
 {
     const char *sign;

@@ -57,8 +57,7 @@ static double pod_level_request(const struct slice *spec, struct text resource,
     if (slice_find(requests, resource) ||
         !(slice_first(limits) || (is_defaulted_last && slice_first(requests))))
         return amount_of(slice_find(requests, resource));
-    /* Otherwise the sum is taken before a LimitRange gives anything to new containers. */
-    double total = containers_total(spec, REQUEST, resource, is_defaulted_last ? defaults : NULL);
+    double total = containers_total(spec, REQUEST, resource, defaults);
     return isnan(total) ? amount_of(slice_find(limits, resource)) : total;
 }
 

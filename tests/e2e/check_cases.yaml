@@ -301,8 +301,48 @@ cases:
       - {name: limit, container: {resources: {limits: {cpu: "1"}}}}
       - {name: request, container: {resources: {requests: {cpu: "4"}}, workingDir: /work}}
     has: {spec: {containers: [{workingDir: /work, resources: {requests: {cpu: "1"}}}]}}
+  sidecar-whose-limit-comes-from-another-rule:
+    in: defaults
+    policy: {overlays: [{name: sidecar, <<: *hungry}, {name: limit, container: {resources: {limits: {cpu: "2"}}}}]}
+    has: &one-of-two {spec: {initContainers: [{resources: {requests: {cpu: "1"}, limits: {cpu: "2"}}}]}}
+  sidecar-whose-amounts-come-from-two-rules:
+    in: defaults
+    policy:
+      overlays:
+      - {name: sidecar, <<: *bare}
+      - {name: request, container: {resources: {requests: {cpu: "1"}}}}
+      - {name: limit, container: {resources: {limits: {cpu: "2"}}}}
+    has: *one-of-two
+  default-request-above-a-sidecars-default-limit:
+    in: defaults
+    policy: {overlays: [{name: sidecar, <<: *bare}, {name: request, container: {resources: {requests: {cpu: "1"}}, workingDir: /work}}]}
+    has: {spec: {initContainers: [{workingDir: /work, resources: {requests: {cpu: 500m}}}]}}
 
   # The pod's own resources
+  sidecar-with-defaults-under-pod-limits:
+    gate: PodLevelResources
+    in: defaults
+    pod: {resources: {limits: {cpu: "2", memory: 1Gi}}, containers: [{name: app, <<: *guaranteed}]}
+    overlay: *bare
+    has: {spec: {resources: {requests: {cpu: 600m, memory: 192Mi}}}}
+  sidecars-that-use-up-a-written-pod-request:
+    gate: PodLevelResources
+    pod: {resources: {limits: {cpu: "1"}, requests: {cpu: 200m}}, containers: [{name: app, resources: {requests: {cpu: 100m}}}]}
+    policy:
+      overlays:
+      - {name: fits, pod: {initContainers: [{<<: *sidecar, resources: {requests: {cpu: 100m}}}]}}
+      - {name: too-much, pod: {initContainers: [{<<: *sidecar, name: more, resources: {requests: {cpu: 50m}}}]}}
+    warns: RequestAboveLimit
+    has: {spec: {resources: {requests: {cpu: 200m}}, initContainers: [{name: side}]}}
+  pod-level-huge-pages-alone:
+    gate: PodLevelResources
+    overlay: &huge {pod: {resources: {limits: {hugepages-2Mi: 2Mi}}}}
+    warns: SettingConflict
+  pod-level-huge-pages-beside-a-summed-request:
+    gate: PodLevelResources
+    pod: {containers: [{name: app, <<: *guaranteed}]}
+    overlay: *huge
+    has: {spec: {resources: {limits: {hugepages-2Mi: 2Mi}}}}
   small-sidecar-under-pod-limits:
     gate: PodLevelResources
     pod: &pod-level
@@ -338,6 +378,25 @@ cases:
     pod: &on-host {hostNetwork: true, containers: [{name: app, ports: [{containerPort: 9090}]}]}
     overlay: {pod: {initContainers: [{<<: *sidecar, ports: [{containerPort: 9090}]}]}}
     warns: SettingConflict
+  sidecar-on-that-port-with-a-host-ip:
+    pod: *on-host
+    overlay: {pod: {initContainers: [{<<: *sidecar, ports: [{containerPort: 9090, hostIP: 127.0.0.1}]}]}}
+    warns: SettingConflict
+  probe-of-a-missing-port:
+    overlay: &named-probe {container: {readinessProbe: {httpGet: {port: http}}}}
+    warns: SettingConflict
+  probe-of-the-pods-port:
+    pod: {containers: [{name: app, ports: [&http {name: http, containerPort: 80}]}]}
+    overlay: *named-probe
+    has: {spec: {containers: [{readinessProbe: {httpGet: {port: http}}}]}}
+  new-name-for-a-probes-port:
+    pod: {containers: [{name: app, ports: [*http], startupProbe: {tcpSocket: {port: http}}}]}
+    overlay: {onConflict: Overwrite, container: {ports: [{name: web, containerPort: 80}]}}
+    warns: SettingConflict
+  another-address-for-a-host-alias:
+    pod: {hostAliases: [{ip: 192.0.2.2, hostnames: [db, cache]}]}
+    overlay: {onConflict: Overwrite, pod: {hostAliases: [{ip: 192.0.2.1, hostnames: [db]}]}}
+    has: {spec: {hostAliases: [{ip: 192.0.2.1}, {ip: 192.0.2.2, hostnames: [db, cache]}]}}
   init-container-on-the-apps-host-port:
     pod: *on-host
     overlay: {pod: {initContainers: [{name: side, image: example.com/side:1, ports: [{containerPort: 9090}]}]}}

@@ -3,6 +3,7 @@
 #include "cli/terminal/json_output.h"
 #include "cli/terminal/table.h"
 #include "controller/reconciler/conditions.h"
+#include "controller/reconciler/decisions.h"
 
 struct result {
     const char *words;
@@ -42,6 +43,7 @@ static void print_heading(struct text policy, bool audit, struct result result)
 void print_verdict(const struct verdict *verdict)
 {
     AUTO(table) table = {.columns = 3, .indent = "  "};
+    AUTO(arena) arena = {0};
 
     print_heading(verdict->name, verdict->policy && verdict->policy->audit, result_of(verdict));
     VECTOR_EACH(note, &verdict->notes) {
@@ -54,7 +56,7 @@ void print_verdict(const struct verdict *verdict)
         table_add(&table, STYLE_PLAIN, note->rule.data ? note->rule : text_of("-"));
         table_add(&table, no_match ? STYLE_PLAIN : coverages[reason->coverage].style,
                   text_of(reason->name));
-        table_add(&table, STYLE_PLAIN, note->detail);
+        table_add(&table, STYLE_PLAIN, note_as_reported(verdict, note, &arena).detail);
     }
     table_print(&table);
 }

@@ -61,6 +61,10 @@ struct fact run_runtime_class(struct run *run, const struct slice *name);
 /* The node selector and tolerations that the pod's runtime class brings. NULL if none is known. */
 const struct slice *class_scheduling(struct run *run);
 
+/* A SettingConflict that reads `container app: WHAT "NAME"`. */
+const struct note *container_conflict(struct run *run, const struct slice *container,
+                                      const char *what, struct text name);
+
 /* For a container that the rule added: what the `restricted` level demands, if it applies. */
 const struct note *unhardened_conflict(struct run *run, const struct slice *container);
 

@@ -3,6 +3,7 @@
 
 #include "pod/containers.h"
 #include "pod/mount_path.h"
+#include "pod/references.h"
 
 enum {
     FIRST_WITH_IMAGE_SUB_PATHS = 33,
@@ -63,21 +64,6 @@ static const char *volume_fault(struct run *run, const struct slice *mount)
     return has_options ? "is an image, which takes no bindMountOptions" : NULL;
 }
 
-/* The name in the next $(NAME), of which "$$" escapes the dollar sign. Absent at the end. */
-static struct text next_expansion(struct text *rest)
-{
-    for (size_t i = 0; i + 1 < rest->length; i++) {
-        if (rest->data[i] != '$' || rest->data[++i] != '(')
-            continue;
-        const char *start = rest->data + i + 1, *end = memchr(start, ')', rest->length - i - 1);
-        if (!end)
-            break;
-        *rest = text_from(*rest, (size_t)(end + 1 - rest->data));
-        return (struct text){start, (size_t)(end - start)};
-    }
-    return NO_TEXT;
-}
-
 static bool is_empty_variable(const struct slice *variable)
 {
     return !slice_get_string(variable, "value").length && !slice_get(variable, "valueFrom");
@@ -100,11 +86,11 @@ static bool surely_lacks_value(struct run *run, const struct slice *container, s
 static const struct note *expansion_conflict(struct run *run, const struct slice *mount)
 {
     const struct slice *container = mount->parent->parent;
-    struct text rest = slice_get_string(mount, "subPathExpr");
+    struct text expression = slice_get_string(mount, "subPathExpr");
 
-    if (!budget_spend(&run->budget, rest.length))
+    if (!budget_spend(&run->budget, expression.length))
         return NULL;
-    for (struct text name; (name = next_expansion(&rest)).data;)
+    REFERENCES_EACH(name, expression)
         if (surely_lacks_value(run, container, name))
             return run_conflict(
                 run, REASON_SETTING_CONFLICT,

@@ -238,9 +238,9 @@ static const struct note *control_conflict(struct run *run, const struct control
     if (standard.version >= control->since &&
         !(control->excuses_user_namespaces && excuses_user_namespace(run, standard)))
         return pod_security_conflict(run, control->forbidden_from, "this %s", control->path);
-    /* The first release knew of no versions, nor of the hosts of probes. */
+    /* The first release held every namespace to all the controls of 1.33. */
     run->corrections.lifts_skip |=
-        standard.level >= control->forbidden_from && control->offends != names_host;
+        standard.level >= control->forbidden_from && control->since < FIRST_WITH_PROBE_HOSTS;
     return NULL;
 }
 

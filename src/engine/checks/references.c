@@ -4,13 +4,6 @@
 #include "pod/containers.h"
 #include "pod/mount_path.h"
 
-static const struct note *conflict(struct run *run, const struct slice *container, const char *what,
-                                   struct text name)
-{
-    return run_conflict(run, REASON_SETTING_CONFLICT, "container %.*s: %s \"%.*s\"",
-                        NAME_ARGS(container_name(container)), what, NAME_ARGS(name));
-}
-
 /* A new mount beside the pod's own device is for mount_conflict(). */
 static const struct note *written_device_conflict(struct run *run, const struct slice *container,
                                                   const struct slice *device)
@@ -19,14 +12,15 @@ static const struct note *written_device_conflict(struct run *run, const struct 
     struct text path = slice_get_string(device, "devicePath");
 
     if (charged_find(&run->budget, slice_get(container, "volumeMounts"), "name", name))
-        return conflict(run, container, "a mount and a device can't share the volume", name);
+        return container_conflict(run, container, "a mount and a device can't share the volume",
+                                  name);
     if (path.length && find_mount(run, container, path))
         return run_conflict(run, REASON_PATH_TAKEN,
                             "container %.*s would have a mount and a device at %.*s",
                             NAME_ARGS(container_name(container)), NAME_ARGS(path));
     CHARGED_EACH(other, device->parent, &run->budget, 4 + path.length / 8) {
         if (other != device && text_equal(slice_get_string(other, "name"), name))
-            return conflict(run, container, "two devices can't share the volume", name);
+            return container_conflict(run, container, "two devices can't share the volume", name);
         if (other != device && is_same_path(slice_get_string(other, "devicePath"), path))
             return run_conflict(run, REASON_PATH_TAKEN,
                                 "container %.*s would have two devices at %.*s",
@@ -42,15 +36,15 @@ static const struct note *device_conflict(struct run *run, const struct slice *c
     const struct slice *volume = volume_of(run, device);
 
     if (!slice_get(volume, "persistentVolumeClaim") && !slice_get(volume, "ephemeral"))
-        return conflict(run, container, "no claim would stand behind the device", name);
+        return container_conflict(run, container, "no claim would stand behind the device", name);
     if (is_false(slice_get(run->spec, "hostUsers")))
-        return conflict(run, container, "hostUsers: false excludes the device", name);
+        return container_conflict(run, container, "hostUsers: false excludes the device", name);
     if (draft_changed(device))
         RETURN_CONFLICT(written_device_conflict(run, container, device));
     if (slice_get(volume, "ephemeral") && !is_block_template(volume) &&
         (draft_changed(device) || draft_changed(volume) || container->state == SLICE_ADDED))
-        return conflict(run, container, "only a claim with volumeMode: Block gives the device",
-                        name);
+        return container_conflict(run, container,
+                                  "only a claim with volumeMode: Block gives the device", name);
     return NULL;
 }
 
@@ -61,7 +55,7 @@ const struct note *container_references_conflict(struct run *run, const struct s
     SLICE_EACH(claim, slice_at(container, "resources.claims")) {
         struct text name = slice_get_string(claim, "name");
         if (!charged_find(&run->budget, slice_get(run->spec, "resourceClaims"), "name", name))
-            return conflict(run, container, "the pod has no resource claim", name);
+            return container_conflict(run, container, "the pod has no resource claim", name);
     }
     return NULL;
 }

@@ -3,6 +3,8 @@
 
 #include "pod/containers.h"
 
+#include <math.h>
+
 enum {
     MOST_RESOURCES = 4096,
     AMOUNT_STEPS = 20,
@@ -26,14 +28,26 @@ static bool names_resource(const struct slice *owner, const char *glob)
     return false;
 }
 
-static const struct note *huge_pages_conflict(struct run *run, const struct slice *container)
+static bool has_main_resource(struct run *run, const struct slice *owner,
+                              const struct slice *defaults)
 {
-    if (!names_resource(container, "hugepages-*") || names_resource(container, "cpu") ||
-        names_resource(container, "memory"))
+    for (const char *const *name = main_resources; *name; name++)
+        if (!isnan(owner == run->spec ? pod_level_amount(owner, REQUEST, text_of(*name), defaults,
+                                                         run->engine->kubernetes)
+                                      : container_amount(owner, REQUEST, text_of(*name), NULL)))
+            return true;
+    return false;
+}
+
+/* From here on, `owner` is a container or the pod's spec. */
+static const struct note *huge_pages_conflict(struct run *run, const struct slice *owner,
+                                              const struct slice *defaults)
+{
+    if (!names_resource(owner, "hugepages-*") || has_main_resource(run, owner, defaults))
         return NULL;
-    return run_conflict(run, REASON_SETTING_CONFLICT,
-                        "container %.*s would have huge pages without cpu or memory",
-                        NAME_ARGS(container_name(container)));
+    return run_conflict(
+        run, REASON_SETTING_CONFLICT, "%s%.*s would have huge pages without cpu or memory",
+        owner == run->spec ? "the pod" : "container ", NAME_ARGS(container_name(owner)));
 }
 
 bool pay_for_amounts(struct run *run, const struct slice *amount, size_t count)
@@ -44,7 +58,6 @@ bool pay_for_amounts(struct run *run, const struct slice *amount, size_t count)
                         (AMOUNT_STEPS + bytes / BYTES_CHECKED_IN_A_STEP) * (1 + count));
 }
 
-/* `owner` is a container, or the pod's spec. */
 static const struct note *request_conflict(struct run *run, const struct slice *owner,
                                            struct text resource, const struct slice *defaults)
 {
@@ -74,31 +87,16 @@ static const struct note *requests_conflict(struct run *run, const struct slice 
     return NULL;
 }
 
-static const struct note *total_conflict(struct run *run, struct text resource, double most,
-                                         const char *what, const struct slice *defaults)
-{
-    if (!(containers_total(run->spec, REQUEST, resource, defaults) > most))
-        return NULL;
-    return run_conflict(run, REASON_REQUEST_ABOVE_LIMIT,
-                        "the containers' %.*s requests would be above the pod's resources.%s",
-                        NAME_ARGS(resource), what);
-}
-
-/* A pod with resources of its own always has all its containers in scope, or none. */
-static const struct note *totals_conflict(struct run *run, struct scope scope,
+static const struct note *totals_conflict(struct run *run, struct scope scope, enum bound bound,
                                           const struct slice *defaults)
 {
-    for (enum bound bound = REQUEST; bound <= LIMIT; bound++)
-        SLICE_EACH(own, written_amounts(run->spec, bound))
-            if (pay_for_amounts(run, own, scope.containers.count))
-                RETURN_CONFLICT(total_conflict(run, own->key, amount_of(own),
-                                               bound == LIMIT ? "limits" : "requests", defaults));
-    /* The request that the server derives doesn't take in the defaults that follow. */
-    for (const char *const *name = main_resources; defaults && *name; name++)
-        RETURN_CONFLICT(total_conflict(
-            run, text_of(*name),
-            pod_level_amount(run->spec, REQUEST, text_of(*name), defaults, run->engine->kubernetes),
-            "requests", defaults));
+    SLICE_EACH(own, written_amounts(run->spec, bound))
+        if (pay_for_amounts(run, own, scope.containers.count) &&
+            containers_total(run->spec, REQUEST, own->key, defaults) > amount_of(own))
+            return run_conflict(
+                run, REASON_REQUEST_ABOVE_LIMIT,
+                "the containers' %.*s requests would be above the pod's resources.%s",
+                NAME_ARGS(own->key), bound == LIMIT ? "limits" : "requests");
     return NULL;
 }
 
@@ -121,13 +119,16 @@ static const struct note *amounts_conflict(struct run *run, struct scope scope,
 {
     VECTOR_EACH(container, &scope.containers) {
         RETURN_CONFLICT(requests_conflict(run, *container, defaults));
-        RETURN_CONFLICT(huge_pages_conflict(run, *container));
+        RETURN_CONFLICT(huge_pages_conflict(run, *container, defaults));
         RETURN_CONFLICT(pod_limits_conflict(run, *container, defaults));
     }
+    /* A pod with resources of its own has all its containers in scope, or none. */
+    if (!scope.containers.count)
+        return NULL;
     RETURN_CONFLICT(requests_conflict(run, run->spec, NULL));
-    return scope.containers.count && slice_get(run->spec, "resources")
-               ? totals_conflict(run, scope, defaults)
-               : NULL;
+    RETURN_CONFLICT(huge_pages_conflict(run, run->spec, defaults));
+    return totals_conflict(run, scope, REQUEST, defaults)
+               ?: totals_conflict(run, scope, LIMIT, defaults);
 }
 
 static bool has_changed_resources(const struct run *run, struct scope scope)
@@ -143,7 +144,9 @@ const struct note *resources_conflict(struct run *run, struct scope scope)
 {
     const struct slice *ranges = has_changed_resources(run, scope) ? run_limit_ranges(run) : NULL;
 
-    if (!slice_first(ranges))
+    if (slice_first(ranges) && run->limit_ranges == LIMIT_RANGES_MAY_WAIT)
+        run->limit_ranges = LIMIT_RANGES_WAITING;
+    if (!slice_first(ranges) || run->limit_ranges == LIMIT_RANGES_WAITING)
         return amounts_conflict(run, scope, NULL);
     /* Nothing says which LimitRange the server will take its defaults from. */
     CHARGED_EACH(first, ranges, &run->budget, 1) {

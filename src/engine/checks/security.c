@@ -98,7 +98,8 @@ static const struct slice *apparmor_owner(struct run *run, const struct slice *c
     return name_index(NAMES("", "localhost/"), annotation) >= 0 ? run->spec : container;
 }
 
-static const struct note *container_conflict(struct run *run, const struct slice *container)
+static const struct note *container_security_conflict(struct run *run,
+                                                      const struct slice *container)
 {
     const char *contradiction = privilege_contradiction(run, container);
 
@@ -136,7 +137,7 @@ const struct note *security_conflict(struct run *run, struct scope scope)
     if (contradiction)
         return run_conflict(run, REASON_WINDOWS, "%s", contradiction);
     VECTOR_EACH(container, &scope.containers)
-        RETURN_CONFLICT(container_conflict(run, *container));
+        RETURN_CONFLICT(container_security_conflict(run, *container));
     RETURN_CONFLICT(operating_system_conflict(run, run->spec));
     return profile_conflict(run, run->spec, run->spec, "securityContext.seccompProfile",
                             "seccomp.security.alpha.kubernetes.io/pod");

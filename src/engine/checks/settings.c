@@ -47,8 +47,8 @@ static const char *pod_contradiction(const struct slice *spec)
     return NULL;
 }
 
-static const struct note *conflict(struct run *run, const struct slice *container, const char *what,
-                                   struct text name)
+const struct note *container_conflict(struct run *run, const struct slice *container,
+                                      const char *what, struct text name)
 {
     return run_conflict(run, REASON_SETTING_CONFLICT, "container %.*s: %s \"%.*s\"",
                         NAME_ARGS(container_name(container)), what, NAME_ARGS(name));
@@ -61,7 +61,7 @@ static const struct note *port_names_conflict(struct run *run, const struct slic
     SLICE_EACH(port, slice_get(container, "ports")) {
         struct text name = slice_get_string(port, "name");
         if (name.length && map_insert(&names, name)->count++)
-            return conflict(run, container, "two ports would be named", name);
+            return container_conflict(run, container, "two ports would be named", name);
     }
     return NULL;
 }
@@ -73,31 +73,77 @@ static bool clashes(const struct run *run, const struct slice *port, const struc
                        draft_changed(slice_get(run->spec, "hostNetwork")));
 }
 
+/* A port that the pod takes on its node. */
+struct host_port {
+    long long number; /* 0 for none */
+    struct text address, on_any_address;
+};
+
+static struct host_port host_port_of(struct run *run, const struct slice *port)
+{
+    struct text protocol = slice_get_string(port, "protocol");
+    long long number = slice_integer(slice_get(port, "hostPort"), 0);
+
+    if (!number && is_set(run->spec, "hostNetwork"))
+        number = slice_integer(slice_get(port, "containerPort"), 0);
+    if (!number)
+        return (struct host_port){0};
+    protocol = protocol.length ? protocol : text_of(POD_DEFAULT_PROTOCOL);
+    return (struct host_port){number,
+                              arena_printf(run->arena, "%.*s:%lld/%.*s",
+                                           TEXT_ARGS(slice_get_string(port, "hostIP")), number,
+                                           TEXT_ARGS(protocol)),
+                              arena_printf(run->arena, "%lld/%.*s", number, TEXT_ARGS(protocol))};
+}
+
+/* On the host's network nothing is forwarded, so `hostIP` doesn't keep two containers apart. */
+static const struct slice *rival_of(const struct run *run, const struct slice *port,
+                                    struct host_port taken, const struct map *ports)
+{
+    const struct slice *other =
+        is_set(run->spec, "hostNetwork") ? map_get(ports, taken.on_any_address) : NULL;
+
+    return map_get(ports, taken.address) ?: other && other->parent != port->parent ? other : NULL;
+}
+
 /* `held` has the host ports of the containers that are still running when this one starts. */
 static const struct note *host_ports_conflict(struct run *run, const struct slice *container,
                                               struct map *held)
 {
-    bool on_host = is_set(run->spec, "hostNetwork");
     AUTO(map) passing = {0};
     struct map *own = runs_to_completion(container) ? &passing : held;
 
     SLICE_EACH(port, slice_get(container, "ports")) {
-        struct text protocol = slice_get_string(port, "protocol");
-        long long inner = slice_integer(slice_get(port, "containerPort"), 0);
-        long long outer = slice_integer(slice_get(port, "hostPort"), 0) ?: on_host ? inner : 0;
-        if (!outer)
+        struct host_port taken = host_port_of(run, port);
+        if (!taken.number)
             continue;
-        struct text address = arena_printf(
-            run->arena, "%.*s:%lld/%.*s", TEXT_ARGS(slice_get_string(port, "hostIP")), outer,
-            TEXT_ARGS(protocol.length ? protocol : text_of(POD_DEFAULT_PROTOCOL)));
-        if (on_host && outer != inner && !container_is_init(container))
-            return conflict(run, container, "hostNetwork can't map the host port", address);
-        run->corrections.lifts_skip |= on_host && outer != inner;
-        if (clashes(run, port, map_get(own, address) ?: map_get(held, address)))
-            return conflict(run, container, "the pod already uses the host port", address);
-        map_insert(own, address)->value = port;
+        bool is_mapped = is_set(run->spec, "hostNetwork") &&
+                         taken.number != slice_integer(slice_get(port, "containerPort"), 0);
+        if (is_mapped && !container_is_init(container))
+            return container_conflict(run, container, "hostNetwork can't map the host port",
+                                      taken.address);
+        run->corrections.lifts_skip |= is_mapped;
+        if (clashes(run, port, rival_of(run, port, taken, own) ?: rival_of(run, port, taken, held)))
+            return container_conflict(run, container, "the pod already uses the host port",
+                                      taken.address);
+        map_insert(own, taken.address)->value = port;
+        map_insert(own, taken.on_any_address)->value = port;
     }
     return NULL;
+}
+
+/* The server admits a probe of a port name that the container lacks, which then never succeeds. */
+static const struct note *probe_conflict(struct run *run, const struct slice *container,
+                                         const char *kind)
+{
+    const struct slice *probe = slice_get(container, kind), *ports = slice_get(container, "ports");
+    struct text name =
+        slice_get_string(slice_get(probe, "httpGet") ?: slice_get(probe, "tcpSocket"), "port");
+
+    if (!name.length || !(draft_changed(probe) || draft_changed(ports)) ||
+        slice_find_by(ports, "name", name))
+        return NULL;
+    return container_conflict(run, container, "a probe would wait for the missing port", name);
 }
 
 static const struct note *restart_rules_conflict(struct run *run, const struct slice *container)
@@ -107,8 +153,9 @@ static const struct note *restart_rules_conflict(struct run *run, const struct s
     if (draft_changed(slice_get(container, "restartPolicyRules")) &&
         slice_first(slice_get(container, "restartPolicyRules")) &&
         !slice_get(container, "restartPolicy"))
-        return conflict(run, container, "restartPolicyRules need the container's own",
-                        text_of("restartPolicy"));
+        return run_conflict(run, REASON_SETTING_CONFLICT,
+                            "container %.*s would have restartPolicyRules without a restartPolicy",
+                            NAME_ARGS(container_name(container)));
     return NULL;
 }
 
@@ -120,8 +167,8 @@ static const struct note *stop_signal_conflict(struct run *run, const struct sli
     if (!signal || !(draft_changed(signal) || draft_changed(system)))
         return NULL;
     if (!system)
-        return conflict(run, container, "only a pod with an os can have the stopSignal",
-                        slice_string(signal));
+        return container_conflict(run, container, "only a pod with an os can have the stopSignal",
+                                  slice_string(signal));
     if (text_is(slice_string(system), "windows") &&
         name_index(NAMES("SIGKILL", "SIGTERM"), slice_string(signal)) < 0)
         return run_conflict(run, REASON_WINDOWS, "a Windows pod can't have the stopSignal %.*s",
@@ -135,8 +182,8 @@ static const struct note *resizing_conflict(struct run *run, const struct slice 
                                                  "restartPolicy", text_of("RestartContainer"));
 
     if (restarts && text_is(slice_get_string(run->spec, "restartPolicy"), "Never"))
-        return conflict(run, container, "a pod that never restarts can't do so to resize",
-                        slice_get_string(restarts, "resourceName"));
+        return container_conflict(run, container, "a pod that never restarts can't do so to resize",
+                                  slice_get_string(restarts, "resourceName"));
     return NULL;
 }
 
@@ -147,8 +194,8 @@ static const struct note *hooks_conflict(struct run *run, const struct slice *co
 
     SLICE_EACH(hook, slice_get(container, "lifecycle"))
         if (slice_integer(slice_at(hook, "sleep.seconds"), INT64_MIN) > grace)
-            return conflict(run, container, "the grace period is too short for the sleep in",
-                            hook->key);
+            return container_conflict(run, container,
+                                      "the grace period is too short for the sleep in", hook->key);
     return NULL;
 }
 
@@ -162,6 +209,8 @@ const struct note *settings_conflict(struct run *run, struct scope scope)
     VECTOR_EACH(container, &scope.containers) {
         RETURN_CONFLICT(port_names_conflict(run, *container));
         RETURN_CONFLICT(host_ports_conflict(run, *container, &host_ports));
+        RETURN_CONFLICT(probe_conflict(run, *container, "readinessProbe"));
+        RETURN_CONFLICT(probe_conflict(run, *container, "startupProbe"));
         RETURN_CONFLICT(restart_rules_conflict(run, *container));
         RETURN_CONFLICT(stop_signal_conflict(run, *container));
         RETURN_CONFLICT(resizing_conflict(run, *container));

@@ -1,6 +1,9 @@
 #include "engine/spec/derived.h"
 
+#include "engine/authors_pod.h"
 #include "engine/checks/checks.h"
+#include "pod/arrival.h"
+#include "pod/containers.h"
 
 #include <math.h>
 
@@ -26,7 +29,7 @@ static struct slice *pod_level_request(const struct run *run, const char *resour
 static bool got_default_request(struct run *run, const char *resource)
 {
     struct text rest =
-        slice_get_string(metadata_map(run->pod, KEY_ANNOTATION), "kubernetes.io/limit-ranger");
+        slice_get_string(metadata_map(run->pod, KEY_ANNOTATION), LIMIT_RANGER_ANNOTATION);
     struct text glob = arena_printf(run->arena, "* %s* request for *", resource), entry;
 
     while (text_split(&rest, ';', &entry))
@@ -43,12 +46,29 @@ static bool is_summed_request(struct run *run, const char *resource)
            !got_default_request(run, resource);
 }
 
-void note_first_resources(struct run *run)
+/* Then the request may be the author's, which one of ours has merely used up. */
+static bool has_container_of_ours(struct run *run)
 {
-    struct first_resources *first = &run->first_resources;
-    bool derives = run->engine->kubernetes < FIRST_TO_DEFAULT_POD_LEVEL_LAST &&
-                   slice_first(written_amounts(run->spec, LIMIT));
+    struct slices containers = run_containers(run, NULL, SIZE_MAX);
 
+    VECTOR_EACH(container, &containers)
+        if (!authors_trait(run, PART_CONTAINER, *container).data)
+            return true;
+    return false;
+}
+
+static bool sums_up_first(const struct run *run)
+{
+    return run->engine->kubernetes < FIRST_TO_DEFAULT_POD_LEVEL_LAST &&
+           slice_first(written_amounts(run->spec, LIMIT));
+}
+
+void note_arrival(struct run *run)
+{
+    struct on_arrival *first = &run->on_arrival;
+    bool derives = sums_up_first(run) && !has_container_of_ours(run);
+
+    first->has_record = run->record.count;
     first->qos_class = pod_qos_class(run->spec, NULL, run->engine->kubernetes);
     for (size_t i = 0; derives && main_resources[i]; i++)
         first->has_summed_request[i] = is_summed_request(run, main_resources[i]);
@@ -64,10 +84,11 @@ static void drop_outgrown_requests(struct run *run)
 {
     for (size_t i = 0; main_resources[i]; i++) {
         struct slice *request = pod_level_request(run, main_resources[i]);
-        if (!run->first_resources.has_summed_request[i] || !request || draft_changed(request) ||
+        if (!run->on_arrival.has_summed_request[i] || !request || draft_changed(request) ||
             !pay_for_amounts(run, request, run_containers(run, NULL, SIZE_MAX).count))
             continue;
-        if (containers_total(run->spec, REQUEST, request->key, NULL) > amount_of(request)) {
+        if (containers_total(run->spec, REQUEST, request->key, run_limit_defaults(run, NULL)) >
+            amount_of(request)) {
             drop(run, request);
             run->corrections.lifts_skip = true;
         }
@@ -125,9 +146,16 @@ static bool is_amount_derived(struct run *run, const struct slice *amounts, stru
            !isnan(pod_level_amount(owner, bound, resource, defaults, run->engine->kubernetes));
 }
 
+bool may_be_mended_by_derived(const struct note *conflict)
+{
+    return conflict &&
+           (conflict->reason == REASON_REQUEST_ABOVE_LIMIT ||
+            conflict->reason == REASON_LIMIT_RANGE || conflict->reason == REASON_SETTING_CONFLICT);
+}
+
 bool is_about_to_be_derived(struct run *run, const struct slice *object, struct text key)
 {
-    if (!run->is_further_round)
+    if (!run->keeps_derived)
         return false;
     if (object == slice_get(run->spec, "nodeSelector"))
         return slice_find(slice_get(class_scheduling(run), "nodeSelector"), key);
@@ -172,4 +200,57 @@ bool is_about_to_be_pruned(struct run *run, const struct slice *toleration)
 
     return scheduling && (is_covered(run, toleration, slice_get(scheduling, "tolerations")) ||
                           is_covered(run, toleration, slice_get(run->spec, "tolerations")));
+}
+
+static void fill_in(struct run *run, struct slice *holder, const char *map,
+                    const struct slice *member)
+{
+    struct slice *object = draft_ensure(&run->journal.draft, holder, map, SLICE_OBJECT);
+
+    if (!slice_find(object, member->key))
+        journal_set(&run->journal, NULL, object, member->key, (struct fragment){member, member});
+}
+
+static void give_defaults(struct run *run, struct slice *container, const struct slice *defaults)
+{
+    /* Requests go first, since a container's own limit stands in for one, and a default doesn't. */
+    for (const char *const *bound = NAMES("requests", "limits"); *bound; bound++)
+        CHARGED_EACH(amount, slice_get(defaults, *bound), &run->budget, 1)
+            if (!slice_find(written_amounts(container, LIMIT), amount->key))
+                fill_in(run,
+                        draft_ensure(&run->journal.draft, container, "resources", SLICE_OBJECT),
+                        *bound, amount);
+}
+
+static void give_runtime_class(struct run *run, const struct slice *class)
+{
+    struct journal *journal = &run->journal;
+
+    SLICE_EACH(amount, slice_at(class, "overhead.podFixed"))
+        fill_in(run, run->spec, "overhead", amount);
+    SLICE_EACH(label, slice_at(class, "scheduling.nodeSelector"))
+        fill_in(run, run->spec, "nodeSelector", label);
+    SLICE_EACH(toleration, slice_at(class, "scheduling.tolerations"))
+        journal_insert(journal, NULL,
+                       draft_ensure(&journal->draft, run->spec, "tolerations", SLICE_ARRAY), NULL,
+                       (struct fragment){toleration, toleration});
+}
+
+/*
+ * The server's plugins run once after our first call, but not after our second, which a record
+ * tells of. And it sums up a pod-level request before its plugins give a new container defaults.
+ */
+void derive_for_the_server(struct run *run)
+{
+    const struct slice *class_name = slice_get(run->spec, "runtimeClassName");
+
+    if (!run->on_arrival.has_record && !sums_up_first(run))
+        return;
+    budget_renew(&run->budget, BUDGET_FOR_CONTAINERS);
+    struct slices containers = run_containers(run, NULL, SIZE_MAX);
+    VECTOR_EACH(container, &containers)
+        if (draft_changed(slice_get(*container, "name")))
+            give_defaults(run, *container, run_limit_defaults(run, NULL));
+    if (run->on_arrival.has_record && draft_changed(class_name))
+        give_runtime_class(run, run_runtime_class(run, class_name).object);
 }

@@ -28,7 +28,7 @@ static const struct slice *resources_owner(const struct run *run, const struct e
 static void warn_of_qos_class(struct run *run, size_t first_edit)
 {
     const struct slice *defaults = NULL;
-    enum qos_class was = run->first_resources.qos_class, now = was;
+    enum qos_class was = run->on_arrival.qos_class, now = was;
 
     EDITS_EACH(edit, &run->journal, first_edit) {
         const struct slice *owner = is_answerable(run, edit) ? resources_owner(run, edit) : NULL;
@@ -75,16 +75,17 @@ static void warn_of_endless_pod(struct run *run, size_t first_edit)
     const struct slice *policy = slice_get(run->spec, "restartPolicy");
     /* Of any other pod, a rule that says Always means just that. */
     bool is_jobs = text_is(run->owner_kind, "Job");
+    const struct rule *warned = NULL;
 
     if (!is_jobs && is_always(policy))
         return;
     EDITS_EACH(edit, &run->journal, first_edit) {
         const char *cause = is_answerable(run, edit) ? prolongation(run, edit) : NULL;
-        if (!cause)
+        if (!cause || edit->rule == warned)
             continue;
         struct turn turn = turn_that_made(run, edit);
         turn_note(&turn, REASON_MAY_NEVER_END, "%s, so a Job may never end", cause);
-        return;
+        warned = edit->rule;
     }
 }
 
@@ -92,7 +93,7 @@ void warn_of_harms(struct run *run, size_t first_edit)
 {
     if (run->moment != MOMENT_CREATE)
         return;
-    if (run->first_resources.qos_class != QOS_BEST_EFFORT)
+    if (run->on_arrival.qos_class != QOS_BEST_EFFORT)
         warn_of_qos_class(run, first_edit);
     warn_of_endless_pod(run, first_edit);
 }

@@ -5,7 +5,7 @@
 #include "engine/run.h"
 
 /*
- * Tells the rule whose edit, from this one on, is the first to cause each. Call it once the rules
+ * Tells the rules whose edits, from this one on, cause them. Call it once the rules
  * are done, since a later one may undo the harm.
  */
 void warn_of_harms(struct run *run, size_t first_edit);

@@ -118,6 +118,9 @@ const struct note *merge_into_container(const struct turn *turn, const struct ov
         struct target target = {container, container_schema, inherits ? turn->run->spec : NULL};
         if (suits(container, overlay->container.written, written))
             merge_member(&merge, target, fragment_around(overlay->container, written));
+        else if (text_is(written->key, "resizePolicy")) /* for which the first release skipped */
+            turn->run->corrections.lifts_skip |=
+                text_is(slice_get_string(turn->run->spec, "restartPolicy"), "Never");
     }
     order_variables(turn, container, variables);
     if (overlay->on_conflict == ON_CONFLICT_KEEP)

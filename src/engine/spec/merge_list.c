@@ -96,6 +96,19 @@ static void add_hostname(struct merge *merge, struct slices aliases, struct frag
                        hostname);
 }
 
+/* Under Overwrite, the pod's alias that would decide one of these names. Otherwise NULL. */
+static struct slice *alias_to_precede(struct merge *merge, struct target list,
+                                      struct fragment wanted)
+{
+    if (merge->on_conflict != ON_CONFLICT_OVERWRITE)
+        return NULL;
+    SLICE_EACH(alias, list.object)
+        CHARGED_EACH(hostname, slice_get(wanted.written, "hostnames"), &merge->run->budget, 2)
+            if (has_hostname(merge->run, alias, hostname))
+                return journal_winner(merge->journal, alias) ? NULL : alias;
+    return NULL;
+}
+
 /* An address has any number of names, so the rule's join the pod's. */
 static void merge_host_alias(struct merge *merge, struct target list, struct fragment wanted)
 {
@@ -105,7 +118,8 @@ static void merge_host_alias(struct merge *merge, struct target list, struct fra
     /* A rule that has several entries for an address gives them as it has them. */
     if (!slice_is(last, SLICE_OBJECT) || (journal_is_rules_own(merge->journal, merge->rule, last) &&
                                           !journal_original(merge->journal, last))) {
-        journal_insert(merge->journal, merge->rule, list.object, NULL, wanted);
+        journal_insert(merge->journal, merge->rule, list.object,
+                       alias_to_precede(merge, list, wanted), wanted);
         return;
     }
     FRAGMENT_EACH(hostname, fragment_member(wanted, text_of("hostnames")))

@@ -1,6 +1,7 @@
 #include "engine/spec/rounds.h"
 
 #include "engine/authors_pod.h"
+#include "engine/checks/checks.h"
 #include "engine/spec/derived.h"
 #include "engine/spec/harms.h"
 
@@ -38,11 +39,6 @@ struct seats {
 };
 
 static void play_round(struct run *run, struct seats seats);
-
-static bool is_any_change(const struct journal *journal UNUSED, const struct edit *edit UNUSED)
-{
-    return true;
-}
 
 static bool is_audit(const struct seat *seat)
 {
@@ -200,11 +196,30 @@ static void try_out(struct run *run, struct seats seats, struct participant *par
     run->budget.auditing = false;
 }
 
+/*
+ * A second admission finds some of the rule's values filled in by the server, as a request is from
+ * its limit. Keep then yields to those, and the rest of a rule that was skipped may apply.
+ */
+static bool apply_beside_derived(struct seat *seat)
+{
+    struct run *run = seat->turn.run;
+
+    seat->turn.conflict = NULL;
+    run->keeps_derived = true;
+    bool changed = take_step(seat, seat->turn.rule->kind->apply);
+    run->keeps_derived = false;
+    return changed;
+}
+
 static void apply(struct run *run, struct seat *seat)
 {
     size_t first_edit = run->journal.edits.count;
+    bool takes_part = !seat->turn.conflict;
+    bool changed = take_step(seat, seat->turn.rule->kind->apply);
 
-    seat->has_edits = take_step(seat, seat->turn.rule->kind->apply) || seat->has_added;
+    if (takes_part && run->is_further_round && may_be_mended_by_derived(seat->turn.conflict))
+        changed = apply_beside_derived(seat);
+    seat->has_edits = changed || seat->has_added;
     seat->has_acted = run->journal.edits.count > first_edit;
 }
 
@@ -302,14 +317,41 @@ static void withdraw(struct run *run, struct seats seats, size_t tries)
     }
 }
 
-static void play_round(struct run *run, struct seats seats)
+static void try_until_it_stands(struct run *run, struct seats seats, const struct mark *start)
 {
-    const struct mark start = run_mark(run);
-
     for (size_t tries = 1; !try_round(run, seats); tries++) {
         withdraw(run, seats, tries);
-        run_rollback(run, &start);
+        run_rollback(run, start);
     }
+}
+
+/*
+ * Rules may meet a LimitRange only together, as when one adds a sidecar and another gives it
+ * limits. So their result is checked first, and only if that fails is each rule's, to find the one
+ * to skip.
+ */
+static void try_within_limit_ranges(struct run *run, struct seats seats)
+{
+    const enum limit_ranges_check outer = run->limit_ranges;
+    const struct mark start = run_mark(run);
+
+    run->limit_ranges = LIMIT_RANGES_MAY_WAIT;
+    try_until_it_stands(run, seats, &start);
+    bool has_waited = run->limit_ranges == LIMIT_RANGES_WAITING;
+    run->limit_ranges = LIMIT_RANGES_AFTER_EACH_RULE;
+    if (has_waited &&
+        (resources_conflict(run, whole_scope(run)) || budget_is_spent(&run->budget))) {
+        run_rollback(run, &start);
+        VECTOR_EACH(seat, &seats)
+            seat->withdrawn = NULL;
+        try_until_it_stands(run, seats, &start);
+    }
+    run->limit_ranges = outer;
+}
+
+static void play_round(struct run *run, struct seats seats)
+{
+    try_within_limit_ranges(run, seats);
     /* Any other rule may want more of the pod once that rule applies. */
     bool has_lifted_skip = false;
     VECTOR_EACH(seat, &seats)
@@ -457,7 +499,7 @@ void spec_rules_run(struct run *run)
 
     if (!seats.count)
         return;
-    note_first_resources(run);
+    note_arrival(run);
     budget_renew(&run->budget, BUDGET_FOR_SPEC);
     run->spec_start = run->budget.spent[false];
     play_round(run, seats);
@@ -475,6 +517,8 @@ void spec_rules_run(struct run *run)
         i += own.count;
     }
     warn_of_harms(run, start.journal.edits.count);
+    if (run->moment == MOMENT_CREATE)
+        derive_for_the_server(run);
     if (run->moment == MOMENT_RECONCILE)
         run_rollback(run, &start);
 }

@@ -273,11 +273,6 @@ static bool has_references(const struct variables *env, const struct slice *give
     return false;
 }
 
-static bool is_any_change(const struct journal *journal UNUSED, const struct edit *edit UNUSED)
-{
-    return true;
-}
-
 /* Whether the rule found one of its variables in place, which is ours once the rule is recorded. */
 static bool may_adopt(const struct variables *env, const struct slice *given)
 {

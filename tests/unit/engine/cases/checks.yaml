@@ -145,3 +145,32 @@ then:
   policies: {a: *harmless, b: {<<: *harmful, mode: Audit}}
   changes: {spec: {containers: [*app, *a]}}
   notes: ["a Changed", "b Changed", "b QoSChanged"]
+---
+name: at a second call we fill in what the server's plugins no longer will
+objects:
+- {kind: LimitRange, metadata: {name: l, namespace: shop}, spec: {limits: [{type: Container, max: {cpu: "1", memory: 1Gi}}]}}
+- {kind: RuntimeClass, metadata: {name: vm}, overhead: {podFixed: {cpu: 10m}}, scheduling: {nodeSelector: {runtime: vm}, tolerations: [{key: vm}]}}
+policies:
+  first: {labels: [{key: a, value: b}]}
+  later:
+    match: {podSelector: {matchLabels: {late: "yes"}}}
+    overlays: [{name: r, pod: {runtimeClassName: vm, initContainers: [{name: s, image: i, resources: {limits: {cpu: 10m}}}]}}]
+changes: {metadata: {labels: {a: b}}}
+then:
+- edit: {metadata: {labels: {late: "yes"}}}
+  changes:
+    spec:
+      runtimeClassName: vm
+      overhead: {cpu: 10m}
+      nodeSelector: {runtime: vm}
+      tolerations: [{key: vm}]
+      initContainers: [{name: s, image: i, resources: {limits: {cpu: 10m, memory: 1Gi}, requests: {memory: 1Gi}}}]
+---
+name: a rule that applies in a later round still gives a request below another rule's limit
+policies:
+  a: {overlays: [{name: r, container: {resources: {requests: {cpu: "1"}}, volumeMounts: [&mount {name: v, mountPath: /v}]}}]}
+  b: {overlays: [{name: r, pod: {volumes: [{name: v, emptyDir: {}}]}, container: {resources: {limits: {cpu: "4"}}}}]}
+changes:
+  spec:
+    volumes: [{name: v, emptyDir: {}}]
+    containers: [{name: app, image: "app:1", resources: {requests: {cpu: "1"}, limits: {cpu: "4"}}, volumeMounts: [*mount]}]
