@@ -304,6 +304,7 @@ cases:
   sidecar-whose-limit-comes-from-another-rule:
     in: defaults
     policy: {overlays: [{name: sidecar, <<: *hungry}, {name: limit, container: {resources: {limits: {cpu: "2"}}}}]}
+    warns: QoSChanged
     has: &one-of-two {spec: {initContainers: [{resources: {requests: {cpu: "1"}, limits: {cpu: "2"}}}]}}
   sidecar-whose-amounts-come-from-two-rules:
     in: defaults
@@ -312,6 +313,7 @@ cases:
       - {name: sidecar, <<: *bare}
       - {name: request, container: {resources: {requests: {cpu: "1"}}}}
       - {name: limit, container: {resources: {limits: {cpu: "2"}}}}
+    warns: QoSChanged
     has: *one-of-two
   default-request-above-a-sidecars-default-limit:
     in: defaults
@@ -340,7 +342,7 @@ cases:
     warns: SettingConflict
   pod-level-huge-pages-beside-a-summed-request:
     gate: PodLevelResources
-    pod: {containers: [{name: app, <<: *guaranteed}]}
+    pod: {containers: [{name: app, resources: {requests: {cpu: 100m}}}]}
     overlay: *huge
     has: {spec: {resources: {limits: {hugepages-2Mi: 2Mi}}}}
   small-sidecar-under-pod-limits:

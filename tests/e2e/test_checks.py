@@ -95,7 +95,8 @@ def test_each_rule_is_skipped_or_applied_as_its_case_says(api, operator, cases):
     wait_for_webhooks(api)
 
     faults = {name: fault_in(api, name, case, untouched[name]) for name, case in cases.items()}
-    assert {name: fault for name, fault in faults.items() if fault} == {}
+    assert not any(faults.values()), "\n".join(
+        f"{name}: {fault}" for name, fault in faults.items() if fault)
 
     def counts_agree():
         """The reconciler comes to what admission did, so no new pod is stale."""
