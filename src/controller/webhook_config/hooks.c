@@ -10,11 +10,10 @@
 #define HAS_RECORD(object)                                                        \
     "(has(" object ".metadata.annotations) && '" RECORD_ANNOTATION "' in " object \
     ".metadata.annotations)"
-#define LOSES_OUR_ANNOTATIONS \
-    HAS_RECORD("oldObject")   \
-    " && (!" HAS_RECORD(      \
-        "object") " || "      \
-                  "object.spec.template.metadata != oldObject.spec.template.metadata)"
+#define HAD_A_RECORD HAS_RECORD("oldObject")
+#define LACKS_A_RECORD "!" HAS_RECORD("object")
+#define CHANGES_TEMPLATE "object.spec.template.metadata != oldObject.spec.template.metadata"
+#define LOSES_OUR_ANNOTATIONS HAD_A_RECORD " && (" LACKS_A_RECORD " || " CHANGES_TEMPLATE ")"
 
 enum {
     SERVICE_PORT = 443,

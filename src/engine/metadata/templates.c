@@ -239,10 +239,10 @@ struct outcome engine_run_workload(const struct engine *engine,
 
     if (!slice_is(run.spec, SLICE_OBJECT))
         return run.outcome;
-    if (request->kind == WORKLOAD_JOB && request->operation == WORKLOAD_UPDATE)
-        return update_job(&run, request->old_workload);
-    if (controller_of(workload) ||
-        (request->kind == WORKLOAD_JOB && request->operation != WORKLOAD_CREATE))
+    if (request->kind == WORKLOAD_JOB && request->operation != WORKLOAD_CREATE)
+        return request->operation == WORKLOAD_UPDATE ? update_job(&run, request->old_workload)
+                                                     : run.outcome;
+    if (controller_of(workload))
         return run.outcome;
     const struct mark start = run_begin(&run);
     if (request->operation == WORKLOAD_CREATE)
