@@ -171,9 +171,10 @@ def mounts_in_a_projection(old, new):
 
 
 def keeps_a_derived_request(old, new):
-    """A rule that applies in a later round meets the pod as a second admission would: the server
-    has made a request of each limit that had none."""
-    kept = {name for rule in applied_overlays(new) if rule.get("onConflict") != "Overwrite"
+    """The old binary skipped the rule. It is now tried as a second admission would try it, when
+    the server has made a request of each limit that had none."""
+    lifted = [new.rules[each] for each in skipped_rules(old) & rules_told(new, "^Changed")]
+    kept = {name for rule in lifted if rule.get("onConflict") != "Overwrite"
             for name in rule.get("container", {}).get("resources", {}).get("requests", {})}
     return any(name in amounts(each, "limits") and name not in amounts(each, "requests")
                for each in containers_in(new.pod) for name in kept)
