@@ -81,6 +81,30 @@ def test_overwrite_and_other_keys_and_a_node_that_was_relabelled_earlier(api, na
     wait_for_labels(api, pods, {ZONE: "zone-d", REGION: "south"})
 
 
+@pytest.mark.usefixtures("kubernetes_copies")
+def test_what_a_deleted_policy_updated_follows_again_with_overwrite(api, namespace, apply_policy):
+    def transfer(on_conflict):
+        apply_policy(policy("p", labelTransfers=[
+            {"name": "zone", "sourceKey": ZONE, "onConflict": on_conflict}]))
+
+    api.label("Node", "node-a", labels={REGION: None})
+    transfer("Keep")
+    pods = by_both_routes(api, namespace, "web")
+    wait_for(lambda: all(api.refresh(each).annotations for each in pods))
+    api.label("Node", "node-a", labels={ZONE: "zone-c"})
+    wait_for_labels(api, pods, {ZONE: "zone-c"})
+    delete_and_wait(api, "p", pods)
+
+    # Without the gate, Retain or Overwrite would have left the very same pod.
+    transfer("Keep")
+    api.label("Node", "node-a", labels={ZONE: "zone-d"})
+    wait_for_counts(api, "p", skipped=len(pods))
+    transfer("Overwrite")
+    wait_for_labels(api, pods, {ZONE: "zone-d"})
+    delete_and_wait(api, "p", pods)
+    wait_for_labels(api, pods, {ZONE: "zone-d"})
+
+
 @pytest.fixture
 def api_without_the_gate():
     with ControlPlane(gates=NO_TOPOLOGY_LABELS) as cluster:
