@@ -548,6 +548,7 @@ spec:
                 description: >-
                   Ready: the policy is valid and in force. Synced: no matched pod is pending or needs
                   recreation. Conflict: another policy wins something that this one wants.
+                  AwaitingEdit: only an upgrade made the policy valid, so it starts no rollout yet.
                 type: array
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys: [type]
@@ -556,7 +557,7 @@ spec:
                   required: [type, status, reason, message, lastTransitionTime]
                   properties:
                     type:
-                      description: Ready, Synced or Conflict.
+                      description: Ready, Synced, Conflict or AwaitingEdit.
                       type: string
                       maxLength: 316
                     status:

@@ -28,13 +28,21 @@ static const struct {
     {"reconcile", "{}"},
 };
 
+static const struct slice *condition_of(const struct slice *status, int64_t generation,
+                                        const char *type)
+{
+    const struct slice *found =
+        slice_find_by(slice_get(status, "conditions"), "type", text_of(type));
+
+    return slice_integer(slice_get(found, "observedGeneration"), 0) == generation ? found : NULL;
+}
+
 int edition_in_status(const struct slice *status, int64_t generation, int fallback)
 {
-    const struct slice *ready =
-        slice_find_by(slice_get(status, "conditions"), "type", text_of("Ready"));
+    const struct slice *ready = condition_of(status, generation, "Ready");
     int64_t edition = slice_integer(slice_get(ready, EDITION_MEMBER), FIRST_EDITION);
 
-    if (!ready || slice_integer(slice_get(ready, "observedGeneration"), 0) != generation)
+    if (!ready)
         return fallback;
     /* After a downgrade, new pods get our meanings, whatever a later release's were. */
     if (edition > THIS_EDITION)
@@ -42,10 +50,20 @@ int edition_in_status(const struct slice *status, int64_t generation, int fallba
     return edition < FIRST_EDITION ? FIRST_EDITION : (int)edition;
 }
 
+bool edition_found_invalid(const struct slice *status, int64_t generation)
+{
+    struct text reason = slice_get_string(condition_of(status, generation, "Ready"), "reason");
+
+    return edition_in_status(status, generation, THIS_EDITION) < THIS_EDITION &&
+           (text_is(reason, "Invalid") ||
+            condition_of(status, generation, AWAITING_EDIT_CONDITION));
+}
+
 void edition_read(struct policy *policy, const struct slice *status, int fallback)
 {
     policy->predates_edition =
         edition_in_status(status, policy->generation, fallback) < THIS_EDITION;
+    policy->was_invalid = edition_found_invalid(status, policy->generation);
 }
 
 static void remove_default(struct draft *draft, struct slice *value, struct text path,

@@ -21,7 +21,16 @@ enum {
 /* The edition that a status gives this generation; `fallback` if it is about another, or NULL. */
 int edition_in_status(const struct slice *status, int64_t generation, int fallback);
 
-/* Sets `policy->predates_edition` from its stored status. */
+/*
+ * A condition that remembers what our Ready replaces: that an earlier edition found this generation
+ * invalid. It is no member of Ready, because an earlier release's CRD would prune that.
+ */
+#define AWAITING_EDIT_CONDITION "AwaitingEdit"
+
+/* Whether the status tells that an earlier edition found this generation invalid. */
+bool edition_found_invalid(const struct slice *status, int64_t generation);
+
+/* Sets the policy's `predates_edition` and `was_invalid` from its stored status. */
 void edition_read(struct policy *policy, const struct slice *status, int fallback);
 
 /* Equal for specs that the API server stores alike, so that applying one over the other is no edit.

@@ -161,8 +161,9 @@ struct policy {
     struct match match;
     struct text name, uid;
     int64_t generation;
-    /* This generation came into force under earlier meanings. For both, see policy/edition.h. */
-    bool predates_edition;
+    /* For these three, see policy/edition.h. */
+    bool predates_edition; /* this generation was first judged under earlier meanings */
+    bool was_invalid;      /* and found invalid, so only an upgrade has put it in force */
     uint64_t spec_digest;
     bool audit;
     int64_t priority;

@@ -120,8 +120,78 @@ class Scene:
             assert [CORRECTIONS[name].is_whole(each.spec) for each in self.pods(name)] == [False]
 
 
+class Revival:
+    """Policies that the last release finds invalid, and others that act on what those add."""
+
+    TOLERATIONS = [toleration("amd64"), toleration("arm64")]
+    VARIABLES = [{"name": "AGENT", "value": "agent"}]
+    DRIVER = "disks.example.com"
+    # Each has a Deployment of its name.
+    INVALID = {
+        "revived": overlay(pod={"tolerations": TOLERATIONS,
+                                "containers": [{"name": "side", "image": "side:1"}],
+                                "volumes": [{"name": "data", "csi": {"driver": DRIVER}}]}),
+        "revived-template": {
+            **overlay(pod={"tolerations": TOLERATIONS}),
+            "reconcile": {"templates": "Patch"},
+            "annotations": [{"key": "mesh", "value": "on", "alsoOnTemplatesOf": ["Deployment"]}]},
+    }
+    # By their names, these have their turns later.
+    BYSTANDERS = {
+        "with-its-sidecar": overlay(container={"env": VARIABLES}),
+        "with-its-volume": {"schedulerRules": [
+            {"name": "rule", "schedulerName": "storage", "storageDrivers": [DRIVER]}]},
+    }
+
+    def __init__(self, scene):
+        self.scene, self.api = scene, scene.api
+
+    def policy(self, name, **changes):
+        app = name if name in self.INVALID else "revived"
+        rules = {**self.INVALID, **self.BYSTANDERS}[name]
+        return policy(name, {"podSelector": {"matchLabels": {"app": app}}},
+                      **{"reconcile": {"stalePods": "Restart"}, **rules, **changes})
+
+    def set_up(self):
+        for name in self.BYSTANDERS:
+            apply_policy(self.api, self.policy(name))
+        for name in self.INVALID:
+            refused = apply_policy(self.api, self.policy(name), ready=False)
+            assert condition(refused, "Ready")["reason"] == "Invalid"
+            self.api.create(deployment(name, self.scene.namespace))
+        self.scene.wait_available(*self.INVALID)
+
+    def generation(self, name):
+        return self.api.get("Deployment", name, self.scene.namespace)["metadata"]["generation"]
+
+    def planned(self, name, **changes):
+        output = plan_output(binary(), [self.policy(name, **changes)],
+                             self.scene.cluster.kubeconfig)
+        return {each["action"] for each in output["changes"]}
+
+    def check_waiting(self):
+        for name in *self.INVALID, *self.BYSTANDERS:
+            found = wait_for_counts(self.api, name, needsRecreation=1)
+            assert condition(found, "Ready")["status"] == "True"
+            assert bool(condition(found, "AwaitingEdit")) == (name in self.INVALID)
+            assert any("the policy's next edit" in line for line in found.status["findings"])
+            assert "roll" not in self.planned(name)
+        assert {self.generation(name) for name in self.INVALID} == {1}
+
+    def check_an_edit_rolls(self):
+        for name in self.INVALID:
+            assert "roll" in self.planned(name, priority=2)
+            self.scene.edit(name)
+        for name in self.INVALID:
+            wait_for(lambda: any(self.TOLERATIONS[0] in each.spec["tolerations"]
+                                 for each in self.scene.pods(name)), f"a new pod of {name}")
+            found = wait_for(lambda: current_policy(self.api, name))
+            assert "AwaitingEdit" not in [each["type"] for each in found.status["conditions"]]
+
+
 def test_a_corrected_meaning_rolls_only_after_an_edit(cluster, last_release, this_commit):
     scene, api = Scene(cluster), cluster.api
+    revival = Revival(scene)
     operator = Operator(cluster, *SHORT_LEASE, replicas=2)
     old, new = operator.replicas
     try:
@@ -140,6 +210,7 @@ def test_a_corrected_meaning_rolls_only_after_an_edit(cluster, last_release, thi
                 scene.deploy(name, correction)
             scene.wait_available(*CORRECTIONS)
             wait_for_counts(api, "stale-anyway", needsRecreation=1)
+            revival.set_up()
 
             # A standby has this generation before the last release has said that it has seen it.
             operator.program = this_commit.binary
@@ -148,6 +219,7 @@ def test_a_corrected_meaning_rolls_only_after_an_edit(cluster, last_release, thi
             wait_for(lambda: current_policy(api, "keyed-list"))
             old.stop()
             scene.check_waiting(operator)
+            revival.check_waiting()
 
             # The CRD and the RBAC are still the last release's.
             scene.pause("stale-anyway", False)
@@ -167,7 +239,9 @@ def test_a_corrected_meaning_rolls_only_after_an_edit(cluster, last_release, thi
             scene.wait_rolled("before-a-restart")
             scene.wait_rolled("while-none-runs")
             scene.check_waiting(operator)
+            revival.check_waiting()
 
+            revival.check_an_edit_rolls()
             assert scene.planned("toleration") == ["recreate"]
             assert scene.planned("toleration", priority=2) == ["recreate", "roll"]
             for name in scene.waiting:

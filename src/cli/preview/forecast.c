@@ -176,11 +176,12 @@ static void plan_template(struct forecaster *forecaster, const struct workload *
             if (note->reason != REASON_TEMPLATE_OUTDATED ||
                 !is_news(forecaster, &before, verdict, note))
                 continue;
+            const struct note reported = note_as_reported(verdict, note, &arena);
             add_note(forecaster,
                      action_for(verdict, note) == ACTION_ROLL
                          ? rollout_effect(forecaster, workload, verdict->name)
                          : effect_on(forecaster, workload->subject, verdict->name, ACTION_REPORT),
-                     note);
+                     &reported);
         }
     }
 }

@@ -124,6 +124,18 @@ static void add_edition(struct json_object *ready, const struct status_facts *fa
         build_set(ready, EDITION_MEMBER, build_integer(edition));
 }
 
+/* While Ready says Invalid, it tells the same itself. */
+static void add_awaiting_edit(struct json_object *conditions, const struct status_facts *facts)
+{
+    if (!edition_found_invalid(facts->stored, facts->generation) ||
+        text_is(text_of(facts->ready.reason), "Invalid"))
+        return;
+    add_condition(conditions, facts,
+                  (struct condition){AWAITING_EDIT_CONDITION, "True", "InvalidBeforeUpgrade",
+                                     text_of("an earlier release found the policy invalid, so it "
+                                             "starts no rollout until its next edit")});
+}
+
 static struct json_object *build_counts(const struct report *report)
 {
     struct json_object *counts = build_object();
@@ -161,6 +173,7 @@ struct json_object *status_build(const struct status_facts *facts)
                   report ? condition_synced(facts, &arena) : condition_unknown("Synced"));
     add_condition(conditions, facts,
                   report ? condition_conflict(report, &arena) : condition_unknown("Conflict"));
+    add_awaiting_edit(conditions, facts);
     build_set(status, "pods", report ? build_counts(report) : NULL);
     build_set(status, "findings", report ? build_findings(report, &arena) : NULL);
     return status;

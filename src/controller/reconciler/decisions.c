@@ -20,6 +20,11 @@ static const struct rollout_obstacle LATER_RECORD = {
     FINDING_ROLLOUT_WAITING, "a later release wrote its record, so this one doesn't roll it",
     "a later release wrote its record"};
 
+static bool patches_templates(const struct verdict *verdict)
+{
+    return verdict->policy && verdict->policy->reconcile.patch_templates;
+}
+
 enum action action_for(const struct verdict *verdict, const struct note *note)
 {
     bool patches = !verdict->policy || verdict->policy->reconcile.patch_pods;
@@ -32,8 +37,8 @@ enum action action_for(const struct verdict *verdict, const struct note *note)
     case REASON_NEEDS_RECREATION:
         return ACTION_RECREATE;
     case REASON_TEMPLATE_OUTDATED:
-        return verdict->policy && verdict->policy->reconcile.patch_templates ? ACTION_ROLL
-                                                                             : ACTION_REPORT;
+        return patches_templates(verdict) && !awaits_edit(verdict, note) ? ACTION_ROLL
+                                                                         : ACTION_REPORT;
     default:
         return reasons[note->reason].coverage == COVERAGE_SKIPPED ? ACTION_SKIP : ACTION_COUNT;
     }
@@ -49,7 +54,13 @@ bool verdict_calls_for(const struct verdict *verdict, enum action action)
 
 bool awaits_edit(const struct verdict *verdict, const struct note *note)
 {
-    return note->is_correction && verdict->policy && verdict->policy->predates_edition;
+    const struct policy *policy = verdict->policy;
+
+    if (!policy || !policy->predates_edition)
+        return false;
+    if (note->reason == REASON_TEMPLATE_OUTDATED)
+        return policy->was_invalid && patches_templates(verdict);
+    return note->reason == REASON_NEEDS_RECREATION && (note->is_correction || policy->was_invalid);
 }
 
 bool verdict_replaces_pod(const struct verdict *verdict)
@@ -65,9 +76,16 @@ struct note note_as_reported(const struct verdict *verdict, const struct note *n
 {
     struct note reported = *note;
 
-    if (awaits_edit(verdict, note))
+    if (!awaits_edit(verdict, note))
+        return reported;
+    if (note->reason == REASON_TEMPLATE_OUTDATED)
         reported.detail =
-            arena_printf(arena, "an upgrade of podmutator changed what this rule gives%s",
+            arena_printf(arena, "%.*s, after the policy's next edit", TEXT_ARGS(note->detail));
+    else
+        reported.detail =
+            arena_printf(arena, "an upgrade of podmutator %s%s",
+                         verdict->policy->was_invalid ? "made this policy valid"
+                                                      : "changed what this rule gives",
                          verdict->policy->reconcile.restart_stale_pods
                              ? "; the pod is rolled after the policy's next edit"
                              : "");

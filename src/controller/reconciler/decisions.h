@@ -19,7 +19,7 @@ enum action {
 enum action action_for(const struct verdict *verdict, const struct note *note);
 bool verdict_calls_for(const struct verdict *verdict, enum action action);
 
-/* Whether the pod is stale only because of an upgrade, and the policy hasn't been edited since. */
+/* Whether only an upgrade calls for the note's rollout, and the policy is unedited since. */
 bool awaits_edit(const struct verdict *verdict, const struct note *note);
 
 /* Whether the verdict has a note that calls for recreation, and doesn't await an edit. */

@@ -27,7 +27,7 @@ struct seat {
     bool has_added;               /* it has added some to the pod */
     bool has_edits;
     bool has_old_edits;  /* some of them are no corrections: see struct corrections */
-    bool was_skipped;    /* by the first release */
+    bool was_skipped;    /* by the first release, alone or with its whole policy */
     bool has_acted;      /* it has made edits, or found what it wants in place */
     bool applied_before; /* in an earlier round, whose edits stay */
     bool needs_round;    /* it has edited something that a rule watches */
@@ -62,6 +62,7 @@ static void take_seat(struct seat *seat)
     turn->recorded = hash.data && text_equal(hash, rule->hash);
     turn->conflict = seat->withdrawn;
     seat->was_edited = hash.data && !turn->recorded;
+    seat->was_skipped = rule->policy->was_invalid;
     if (seat->withdrawn)
         turn_watch(turn, is_any_change);
 }
@@ -131,12 +132,21 @@ static void note_staleness(const struct seat *seat, bool has_lifted_skip)
     turn->notes->items[turn->notes->count - 1].is_correction = is_correction;
 }
 
+/* For a rule that has made its own notes. */
+static void mark_as_corrections(struct notes *notes)
+{
+    VECTOR_EACH(note, notes)
+        note->is_correction = note->reason == REASON_NEEDS_RECREATION;
+}
+
 /* Says what became of the rule. One without a hash says for itself what it has done. */
 static void conclude(const struct seat *seat, bool has_lifted_skip)
 {
     const struct turn *turn = &seat->turn;
     bool reconciling = turn->run->moment == MOMENT_RECONCILE;
 
+    if (has_lifted_skip && !turn->rule->hash.data)
+        mark_as_corrections(turn->notes);
     /* What the rule's earlier form left in the pod would otherwise pass for a conflict. */
     if (reconciling && seat->was_edited)
         turn_note(turn, REASON_NEEDS_RECREATION, "created before this rule was edited");

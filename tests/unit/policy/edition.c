@@ -37,6 +37,32 @@ START_TEST(a_status_speaks_only_for_its_own_generation)
 }
 END_TEST
 
+#define READY(reason, more) "{type: Ready, observedGeneration: 3, reason: " reason more "}"
+#define AWAITING(generation) "{type: AwaitingEdit, observedGeneration: " generation "}"
+
+static const struct {
+    const char *status;
+    bool was_invalid;
+} judgements_of_generation_3[] = {
+    {"{}", false},
+    {"conditions: [" READY("Invalid", "") "]", true},
+    {"conditions: [" READY("Invalid", ", edition: 2") "]", false},
+    {"conditions: [{type: Ready, observedGeneration: 2, reason: Invalid}]", false},
+    {"conditions: [" READY("Enforcing", "") "]", false},
+    {"conditions: [" READY("Enforcing", "") ", " AWAITING("3") "]", true},
+    {"conditions: [" READY("CannotCheck", "") ", " AWAITING("3") "]", true},
+    {"conditions: [" READY("Enforcing", "") ", " AWAITING("2") "]", false},
+};
+
+START_TEST(an_earlier_editions_refusal_lasts_for_the_generation)
+{
+    AUTO(arena) arena = {0};
+    const struct slice *status = parsed(&arena, judgements_of_generation_3[_i].status);
+
+    ck_assert_int_eq(edition_found_invalid(status, 3), judgements_of_generation_3[_i].was_invalid);
+}
+END_TEST
+
 static const struct {
     const char *first, *second;
     bool alike;
@@ -112,6 +138,8 @@ SUITE(edition)
     tcase_add_test(tests, every_default_of_the_crd_is_known);
     tcase_add_loop_test(tests, a_status_speaks_only_for_its_own_generation, 0,
                         COUNT_OF(statuses_of_generation_3));
+    tcase_add_loop_test(tests, an_earlier_editions_refusal_lasts_for_the_generation, 0,
+                        COUNT_OF(judgements_of_generation_3));
     tcase_add_loop_test(tests, only_defaults_and_the_order_of_members_make_no_edit, 0,
                         COUNT_OF(specs));
 }
