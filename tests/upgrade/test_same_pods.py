@@ -98,6 +98,34 @@ def audits_in_place(old, new):
             and without_notes(old, is_audited) == without_notes(new, is_audited))
 
 
+def adds_containers_at_once(old, new):
+    """The old binary added them only when its own output was admitted again."""
+    def rules(result, wanted):
+        return {(policy, rule) for policy, reason, rule, _ in result.notes
+                if reason == wanted and rule.startswith("overlays")}
+
+    def count(result):
+        return json.dumps(result.pod["spec"]).count('"image"')
+
+    return count(new) > count(old) and bool(rules(old, "NoMatch") & rules(new, "Changed"))
+
+
+def with_sorted_volumes(result):
+    result, record = copy.deepcopy(result), parsed_record(result.pod)
+    for entry in record["policies"].values():
+        rules = entry.get("rules", {})
+        rules["addedVolumes"] = sorted(rules.get("addedVolumes", "").split(","))
+    result.pod["metadata"]["annotations"][RECORD] = record
+    return result
+
+
+def lists_volumes_in_order(old, new):
+    """The old binary put last those that another rule had added in another form."""
+    return (all("addedVolumes" in (record_of(each.pod) or "") and parsed_record(each.pod)
+                for each in (old, new))
+            and with_sorted_volumes(old) == with_sorted_volumes(new))
+
+
 def rules_told(result, pattern):
     return {(policy, rule) for policy, rule, line in result.details if re.search(pattern, line)}
 
@@ -242,6 +270,8 @@ INTENDED_CHANGES = {
     "At a size limit, the rule that no longer fits is skipped": is_at_a_size_limit,
     "Labels and annotations are decided once, after the spec": decides_metadata_once,
     "An Audit policy is tried at its own turn": audits_in_place,
+    "A rule that selects only a later rule's container adds its own too": adds_containers_at_once,
+    "The record names a rule's added volumes in the rule's order": lists_volumes_in_order,
     "A pod stays schedulable on its own node": stays_on_its_node,
     "Nothing is mounted under a file": now_skips("^PathTaken: .* under the file"),
     "No new volume leaves a mount without a mount point": now_skips("^ReadOnlyParent"),
