@@ -2,6 +2,7 @@
 #include "cli/input/policy_files.h"
 #include "cli/preview/forecast.h"
 #include "cli/preview/forecast_output.h"
+#include "policy/edition.h"
 
 static const struct option options[] = {
     POLICIES_OPTION,
@@ -58,6 +59,9 @@ static bool plan_cluster(const struct settings *settings, const struct policy_fi
     if (!live_open(&live, &settings->client, error) ||
         !live_policies_read(&live, &installed, error) || !check_namespace(&live, settings, error))
         return false;
+    VECTOR_EACH(file, files)
+        VECTOR_EACH(present, &installed)
+            edition_carry_over(file->policy, *present);
     VECTOR_EACH(name, &settings->removals)
         if (!check_removal(*name, &installed, &planned, error))
             return false;

@@ -66,6 +66,14 @@ void edition_read(struct policy *policy, const struct slice *status, int fallbac
     policy->was_invalid = edition_found_invalid(status, policy->generation);
 }
 
+void edition_carry_over(struct policy *planned, const struct policy *present)
+{
+    if (!text_equal(planned->name, present->name) || planned->spec_digest != present->spec_digest)
+        return;
+    planned->predates_edition = present->predates_edition;
+    planned->was_invalid = present->was_invalid;
+}
+
 static void remove_default(struct draft *draft, struct slice *value, struct text path,
                            const struct slice *usual)
 {

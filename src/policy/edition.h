@@ -33,6 +33,8 @@ bool edition_found_invalid(const struct slice *status, int64_t generation);
 /* Sets the policy's `predates_edition` and `was_invalid` from its stored status. */
 void edition_read(struct policy *policy, const struct slice *status, int fallback);
 
-/* Equal for specs that the API server stores alike, so that applying one over the other is no edit.
- */
+/* If `planned` is `present` again, applying it makes no generation, and the edition stays. */
+void edition_carry_over(struct policy *planned, const struct policy *present);
+
+/* Equal for specs that the server stores alike, so applying one over the other is no edit. */
 uint64_t spec_digest(const struct slice *spec);

@@ -160,6 +160,8 @@ class Revival:
             assert condition(refused, "Ready")["reason"] == "Invalid"
             self.api.create(deployment(name, self.scene.namespace))
         self.scene.wait_available(*self.INVALID)
+        for name in self.INVALID:
+            assert "roll" not in self.planned(name)
 
     def generation(self, name):
         return self.api.get("Deployment", name, self.scene.namespace)["metadata"]["generation"]

@@ -259,17 +259,6 @@ static int compare_effects(const void *left, const void *right)
     return (int)a->action - (int)b->action;
 }
 
-/* Applying a spec that is installed already makes no new generation. */
-static const struct policy *once_applied(const struct policy *planned,
-                                         const struct ruleset *installed)
-{
-    const struct policy *present = ruleset_find(installed, planned->name);
-
-    return present && present->predates_edition && present->spec_digest == planned->spec_digest
-               ? present
-               : planned;
-}
-
 bool forecast_make(struct forecast *forecast, struct live *live, const struct settings *settings,
                    const struct ruleset *installed, const struct ruleset *planned,
                    struct error **error)
@@ -293,7 +282,7 @@ bool forecast_make(struct forecast *forecast, struct live *live, const struct se
         if (!texts_contain(&settings->removals, (*policy)->name))
             ruleset_put(&rules, *policy);
     VECTOR_EACH(policy, &planned->policies) {
-        ruleset_put(&rules, once_applied(*policy, installed));
+        ruleset_put(&rules, *policy);
         VECTOR_PUSH(&forecast->arena, &forecast->tallies, (struct tally){.policy = *policy});
     }
     bool complete = visit_cluster(&forecaster, live, error);
