@@ -48,27 +48,47 @@ static bool check_namespace(struct live *live, const struct settings *settings,
 }
 
 static bool plan_cluster(const struct settings *settings, const struct policy_files *files,
+                         struct live *live, const struct live_policies *installed,
                          struct error **error)
 {
-    AUTO(live) live = {0};
-    AUTO(live_policies) installed = {0};
     AUTO(ruleset) planned = {0};
     AUTO(forecast) forecast = {0};
 
     policy_files_install(files, &planned);
-    if (!live_open(&live, &settings->client, error) ||
-        !live_policies_read(&live, &installed, error) || !check_namespace(&live, settings, error))
+    if (!check_namespace(live, settings, error))
         return false;
     VECTOR_EACH(file, files)
         VECTOR_EACH(present, &installed)
             edition_carry_over(file->policy, *present);
     VECTOR_EACH(name, &settings->removals)
-        if (!check_removal(*name, &installed, &planned, error))
+        if (!check_removal(*name, installed, &planned, error))
             return false;
-    if (!forecast_make(&forecast, &live, settings, &installed.rules, &planned, error))
+    if (!forecast_make(&forecast, live, settings, &installed->rules, &planned, error))
         return false;
     (settings->output == REPORT_JSON ? forecast_print_json : forecast_print)(&forecast);
     return true;
+}
+
+/* The policies are judged by the server's release, but their problems come before its failure. */
+static enum exit_status plan_files(struct settings settings, struct policy_files *files,
+                                   struct error **error)
+{
+    AUTO(live) live = {0};
+    AUTO(live_policies) installed = {0};
+    AUTO(error) *failure = NULL;
+
+    if (live_open(&live, &settings.client, &failure) &&
+        live_policies_read(&live, &installed, &failure) && !settings.kubernetes)
+        settings.kubernetes = live_kubernetes(&live);
+    policy_files_critique(files, settings.kubernetes);
+    enum exit_status status = policy_files_report(files);
+    if (status != EXIT_STATUS_OK)
+        return status;
+    if (!failure)
+        return plan_cluster(&settings, files, &live, &installed, error) ? status
+                                                                        : EXIT_STATUS_USAGE;
+    error_format(error, "%s", failure->message);
+    return EXIT_STATUS_USAGE;
 }
 
 static enum exit_status plan(const struct invocation *invocation, struct error **error)
@@ -81,10 +101,7 @@ static enum exit_status plan(const struct invocation *invocation, struct error *
         return EXIT_STATUS_USAGE;
     }
     policy_files_read(&files, &settings->policies, settings->recursive);
-    enum exit_status status = policy_files_report(&files, settings->kubernetes);
-    if (status == EXIT_STATUS_OK && !plan_cluster(settings, &files, error))
-        status = EXIT_STATUS_USAGE;
-    return status;
+    return plan_files(*settings, &files, error);
 }
 
 const struct command plan_command = {

@@ -240,7 +240,8 @@ static enum exit_status render(const struct invocation *invocation, struct error
     if (!check_usage(settings, error))
         return EXIT_STATUS_USAGE;
     policy_files_read(&files, &settings->policies, settings->recursive);
-    enum exit_status status = policy_files_report(&files, settings->kubernetes);
+    policy_files_critique(&files, settings->kubernetes);
+    enum exit_status status = policy_files_report(&files);
     if (!manifests_read(&arena, &settings->manifests, settings->recursive, &manifests))
         status = EXIT_STATUS_USAGE;
     VECTOR_EACH(manifest, &manifests)

@@ -12,7 +12,7 @@ static const struct option options[] = {
      SETTING(server),
      .help = "Also have the API server judge volumes and overlays, by dry runs of PodTemplates."},
     NAMESPACE_OPTION("Where --server makes its dry runs; by default, the context's namespace."),
-    OFFLINE_KUBERNETES_OPTION,
+    KUBERNETES_OPTION("none in particular"),
     CLIENT_OPTIONS,
     {0},
 };
@@ -60,7 +60,8 @@ static enum exit_status validate(const struct invocation *invocation, struct err
     }
     policy_files_read(&files, &settings->policies, settings->recursive);
     bool judged = !settings->server || ask_server(settings, &files, error);
-    enum exit_status status = policy_files_report(&files, settings->kubernetes);
+    policy_files_critique(&files, settings->kubernetes);
+    enum exit_status status = policy_files_report(&files);
     if (!judged || status == EXIT_STATUS_USAGE)
         return EXIT_STATUS_USAGE;
     print_total(&files);
@@ -71,9 +72,9 @@ const struct command validate_command = {
     .name = "validate",
     .summary = "Check policies, and name the file, line and field of each problem.",
     .synopsis = "-p POLICIES [flags]",
-    .details = "It needs no cluster. A field of a volume or an overlay that it doesn't know is a "
-               "warning,\n"
-               "since a newer API server may know it. Add --server for that server's verdict.\n",
+    .details = "It needs no cluster. A field of a volume or an overlay that it doesn't know is a\n"
+               "warning, since a newer API server may know it. So is one that the release of\n"
+               "--kubernetes-version lacks by default. Add --server for a server's own verdict.\n",
     .options = options,
     .settings_size = sizeof(struct settings),
     .run = validate,

@@ -1,5 +1,6 @@
 #include "pod/arrival.h"
 
+#include "base/names.h"
 #include "pod/containers.h"
 #include "pod/defaults.h"
 #include "pod/limit_range.h"
@@ -22,7 +23,7 @@ static bool give_amount(struct draft *draft, struct slice *owner, enum bound bou
 
 static bool is_main(struct text resource)
 {
-    return text_is(resource, "cpu") || text_is(resource, "memory");
+    return name_index(main_resources, resource) >= 0;
 }
 
 static bool is_huge_pages(struct text resource)

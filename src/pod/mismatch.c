@@ -23,7 +23,8 @@ static bool check(void *context, const struct visit *visit)
     if (visit->field && !has_type(visit->field, visit->value))
         VECTOR_PUSH(search->arena, &search->found,
                     (struct mismatch){arena_copy(search->arena, visit->path), visit->value,
-                                      schema_json_type(visit->field)});
+                                      schema_json_type(visit->field),
+                                      visit->field->type == SCHEMA_IntOrString});
     return true;
 }
 

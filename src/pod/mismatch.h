@@ -4,10 +4,13 @@
 #include "base/vector.h"
 #include "pod/schema.h"
 
+#define MUST_BE_A_PORT "must be a number or a port's name"
+
 struct mismatch {
     struct text path; /* a map's key is written as ["key"] */
     const struct slice *value;
     enum slice_type wanted;
+    bool is_port; /* for which a number will do as well as a string */
 };
 
 struct mismatches {

@@ -4,11 +4,6 @@
 
 #include <ctype.h>
 
-enum {
-    /* No valid key is as long, and paths end up in a policy's status. */
-    LONGEST_KEY = 320
-};
-
 struct walk {
     struct buffer path;
     pod_visitor *visitor;
@@ -20,27 +15,40 @@ static bool is_plain(struct text key)
     for (size_t i = 0; i < key.length; i++)
         if (!isalnum((unsigned char)key.data[i]))
             return false;
-    return key.length && key.length <= LONGEST_KEY;
+    return key.length && key.length <= LONGEST_QUOTED_NAME;
 }
 
-static void add_step(struct buffer *path, const struct schema *holder, const struct slice *item,
-                     size_t index)
+/* No valid key is as long, and paths end up in a policy's status. */
+static void add_key(struct buffer *path, struct text key)
 {
-    if (holder->form == FORM_LIST) {
-        buffer_printf(path, "[%zu]", index);
-    } else if (holder->form == FORM_ONE && is_plain(item->key)) {
-        buffer_printf(path, "%s%.*s", path->length ? "." : "", TEXT_ARGS(item->key));
-    } else {
-        buffer_add_byte(path, '[');
-        escape_json(path, text_truncate(item->key, LONGEST_KEY));
-        buffer_add_byte(path, ']');
-    }
+    buffer_add_byte(path, '[');
+    escape_json(path, text_truncate(key, LONGEST_QUOTED_NAME));
+    buffer_add_byte(path, ']');
 }
 
-static void descend(struct walk *walk, const struct schema *holder, const struct schema *field,
+void path_add_member(struct buffer *path, struct text name)
+{
+    if (is_plain(name))
+        buffer_printf(path, "%s%.*s", path->length ? "." : "", TEXT_ARGS(name));
+    else
+        add_key(path, name);
+}
+
+void path_add_item(struct buffer *path, const struct schema *holder, const struct slice *item,
+                   size_t index)
+{
+    if (item->parent->type == SLICE_ARRAY)
+        buffer_printf(path, "[%zu]", index);
+    else if (holder && holder->form == FORM_MAP)
+        add_key(path, item->key);
+    else
+        path_add_member(path, item->key);
+}
+
+static void descend(struct walk *walk, const struct visit *outer, const struct schema *field,
                     const struct slice *value)
 {
-    struct visit visit = {value, field, holder, buffer_text(&walk->path)};
+    struct visit visit = {value, field, outer, buffer_text(&walk->path)};
     size_t index = 0;
 
     if (!value || value->type == SLICE_NULL || (field && field->type == SCHEMA_FieldsV1))
@@ -48,8 +56,8 @@ static void descend(struct walk *walk, const struct schema *holder, const struct
     if (!walk->visitor(walk->context, &visit) || !field || value->type != schema_json_type(field))
         return;
     SLICE_EACH(item, value) {
-        add_step(&walk->path, field, item, index++);
-        descend(walk, field, schema_item(field, item), item);
+        path_add_item(&walk->path, field, item, index++);
+        descend(walk, &visit, schema_item(field, item), item);
         walk->path.length = visit.path.length;
     }
 }

@@ -1,14 +1,22 @@
 /* Visiting each value in a pod, or in a part of one, with its field and its path. */
 #pragma once
 
+#include "base/buffer.h"
 #include "pod/schema.h"
 
 struct visit {
     const struct slice *value;
-    const struct schema *field;  /* NULL if the schema lacks it */
-    const struct schema *holder; /* the field of what holds the value; NULL at the start */
-    struct text path;            /* valid during the call. A map's key is written as ["key"]. */
+    const struct schema *field; /* NULL if the schema lacks it */
+    const struct visit *outer;  /* the visit to what holds the value; NULL at the start */
+    struct text path;           /* valid during this visit's own call */
 };
+
+/* Appends a field as .name, or as ["name"] if it is odd. */
+void path_add_member(struct buffer *path, struct text name);
+
+/* Appends the step to an item: [0] in a list, ["key"] in a map. `holder` may be NULL. */
+void path_add_item(struct buffer *path, const struct schema *holder, const struct slice *item,
+                   size_t index);
 
 /* Returns whether to go on to what the value holds. */
 typedef bool pod_visitor(void *context, const struct visit *visit);

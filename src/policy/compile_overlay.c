@@ -59,7 +59,7 @@ static const struct refusal container_security_refusals[] = {
 };
 
 /* Other tools read these as "delete" and as directives. They may come to mean that here too. */
-static void refuse_reserved_forms(struct field field)
+static void refuse_reserved_forms(struct field field, const struct schema *schema)
 {
     size_t index = 0;
 
@@ -70,7 +70,8 @@ static void refuse_reserved_forms(struct field field)
         if (is_directive)
             field_problem(field_entry(field, item), "keys that start with '$' are reserved");
         else if (item->type == SLICE_NULL || slice_is_collection(item))
-            refuse_reserved_forms(field_child(field, index, item));
+            refuse_reserved_forms(field_child(field, schema, index, item),
+                                  schema_item(schema, item));
         index++;
     }
 }
@@ -179,7 +180,7 @@ static struct fragment compile_part(struct field part, const struct schema *sche
     struct fragment fragment = fragment_compile(part, schema);
 
     if (!fragment.written || fragment.written->raw.length <= FRAGMENT_MOST_BYTES)
-        refuse_reserved_forms(part);
+        refuse_reserved_forms(part, schema);
     refuse_fields(part, refusals);
     return fragment;
 }

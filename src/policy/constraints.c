@@ -8,6 +8,8 @@
 enum {
     LONGEST_PORT_NAME = 15,
     LONGEST_DATA_KEY = 253,
+    LONGEST_SYSCTL = 253,
+    IPV4_PARTS = 4,
     LARGEST_MODE = 0777,
     LARGEST_WEIGHT = 100,
     SHORTEST_TOKEN_SECONDS = 600,
@@ -92,6 +94,43 @@ static const char *field_path_fault(struct text path)
            "metadata.labels['KEY']";
 }
 
+/* Unlike inet_pton(), the server takes leading zeros. */
+static bool is_ipv4(struct text address)
+{
+    size_t parts = 0;
+    int64_t number;
+
+    for (struct text part; text_split(&address, '.', &part); parts++)
+        if (!text_to_integer(part, &number) || number < 0 || number > UINT8_MAX)
+            return false;
+    return parts == IPV4_PARTS;
+}
+
+static const char *address_fault(struct text address)
+{
+    AUTO_FREE char *copy = text_copy(address);
+    bool may_be_ipv6 = strchr(copy, ':') != strrchr(copy, ':') &&
+                       strspn(copy, "0123456789abcdefABCDEF:.") == address.length;
+
+    return may_be_ipv6 || is_ipv4(address) ? NULL : "must be an IP address, such as 192.0.2.1";
+}
+
+static const char *signal_fault(struct text name)
+{
+    return text_starts_with(name, text_of("SIG")) ? NULL : "must be a signal, such as SIGTERM";
+}
+
+static const char *sysctl_fault(struct text name)
+{
+    AUTO_FREE char *copy = text_copy(name);
+
+    if (name.length <= LONGEST_SYSCTL &&
+        strspn(copy, "abcdefghijklmnopqrstuvwxyz0123456789-_./") == name.length &&
+        !matches_one_of(name, NAMES(".*", "*.", "*..*", "/*", "*/", "*//*")))
+        return NULL;
+    return "must be a sysctl's name, such as net.core.somaxconn";
+}
+
 /* clang-format off */
 #define ROW(field, ...) [SCHEMA_##field] = {__VA_ARGS__}
 #define REQUIRED .is_required = true
@@ -143,7 +182,7 @@ static const struct constraint constraints[SCHEMA_COUNT] = {
     ROW(HTTPGetAction_scheme, ONE_OF("HTTP", "HTTPS")),
     ROW(HTTPHeader_name, REQUIRED),
     ROW(HostAlias_hostnames, .fault = dns_subdomain_fault),
-    ROW(HostAlias_ip, REQUIRED),
+    ROW(HostAlias_ip, REQUIRED, .fault = address_fault),
     ROW(HostPathVolumeSource_path, REQUIRED, .fault = descending_path_fault),
     ROW(HostPathVolumeSource_type, ONE_OF("DirectoryOrCreate", "Directory", "FileOrCreate", "File",
                                           "Socket", "CharDevice", "BlockDevice")),
@@ -156,6 +195,7 @@ static const struct constraint constraints[SCHEMA_COUNT] = {
         ONE_OF("In", "NotIn", "Exists", "DoesNotExist")),
     ROW(LabelSelectorRequirement_values, .fault = label_value_fault),
     ROW(LabelSelector_matchLabels, LABELS),
+    ROW(Lifecycle_stopSignal, .fault = signal_fault),
     ROW(NFSVolumeSource_path, REQUIRED),
     ROW(NFSVolumeSource_server, REQUIRED),
     ROW(NodeSelectorRequirement_key, REQUIRED, .fault = label_key_fault),
@@ -175,6 +215,7 @@ static const struct constraint constraints[SCHEMA_COUNT] = {
     ROW(PodAffinityTerm_namespaces, .fault = dns_label_fault),
     ROW(PodAffinityTerm_topologyKey, REQUIRED, .fault = label_key_fault),
     ROW(PodDNSConfigOption_name, REQUIRED),
+    ROW(PodDNSConfig_nameservers, .fault = address_fault),
     ROW(PodOS_name, REQUIRED, ONE_OF("linux", "windows")),
     ROW(PodReadinessGate_conditionType, REQUIRED, .fault = label_key_fault),
     ROW(PodResourceClaim_name, REQUIRED, .fault = dns_label_fault),
@@ -219,7 +260,8 @@ static const struct constraint constraints[SCHEMA_COUNT] = {
     ROW(ServiceAccountTokenProjection_expirationSeconds,
         .range = {SHORTEST_TOKEN_SECONDS, (int64_t)UINT32_MAX + 1}),
     ROW(ServiceAccountTokenProjection_path, REQUIRED, .fault = relative_path_fault),
-    ROW(Sysctl_name, REQUIRED),
+    ROW(SleepAction_seconds, FROM(0)),
+    ROW(Sysctl_name, REQUIRED, .fault = sysctl_fault),
     ROW(TCPSocketAction_port, REQUIRED, PORT, .fault = port_name_fault),
     ROW(Toleration_effect, ONE_OF("NoSchedule", "PreferNoSchedule", "NoExecute")),
     ROW(Toleration_key, .fault = label_key_fault),

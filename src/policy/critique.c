@@ -25,7 +25,7 @@ static const char *why_pointless(const struct overlay *overlay, const struct vis
     const struct schema *field = visit->field;
     bool is_empty = slice_is_collection(visit->value) && !slice_first(visit->value);
 
-    if (!field || !visit->holder || visit->holder->form == FORM_MAP)
+    if (!field || !visit->outer || visit->outer->field->form == FORM_MAP)
         return NULL;
     if (is_empty && field->form != FORM_ONE && overlay->on_conflict != ON_CONFLICT_SKIP)
         return NO_EFFECT "it adds nothing, and an overlay removes nothing";
@@ -37,9 +37,8 @@ static const char *why_pointless(const struct overlay *overlay, const struct vis
         overlay->containers.types == CONTAINER_SIDECAR)
         return NO_EFFECT "every sidecar has this, and Keep leaves it";
     if (is_dropped(field, visit->value))
-        return "changes no pod, but only holds off later rules: it is the same as no value, and "
-               "Keep "
-               "leaves a pod's own; use Overwrite";
+        return "Kubernetes treats this value as unset, so with Keep it only stops later rules "
+               "from setting the field; to clear a pod's own value, use Overwrite";
     return NULL;
 }
 
@@ -92,8 +91,9 @@ static void critique_rule(struct critique *critique, const struct slice *rule)
         critique_part(critique, pod_spec_schema, rule, "pod");
         critique_part(critique, container_schema, rule, "container");
     }
-    if (!overlay->pod.written && !overlay->container.written &&
-        !overlay->rule.policy->problems.count)
+    bool is_explained =
+        overlay->rule.policy->problems.count || critique->found.counts[OBJECTION_POINTLESS];
+    if (!overlay->pod.written && !overlay->container.written && !is_explained)
         note_pointless(critique, "", "the rule gives a pod nothing");
     if (excludes_every_name(&overlay->containers))
         note_pointless(critique, ".containerSelector", "excludeNames rules out every container");
@@ -115,8 +115,7 @@ static bool is_within(struct text path, struct text outer)
            (path.length == outer.length || strchr(".[", path.data[outer.length]));
 }
 
-/* A problem with a rule as a whole, which is how a server reports a bad quantity, covers nothing.
- */
+/* A server reports a bad quantity as a problem with the whole rule, which covers nothing. */
 static bool is_covered(const struct critique *critique, struct text path)
 {
     VECTOR_EACH(problem, &critique->overlay->rule.policy->problems)
@@ -142,7 +141,7 @@ struct objections policy_critique(struct arena *arena, const struct policy *poli
         critique_rule(&critique, source_of(rule, resource));
         VECTOR_EACH(objection, &critique.found)
             if (!is_covered(&critique, objection->path))
-                objection_add(&news, objection->kind, objection->path, "%s", objection->cause.data);
+                objection_keep(&news, objection);
     }
     return news;
 }

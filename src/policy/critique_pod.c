@@ -1,25 +1,32 @@
 #include "policy/critique_pod.h"
 
+#include "pod/defaults.h"
 #include "pod/quantity.h"
 #include "pod/walk.h"
 #include "policy/constraints.h"
+#include "policy/gates.h"
 #include "policy/relations.h"
 #include "policy/spelling.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-static void check_unknown(struct objections *found, const struct visit *visit)
+/* That of pod/schema_table.h. */
+#define SCHEMA_RELEASE "1.34"
+
+static void check_unknown(struct objections *found, const struct visit *visit,
+                          const struct schema *holder)
 {
     AUTO(arena) scratch = {0};
-    const char *meant = name_resembling(member_names(&scratch, visit->holder), visit->value->key);
+    const char *meant = name_resembling(member_names(&scratch, holder), visit->value->key);
 
     if (meant)
         objection_add(found, OBJECTION_UNKNOWN, visit->path, "unknown field; did you mean \"%s\"?",
                       meant);
     else
         objection_add(found, OBJECTION_UNKNOWN, visit->path,
-                      "unknown field; only a newer API server may know it");
+                      "unknown field in Kubernetes " SCHEMA_RELEASE
+                      "; a later release may have it");
 }
 
 static void check_quantity(struct objections *found, const struct visit *visit)
@@ -86,7 +93,7 @@ static bool is_empty(const struct slice *value)
 static void check_object(struct objections *found, const struct visit *visit)
 {
     SCHEMA_EACH(member, visit->field)
-        if (visit->holder && constraint_of(member)->is_required &&
+        if (visit->outer && constraint_of(member)->is_required &&
             is_empty(slice_find(visit->value, member->name))) {
             AUTO_FREE char *path = xasprintf("%.*s.%s", TEXT_ARGS(visit->path), member->name.data);
             objection_add(found, OBJECTION_INVALID, text_of(path), "is required");
@@ -94,14 +101,32 @@ static void check_object(struct objections *found, const struct visit *visit)
     check_relations(found, visit);
 }
 
-static bool check(void *found, const struct visit *visit)
+/* Nothing is said within a field that comes as late. */
+static void check_gate(struct objections *found, const struct visit *visit)
 {
-    const struct schema *field = visit->field, *holder = visit->holder;
+    found->since = first_release_with_value(visit);
+    if (found->since <= first_release_with_place(visit->outer) ||
+        is_dropped(visit->field, visit->value))
+        return;
+    if (found->since == NO_RELEASE_YET)
+        objection_add(found, OBJECTION_GATED, visit->path,
+                      "needs a feature gate that is off by default");
+    else
+        objection_add(found, OBJECTION_GATED, visit->path,
+                      "Kubernetes has this by default only from 1.%d", found->since);
+}
+
+static bool check(void *context, const struct visit *visit)
+{
+    const struct schema *field = visit->field, *holder = visit->outer ? visit->outer->field : NULL;
+    struct objections *found = context;
 
     if (!field) {
-        check_unknown(found, visit);
+        check_unknown(found, visit, holder);
         return false;
     }
+    check_gate(found, visit);
+    found->since = first_release_with_place(visit);
     if (field->form != FORM_ONE)
         return true;
     bool is_entry = holder && holder->form != FORM_ONE;

@@ -1,8 +1,8 @@
 #include "policy/field.h"
 
 #include "pod/mismatch.h"
+#include "pod/walk.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 
 enum {
@@ -69,17 +69,19 @@ struct field field_entry(struct field map, const struct slice *member)
 
 struct field field_given(struct field object, const struct slice *member)
 {
-    bool plain = member->key.length && member->key.length <= LONGEST_QUOTED_NAME;
-
-    for (size_t i = 0; plain && i < member->key.length; i++)
-        plain = isalnum((unsigned char)member->key.data[i]);
-    return plain ? named_child(object, member->key, member) : field_entry(object, member);
+    return field_child(object, NULL, 0, member);
 }
 
-struct field field_child(struct field collection, size_t index, const struct slice *item)
+struct field field_child(struct field collection, const struct schema *schema, size_t index,
+                         const struct slice *item)
 {
-    return collection.value->type == SLICE_OBJECT ? field_given(collection, item)
-                                                  : field_element(collection, index, item);
+    AUTO(buffer) path = {0};
+
+    buffer_add_text(&path, collection.path);
+    path_add_item(&path, schema, item, index);
+    collection.value = item;
+    collection.path = arena_copy(collection.scratch, buffer_text(&path));
+    return collection;
 }
 
 bool field_require(struct field field)
@@ -131,9 +133,13 @@ void field_check_types(struct field field, const struct schema *schema)
 {
     struct mismatches found = find_mismatches(field.scratch, schema, field.value, field.path);
 
-    VECTOR_EACH(mismatch, &found)
-        field_has_type((struct field){field.policy, field.scratch, mismatch->value, mismatch->path},
-                       mismatch->wanted);
+    VECTOR_EACH(mismatch, &found) {
+        struct field wrong = {field.policy, field.scratch, mismatch->value, mismatch->path};
+        if (mismatch->is_port)
+            field_problem(wrong, MUST_BE_A_PORT);
+        else
+            field_has_type(wrong, mismatch->wanted);
+    }
 }
 
 struct fields field_list(struct field field, size_t most)

@@ -45,8 +45,9 @@ struct field field_element(struct field list, size_t index, const struct slice *
 struct field field_given(struct field object, const struct slice *member);
 struct field field_entry(struct field map, const struct slice *member);
 
-/* The item at `index` of an object or of a list. */
-struct field field_child(struct field collection, size_t index, const struct slice *item);
+/* The item at `index` of an object, a map or a list, whose `schema` may be NULL. */
+struct field field_child(struct field collection, const struct schema *schema, size_t index,
+                         const struct slice *item);
 
 /* Both are false for an absent field, which is a problem only to the first. */
 bool field_require(struct field field);

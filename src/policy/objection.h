@@ -5,15 +5,17 @@
 
 enum objection_kind {
     OBJECTION_UNREADABLE, /* no server can decode it */
-    OBJECTION_INVALID,    /* each release that we know refuses it */
+    OBJECTION_INVALID,    /* each release that we know, and that has the field, refuses it */
     OBJECTION_UNKNOWN,    /* the schema lacks the field, but a newer server may have it */
     OBJECTION_POINTLESS,  /* it is accepted, but can't do what its author meant */
+    OBJECTION_GATED,      /* releases before `since` lack it by default */
     OBJECTION_KIND_COUNT,
 };
 
 struct objection {
     enum objection_kind kind;
     struct text path, cause; /* terminated */
+    int since; /* the first minor release that has the field by default; 0 if all do */
 };
 
 /* Start from `struct objections found = {.arena = arena}`. */
@@ -21,8 +23,12 @@ struct objections {
     VECTOR_FIELDS(struct objection);
     struct arena *arena;
     size_t counts[OBJECTION_KIND_COUNT];
+    int since; /* for those that are added next */
 };
 
 /* Copies the path. Past a few hundred of one kind, it adds no more of that kind. */
 void objection_add(struct objections *found, enum objection_kind kind, struct text path,
                    const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* The same for one that lives in the same arena already. */
+void objection_keep(struct objections *found, const struct objection *objection);

@@ -1,7 +1,11 @@
 #include "policy/relations.h"
 
+#include "base/map.h"
 #include "base/names.h"
 #include "pod/resources.h"
+#include "policy/gates.h"
+
+#include <math.h>
 
 static void refuse(struct objections *found, const struct visit *object, const char *member,
                    const char *cause)
@@ -21,23 +25,99 @@ static bool member_is(const struct visit *object, const char *member, const char
     return text_is(slice_get_string(object->value, member), word);
 }
 
+/* A server that lacks one of them drops it, and so may accept the rest. */
+static size_t count_alternatives(struct objections *found, const struct visit *object)
+{
+    size_t given = 0;
+
+    SCHEMA_EACH(member, object->field)
+        if (schema_json_type(member) == SLICE_OBJECT && slice_find(object->value, member->name)) {
+            given++;
+            if (first_release_with_field(member) > found->since)
+                found->since = first_release_with_field(member);
+        }
+    return given;
+}
+
 /* Each member that is an object is one alternative. So may be any that the schema lacks. */
 static void check_alternatives(struct objections *found, const struct visit *object)
 {
     AUTO(buffer) names = {0};
-    size_t given = 0;
 
     SLICE_EACH(member, object->value)
         if (!schema_member(object->field, member->key))
             return;
     SCHEMA_EACH(member, object->field)
-        if (schema_json_type(member) == SLICE_OBJECT) {
-            given += slice_find(object->value, member->name) != NULL;
+        if (schema_json_type(member) == SLICE_OBJECT)
             buffer_printf(&names, "%s%s", names.length ? ", " : "", member->name.data);
-        }
-    if (given != 1)
+    if (count_alternatives(found, object) != 1)
         objection_add(found, OBJECTION_INVALID, object->path, "must have exactly one of %s",
                       buffer_string(&names));
+}
+
+/* One with no source is an emptyDir. */
+static void check_volume(struct objections *found, const struct visit *volume)
+{
+    size_t sources = 0;
+
+    if (count_alternatives(found, volume) < 2)
+        return;
+    SLICE_EACH(member, volume->value) {
+        const struct schema *field = schema_member(volume->field, member->key);
+        if (field && member->type == SLICE_OBJECT && sources++)
+            refuse(found, volume, field->name.data,
+                   "a volume has one source, and this has another");
+    }
+}
+
+static void check_probe(struct objections *found, const struct visit *probe)
+{
+    if (probe->field != &schemas[SCHEMA_Container_readinessProbe] &&
+        slice_integer(slice_get(probe->value, "successThreshold"), 1) > 1)
+        refuse(found, probe, "successThreshold", "must be 1, except in a readiness probe");
+    check_alternatives(found, probe);
+}
+
+static void check_port_names(struct objections *found, const struct visit *container)
+{
+    AUTO(map) seen = {0};
+    size_t index = 0;
+
+    SLICE_EACH(port, slice_get(container->value, "ports")) {
+        struct text name = slice_get_string(port, "name");
+        if (name.length && map_find(&seen, name)) {
+            AUTO_FREE char *member = xasprintf("ports[%zu].name", index);
+            refuse(found, container, member, "is the name of an earlier port too");
+        } else if (name.length) {
+            map_insert(&seen, name);
+        }
+        index++;
+    }
+}
+
+static void check_privilege(struct objections *found, const struct visit *context)
+{
+    const struct slice *escalation = slice_get(context->value, "allowPrivilegeEscalation");
+
+    if (slice_is_true(slice_get(context->value, "privileged")) &&
+        slice_is(escalation, SLICE_BOOLEAN) && !slice_is_true(escalation))
+        refuse(found, context, "allowPrivilegeEscalation",
+               "can't be false in a privileged container");
+}
+
+static void check_field_reference(struct objections *found, const struct visit *reference)
+{
+    struct text path = slice_get_string(reference->value, "fieldPath");
+    bool is_variable = reference->field == &schemas[SCHEMA_EnvVarSource_fieldRef];
+
+    if (is_variable && name_index(NAMES("metadata.labels", "metadata.annotations"), path) >= 0)
+        refuse(found, reference, "fieldPath",
+               "must name one key in a variable, such as metadata.labels['KEY']");
+    if (!is_variable &&
+        name_index(NAMES("spec.nodeName", "spec.serviceAccountName", "status.hostIP",
+                         "status.hostIPs", "status.podIP", "status.podIPs"),
+                   path) >= 0)
+        refuse(found, reference, "fieldPath", "is only for variables; a volume can have metadata");
 }
 
 static void check_variable(struct objections *found, const struct visit *variable)
@@ -85,19 +165,58 @@ static void check_profile(struct objections *found, const struct visit *profile)
                is_named ? "needs the type Localhost" : "is required with the type Localhost");
 }
 
+static bool is_extended(struct text resource)
+{
+    return text_matches_glob(resource, text_of("*/*")) &&
+           !text_matches_glob(resource, text_of("*kubernetes.io/*"));
+}
+
+static const char *limit_fault(const struct slice *limit)
+{
+    bool has_fraction = fmod(amount_of(limit), 1000) > 0;
+
+    return has_fraction && is_extended(limit->key) ? "must be a whole number" : NULL;
+}
+
+static const char *request_fault(const struct slice *request, const struct slice *limit)
+{
+    bool is_exact =
+        is_extended(request->key) || text_starts_with(request->key, text_of("hugepages-"));
+
+    if (amount_of(request) > amount_of(limit))
+        return "must not be above its limit";
+    if (is_exact && request->type != SLICE_NULL &&
+        (!limit || amount_of(request) < amount_of(limit)))
+        return "needs a limit of the same amount, as this resource can't be overcommitted";
+    return NULL;
+}
+
+static void refuse_amount(struct objections *found, const struct visit *resources,
+                          const struct slice *amount, const char *fault)
+{
+    AUTO(buffer) member = {0};
+
+    if (!fault)
+        return;
+    buffer_add_text(&member, amount->parent->key);
+    path_add_item(&member, &schemas[SCHEMA_ResourceRequirements_limits], amount, 0);
+    refuse(found, resources, buffer_string(&member), fault);
+}
+
 static void check_amounts(struct objections *found, const struct visit *resources)
 {
     const struct slice *limits = slice_get(resources->value, "limits");
 
+    SLICE_EACH(limit, limits)
+        refuse_amount(found, resources, limit, limit_fault(limit));
     SLICE_EACH(request, slice_get(resources->value, "requests"))
-        if (amount_of(request) > amount_of(slice_find(limits, request->key))) {
-            AUTO_FREE char *member = xasprintf("requests[\"%.*s\"]", NAME_ARGS(request->key));
-            refuse(found, resources, member, "must not be above its limit");
-        }
+        refuse_amount(found, resources, request,
+                      request_fault(request, slice_find(limits, request->key)));
 }
 
 static void (*const checks[SCHEMA_COUNT])(struct objections *, const struct visit *) = {
     [SCHEMA_AppArmorProfile] = check_profile,
+    [SCHEMA_Container] = check_port_names,
     [SCHEMA_DownwardAPIVolumeFile] = check_alternatives,
     [SCHEMA_EnvFromSource] = check_alternatives,
     [SCHEMA_EnvVar] = check_variable,
@@ -105,10 +224,13 @@ static void (*const checks[SCHEMA_COUNT])(struct objections *, const struct visi
     [SCHEMA_LabelSelectorRequirement] = check_requirement,
     [SCHEMA_LifecycleHandler] = check_alternatives,
     [SCHEMA_NodeSelectorRequirement] = check_requirement,
-    [SCHEMA_Probe] = check_alternatives,
+    [SCHEMA_ObjectFieldSelector] = check_field_reference,
+    [SCHEMA_Probe] = check_probe,
     [SCHEMA_ResourceRequirements] = check_amounts,
     [SCHEMA_SeccompProfile] = check_profile,
+    [SCHEMA_SecurityContext] = check_privilege,
     [SCHEMA_Toleration] = check_toleration,
+    [SCHEMA_Volume] = check_volume,
     [SCHEMA_VolumeMount] = check_mount,
 };
 

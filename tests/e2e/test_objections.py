@@ -7,9 +7,10 @@ import re
 import pytest
 import yaml
 
-from support import ROOT, ApiError, container, pod, podmutator, policy, workload
+from support import ROOT, ApiError, ControlPlane, container, pod, podmutator, policy, workload
 from support.commands import TIER, succeed
 
+SCHEMA_RELEASE = re.search(r"Kubernetes 1\.\d+", (ROOT / "src/pod/schema_table.h").read_text())[0]
 ABSENT = object()
 WRONG = {str: ["../Not Valid=", ""], int: [-1, 0, 70000], dict: [], list: [[]]}
 MAPS = {"nodeSelector", "matchLabels", "labels", "annotations", "limits"}
@@ -124,13 +125,14 @@ def test_one_run_gives_errors_and_warnings_with_their_places(save):
     ({"pod": {"affinity": {"nodeAfinity": {}}}}, "pod.affinity.nodeAfinity", '"nodeAffinity"?'),
     ({"pod": {"volumes": [{"name": "v", "emptyDir": {"Medium": "Memory"}}]}},
      "pod.volumes[0].emptyDir.Medium", 'did you mean "medium"?'),
-    ({"pod": {"turbo": True}}, "pod.turbo", "only a newer API server may know it"),
+    ({"pod": {"turbo": True}}, "pod.turbo", f"unknown field in {SCHEMA_RELEASE};"),
     ({"container": {"image": "a"}}, "container.image", "use Overwrite"),
-    ({"container": {"tty": False}}, "container.tty", "the same as no value"),
+    ({"container": {"tty": False}}, "container.tty", "treats this value as unset"),
     ({"onConflict": "Overwrite", "pod": {"hostname": "a", "tolerations": []}}, "pod.tolerations",
      "an overlay removes nothing"),
     ({"pod": {"volumes": [{"name": "v", "emptyDir": {"sizeLimit": "Gi"}}]}},
      "pod.volumes[0].emptyDir.sizeLimit", "reads it as 0"),
+    ({"onConflict": "Overwrite", "container": {"args": []}}, "container.args", "adds nothing"),
     ({}, "", "gives a pod nothing"),
     ({"container": {"tty": True}, "containerSelector": {"names": ["a*b"], "excludeNames": ["a*"]}},
      "containerSelector", "rules out every container"),
@@ -138,6 +140,134 @@ def test_one_run_gives_errors_and_warnings_with_their_places(save):
 def test_a_warning_leaves_a_policy_valid(save, parts, field, cause):
     status, [said] = said_by_validate(save, overlay(**parts))
     assert (status, said[1]) == (0, field) and said[2].startswith("warning: ") and cause in said[2]
+
+
+@pytest.mark.parametrize("parts, field, cause", [
+    ({"container": {"livenessProbe": {"tcpSocket": {"port": True}}}},
+     "container.livenessProbe.tcpSocket.port", "must be a number or a port's name"),
+    ({"pod": {"nodeSelector": {"a": None}}}, 'pod.nodeSelector["a"]', "null is reserved"),
+])
+def test_an_error_names_its_field_and_what_is_wanted(save, parts, field, cause):
+    status, [said] = said_by_validate(save, overlay(**parts))
+    assert (status, said[1]) == (1, field) and said[2].startswith(cause)
+
+
+def overlays_in(name):
+    """Those of a file in tests/policies, in one policy."""
+    rules = yaml.safe_load((ROOT / f"tests/policies/{name}.yaml").read_text())
+    return policy("a", overlays=[{"name": key, **rule} for key, rule in rules.items()])
+
+
+def rules_named(manifest, result, warned):
+    """The names of the overlays that got a warning, or else an error, once for each."""
+    return [manifest["spec"]["overlays"][int(number)]["name"] for number, rest in
+            re.findall(r": spec\.overlays\[(\d+)\](.*)", result.stderr)
+            if (": warning: " in rest) == warned]
+
+
+def test_validate_and_the_server_refuse_the_same_overlays(control_plane, save):
+    manifest = overlays_in("foreseen")
+    bad = [each["name"] for each in manifest["spec"]["overlays"] if each["name"].startswith("bad")]
+    assert rules_named(manifest, podmutator("validate", "-p", save(manifest)), False) == bad
+    judged = podmutator("validate", "-p", save(manifest), "--server",
+                        f"--kubeconfig={control_plane.kubeconfig}")
+    assert set(rules_named(manifest, judged, False)) == set(bad)
+
+
+@pytest.fixture(scope="module")
+def plain_server():
+    """With its release's own gates, which the usual cluster adds to."""
+    with ControlPlane(gates={}) as server:
+        yield server
+
+
+def test_a_named_release_is_warned_of_what_its_server_lacks(plain_server, save):
+    manifest = overlays_in("gated")
+    path, server = save(manifest), f"--kubeconfig={plain_server.kubeconfig}"
+    named = succeed("validate", "-p", path, f"--kubernetes-version=1.{plain_server.minor_version}")
+    lacking = set(rules_named(manifest, podmutator("validate", "-p", path, "--server", server),
+                              False))
+    assert lacking and sorted(rules_named(manifest, named, True)) == sorted(lacking)
+    assert named.stderr in succeed("plan", "-p", path, server).stderr
+    assert succeed("validate", "-p", path).stderr == ""
+    assert succeed("validate", "-p", path, "--kubernetes-version=1.99").stderr == ""
+
+
+@pytest.mark.parametrize("spec", [
+    {"containers": [container(securityContext={"procMount": "default"})]},
+    {"containers": [container(resizePolicy=[{"resourceName": "CPU"}])]},
+    {"securityContext": {"supplementalGroupsPolicy": "strict"}},
+    {"resources": {"requests": {"cpu": "2"}, "limits": {"cpu": "1"}}},
+    {"resourceClaims": [{"name": "A_b"}]},
+    {"volumes": [{"name": "v", "emptyDir": {}, "image": {"reference": "a"}}]},
+])
+def test_a_bad_value_behind_a_gate_fails_only_where_the_gate_is_on(plain_server, save, spec):
+    web = pod("web", "shop", **spec)
+    command = ("render", "-p", save(TIER), "-f", save(web))
+    assert ": warning: " in succeed(*command).stderr
+    named = podmutator(*command, f"--kubernetes-version=1.{plain_server.minor_version}")
+    assert named.returncode == (0 if stored(plain_server.api, web["spec"]) else 2)
+
+
+def claim_template(storage):
+    return {"metadata": {"name": "data"}, "spec": {
+        "accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": storage}}}}
+
+
+def limit_range(namespace, **limit):
+    return {"apiVersion": "v1", "kind": "LimitRange",
+            "metadata": {"name": "a", "namespace": namespace},
+            "spec": {"limits": [{"type": "Container", **limit}]}}
+
+
+def test_render_takes_what_the_server_takes(api, namespace, save):
+    replaced = {"hostname": "A_b", "subdomain": "a.b",
+                "volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": ""}}]}
+    for each in (limit_range(namespace, min={"cpu": "-1"}),
+                 workload("StatefulSet", "db", namespace, pod_spec=replaced,
+                          volumeClaimTemplates=[claim_template("1Gi")])):
+        api.create(each, dry_run=True)
+        succeed("render", "-p", save(TIER), "-f", save(each))
+
+
+def test_a_limit_range_can_give_a_pod_the_limit_that_it_needs(api, namespace, save):
+    gpu = {"example.com/gpu": "1"}
+    limits = limit_range(namespace, default=gpu)
+    web = pod("web", namespace, containers=[container(resources={"requests": gpu})])
+    assert podmutator("render", "-p", save(TIER), "-f", save(web)).returncode == 2
+    succeed("render", "-p", save(TIER), "-f", save(web), "-f", save(limits))
+    api.create(limits)
+    api.create(web, dry_run=True)
+
+
+def test_a_stateful_set_is_refused_only_for_what_stays_in_its_pod(save):
+    giving = overlay(onConflict="Overwrite", container={"image": "a"})
+    db = workload("StatefulSet", "db", "shop", pod_spec={
+        "containers": [{"name": "a"}], "hostname": "A_b", "dnsPolicy": "default"})
+    result = podmutator("render", "-p", save(giving), "-f", save(db))
+    [problem] = result.stderr.splitlines()
+    assert result.returncode == 2 and ": spec.template.spec.dnsPolicy: " in problem
+
+
+@pytest.mark.parametrize("manifest, status, said", [
+    (workload("Deployment", "a", "default", replicas="two"), 2, "spec.replicas: must be a number"),
+    (workload("StatefulSet", "a", "default", volumeClaimTemplates=[claim_template("1GB")]), 2,
+     'volumeClaimTemplates[0].spec.resources.requests["storage"]: must be a quantity'),
+    (limit_range("default", default=[1]), 2, "spec.limits[0].default: must be a mapping"),
+    ({"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "metadata": {"name": "a"},
+      "handler": "a", "scheduling": {"nodeSelector": ["a"]}}, 2,
+     "scheduling.nodeSelector: must be a mapping"),
+    (workload("Job", "a", "default", template={"spce": {}}), 2,
+     'spec.template.spce: warning: unknown field; did you mean "spec"?'),
+    (limit_range("default", defualt={"cpu": 1}), 0,
+     'spec.limits[0].defualt: warning: unknown field; did you mean "default"?'),
+], ids=["replicas", "storage", "default", "node-selector", "spce", "defualt"])
+def test_render_finds_mistakes_outside_the_pod(api, save, manifest, status, said):
+    result = podmutator("render", "-p", save(TIER), "-f", save(manifest))
+    assert result.returncode == status and said in result.stderr
+    with pytest.raises(ApiError) as refusal:
+        api.create(manifest, dry_run=True, fieldValidation="Strict")
+    assert refusal.value.code == 400
 
 
 def test_a_release_that_we_do_not_know_may_take_more_values(save):

@@ -1,7 +1,7 @@
 # A valid pod's spec that has each field of which the commands check more than the type.
 activeDeadlineSeconds: 60
 dnsPolicy: Default
-dnsConfig: {options: [{name: ndots, value: "1"}]}
+dnsConfig: {nameservers: [192.0.2.1, "2001:db8::1"], options: [{name: ndots, value: "1"}]}
 hostAliases: [{ip: 192.0.2.1, hostnames: [db.example.com]}]
 hostname: web
 subdomain: shop
@@ -69,7 +69,7 @@ containers:
   livenessProbe: {httpGet: {port: http, scheme: HTTP, httpHeaders: [{name: Host, value: a}]}}
   startupProbe: {grpc: {port: 80}}
   readinessProbe: {tcpSocket: {port: 80}, initialDelaySeconds: 1, periodSeconds: 1, timeoutSeconds: 1, successThreshold: 1, failureThreshold: 1}
-  lifecycle: {preStop: {exec: {command: [stop]}}}
+  lifecycle: {preStop: {exec: {command: [stop]}}, postStart: {sleep: {seconds: 1}}}
   securityContext: {runAsUser: 1, runAsGroup: 1, procMount: Default}
   volumeDevices: [{name: claim, devicePath: /dev/a}]
   volumeMounts:

@@ -21,7 +21,7 @@ items:
   spec: {match: {}, annotations: [{key: controller.kubernetes.io/pod-deletion-cost, value: low}]}
 
 # overlays
-- metadata: {name: null-field, annotations: {problem: 'spec.overlays[0].pod.nodeSelector.a: null is reserved'}}
+- metadata: {name: null-field, annotations: {problem: 'spec.overlays[0].pod.nodeSelector["a"]: null is reserved'}}
   spec: {match: {}, overlays: [{name: a, pod: {nodeSelector: {a: null}}}]}
 - metadata: {name: directive, annotations: {problem: 'spec.overlays[0].container.env[0]["$patch"]: keys that start with'}}
   spec: {match: {}, overlays: [{name: a, container: {env: [{name: A, $patch: delete}]}}]}

@@ -34,6 +34,19 @@ void policy_files_read(struct policy_files *files, const struct texts *paths, bo
 }
 
 /* A server's verdict stands, but of a bad quantity it doesn't say where it is. */
+static bool adds_to_verdict(const struct objection *objection, bool is_refused)
+{
+    return objection->kind == OBJECTION_POINTLESS ||
+           (is_refused && objection->kind == OBJECTION_UNREADABLE);
+}
+
+/* We can't tell what a release lacks if it isn't named, or is later than those that we know. */
+static bool concerns_release(const struct objection *objection, int kubernetes)
+{
+    return objection->kind != OBJECTION_GATED ||
+           (kubernetes && kubernetes <= NEWEST_KUBERNETES && kubernetes < objection->since);
+}
+
 static void critique(struct arena *arena, struct policy_file *file, int kubernetes)
 {
     struct policy *policy = file->policy;
@@ -42,14 +55,21 @@ static void critique(struct arena *arena, struct policy_file *file, int kubernet
 
     VECTOR_EACH(objection, &found) {
         struct policy_problem problem = {objection->path, objection->cause};
-        if (file->is_judged && objection->kind != OBJECTION_POINTLESS &&
-            !(is_refused && objection->kind == OBJECTION_UNREADABLE))
+        bool is_news = file->is_judged ? adds_to_verdict(objection, is_refused)
+                                       : concerns_release(objection, kubernetes);
+        if (!is_news)
             continue;
         if (objection_is_warning(objection, kubernetes))
             VECTOR_PUSH(arena, &file->warnings, problem);
         else
             VECTOR_PUSH(&policy->arena, &policy->problems, problem);
     }
+}
+
+void policy_files_critique(struct policy_files *files, int kubernetes)
+{
+    VECTOR_EACH(file, files)
+        critique(&files->arena, file, kubernetes);
 }
 
 struct placed_problem {
@@ -99,13 +119,12 @@ static void warn_if_repeated(struct map *seen, const struct policy_file *file)
     entry->value = (void *)&file->manifest;
 }
 
-enum exit_status policy_files_report(struct policy_files *files, int kubernetes)
+enum exit_status policy_files_report(const struct policy_files *files)
 {
     enum exit_status status = EXIT_STATUS_OK;
     AUTO(map) seen = {0};
 
     VECTOR_EACH(file, files) {
-        critique(&files->arena, file, kubernetes);
         if (file->policy->problems.count || file->warnings.count)
             report_problems(file);
         if (file->policy->problems.count)

@@ -28,11 +28,11 @@ struct policy_files {
 /* Compiles each policy, and passes over other objects. Prints what can't be read. */
 void policy_files_read(struct policy_files *files, const struct texts *paths, bool recursive);
 
-/*
- * Adds what policy/critique.h finds to each policy, and prints all its problems and warnings
- * to standard error, in the order of their lines. `kubernetes` is the minor release, or 0.
- */
-enum exit_status policy_files_report(struct policy_files *files, int kubernetes);
+/* Adds what policy/critique.h finds to each policy. `kubernetes` is the minor release, or 0. */
+void policy_files_critique(struct policy_files *files, int kubernetes);
+
+/* Prints all problems and warnings to standard error, each policy's in the order of their lines. */
+enum exit_status policy_files_report(const struct policy_files *files);
 
 /* As applying the files would: of several with one name, the last stays. All must be valid. */
 void policy_files_install(const struct policy_files *files, struct ruleset *rules);

@@ -86,6 +86,8 @@ static void admit_pod(struct passage *passage, enum moment moment, struct text n
     keep_step(passage, moment,
               engine_run_pod(&passage->admission->engine, &request, passage->draft.arena));
     carry_over_edits(&passage->draft, manifest, request.pod, &surroundings);
+    if (moment == MOMENT_CREATE)
+        passage->pod.validated = request.pod;
     if (moment != MOMENT_CREATE || !draft_changed(request.pod))
         return;
     surroundings = surroundings_of(passage, request.pod);
@@ -103,6 +105,7 @@ struct admitted_pod admit(const struct admission *admission, const struct slice 
                              ? object
                              : workload_pod(arena, object, passage.namespace, admission->inventory);
     passage.pod.after = slice_copy(arena, passage.pod.before);
+    passage.pod.validated = passage.pod.before;
     if (!cache_options_cover(&admission->settings->operator, passage.namespace))
         return passage.pod;
     admit_workload(&passage, object);

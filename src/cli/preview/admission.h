@@ -20,7 +20,8 @@ struct admission_step {
 
 struct admitted_pod {
     const struct slice *before;
-    struct slice *after; /* `before` with our edits, and without the server's defaults */
+    struct slice *after;           /* `before` with our edits, and without the server's defaults */
+    const struct slice *validated; /* with those too, as the server validates it */
     VECTOR(struct admission_step) steps; /* none if the operator leaves the namespace alone */
 };
 

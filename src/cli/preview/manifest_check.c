@@ -1,8 +1,7 @@
 #include "cli/preview/manifest_check.h"
 
+#include "cli/preview/flaws.h"
 #include "cli/preview/new_pod.h"
-#include "pod/mismatch.h"
-#include "policy/critique_pod.h"
 #include "policy/spelling.h"
 
 #include <ctype.h>
@@ -17,7 +16,9 @@ static void report_mismatch(const struct manifest *manifest, const struct mismat
         [SLICE_OBJECT] = "mapping",
     };
 
-    if (mismatch->wanted == SLICE_STRING && !slice_is_collection(mismatch->value))
+    if (mismatch->is_port)
+        manifest_report(manifest, mismatch->path, MUST_BE_A_PORT);
+    else if (mismatch->wanted == SLICE_STRING && !slice_is_collection(mismatch->value))
         manifest_report(manifest, mismatch->path,
                         "must be a string, but YAML reads it as %.*s; put it in quotes",
                         TEXT_ARGS(mismatch->value->raw));
@@ -25,42 +26,13 @@ static void report_mismatch(const struct manifest *manifest, const struct mismat
         manifest_report(manifest, mismatch->path, "must be a %s", descriptions[mismatch->wanted]);
 }
 
-/* Or else the rules would take "true" for false. */
-static bool check_types(const struct manifest *manifest, const char *prefix, enum schema_id part)
+static bool check_containers(const struct manifest *manifest)
 {
-    AUTO(arena) arena = {0};
-    struct text path = arena_printf(&arena, "%s%s", prefix, schemas[part].name.data);
-    struct mismatches found =
-        find_mismatches(&arena, &schemas[part], slice_at(manifest->document.root, path.data), path);
+    const char *prefix = pod_path_prefix(manifest_resource(manifest->document.root));
 
-    VECTOR_EACH(mismatch, &found)
-        report_mismatch(manifest, mismatch);
-    return !found.count;
-}
-
-/* That each step of a workload's path to its template is a mapping, if it is there. */
-static bool check_prefix(const struct manifest *manifest, const char *prefix)
-{
-    for (const char *dot = strchr(prefix, '.'); dot; dot = strchr(dot + 1, '.')) {
-        AUTO_FREE char *path = text_copy((struct text){prefix, (size_t)(dot - prefix)});
-        const struct slice *step = slice_at(manifest->document.root, path);
-        if (step && step->type != SLICE_OBJECT) {
-            report_mismatch(manifest, &(struct mismatch){text_of(path), step, SLICE_OBJECT});
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool check_pod(const struct manifest *manifest, const char *prefix)
-{
+    if (!prefix)
+        return true;
     AUTO_FREE char *containers = xasprintf("%sspec.containers", prefix);
-    bool passed = check_prefix(manifest, prefix);
-
-    if (*prefix)
-        passed &= check_types(manifest, prefix, SCHEMA_PodTemplateSpec_metadata);
-    if (!check_types(manifest, prefix, SCHEMA_PodTemplateSpec_spec) || !passed)
-        return false;
     if (slice_first(slice_at(manifest->document.root, containers)))
         return true;
     manifest_report(manifest, text_of(containers), "a pod needs a container");
@@ -130,112 +102,72 @@ static bool check_name(const struct manifest *manifest)
     return false;
 }
 
-static void find_in_pod(struct objections *found, const struct slice *object, const char *prefix)
-{
-    SCHEMA_EACH(part, &schemas[SCHEMA_PodTemplateSpec]) {
-        struct text path = arena_printf(found->arena, "%s%s", prefix, part->name.data);
-        find_objections(found, part, slice_at(object, path.data), path);
-    }
-}
-
-static void find_in_limit_range(struct objections *found, const struct slice *range)
-{
-    size_t index = 0;
-
-    SLICE_EACH(item, slice_at(range, "spec.limits")) {
-        for (const char *const *name =
-                 NAMES("min", "max", "default", "defaultRequest", "maxLimitRequestRatio");
-             *name; name++)
-            find_objections(found, &schemas[SCHEMA_PodSpec_overhead], slice_get(item, *name),
-                            arena_printf(found->arena, "spec.limits[%zu].%s", index, *name));
-        index++;
-    }
-}
-
-static void find_in_runtime_class(struct objections *found, const struct slice *class)
-{
-    static const struct {
-        const char *path;
-        enum schema_id field;
-    } parts[] = {
-        {"overhead.podFixed", SCHEMA_PodSpec_overhead},
-        {"scheduling.nodeSelector", SCHEMA_PodSpec_nodeSelector},
-        {"scheduling.tolerations", SCHEMA_PodSpec_tolerations},
-    };
-
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        find_objections(found, &schemas[parts[i].field], slice_at(class, parts[i].path),
-                        text_of(parts[i].path));
-}
-
-/* To a pod, and to what other objects give to pods. */
-static struct objections objections_to(struct arena *arena, const struct slice *object)
-{
-    enum resource resource = manifest_resource(object);
-    struct objections found = {.arena = arena};
-
-    if (pod_path_prefix(resource))
-        find_in_pod(&found, object, pod_path_prefix(resource));
-    else if (resource == RESOURCE_LIMIT_RANGE)
-        find_in_limit_range(&found, object);
-    else if (resource == RESOURCE_RUNTIME_CLASS)
-        find_in_runtime_class(&found, object);
-    return found;
-}
-
+/* A server drops a field whose feature gate is off, whatever it holds. */
 static bool report_objection(const struct manifest *manifest, const struct objection *objection,
                              int kubernetes)
 {
-    bool is_warning = objection_is_warning(objection, kubernetes);
+    bool may_be_dropped = objection->kind == OBJECTION_INVALID && kubernetes < objection->since;
+    bool is_warning = may_be_dropped || objection_is_warning(objection, kubernetes);
 
     manifest_report(manifest, objection->path, "%s%s", is_warning ? "warning: " : "",
                     objection->cause.data);
     return is_warning;
 }
 
-static bool check_decoding(const struct manifest *manifest)
+bool manifest_check(const struct manifest *manifest)
 {
     AUTO(arena) arena = {0};
-    struct objections found = objections_to(&arena, manifest->document.root);
-    bool passed = true;
 
-    VECTOR_EACH(objection, &found)
-        if (objection->kind != OBJECTION_INVALID)
+    if (!check_kind(manifest))
+        return false;
+    struct flaws flaws = find_flaws(&arena, manifest->document.root);
+    VECTOR_EACH(mismatch, &flaws.mismatches)
+        report_mismatch(manifest, mismatch);
+    bool passed = !flaws.mismatches.count;
+    if (passed) {
+        passed &= check_name(manifest);
+        passed &= check_containers(manifest);
+    }
+    VECTOR_EACH(objection, &flaws.objections)
+        if (objection->kind != OBJECTION_INVALID && objection->kind != OBJECTION_GATED)
             passed &= report_objection(manifest, objection, 0);
     return passed;
 }
 
-bool manifest_check(const struct manifest *manifest)
+/* Other templates are validated as they are, but a StatefulSet's is only in part, if at all. */
+static bool is_judged_after_admission(enum resource resource)
 {
-    const char *prefix = pod_path_prefix(manifest_resource(manifest->document.root));
-
-    if (!check_kind(manifest))
-        return false;
-    bool passed =
-        check_types(manifest, "", SCHEMA_PodTemplateSpec_metadata) && check_name(manifest);
-    passed &= !prefix || check_pod(manifest, prefix);
-    return check_decoding(manifest) && passed;
+    return resource == RESOURCE_POD || resource == RESOURCE_STATEFUL_SET;
 }
 
-/* The server validates a pod after admission, but a workload's template as it is. */
-static bool is_mended(const struct admission *admission, const struct slice *object)
+static struct text last_step(struct text path)
 {
-    AUTO(arena) arena = {0};
+    const char *dot = strrchr(path.data, '.');
 
-    return manifest_resource(object) == RESOURCE_POD &&
-           !objections_to(&arena, admit(admission, object, &arena).after).counts[OBJECTION_INVALID];
+    return dot ? text_of(dot) : path;
+}
+
+/* By the end of the path only, since controllers and rules move the entries of lists. */
+static bool has_like(const struct objections *found, const struct objection *wanted)
+{
+    VECTOR_EACH(objection, found)
+        if (text_equal(objection->cause, wanted->cause) &&
+            text_equal(last_step(objection->path), last_step(wanted->path)))
+            return true;
+    return false;
 }
 
 bool manifest_check_values(const struct manifest *manifest, const struct admission *admission)
 {
+    const struct slice *object = manifest->document.root;
     AUTO(arena) arena = {0};
-    struct objections found = objections_to(&arena, manifest->document.root);
+    struct objections written = find_flaws(&arena, object).objections, remaining = written;
     bool passed = true;
 
-    if (!found.counts[OBJECTION_INVALID] || is_mended(admission, manifest->document.root))
-        return true;
-    VECTOR_EACH(objection, &found)
-        if (objection->kind == OBJECTION_INVALID)
-            passed &= report_objection(manifest, objection, admission->engine.kubernetes);
+    if (written.counts[OBJECTION_INVALID] && is_judged_after_admission(manifest_resource(object)))
+        remaining = find_flaws(&arena, admit(admission, object, &arena).validated).objections;
+    VECTOR_EACH(objection, &written)
+        if (objection->kind == OBJECTION_INVALID && has_like(&remaining, objection))
+            passed &= report_objection(manifest, objection, admission->settings->kubernetes);
     return passed;
 }

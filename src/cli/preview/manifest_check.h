@@ -1,6 +1,7 @@
 /*
- * Mistakes that a server would refuse, in an object's kind, its metadata and its pod. Both checks
- * print every problem and warning to standard error, and are false if there was a problem.
+ * Mistakes that a server would refuse, in an object's kind and in what preview/flaws.h covers.
+ * Both checks print every problem and warning to standard error, and are false if there was a
+ * problem.
  */
 #pragma once
 

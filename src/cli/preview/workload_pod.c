@@ -151,6 +151,8 @@ static void add_identity(struct maker *maker)
     put_string(maker, spec, "hostname", name);
     if (service.length)
         put_string(maker, spec, "subdomain", service);
+    else
+        draft_remove(&maker->draft, spec, text_of("subdomain"));
     add_claims(maker, spec, name);
 }
 

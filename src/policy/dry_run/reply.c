@@ -43,7 +43,7 @@ static void report_dropped(struct field written, const struct schema *schema,
     if (!normal)
         return;
     SLICE_EACH(item, written.value) {
-        report_dropped(field_child(written, index++, item), schema_item(schema, item),
+        report_dropped(field_child(written, schema, index++, item), schema_item(schema, item),
                        written.value->type == SLICE_OBJECT ? slice_find(normal, item->key)
                                                            : element);
         element = element ? element->next : NULL;

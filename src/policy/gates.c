@@ -1,0 +1,100 @@
+#include "policy/gates.h"
+
+#include "base/names.h"
+
+#include <ctype.h>
+
+static bool is_one_of(const struct slice *value, const char *const *words)
+{
+    return name_index(words, slice_string(value)) >= 0;
+}
+
+static bool is_not_always(const struct slice *policy)
+{
+    return is_one_of(policy, NAMES("Never", "OnFailure"));
+}
+
+static bool restarts_all(const struct slice *action)
+{
+    return is_one_of(action, NAMES("RestartAllContainers"));
+}
+
+static bool is_comparison(const struct slice *test)
+{
+    return is_one_of(test, NAMES("Gt", "Lt"));
+}
+
+static bool is_no_time(const struct slice *seconds)
+{
+    return slice_integer(seconds, 1) == 0;
+}
+
+static bool is_relaxed_name(const struct slice *value)
+{
+    struct text name = slice_string(value);
+
+    for (size_t i = 0; i < name.length; i++) {
+        unsigned char each = (unsigned char)name.data[i];
+        if (!isalpha(each) && !(i && isdigit(each)) && !strchr("-._", each))
+            return true;
+    }
+    return false;
+}
+
+static const struct gate {
+    int release;
+    bool (*is_gated)(const struct slice *value); /* NULL if the whole field is */
+} gates[SCHEMA_COUNT] = {
+    [SCHEMA_ContainerRestartRule_action] = {36, restarts_all},
+    [SCHEMA_Container_resizePolicy] = {33},
+    [SCHEMA_Container_restartPolicy] = {35, is_not_always},
+    [SCHEMA_Container_restartPolicyRules] = {35},
+    [SCHEMA_EnvFromSource_prefix] = {32, is_relaxed_name},
+    [SCHEMA_EnvVarSource_fileKeyRef] = {35},
+    [SCHEMA_EnvVar_name] = {32, is_relaxed_name},
+    [SCHEMA_Lifecycle_stopSignal] = {NO_RELEASE_YET},
+    [SCHEMA_PodAffinityTerm_matchLabelKeys] = {31},
+    [SCHEMA_PodAffinityTerm_mismatchLabelKeys] = {31},
+    [SCHEMA_PodSecurityContext_seLinuxChangePolicy] = {33},
+    [SCHEMA_PodSecurityContext_supplementalGroupsPolicy] = {33},
+    [SCHEMA_PodSpec_hostUsers] = {33},
+    [SCHEMA_PodSpec_hostnameOverride] = {35},
+    [SCHEMA_PodSpec_resourceClaims] = {34},
+    [SCHEMA_PodSpec_resources] = {34},
+    [SCHEMA_ResourceRequirements_claims] = {34},
+    [SCHEMA_SecurityContext_procMount] = {33},
+    [SCHEMA_SleepAction_seconds] = {33, is_no_time},
+    [SCHEMA_Toleration_operator] = {NO_RELEASE_YET, is_comparison},
+    [SCHEMA_VolumeMount_recursiveReadOnly] = {31},
+    [SCHEMA_VolumeProjection_clusterTrustBundle] = {37},
+    [SCHEMA_VolumeProjection_podCertificate] = {37},
+    [SCHEMA_Volume_image] = {35},
+};
+
+int first_release_with_field(const struct schema *field)
+{
+    const struct gate *gate = &gates[field - schemas];
+
+    return gate->is_gated ? 0 : gate->release;
+}
+
+int first_release_with_place(const struct visit *visit)
+{
+    int latest = 0;
+
+    for (; visit; visit = visit->outer)
+        if (visit->field && first_release_with_field(visit->field) > latest)
+            latest = first_release_with_field(visit->field);
+    return latest;
+}
+
+int first_release_with_value(const struct visit *visit)
+{
+    const struct gate *gate = &gates[visit->field - schemas];
+
+    /* A server without the feature resets the field to this. */
+    if (visit->field == &schemas[SCHEMA_SecurityContext_procMount] &&
+        is_one_of(visit->value, NAMES("Default")))
+        return 0;
+    return !gate->is_gated || gate->is_gated(visit->value) ? gate->release : 0;
+}
