@@ -58,7 +58,7 @@ static bool plan_cluster(const struct settings *settings, const struct policy_fi
     if (!check_namespace(live, settings, error))
         return false;
     VECTOR_EACH(file, files)
-        VECTOR_EACH(present, &installed)
+        VECTOR_EACH(present, installed)
             edition_carry_over(file->policy, *present);
     VECTOR_EACH(name, &settings->removals)
         if (!check_removal(*name, installed, &planned, error))

@@ -104,7 +104,6 @@ struct run {
     size_t spec_start;           /* what had been spent before them */
     struct on_arrival on_arrival;
     bool is_further_round;
-    bool keeps_derived; /* Keep yields to what the server is about to fill in */
     enum limit_ranges_check limit_ranges;
     struct corrections corrections; /* of the step that a rule is taking */
     bool is_checked;                /* checks/checks.h has found no conflict in the pod as it is */

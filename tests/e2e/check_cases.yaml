@@ -218,6 +218,19 @@ cases:
       - {name: class, pod: {runtimeClassName: vm}}
       - {name: selector, pod: {nodeSelector: {runtime: other, disk: ssd}}}
     has: {spec: {nodeSelector: {runtime: vm, disk: ssd}}}
+  class-against-another-rules-selector:
+    policy:
+      overlays:
+      - {name: selector, onConflict: Overwrite, pod: {nodeSelector: {runtime: vm}}}
+      - &sandbox {name: sandbox, onConflict: Overwrite, pod: {runtimeClassName: sandbox}}
+      - {name: vm, <<: *vm}
+    warns: SettingConflict
+    has: &in-a-vm {spec: {runtimeClassName: vm, nodeSelector: {runtime: vm}}}
+  class-against-a-selector-that-a-later-rules-class-has-too:
+    pod: {nodeSelector: {runtime: vm}}
+    policy: {overlays: [*sandbox, {name: vm, <<: *vm}]}
+    warns: SettingConflict
+    has: *in-a-vm
   toleration-that-the-class-covers:
     pod: {runtimeClassName: vm}
     overlay: {pod: {hostname: h, tolerations: [{key: vm, operator: Equal, value: big, effect: NoSchedule}]}}
@@ -336,6 +349,14 @@ cases:
       - {name: too-much, pod: {initContainers: [{<<: *sidecar, name: more, resources: {requests: {cpu: 50m}}}]}}
     warns: RequestAboveLimit
     has: {spec: {resources: {requests: {cpu: 200m}}, initContainers: [{name: side}]}}
+  higher-limit-once-a-request-is-derived:
+    gate: PodLevelResources
+    pod: {resources: {requests: {cpu: 250m}}}
+    policy:
+      overlays:
+      - {name: high, onConflict: Overwrite, container: {resources: {limits: {cpu: "1"}}}}
+      - {name: low, container: {resources: {limits: {cpu: 250m}}}}
+    has: {spec: {containers: [{resources: {requests: {cpu: 250m}, limits: {cpu: "1"}}}]}}
   pod-level-huge-pages-alone:
     gate: PodLevelResources
     overlay: &huge {pod: {resources: {limits: {hugepages-2Mi: 2Mi}}}}
@@ -384,6 +405,19 @@ cases:
     pod: *on-host
     overlay: {pod: {initContainers: [{<<: *sidecar, ports: [{containerPort: 9090, hostIP: 127.0.0.1}]}]}}
     warns: SettingConflict
+  second-device-of-a-volume-in-a-later-round:
+    pod:
+      volumes: [{name: own, persistentVolumeClaim: {claimName: own}}]
+      containers: [{name: app, volumeDevices: [{name: own, devicePath: /dev/a}]}]
+    policy:
+      overlays:
+      - {name: a, container: {volumeDevices: [{name: data, devicePath: /dev/a}]}}
+      - {name: more, pod: {containers: [{name: more, image: example.com/side:1}]}}
+      - name: b
+        pod: {volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]}
+        container: {volumeDevices: [{name: data, devicePath: /dev/b}]}
+    warns: SettingConflict
+    has: {spec: {containers: [{name: app}, {name: more}]}}
   probe-of-a-missing-port:
     overlay: &named-probe {container: {readinessProbe: {httpGet: {port: http}}}}
     warns: SettingConflict

@@ -103,8 +103,9 @@ def test_each_rule_is_skipped_or_applied_as_its_case_says(api, operator, cases):
         counts = {each.name: each.status["pods"] for each in api.list("PodMutationPolicy")}
         wrong = {name: counts[name] for name, case in cases.items() if "overlay" in case
                  and counts[name]["upToDate" if "has" in case else "skipped"] != 1}
-        assert wrong == {}
-        return not any(each["needsRecreation"] for each in counts.values())
+        stale = [name for name, each in counts.items() if each["needsRecreation"]]
+        assert not wrong and not stale, (wrong, stale)
+        return True
     wait_for(counts_agree)
 
 

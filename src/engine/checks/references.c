@@ -60,10 +60,17 @@ const struct note *container_references_conflict(struct run *run, const struct s
     return NULL;
 }
 
+static bool is_new_in_this_round(const struct run *run, const struct slice *container)
+{
+    const struct edit *won = journal_winner(&run->journal, container);
+
+    return won && won->kind == EDIT_INSERT;
+}
+
 const struct note *references_conflict(struct run *run, struct scope scope)
 {
     VECTOR_EACH(container, &scope.containers)
-        if ((*container)->state != SLICE_ADDED)
+        if (!is_new_in_this_round(run, *container))
             RETURN_CONFLICT(container_references_conflict(run, *container));
     return NULL;
 }

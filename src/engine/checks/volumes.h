@@ -35,7 +35,7 @@ const struct note *variable_conflict(struct run *run, const struct slice *variab
 /* Devices and resource claims that lead nowhere, or clash with each other or with a mount. */
 const struct note *container_references_conflict(struct run *run, const struct slice *container);
 
-/* The same for all but added containers, which may still be waiting for their rule's volumes. */
+/* The same for all but this round's new containers, which may still lack their rule's volumes. */
 const struct note *references_conflict(struct run *run, struct scope scope);
 
 /* A claim gives a block device or a file system, and the kubelet refuses to use it as the other. */

@@ -5,12 +5,6 @@
 #include "pod/arrival.h"
 #include "pod/containers.h"
 
-#include <math.h>
-
-enum {
-    TOLERATION_STEPS = 12
-};
-
 /* The server refuses a pod in which these disagree with their class. */
 static const struct {
     const char *cause, *derived;
@@ -57,7 +51,7 @@ static bool has_container_of_ours(struct run *run)
     return false;
 }
 
-static bool sums_up_first(const struct run *run)
+bool sums_up_first(const struct run *run)
 {
     return run->engine->kubernetes < FIRST_TO_DEFAULT_POD_LEVEL_LAST &&
            slice_first(written_amounts(run->spec, LIMIT));
@@ -95,21 +89,49 @@ static void drop_outgrown_requests(struct run *run)
     }
 }
 
-/* Those that a rule has given stay. One that it merely found comes back in the next round. */
+/* One that only a later rule wants comes back in the next round. */
+static void drop_unless_wanted(struct run *run, struct slice *own, const struct slice *of_class)
+{
+    const struct edit *won = own ? journal_winner(&run->journal, own) : NULL;
+
+    if (slice_equal(own, of_class) && (!won || won->kind == EDIT_KEEP))
+        drop(run, own);
+}
+
+static bool record_gives_class(struct run *run, const struct policy *policy,
+                               const struct slice *name)
+{
+    VECTOR_EACH(rule, &policy->rules)
+        if ((*rule)->kind->pod_path && budget_spend(&run->budget, 2) &&
+            slice_equal(slice_get(((const struct overlay *)*rule)->pod.written, "runtimeClassName"),
+                        name) &&
+            record_find_rule(&run->record, policy->name, (*rule)->id).data)
+            return true;
+    return false;
+}
+
+/* What looks like the scheduling of a class that we gave may well be the author's own. */
+static bool is_class_of_ours(struct run *run, const struct slice *name)
+{
+    VECTOR_EACH(participant, &run->participants)
+        if ((*participant)->verdict.matched &&
+            record_gives_class(run, (*participant)->verdict.policy, name))
+            return true;
+    return false;
+}
+
 static void drop_scheduling_of(struct run *run, const struct slice *class_name)
 {
+    if (!class_name || is_class_of_ours(run, class_name))
+        return;
     const struct slice *scheduling =
         slice_get(run_runtime_class(run, class_name).object, "scheduling");
-
-    CHARGED_EACH(label, slice_get(scheduling, "nodeSelector"), &run->budget, 4) {
-        struct slice *own = slice_find(slice_get(run->spec, "nodeSelector"), label->key);
-        if (!draft_changed(own) && slice_equal(own, label))
-            drop(run, own);
-    }
+    CHARGED_EACH(label, slice_get(scheduling, "nodeSelector"), &run->budget, 4)
+        drop_unless_wanted(run, slice_find(slice_get(run->spec, "nodeSelector"), label->key),
+                           label);
     SLICE_EACH(toleration, slice_get(scheduling, "tolerations"))
         CHARGED_EACH(own, slice_get(run->spec, "tolerations"), &run->budget, TOLERATION_STEPS)
-            if (!draft_changed(own) && slice_equal(own, toleration))
-                drop(run, own);
+            drop_unless_wanted(run, own, toleration);
 }
 
 /* A copy, since the journal moves as it grows. Zeroed if the spec's member hasn't changed. */
@@ -133,33 +155,6 @@ void drop_derived(const struct turn *turn, size_t first_edit)
                            slice_member(run->spec, text_of(class_fields[i].derived)));
     drop_scheduling_of(run, change_of(run, first_edit, "runtimeClassName").before);
     drop_outgrown_requests(run);
-}
-
-static bool is_amount_derived(struct run *run, const struct slice *amounts, struct text resource)
-{
-    const struct slice *owner = amounts->parent->parent, *defaults = run_limit_defaults(run, NULL);
-    enum bound bound = text_is(amounts->key, "limits") ? LIMIT : REQUEST;
-
-    if (owner != run->spec)
-        return !isnan(container_amount(owner, bound, resource, defaults));
-    return pay_for_amounts(run, NULL, run_containers(run, NULL, SIZE_MAX).count) &&
-           !isnan(pod_level_amount(owner, bound, resource, defaults, run->engine->kubernetes));
-}
-
-bool may_be_mended_by_derived(const struct note *conflict)
-{
-    return conflict &&
-           (conflict->reason == REASON_REQUEST_ABOVE_LIMIT ||
-            conflict->reason == REASON_LIMIT_RANGE || conflict->reason == REASON_SETTING_CONFLICT);
-}
-
-bool is_about_to_be_derived(struct run *run, const struct slice *object, struct text key)
-{
-    if (!run->keeps_derived)
-        return false;
-    if (object == slice_get(run->spec, "nodeSelector"))
-        return slice_find(slice_get(class_scheduling(run), "nodeSelector"), key);
-    return text_is(object->parent->key, "resources") && is_amount_derived(run, object, key);
 }
 
 static bool has_same(const struct slice *a, const struct slice *b, const char *member)
@@ -200,57 +195,4 @@ bool is_about_to_be_pruned(struct run *run, const struct slice *toleration)
 
     return scheduling && (is_covered(run, toleration, slice_get(scheduling, "tolerations")) ||
                           is_covered(run, toleration, slice_get(run->spec, "tolerations")));
-}
-
-static void fill_in(struct run *run, struct slice *holder, const char *map,
-                    const struct slice *member)
-{
-    struct slice *object = draft_ensure(&run->journal.draft, holder, map, SLICE_OBJECT);
-
-    if (!slice_find(object, member->key))
-        journal_set(&run->journal, NULL, object, member->key, (struct fragment){member, member});
-}
-
-static void give_defaults(struct run *run, struct slice *container, const struct slice *defaults)
-{
-    /* Requests go first, since a container's own limit stands in for one, and a default doesn't. */
-    for (const char *const *bound = NAMES("requests", "limits"); *bound; bound++)
-        CHARGED_EACH(amount, slice_get(defaults, *bound), &run->budget, 1)
-            if (!slice_find(written_amounts(container, LIMIT), amount->key))
-                fill_in(run,
-                        draft_ensure(&run->journal.draft, container, "resources", SLICE_OBJECT),
-                        *bound, amount);
-}
-
-static void give_runtime_class(struct run *run, const struct slice *class)
-{
-    struct journal *journal = &run->journal;
-
-    SLICE_EACH(amount, slice_at(class, "overhead.podFixed"))
-        fill_in(run, run->spec, "overhead", amount);
-    SLICE_EACH(label, slice_at(class, "scheduling.nodeSelector"))
-        fill_in(run, run->spec, "nodeSelector", label);
-    SLICE_EACH(toleration, slice_at(class, "scheduling.tolerations"))
-        journal_insert(journal, NULL,
-                       draft_ensure(&journal->draft, run->spec, "tolerations", SLICE_ARRAY), NULL,
-                       (struct fragment){toleration, toleration});
-}
-
-/*
- * The server's plugins run once after our first call, but not after our second, which a record
- * tells of. And it sums up a pod-level request before its plugins give a new container defaults.
- */
-void derive_for_the_server(struct run *run)
-{
-    const struct slice *class_name = slice_get(run->spec, "runtimeClassName");
-
-    if (!run->on_arrival.has_record && !sums_up_first(run))
-        return;
-    budget_renew(&run->budget, BUDGET_FOR_CONTAINERS);
-    struct slices containers = run_containers(run, NULL, SIZE_MAX);
-    VECTOR_EACH(container, &containers)
-        if (draft_changed(slice_get(*container, "name")))
-            give_defaults(run, *container, run_limit_defaults(run, NULL));
-    if (run->on_arrival.has_record && draft_changed(class_name))
-        give_runtime_class(run, run_runtime_class(run, class_name).object);
 }

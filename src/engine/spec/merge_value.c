@@ -2,7 +2,6 @@
 
 #include "engine/authors_pod.h"
 #include "engine/checks/checks.h"
-#include "engine/spec/derived.h"
 #include "pod/containers.h"
 
 enum {
@@ -174,7 +173,6 @@ static bool is_given_elsewhere(struct run *run, struct target target, struct tex
 
     /* A further round stands for a second admission, to which our edits are the pod's own. */
     return (shadowed && (run->is_further_round || !draft_changed(shadowed))) ||
-           is_about_to_be_derived(run, target.object, key) ||
            (text_is(key, "appArmorProfile") &&
             profile_annotation(run, APPARMOR_ANNOTATION_PREFIX, target.object->parent));
 }

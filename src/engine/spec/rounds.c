@@ -3,6 +3,7 @@
 #include "engine/authors_pod.h"
 #include "engine/checks/checks.h"
 #include "engine/spec/derived.h"
+#include "engine/spec/fill_in.h"
 #include "engine/spec/harms.h"
 
 enum {
@@ -206,30 +207,11 @@ static void try_out(struct run *run, struct seats seats, struct participant *par
     run->budget.auditing = false;
 }
 
-/*
- * A second admission finds some of the rule's values filled in by the server, as a request is from
- * its limit. Keep then yields to those, and the rest of a rule that was skipped may apply.
- */
-static bool apply_beside_derived(struct seat *seat)
-{
-    struct run *run = seat->turn.run;
-
-    seat->turn.conflict = NULL;
-    run->keeps_derived = true;
-    bool changed = take_step(seat, seat->turn.rule->kind->apply);
-    run->keeps_derived = false;
-    return changed;
-}
-
 static void apply(struct run *run, struct seat *seat)
 {
     size_t first_edit = run->journal.edits.count;
-    bool takes_part = !seat->turn.conflict;
-    bool changed = take_step(seat, seat->turn.rule->kind->apply);
 
-    if (takes_part && run->is_further_round && may_be_mended_by_derived(seat->turn.conflict))
-        changed = apply_beside_derived(seat);
-    seat->has_edits = changed || seat->has_added;
+    seat->has_edits = take_step(seat, seat->turn.rule->kind->apply) || seat->has_added;
     seat->has_acted = run->journal.edits.count > first_edit;
 }
 
@@ -463,26 +445,53 @@ static bool carry_results(struct run *run, struct seats earlier, struct seats la
     return wants_more;
 }
 
+/* False if the round makes no difference. It is then taken back, and so is all since `start`. */
+static bool play_further_round(struct run *run, struct seats *seats, const struct mark *start)
+{
+    struct seats next = enforced_seats(run, *seats, NULL);
+    size_t changes = run->journal.changes;
+
+    run->is_further_round = true;
+    run->journal.round_start = run->journal.edits.count;
+    run->watches.count = 0;
+    authors_pod_read_parts_again(run);
+    play_round(run, next);
+    bool matters = carry_results(run, *seats, next) || run->journal.changes > changes;
+    if (!matters || is_cut_short(next)) {
+        run_rollback(run, start);
+        return false;
+    }
+    *seats = next;
+    return true;
+}
+
+/*
+ * A second admission finds what the server has derived from our values, such as a request from a
+ * limit. Keep yields to that, so a rule that was skipped may then apply. False if there is nothing.
+ */
+static bool fill_in_for_skipped_rules(struct run *run, struct seats seats)
+{
+    size_t changes = run->journal.changes;
+
+    VECTOR_EACH(seat, &seats)
+        if (!is_audit(seat) && may_be_mended_by_derived(seat->turn.conflict) && may_repeat(run)) {
+            fill_in_all(run);
+            break;
+        }
+    return run->journal.changes > changes;
+}
+
 /* Does now what admitting our own output again would do, so that it then does nothing. */
 static struct seats play_further_rounds(struct run *run, struct seats seats)
 {
     if (is_cut_short(seats))
         return seats;
     for (int round = 2; round <= MOST_ROUNDS && needs_round(seats) && may_repeat(run); round++) {
-        const struct mark mark = run_mark(run);
-        struct seats next = enforced_seats(run, seats, NULL);
-        run->is_further_round = true;
-        run->journal.round_start = run->journal.edits.count;
-        run->watches.count = 0;
-        authors_pod_read_parts_again(run);
-        play_round(run, next);
-        bool matters =
-            carry_results(run, seats, next) || run->journal.changes > mark.journal.changes;
-        if (!matters || is_cut_short(next)) {
-            run_rollback(run, &mark);
+        const struct mark start = run_mark(run);
+        if (play_further_round(run, &seats, &start))
+            continue;
+        if (!fill_in_for_skipped_rules(run, seats) || !play_further_round(run, &seats, &start))
             break;
-        }
-        seats = next;
     }
     return seats;
 }
@@ -528,7 +537,7 @@ void spec_rules_run(struct run *run)
     }
     warn_of_harms(run, start.journal.edits.count);
     if (run->moment == MOMENT_CREATE)
-        derive_for_the_server(run);
+        fill_in_for_the_server(run);
     if (run->moment == MOMENT_RECONCILE)
         run_rollback(run, &start);
 }

@@ -81,6 +81,15 @@ def _applied(result: Json, policies: PolicySet) -> list[tuple[str, Json]]:
             if at(record, ("policies", name, "rules", f"{kind}[{rule['name']}]"))]
 
 
+def _looks_summed(pod: Pod, resource: str, server: Server) -> bool:
+    """Whether the server would have given the pod the very request that its author wrote."""
+    manifest = clone(pod.manifest)
+    del manifest["spec"]["resources"]["requests"][resource]
+    path = ("spec", "resources", "requests", resource)
+    reply = server.pod(manifest, pod.namespace.twin)
+    return reply.admitted and at(reply.body, path) == at(pod.without_us, path)
+
+
 def _is_excused(path: Path, pod: Pod, result: Json) -> bool:
     """Whether the loss of this value is the server's doing, or follows from a new class."""
     before, after = pod.without_us["spec"], result["spec"]
@@ -104,7 +113,9 @@ class Oracle:
         lost = self._survival.lost(pod.manifest, result, list(policies.specs.values()))
         anyway = self._survival.lost(pod.manifest, pod.without_us, []) if lost else []
         for path in lost:
-            if path not in anyway and not _is_excused(path, pod, result):
+            is_request = path[:-1] == ("spec", "resources", "requests")
+            if not (path in anyway or _is_excused(path, pod, result)
+                    or is_request and _looks_summed(pod, path[-1], self._server)):
                 return Failure(f"lost its own value: {blanked(dotted(path))}",
                                f"{dotted(path)} had {one_line(at(pod.manifest, path))}")
         return None

@@ -18,7 +18,7 @@ LATER_FATE = re.compile("|".join([
     "^DriverUnknown:", "runAsNonRoot excludes", "DaemonSet's pod", "the pod's own node",
     "that the StatefulSet makes", "POSIX hostPath", "already uses the host port",
     "to read the resources of", "both a block device and a mount", "volumeMode: Block",
-    "for the subPathExpr", "wait for the missing port"]))
+    "for the subPathExpr", "wait for the missing port", "is a single file"]))
 # Why a field can't appear. The first pattern that fits the field's id counts.
 NEVER_IN_A_POD = {
     r"EphemeralContainer\.|PodSpec\.ephemeralContainers": "a new pod has no ephemeral containers",
