@@ -5,6 +5,7 @@
 #include "engine/spec/derived.h"
 #include "engine/spec/fill_in.h"
 #include "engine/spec/harms.h"
+#include "engine/spec/seat.h"
 
 enum {
     /* A rule can clear the way for one before it, which can for another. It ends there. */
@@ -15,24 +16,6 @@ enum {
     /* Past this much work, nothing is begun that can be done without. */
     BUDGET_FOR_REPEATS = BUDGET_FOR_SPEC * 3 / 2,
     BUDGET_FOR_RETRIALS = BUDGET_FOR_SPEC / 32,
-    TURN_STEPS = 50,
-};
-
-/* A rule's place in a round. */
-struct seat {
-    struct turn turn;
-    struct notes notes;
-    const struct note *withdrawn; /* why it takes no part in further tries */
-    bool was_edited;              /* the record has the rule as it was before an edit */
-    bool gives_containers;        /* whether it added them, found them or failed to */
-    bool has_added;               /* it has added some to the pod */
-    bool has_edits;
-    bool has_old_edits;  /* some of them are no corrections: see struct corrections */
-    bool was_skipped;    /* by the first release, alone or with its whole policy */
-    bool has_acted;      /* it has made edits, or found what it wants in place */
-    bool applied_before; /* in an earlier round, whose edits stay */
-    bool needs_round;    /* it has edited something that a rule watches */
-    size_t first_addition, end_of_additions; /* in the journal */
 };
 
 struct seats {
@@ -50,117 +33,6 @@ static bool is_audit(const struct seat *seat)
 static bool is_enforced(const struct seat *seat)
 {
     return !is_audit(seat) || seat->turn.run->budget.auditing;
-}
-
-static void take_seat(struct seat *seat)
-{
-    struct turn *turn = &seat->turn;
-    const struct rule *rule = turn->rule;
-    struct text hash = record_find_rule(&turn->run->record, rule->policy->name, rule->id);
-
-    *seat = (struct seat){.turn = *turn, .withdrawn = seat->withdrawn};
-    turn->notes = &seat->notes;
-    turn->recorded = hash.data && text_equal(hash, rule->hash);
-    turn->conflict = seat->withdrawn;
-    seat->was_edited = hash.data && !turn->recorded;
-    seat->was_skipped = rule->policy->was_invalid;
-    if (seat->withdrawn)
-        turn_watch(turn, is_any_change);
-}
-
-static bool is_watched(struct run *run, size_t first_edit)
-{
-    VECTOR_EACH(watch, &run->watches)
-        EDITS_EACH(edit, &run->journal, first_edit)
-            if (edit_changes(edit) && (*watch)(&run->journal, edit))
-                return true;
-    return false;
-}
-
-/* Also what the rule's containers are, of which it may only have found some in place. */
-static void record_step(const struct seat *seat, size_t first_edit)
-{
-    const struct turn *turn = &seat->turn;
-    const struct rule *rule = turn->rule;
-
-    if (!rule->hash.data)
-        return;
-    record_put(&turn->run->record, record_rule_entry(rule->policy, rule->id, rule->hash));
-    authors_pod_record(turn, seat->first_addition, seat->end_of_additions);
-    authors_pod_record(turn, first_edit, turn->run->journal.edits.count);
-}
-
-/* True if the step has changed the pod. If it fails, it is taken back and the rule is skipped. */
-static bool take_step(struct seat *seat, rule_step *step)
-{
-    struct turn *turn = &seat->turn;
-    struct run *run = turn->run;
-
-    if (turn->conflict)
-        return false;
-    const struct mark mark = run_mark(run);
-    run->corrections = (struct corrections){0};
-    turn->conflict = budget_spend(&run->budget, TURN_STEPS) ? step(turn) : NULL;
-    bool changed = run->journal.changes > mark.journal.changes;
-    if (!turn->conflict && (changed || (seat->has_added && !seat->has_edits)))
-        record_step(seat, mark.journal.edits.count);
-    if (budget_is_spent(&run->budget))
-        turn->conflict = &over_budget;
-    turn->conflict = turn->conflict ?: run_overflow(run, &mark);
-    if (!turn->conflict) {
-        seat->has_old_edits |= run->journal.changes > mark.journal.changes + run->corrections.edits;
-        seat->was_skipped |= run->corrections.lifts_skip;
-        seat->needs_round |= changed && is_watched(run, mark.journal.edits.count);
-        return changed;
-    }
-    run_rollback(run, &mark);
-    seat->notes.count = 0;
-    if (turn->conflict->reason != REASON_TOO_LARGE) {
-        turn_watch(turn, is_any_change);
-        /* It may fare better once the earlier edits count as the pod's own. */
-        seat->needs_round |= changed;
-    }
-    return false;
-}
-
-static void note_staleness(const struct seat *seat, bool has_lifted_skip)
-{
-    const struct turn *turn = &seat->turn;
-    bool is_correction = has_lifted_skip || !seat->has_old_edits;
-    const char *cause = turn->recorded ? "lacks part of this rule" : "created before this rule";
-
-    turn_note(turn, REASON_NEEDS_RECREATION, "%s", cause);
-    turn->notes->items[turn->notes->count - 1].is_correction = is_correction;
-}
-
-/* For a rule that has made its own notes. */
-static void mark_as_corrections(struct notes *notes)
-{
-    VECTOR_EACH(note, notes)
-        note->is_correction = note->reason == REASON_NEEDS_RECREATION;
-}
-
-/* Says what became of the rule. One without a hash says for itself what it has done. */
-static void conclude(const struct seat *seat, bool has_lifted_skip)
-{
-    const struct turn *turn = &seat->turn;
-    bool reconciling = turn->run->moment == MOMENT_RECONCILE;
-
-    if (has_lifted_skip && !turn->rule->hash.data)
-        mark_as_corrections(turn->notes);
-    /* What the rule's earlier form left in the pod would otherwise pass for a conflict. */
-    if (reconciling && seat->was_edited)
-        turn_note(turn, REASON_NEEDS_RECREATION, "created before this rule was edited");
-    else if (turn->conflict)
-        turn_report(turn, turn->conflict);
-    else if (!turn->rule->hash.data)
-        return;
-    else if (seat->has_edits && reconciling)
-        note_staleness(seat, has_lifted_skip);
-    else if (seat->has_edits)
-        turn_note(turn, REASON_CHANGED, "%s", turn->rule->kind->change);
-    else if (!seat->notes.count)
-        turn_note(turn, REASON_UP_TO_DATE, "the pod has all of it");
 }
 
 /* Hands the results of one policy's rules to it, while the pod is as they left it. */
@@ -207,21 +79,13 @@ static void try_out(struct run *run, struct seats seats, struct participant *par
     run->budget.auditing = false;
 }
 
-static void apply(struct run *run, struct seat *seat)
-{
-    size_t first_edit = run->journal.edits.count;
-
-    seat->has_edits = take_step(seat, seat->turn.rule->kind->apply) || seat->has_added;
-    seat->has_acted = run->journal.edits.count > first_edit;
-}
-
 /* An Audit policy's trial takes place at its own turn, so the others needn't run again for it. */
 static void apply_all(struct run *run, struct seats seats)
 {
     for (size_t i = 0; i < seats.count;) {
         struct seat *seat = &seats.items[i];
         if (is_enforced(seat)) {
-            apply(run, seat);
+            seat_apply(seat);
             i++;
             continue;
         }
@@ -240,16 +104,6 @@ static void renew_allowance(struct run *run, ptrdiff_t steps)
         run->budget.left[false] = steps;
 }
 
-static void add_containers(struct run *run, struct seat *seat)
-{
-    size_t first_edit = run->journal.edits.count;
-
-    seat->has_added = take_step(seat, seat->turn.rule->kind->add_containers);
-    seat->first_addition = first_edit;
-    seat->end_of_additions = run->journal.edits.count;
-    seat->gives_containers = seat->turn.conflict || seat->end_of_additions > first_edit;
-}
-
 /* False if a rule is skipped whose containers are in the pod. */
 static bool stands(struct seats seats)
 {
@@ -264,11 +118,11 @@ static bool try_round(struct run *run, struct seats seats)
 {
     VECTOR_EACH(seat, &seats)
         if (is_enforced(seat))
-            take_seat(seat);
+            seat_take(seat);
     renew_allowance(run, BUDGET_FOR_CONTAINERS);
     VECTOR_EACH(seat, &seats)
         if (is_enforced(seat) && seat->turn.rule->has_containers)
-            add_containers(run, seat);
+            seat_add_containers(seat);
     renew_allowance(run, BUDGET_FOR_SPEC);
     apply_all(run, seats);
     renew_allowance(run, BUDGET_FOR_CONTAINERS);
@@ -276,7 +130,7 @@ static bool try_round(struct run *run, struct seats seats)
         return false;
     VECTOR_EACH(seat, &seats)
         if (is_enforced(seat) && seat->has_added)
-            take_step(seat, seat->turn.rule->kind->verify);
+            seat_verify(seat);
     return stands(seats);
 }
 
@@ -351,7 +205,7 @@ static void play_round(struct run *run, struct seats seats)
             is_enforced(seat) && seat->was_skipped && seat->has_edits && !seat->turn.conflict;
     VECTOR_EACH(seat, &seats)
         if (is_enforced(seat))
-            conclude(seat, has_lifted_skip);
+            seat_conclude(seat, has_lifted_skip);
 }
 
 /* New seats for the enforced policies' rules, and for those of `audited` if that isn't NULL. */

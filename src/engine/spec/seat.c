@@ -1,0 +1,143 @@
+#include "engine/spec/seat.h"
+
+#include "engine/authors_pod.h"
+
+enum {
+    TURN_STEPS = 50
+};
+
+void seat_take(struct seat *seat)
+{
+    struct turn *turn = &seat->turn;
+    const struct rule *rule = turn->rule;
+    struct text hash = record_find_rule(&turn->run->record, rule->policy->name, rule->id);
+
+    *seat = (struct seat){.turn = *turn, .withdrawn = seat->withdrawn};
+    turn->notes = &seat->notes;
+    turn->recorded = hash.data && text_equal(hash, rule->hash);
+    turn->conflict = seat->withdrawn;
+    seat->was_edited = hash.data && !turn->recorded;
+    seat->was_skipped = rule->policy->was_invalid;
+    if (seat->withdrawn)
+        turn_watch(turn, is_any_change);
+}
+
+static bool is_watched(struct run *run, size_t first_edit)
+{
+    VECTOR_EACH(watch, &run->watches)
+        EDITS_EACH(edit, &run->journal, first_edit)
+            if (edit_changes(edit) && (*watch)(&run->journal, edit))
+                return true;
+    return false;
+}
+
+/* Also what the rule's containers are, of which it may only have found some in place. */
+static void record_step(const struct seat *seat, size_t first_edit)
+{
+    const struct turn *turn = &seat->turn;
+    const struct rule *rule = turn->rule;
+
+    if (!rule->hash.data)
+        return;
+    record_put(&turn->run->record, record_rule_entry(rule->policy, rule->id, rule->hash));
+    authors_pod_record(turn, seat->first_addition, seat->end_of_additions);
+    authors_pod_record(turn, first_edit, turn->run->journal.edits.count);
+}
+
+/* True if the step has changed the pod. If it fails, it is taken back and the rule is skipped. */
+static bool take_step(struct seat *seat, rule_step *step)
+{
+    struct turn *turn = &seat->turn;
+    struct run *run = turn->run;
+
+    if (turn->conflict)
+        return false;
+    const struct mark mark = run_mark(run);
+    run->corrections = (struct corrections){0};
+    turn->conflict = budget_spend(&run->budget, TURN_STEPS) ? step(turn) : NULL;
+    bool changed = run->journal.changes > mark.journal.changes;
+    if (!turn->conflict && (changed || (seat->has_added && !seat->has_edits)))
+        record_step(seat, mark.journal.edits.count);
+    if (budget_is_spent(&run->budget))
+        turn->conflict = &over_budget;
+    turn->conflict = turn->conflict ?: run_overflow(run, &mark);
+    if (!turn->conflict) {
+        seat->has_old_edits |= run->journal.changes > mark.journal.changes + run->corrections.edits;
+        seat->was_skipped |= run->corrections.lifts_skip;
+        seat->needs_round |= changed && is_watched(run, mark.journal.edits.count);
+        return changed;
+    }
+    run_rollback(run, &mark);
+    seat->notes.count = 0;
+    if (turn->conflict->reason != REASON_TOO_LARGE) {
+        turn_watch(turn, is_any_change);
+        /* It may fare better once the earlier edits count as the pod's own. */
+        seat->needs_round |= changed;
+    }
+    return false;
+}
+
+static void note_staleness(const struct seat *seat, bool has_lifted_skip)
+{
+    const struct turn *turn = &seat->turn;
+    bool is_correction = has_lifted_skip || !seat->has_old_edits;
+    const char *cause = turn->recorded ? "lacks part of this rule" : "created before this rule";
+
+    turn_note(turn, REASON_NEEDS_RECREATION, "%s", cause);
+    turn->notes->items[turn->notes->count - 1].is_correction = is_correction;
+}
+
+/* For a rule that has made its own notes. */
+static void mark_as_corrections(struct notes *notes)
+{
+    VECTOR_EACH(note, notes)
+        note->is_correction = note->reason == REASON_NEEDS_RECREATION;
+}
+
+/* A rule without a hash says for itself what it has done. */
+void seat_conclude(const struct seat *seat, bool has_lifted_skip)
+{
+    const struct turn *turn = &seat->turn;
+    bool reconciling = turn->run->moment == MOMENT_RECONCILE;
+
+    if (has_lifted_skip && !turn->rule->hash.data)
+        mark_as_corrections(turn->notes);
+    /* What the rule's earlier form left in the pod would otherwise pass for a conflict. */
+    if (reconciling && seat->was_edited)
+        turn_note(turn, REASON_NEEDS_RECREATION, "created before this rule was edited");
+    else if (turn->conflict)
+        turn_report(turn, turn->conflict);
+    else if (!turn->rule->hash.data)
+        return;
+    else if (seat->has_edits && reconciling)
+        note_staleness(seat, has_lifted_skip);
+    else if (seat->has_edits)
+        turn_note(turn, REASON_CHANGED, "%s", turn->rule->kind->change);
+    else if (!seat->notes.count)
+        turn_note(turn, REASON_UP_TO_DATE, "the pod has all of it");
+}
+
+void seat_add_containers(struct seat *seat)
+{
+    const struct run *run = seat->turn.run;
+    size_t first_edit = run->journal.edits.count;
+
+    seat->has_added = take_step(seat, seat->turn.rule->kind->add_containers);
+    seat->first_addition = first_edit;
+    seat->end_of_additions = run->journal.edits.count;
+    seat->gives_containers = seat->turn.conflict || seat->end_of_additions > first_edit;
+}
+
+void seat_apply(struct seat *seat)
+{
+    const struct run *run = seat->turn.run;
+    size_t first_edit = run->journal.edits.count;
+
+    seat->has_edits = take_step(seat, seat->turn.rule->kind->apply) || seat->has_added;
+    seat->has_acted = run->journal.edits.count > first_edit;
+}
+
+void seat_verify(struct seat *seat)
+{
+    take_step(seat, seat->turn.rule->kind->verify);
+}
