@@ -37,7 +37,7 @@ container:
   stdin: false
   stdinOnce: false
   tty: false
-  ports: [{containerPort: 80, hostPort: 0, name: ""}]
+  ports: [{containerPort: 80, hostPort: 0, name: ""}, {containerPort: 81, name: http}]
   volumeMounts: [{name: host, mountPath: /a, readOnly: false, subPath: ""}]
   env:
   - {name: EMPTY, value: ""}
