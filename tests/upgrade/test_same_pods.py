@@ -176,8 +176,8 @@ def keeps_a_derived_request(old, new):
     lifted = [new.rules[each] for each in skipped_rules(old) & rules_told(new, "^Changed")]
     kept = {name for rule in lifted if rule.get("onConflict") != "Overwrite"
             for name in rule.get("container", {}).get("resources", {}).get("requests", {})}
-    return any(name in amounts(each, "limits") and name not in amounts(each, "requests")
-               for each in containers_in(new.pod) for name in kept)
+    return any(amounts(each, "requests").get(name) == limit for each in containers_in(new.pod)
+               for name, limit in amounts(each, "limits").items() if name in kept)
 
 
 def without_fields(result, names):

@@ -88,3 +88,9 @@ static inline bool has_string(const struct slice *list, struct text string)
             return true;
     return false;
 }
+
+/* Whether a rule has added it, or put it in the place of one that an earlier rule had added. */
+static inline bool is_new_container(const struct slice *container)
+{
+    return draft_changed(slice_get(container, "name"));
+}

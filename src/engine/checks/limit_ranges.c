@@ -61,11 +61,11 @@ static const struct note *fault_conflict(const struct trial *trial, const struct
 }
 
 /* What is out of bounds as the author wrote it isn't held against a rule: another may mend it. */
-static bool has_changed_amount(const struct slice *owner, struct text resource)
+static bool has_changed_amount(const struct slice *container, struct text resource)
 {
-    return owner->state == SLICE_ADDED || owner->state == SLICE_REPLACED ||
-           draft_changed(slice_place(written_amounts(owner, REQUEST), resource)) ||
-           draft_changed(slice_place(written_amounts(owner, LIMIT), resource));
+    return is_new_container(container) ||
+           draft_changed(slice_place(written_amounts(container, REQUEST), resource)) ||
+           draft_changed(slice_place(written_amounts(container, LIMIT), resource));
 }
 
 static const struct note *containers_conflict(const struct trial *trial, struct scope scope)

@@ -307,7 +307,7 @@ const struct note *unhardened_conflict(struct run *run, const struct slice *cont
 static const struct note *seccomp_annotation_conflict(struct run *run,
                                                       const struct slice *container)
 {
-    if (container->state != SLICE_ADDED ||
+    if (!is_new_container(container) ||
         !text_is(slice_string(profile_annotation(run, SECCOMP_ANNOTATION_PREFIX, container)),
                  "unconfined") ||
         enforced_standard(run).version >= FIRST_WITH_SECCOMP_FIELDS)

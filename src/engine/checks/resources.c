@@ -134,8 +134,7 @@ static const struct note *amounts_conflict(struct run *run, struct scope scope,
 static bool has_changed_resources(const struct run *run, struct scope scope)
 {
     VECTOR_EACH(container, &scope.containers)
-        if (draft_changed(slice_get(*container, "name")) ||
-            draft_changed(slice_get(*container, "resources")))
+        if (is_new_container(*container) || draft_changed(slice_get(*container, "resources")))
             return true;
     return draft_changed(slice_get(run->spec, "resources"));
 }

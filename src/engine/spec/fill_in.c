@@ -39,7 +39,7 @@ static void give_requests_from_limits(struct run *run, struct slice *container)
 static void give_defaults(struct run *run, struct slice *container)
 {
     const struct slice *defaults =
-        draft_changed(slice_get(container, "name")) ? run_limit_defaults(run, NULL) : NULL;
+        is_new_container(container) ? run_limit_defaults(run, NULL) : NULL;
 
     /* Requests go first, since a container's own limit stands in for one, and a default doesn't. */
     for (const char *const *bound = NAMES("requests", "limits"); *bound; bound++)

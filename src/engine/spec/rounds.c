@@ -283,18 +283,18 @@ static bool has_applied(const struct seat *seat)
 /* True if the later round has something for the annotations that the earlier one hadn't. */
 static bool carry_results(struct run *run, struct seats earlier, struct seats later)
 {
-    struct seat *heir = later.items;
+    const struct seat *seat = earlier.items;
     bool wants_more = false;
 
-    VECTOR_EACH(seat, &earlier) {
-        if (is_audit(seat))
-            continue;
+    VECTOR_EACH(heir, &later) {
+        while (is_audit(seat))
+            seat++;
         VECTOR_EACH(note, &seat->notes)
             if (note->reason == REASON_CHANGED)
                 VECTOR_PUSH(run->arena, &heir->notes, *note);
         heir->applied_before = seat->applied_before || has_applied(seat);
         wants_more |= seat->turn.rule->kind->want && !heir->applied_before && has_applied(heir);
-        heir++;
+        seat++;
     }
     return wants_more;
 }
