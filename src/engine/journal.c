@@ -64,7 +64,7 @@ static struct slice *log_edit(struct journal *journal, struct edit edit)
     edit.change = edit_changes(&edit) ? number : earlier ? earlier->change : 0;
     if (earlier && earlier->winner > journal->round_start)
         edit.winner = earlier->winner;
-    else if (edit.kind != EDIT_TRANSFORM)
+    else if (edit.kind != EDIT_TRANSFORM && edit.rule)
         edit.winner = number;
     edit.place->tag = number;
     journal->changes += edit_changes(&edit);

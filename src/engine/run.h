@@ -55,13 +55,6 @@ struct on_arrival {
     bool has_summed_request[2];
 };
 
-/* When a pod's LimitRanges are checked: see try_within_limit_ranges() in engine/spec/rounds.c. */
-enum limit_ranges_check {
-    LIMIT_RANGES_AFTER_EACH_RULE,
-    LIMIT_RANGES_MAY_WAIT,
-    LIMIT_RANGES_WAITING, /* a rule's check has left them for the end */
-};
-
 typedef bool edit_test(const struct journal *journal, const struct edit *edit);
 
 struct run {
@@ -104,7 +97,7 @@ struct run {
     size_t spec_start;           /* what had been spent before them */
     struct on_arrival on_arrival;
     bool is_further_round;
-    enum limit_ranges_check limit_ranges;
+    bool defers_limit_ranges;       /* until the end of the round */
     struct corrections corrections; /* of the step that a rule is taking */
     bool is_checked;                /* checks/checks.h has found no conflict in the pod as it is */
     size_t resources_seen; /* by those checks; the pod has no more requests, limits and the like */

@@ -46,6 +46,9 @@ const struct note *want_conflict(struct run *run, const struct want *want);
 const struct note *limit_ranges_conflict(struct run *run, struct scope scope,
                                          const struct slice *defaults);
 
+/* The container or the spec whose resources the edit gives, or NULL. */
+const struct slice *resources_owner(const struct run *run, const struct edit *edit);
+
 /* The namespace's, as an array. NULL if they can't be read, and the checks then do without. */
 const struct slice *run_limit_ranges(struct run *run);
 

@@ -141,11 +141,11 @@ static bool has_changed_resources(const struct run *run, struct scope scope)
 
 const struct note *resources_conflict(struct run *run, struct scope scope)
 {
-    const struct slice *ranges = has_changed_resources(run, scope) ? run_limit_ranges(run) : NULL;
+    const struct slice *ranges = !run->defers_limit_ranges && has_changed_resources(run, scope)
+                                     ? run_limit_ranges(run)
+                                     : NULL;
 
-    if (slice_first(ranges) && run->limit_ranges == LIMIT_RANGES_MAY_WAIT)
-        run->limit_ranges = LIMIT_RANGES_WAITING;
-    if (!slice_first(ranges) || run->limit_ranges == LIMIT_RANGES_WAITING)
+    if (!slice_first(ranges))
         return amounts_conflict(run, scope, NULL);
     /* Nothing says which LimitRange the server will take its defaults from. */
     CHARGED_EACH(first, ranges, &run->budget, 1) {
@@ -185,4 +185,13 @@ const struct note *resource_count_conflict(struct run *run, struct scope scope)
         return NULL;
     return run_conflict(run, REASON_TOO_LARGE,
                         "the pod has more than 4096 requests, limits, resource claims and devices");
+}
+
+const struct slice *resources_owner(const struct run *run, const struct edit *edit)
+{
+    struct location at = journal_locate(&run->journal, edit->place);
+
+    if (at.field && !text_is(at.field->key, "resources"))
+        return NULL;
+    return at.container ?: run->spec;
 }

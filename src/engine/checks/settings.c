@@ -132,7 +132,10 @@ static const struct note *host_ports_conflict(struct run *run, const struct slic
     return NULL;
 }
 
-/* The server admits a probe of a port name that the container lacks, which then never succeeds. */
+/*
+ * The server admits a probe of a port name that the container lacks. The kubelet then gets no
+ * result from it, which keeps the pod from being ready, but is harmless in a liveness probe.
+ */
 static const struct note *probe_conflict(struct run *run, const struct slice *container,
                                          const char *kind)
 {

@@ -35,17 +35,24 @@ static void give_requests_from_limits(struct run *run, struct slice *container)
             fill_in_amount(run, container, "requests", limit);
 }
 
-/* Only a new container lacks them. */
-static void give_defaults(struct run *run, struct slice *container)
+static void give_defaults(struct run *run, struct slice *container, const struct slice *defaults)
 {
-    const struct slice *defaults =
-        is_new_container(container) ? run_limit_defaults(run, NULL) : NULL;
-
     /* Requests go first, since a container's own limit stands in for one, and a default doesn't. */
     for (const char *const *bound = NAMES("requests", "limits"); *bound; bound++)
         CHARGED_EACH(amount, slice_get(defaults, *bound), &run->budget, 1)
             if (!slice_find(written_amounts(container, LIMIT), amount->key))
                 fill_in_amount(run, container, *bound, amount);
+}
+
+/* Only those lack a LimitRange's defaults. */
+static void give_defaults_to_new_containers(struct run *run)
+{
+    struct slices containers = run_containers(run, NULL, SIZE_MAX);
+    const struct slice *defaults = NULL;
+
+    VECTOR_EACH(container, &containers)
+        if (is_new_container(*container))
+            give_defaults(run, *container, defaults = defaults ?: run_limit_defaults(run, NULL));
 }
 
 static void give_pod_level_request(struct run *run, const char *resource)
@@ -89,10 +96,9 @@ void fill_in_all(struct run *run)
 {
     budget_renew(&run->budget, BUDGET_FOR_CONTAINERS);
     struct slices containers = run_containers(run, NULL, SIZE_MAX);
-    VECTOR_EACH(container, &containers) {
+    VECTOR_EACH(container, &containers)
         give_requests_from_limits(run, *container);
-        give_defaults(run, *container);
-    }
+    give_defaults_to_new_containers(run);
     for (const char *const *name = main_resources; *name && sums_up_first(run); name++)
         give_pod_level_request(run, *name);
     give_runtime_class(run);
@@ -107,9 +113,7 @@ void fill_in_for_the_server(struct run *run)
     if (!run->on_arrival.has_record && !sums_up_first(run))
         return;
     budget_renew(&run->budget, BUDGET_FOR_CONTAINERS);
-    struct slices containers = run_containers(run, NULL, SIZE_MAX);
-    VECTOR_EACH(container, &containers)
-        give_defaults(run, *container);
+    give_defaults_to_new_containers(run);
     if (run->on_arrival.has_record)
         give_runtime_class(run);
 }

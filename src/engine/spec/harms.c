@@ -14,16 +14,6 @@ static struct turn turn_that_made(struct run *run, const struct edit *edit)
     return turn_of(run, run_participant(run, edit->rule->policy->name), edit->rule);
 }
 
-/* The container or the spec whose resources the edit gives, or NULL. */
-static const struct slice *resources_owner(const struct run *run, const struct edit *edit)
-{
-    struct location at = journal_locate(&run->journal, edit->place);
-
-    if (at.field && !text_is(at.field->key, "resources"))
-        return NULL;
-    return at.container ?: run->spec;
-}
-
 /* A rise, as by default requests, is what the policy is for. */
 static void warn_of_qos_class(struct run *run, size_t first_edit)
 {
@@ -41,7 +31,10 @@ static void warn_of_qos_class(struct run *run, size_t first_edit)
         }
         if (now >= was)
             return;
-        if (owner != run->spec && container_qos_class(owner, defaults) >= was)
+        /* A container that came with the pod's class may have lost it to a later rule. */
+        if (owner != run->spec &&
+            (container_qos_class(owner, defaults) >= was ||
+             (owner == edit->place && container_qos_class(edit->after.written, defaults) >= was)))
             continue;
         struct turn turn = turn_that_made(run, edit);
         turn_note(&turn, REASON_QOS_CHANGED, "the pod's QoS class changes from %s to %s",

@@ -96,17 +96,21 @@ static void add_hostname(struct merge *merge, struct slices aliases, struct frag
                        hostname);
 }
 
-/* Under Overwrite, the pod's alias that would decide one of these names. Otherwise NULL. */
+/* Under Overwrite, the first alias with one of these names, unless a rule has won one. Or NULL. */
 static struct slice *alias_to_precede(struct merge *merge, struct target list,
                                       struct fragment wanted)
 {
-    if (merge->on_conflict != ON_CONFLICT_OVERWRITE)
-        return NULL;
-    SLICE_EACH(alias, list.object)
-        CHARGED_EACH(hostname, slice_get(wanted.written, "hostnames"), &merge->run->budget, 2)
-            if (has_hostname(merge->run, alias, hostname))
-                return journal_winner(merge->journal, alias) ? NULL : alias;
-    return NULL;
+    struct slice *first = NULL;
+
+    SLICE_EACH(alias, merge->on_conflict == ON_CONFLICT_OVERWRITE ? list.object : NULL)
+        CHARGED_EACH(hostname, slice_get(wanted.written, "hostnames"), &merge->run->budget, 2) {
+            if (!has_hostname(merge->run, alias, hostname))
+                continue;
+            if (journal_winner(merge->journal, alias))
+                return NULL;
+            first = first ?: alias;
+        }
+    return first;
 }
 
 /* An address has any number of names, so the rule's join the pod's. */

@@ -171,6 +171,15 @@ static void try_until_it_stands(struct run *run, struct seats seats, const struc
     }
 }
 
+static bool breaks_limit_ranges(struct run *run, size_t first_edit)
+{
+    EDITS_EACH(edit, &run->journal, first_edit)
+        if (edit_changes(edit) && resources_owner(run, edit))
+            return slice_first(run_limit_ranges(run)) &&
+                   (resources_conflict(run, whole_scope(run)) || budget_is_spent(&run->budget));
+    return false;
+}
+
 /*
  * Rules may meet a LimitRange only together, as when one adds a sidecar and another gives it
  * limits. So their result is checked first, and only if that fails is each rule's, to find the one
@@ -178,21 +187,19 @@ static void try_until_it_stands(struct run *run, struct seats seats, const struc
  */
 static void try_within_limit_ranges(struct run *run, struct seats seats)
 {
-    const enum limit_ranges_check outer = run->limit_ranges;
+    const bool outer_defers = run->defers_limit_ranges;
     const struct mark start = run_mark(run);
 
-    run->limit_ranges = LIMIT_RANGES_MAY_WAIT;
+    run->defers_limit_ranges = true;
     try_until_it_stands(run, seats, &start);
-    bool has_waited = run->limit_ranges == LIMIT_RANGES_WAITING;
-    run->limit_ranges = LIMIT_RANGES_AFTER_EACH_RULE;
-    if (has_waited &&
-        (resources_conflict(run, whole_scope(run)) || budget_is_spent(&run->budget))) {
+    run->defers_limit_ranges = false;
+    if (breaks_limit_ranges(run, start.journal.edits.count)) {
         run_rollback(run, &start);
         VECTOR_EACH(seat, &seats)
             seat->withdrawn = NULL;
         try_until_it_stands(run, seats, &start);
     }
-    run->limit_ranges = outer;
+    run->defers_limit_ranges = outer_defers;
 }
 
 static void play_round(struct run *run, struct seats seats)

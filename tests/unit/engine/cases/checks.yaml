@@ -174,3 +174,40 @@ changes:
   spec:
     volumes: [{name: v, emptyDir: {}}]
     containers: [{name: app, image: "app:1", resources: {requests: {cpu: "1"}, limits: {cpu: "4"}}, volumeMounts: [*mount]}]
+---
+name: the first rule wins a node label that went with the old runtime class
+object: {spec: {runtimeClassName: old, nodeSelector: {k: old}, containers: [{name: app}]}}
+objects:
+- {kind: RuntimeClass, metadata: {name: old}, scheduling: {nodeSelector: {k: old}}}
+- {kind: RuntimeClass, metadata: {name: new}}
+policies:
+  a: {overlays: [{name: r, onConflict: Overwrite, pod: {runtimeClassName: new}}]}
+  b: {overlays: [{name: r, pod: {nodeSelector: {k: b}}}]}
+  c: {overlays: [{name: r, onConflict: Overwrite, pod: {nodeSelector: {k: c}}}]}
+changes: {spec: {runtimeClassName: new, nodeSelector: {k: b}}}
+notes: ["a Changed", "b Changed", "c Outranked"]
+---
+name: an Audit policy isn't held to a LimitRange that the enforced rules meet only after its turn
+objects: [{kind: LimitRange, metadata: {name: l, namespace: shop}, spec: {limits: [{type: Container, default: {cpu: 50m}}]}}]
+object: {spec: {containers: [&app {name: app, resources: {requests: {cpu: 50m}, limits: {cpu: 50m}}}]}}
+policies:
+  a: {overlays: [{name: r, pod: {containers: [{name: s, image: i, resources: {requests: {cpu: 100m}}}]}}]}
+  b: {mode: Audit, overlays: [{name: r, pod: {hostname: h}}]}
+  c: {overlays: [{name: r, container: {resources: {limits: {cpu: 200m}}}}]}
+changes: {spec: {containers: [*app, {name: s, image: i, resources: {requests: {cpu: 100m}, limits: {cpu: 200m}}}]}}
+notes: ["a Changed", "b Changed", "c Changed"]
+---
+name: a sidecar isn't blamed for the QoS class that a later rule takes from it
+object: {spec: {containers: [&app {name: app, resources: &equal {limits: {cpu: "1", memory: 1Gi}}}]}}
+policies:
+  a: {overlays: [{name: r, pod: {containers: [{name: s, image: i, resources: *equal}]}}]}
+  b: {overlays: [{name: r, container: {resources: &lower {requests: {cpu: 10m}}}, containerSelector: {names: [s]}}]}
+changes: {spec: {containers: [*app, {name: s, image: i, resources: {<<: [*equal, *lower]}}]}}
+notes: ["a Changed", "b Changed", "b QoSChanged"]
+---
+name: a later rule's host alias doesn't go ahead of an earlier rule's
+object: {spec: {hostAliases: [&own {ip: 192.0.2.9, hostnames: [a]}], containers: [{name: app}]}}
+policies:
+  a: {overlays: [{name: r, onConflict: Overwrite, pod: {hostAliases: [&first {ip: 192.0.2.1, hostnames: [b]}]}}]}
+  b: {overlays: [{name: r, onConflict: Overwrite, pod: {hostAliases: [&second {ip: 192.0.2.2, hostnames: [a, b]}]}}]}
+changes: {spec: {hostAliases: [*own, *first, *second]}}
