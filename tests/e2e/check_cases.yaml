@@ -357,6 +357,17 @@ cases:
       - {name: high, onConflict: Overwrite, container: {resources: {limits: {cpu: "1"}}}}
       - {name: low, container: {resources: {limits: {cpu: 250m}}}}
     has: {spec: {containers: [{resources: {requests: {cpu: 250m}, limits: {cpu: "1"}}}]}}
+  written-pod-request-beside-a-derived-limit:
+    gate: PodLevelResources
+    pod: {resources: {requests: {memory: 64Mi}}, containers: [{name: app, resources: {limits: {memory: 64Mi, hugepages-2Mi: 4Mi}}}]}
+    overlay: {pod: {initContainers: [{<<: *sidecar, resources: {requests: {memory: 1Mi}}}]}}
+    warns: RequestAboveLimit
+  written-pod-request-beside-a-rules-limit:
+    gate: PodLevelResources
+    pod: {resources: {requests: {cpu: 100m}}, containers: [{name: app, resources: {requests: {cpu: 100m}}}]}
+    policy: {overlays: [{name: sidecar, <<: *hungry}, {name: limit, pod: {resources: {limits: {cpu: "4"}}}}]}
+    warns: RequestAboveLimit
+    has: {spec: {initContainers: null, resources: {requests: {cpu: 100m}, limits: {cpu: "4"}}}}
   pod-level-huge-pages-alone:
     gate: PodLevelResources
     overlay: &huge {pod: {resources: {limits: {hugepages-2Mi: 2Mi}}}}

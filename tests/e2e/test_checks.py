@@ -77,9 +77,16 @@ def fault_in(api, name, case, untouched):
         return refusal.message
     if reasons(admitted) != case.get("warns", "").split():
         return f"warnings: {admitted.warnings}"
-    if "has" in case:
-        return None if includes(admitted, case["has"]) else f"admitted as {admitted}"
-    return None if stored_part(admitted, case) == untouched else f"changed to {admitted}"
+    if "has" not in case:
+        return None if stored_part(admitted, case) == untouched else f"changed to {admitted}"
+    if not includes(admitted, case["has"]):
+        return f"admitted as {admitted}"
+    # The server adds to a selector for each of its matchLabelKeys, and then refuses the result.
+    if "topologySpreadConstraints" in admitted.spec:
+        return None
+    again = api.create(pod("again", admitted.namespace, admitted.labels, admitted.annotations,
+                           **admitted.spec), dry_run=True)
+    return None if again.spec == admitted.spec else f"admitted again as {again}"
 
 
 def test_each_rule_is_skipped_or_applied_as_its_case_says(api, operator, cases):

@@ -9,6 +9,9 @@
 #define APPARMOR_ANNOTATION_PREFIX "container.apparmor.security.beta.kubernetes.io/"
 #define SECCOMP_ANNOTATION_PREFIX "container.seccomp.security.alpha.kubernetes.io/"
 
+/* Whether the rule gives requests, limits, or containers that may have or get them. */
+bool gives_amounts(const struct overlay *overlay);
+
 /* What the checks of this rule are likely to ask about, for `struct needs`. */
 unsigned checks_facts(const struct overlay *overlay);
 

@@ -99,13 +99,18 @@ static bool gives_any(const struct slice *part, const char *const *fields)
     return false;
 }
 
+bool gives_amounts(const struct overlay *overlay)
+{
+    return gives_any(overlay->pod.written, NAMES("containers", INIT_CONTAINERS, "resources")) ||
+           gives_any(overlay->container.written, NAMES("resources"));
+}
+
 /* Not nodes: few pods are tied to one, so their store starts when the first of those comes. */
 unsigned checks_facts(const struct overlay *overlay)
 {
     unsigned facts = 1U << FACT_NAMESPACE;
 
-    if (gives_any(overlay->pod.written, NAMES("containers", INIT_CONTAINERS, "resources")) ||
-        gives_any(overlay->container.written, NAMES("resources")))
+    if (gives_amounts(overlay))
         facts |= 1U << FACT_LIMIT_RANGES;
     if (gives_any(overlay->pod.written,
                   NAMES("runtimeClassName", "nodeSelector", "nodeName", "tolerations")))

@@ -1,9 +1,7 @@
 #include "engine/spec/derived.h"
 
-#include "engine/authors_pod.h"
 #include "engine/checks/checks.h"
 #include "pod/arrival.h"
-#include "pod/containers.h"
 
 /* The server refuses a pod in which these disagree with their class. */
 static const struct {
@@ -40,15 +38,42 @@ static bool is_summed_request(struct run *run, const char *resource)
            !got_default_request(run, resource);
 }
 
-/* Then the request may be the author's, which one of ours has merely used up. */
-static bool has_container_of_ours(struct run *run)
-{
-    struct slices containers = run_containers(run, NULL, SIZE_MAX);
+struct overlays {
+    VECTOR_FIELDS(const struct overlay *);
+};
 
-    VECTOR_EACH(container, &containers)
-        if (!authors_trait(run, PART_CONTAINER, *container).data)
-            return true;
-    return false;
+/* Those of the matching policies that have changed this pod. */
+static struct overlays recorded_overlays(struct run *run)
+{
+    struct overlays overlays = {0};
+
+    VECTOR_EACH(participant, &run->participants) {
+        const struct verdict *verdict = &(*participant)->verdict;
+        if (!verdict->matched)
+            continue;
+        VECTOR_EACH(rule, &verdict->policy->rules)
+            if ((*rule)->kind->pod_path && budget_spend(&run->budget, 2) &&
+                record_find_rule(&run->record, verdict->name, (*rule)->id).data)
+                VECTOR_PUSH(run->arena, &overlays, (const struct overlay *)*rule);
+    }
+    return overlays;
+}
+
+/*
+ * Not without a limit of one of the main resources: that of huge pages may be derived too. Nor once
+ * we have changed the amounts, since the author's request may then equal the sum by our doing.
+ */
+static bool may_have_summed_requests(struct run *run)
+{
+    const struct slice *limits = written_amounts(run->spec, LIMIT);
+
+    if (!sums_up_first(run) || !(slice_get(limits, "cpu") || slice_get(limits, "memory")))
+        return false;
+    struct overlays overlays = recorded_overlays(run);
+    VECTOR_EACH(overlay, &overlays)
+        if (gives_amounts(*overlay))
+            return false;
+    return true;
 }
 
 bool sums_up_first(const struct run *run)
@@ -60,7 +85,7 @@ bool sums_up_first(const struct run *run)
 void note_arrival(struct run *run)
 {
     struct on_arrival *first = &run->on_arrival;
-    bool derives = sums_up_first(run) && !has_container_of_ours(run);
+    bool derives = may_have_summed_requests(run);
 
     first->has_record = run->record.count;
     first->qos_class = pod_qos_class(run->spec, NULL, run->engine->kubernetes);
@@ -98,24 +123,13 @@ static void drop_unless_wanted(struct run *run, struct slice *own, const struct 
         drop(run, own);
 }
 
-static bool record_gives_class(struct run *run, const struct policy *policy,
-                               const struct slice *name)
-{
-    VECTOR_EACH(rule, &policy->rules)
-        if ((*rule)->kind->pod_path && budget_spend(&run->budget, 2) &&
-            slice_equal(slice_get(((const struct overlay *)*rule)->pod.written, "runtimeClassName"),
-                        name) &&
-            record_find_rule(&run->record, policy->name, (*rule)->id).data)
-            return true;
-    return false;
-}
-
 /* What looks like the scheduling of a class that we gave may well be the author's own. */
 static bool is_class_of_ours(struct run *run, const struct slice *name)
 {
-    VECTOR_EACH(participant, &run->participants)
-        if ((*participant)->verdict.matched &&
-            record_gives_class(run, (*participant)->verdict.policy, name))
+    struct overlays overlays = recorded_overlays(run);
+
+    VECTOR_EACH(overlay, &overlays)
+        if (slice_equal(slice_get((*overlay)->pod.written, "runtimeClassName"), name))
             return true;
     return false;
 }

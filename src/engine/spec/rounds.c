@@ -379,8 +379,8 @@ void spec_rules_run(struct run *run)
 
     if (!seats.count)
         return;
-    note_arrival(run);
     budget_renew(&run->budget, BUDGET_FOR_SPEC);
+    note_arrival(run);
     run->spec_start = run->budget.spent[false];
     play_round(run, seats);
     if (retry_audits(run, seats, &start)) {
