@@ -50,6 +50,7 @@ struct corrections {
 /* What the pod was before any rule, as far as the journal doesn't readily tell. */
 struct on_arrival {
     bool has_record;
+    /* The rest is zero unless a rule may change requests or limits. */
     enum qos_class qos_class;
     /* For each of main_resources: the pod's own request is what the server derives, a sum. */
     bool has_summed_request[2];

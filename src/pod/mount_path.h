@@ -26,8 +26,20 @@ static inline struct text next_segment(struct text *path)
     return NO_TEXT;
 }
 
+/* Settles most pairs at a glance: they first differ in two characters that can't be spelt away. */
+static inline bool plainly_differ(struct text first, struct text second)
+{
+    size_t i = 0;
+
+    while (i < first.length && i < second.length && first.data[i] == second.data[i])
+        i++;
+    return i < first.length && i < second.length && first.data[i] > '/' && second.data[i] > '/';
+}
+
 static inline enum path_relation relate_paths(struct text first, struct text second)
 {
+    if (plainly_differ(first, second))
+        return PATHS_APART;
     for (;;) {
         struct text a = next_segment(&first), b = next_segment(&second);
         if (!a.data)
@@ -55,7 +67,7 @@ static inline struct text follow_run_link(struct text path)
 {
     struct text rest = path;
 
-    if (!text_is(next_segment(&rest), "var"))
+    if (plainly_differ(path, text_of("/var")) || !text_is(next_segment(&rest), "var"))
         return path;
     struct text followed = rest;
     return text_is(next_segment(&rest), "run") ? followed : path;

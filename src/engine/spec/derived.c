@@ -82,15 +82,27 @@ bool sums_up_first(const struct run *run)
            slice_first(written_amounts(run->spec, LIMIT));
 }
 
+/* Those are the policies that need LimitRanges. Reading every amount is too dear for the others. */
+static bool may_change_amounts(const struct run *run)
+{
+    VECTOR_EACH(participant, &run->participants)
+        if ((*participant)->verdict.matched &&
+            (*participant)->verdict.policy->needs.facts & 1U << FACT_LIMIT_RANGES)
+            return true;
+    return false;
+}
+
 void note_arrival(struct run *run)
 {
     struct on_arrival *first = &run->on_arrival;
-    bool derives = may_have_summed_requests(run);
 
     first->has_record = run->record.count;
+    if (!may_change_amounts(run))
+        return;
     first->qos_class = pod_qos_class(run->spec, NULL, run->engine->kubernetes);
-    for (size_t i = 0; derives && main_resources[i]; i++)
-        first->has_summed_request[i] = is_summed_request(run, main_resources[i]);
+    if (may_have_summed_requests(run))
+        for (size_t i = 0; main_resources[i]; i++)
+            first->has_summed_request[i] = is_summed_request(run, main_resources[i]);
 }
 
 /* No rule wants these gone, so they have no rule, and a later one may set them. */
