@@ -29,11 +29,9 @@ def cases(cluster):
                            "metadata": {"name": name}, "handler": name, **members})
     for name, members in TABLE["namespaces"].items():
         add_namespace(cluster, f"checks-{name}", **members)
-    yield {name: case for name, case in TABLE["cases"].items()
-           if case.get("from", 0) <= cluster.minor_version <= case.get("until", 99)
-           and ("gate" not in case or cluster.has_gate(case["gate"]))}
-    for name in TABLE["runtimeClasses"]:
-        cluster.api.delete("RuntimeClass", name)
+    return {name: case for name, case in TABLE["cases"].items()
+            if case.get("from", 0) <= cluster.minor_version <= case.get("until", 99)
+            and ("gate" not in case or cluster.has_gate(case["gate"]))}
 
 
 def policy_of(name, case):

@@ -2,8 +2,6 @@
 
 import copy
 
-import pytest
-
 from support import container, pod, policy, stays, wait_for
 from support.installation import install, manifests, operator_may
 from support.status import wait_for_counts
@@ -30,14 +28,6 @@ def gets_sidecar(api, namespace):
 
 def cached(operator, resource):
     return operator.metrics().total("podmutator_cache_objects", resource=resource)
-
-
-@pytest.fixture(autouse=True)
-def no_facts_left(api):
-    yield
-    api.delete("RuntimeClass", "pooled")
-    for each in api.list("LimitRange"):
-        api.delete("LimitRange", each.name, each.namespace)
 
 
 def test_facts_are_cached_while_needed_and_followed(cluster, api, namespace, audit, start_operator,

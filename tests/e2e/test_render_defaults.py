@@ -93,9 +93,7 @@ def limited(cluster, api):
     for each in (limit_range(name), *CLASSES):
         api.apply(each)
     wait_for(lambda: api.create(pod("web", name), dry_run=True).annotations)
-    yield name
-    for each in CLASSES:
-        api.delete("RuntimeClass", each["metadata"]["name"])
+    return name
 
 
 def test_render_writes_out_what_the_server_would_derive_otherwise(cluster, api, namespace, limited,
