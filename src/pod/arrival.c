@@ -107,23 +107,19 @@ static bool have_same(const struct slice *a, const struct slice *b, const char *
     return text_equal(slice_get_string(a, member), slice_get_string(b, member));
 }
 
-static bool covers(const struct slice *wide, const struct slice *narrow)
+bool toleration_covers(const struct slice *wide, const struct slice *narrow)
 {
-    const struct slice *seconds = slice_get(wide, "tolerationSeconds");
-    struct text test = slice_get_string(wide, "operator");
-    bool exists = text_is(test, "Exists");
+    struct text comparison = slice_get_string(wide, "operator");
+    bool takes_any_value = text_is(comparison, "Exists");
+    int64_t seconds = slice_integer(slice_get(wide, "tolerationSeconds"), INT64_MAX);
 
-    if (slice_equal(wide, narrow))
-        return true;
-    if ((!have_same(wide, narrow, "key") && (!exists || slice_get(wide, "key"))) ||
-        (!have_same(wide, narrow, "effect") && slice_get(wide, "effect")))
-        return false;
-    if (seconds && slice_integer(slice_get(narrow, "tolerationSeconds"), INT64_MAX) >
-                       slice_integer(seconds, 0))
-        return false;
-    return exists || ((!test.length || text_is(test, "Equal")) &&
-                      text_is(slice_get_string(narrow, "operator"), "Equal") &&
-                      have_same(wide, narrow, "value"));
+    return (have_same(wide, narrow, "key") ||
+            (takes_any_value && !slice_get_string(wide, "key").length)) &&
+           (have_same(wide, narrow, "effect") || !slice_get_string(wide, "effect").length) &&
+           slice_integer(slice_get(narrow, "tolerationSeconds"), INT64_MAX) <= seconds &&
+           (takes_any_value || ((!comparison.length || text_is(comparison, "Equal")) &&
+                                text_is(slice_get_string(narrow, "operator"), "Equal") &&
+                                have_same(wide, narrow, "value")));
 }
 
 /* Of equal ones, the first stays. */
@@ -133,7 +129,7 @@ static bool is_covered(const struct slice *toleration)
 
     SLICE_EACH(other, toleration->parent) {
         is_later |= other == toleration;
-        if (covers(other, toleration) && !(is_later && slice_equal(other, toleration)))
+        if (slice_equal(other, toleration) ? !is_later : toleration_covers(other, toleration))
             return true;
     }
     return false;

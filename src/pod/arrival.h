@@ -22,3 +22,9 @@ struct surroundings {
  */
 struct slice *arriving_pod(struct arena *arena, const struct slice *pod,
                            const struct surroundings *surroundings);
+
+/*
+ * The server's test of whether `wide` makes `narrow` needless, as it merges in a runtime class's
+ * tolerations. An operator that is left out of `narrow` doesn't count as Equal.
+ */
+bool toleration_covers(const struct slice *wide, const struct slice *narrow);

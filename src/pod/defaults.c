@@ -107,7 +107,6 @@ static const enum zero zeros[SCHEMA_COUNT] = {
 
 #define REQUIRED_TERMS "requiredDuringSchedulingIgnoredDuringExecution"
 #define TOKEN_VOLUME "kube-api-access-xxxxx"
-#define TOKEN_PATH "/var/run/secrets/kubernetes.io/serviceaccount"
 
 /* A DaemonSet's pod tolerates these for good. */
 static const struct taint {

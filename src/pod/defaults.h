@@ -10,6 +10,8 @@
 
 #define POD_DEFAULT_GRACE_SECONDS 30
 #define POD_DEFAULT_SCHEDULER "default-scheduler"
+/* Where the server mounts the service account's token. */
+#define TOKEN_PATH "/var/run/secrets/kubernetes.io/serviceaccount"
 
 /* Edits a pod's spec into the form that it would have in a stored template. */
 void normalise_spec(struct draft *draft, struct slice *spec);

@@ -6,9 +6,9 @@
 #include "engine/checks/volumes.h"
 
 #include "pod/containers.h"
+#include "pod/defaults.h"
 #include "pod/mount_path.h"
 
-#define TOKEN_PATH "/var/run/secrets/kubernetes.io/serviceaccount"
 #define TOKEN_VOLUME_PREFIX "kube-api-access-"
 
 /* What the kubelet and the runtime mount into every container. */

@@ -183,34 +183,13 @@ void drop_derived(const struct turn *turn, size_t first_edit)
     drop_outgrown_requests(run);
 }
 
-static bool has_same(const struct slice *a, const struct slice *b, const char *member)
-{
-    return text_equal(slice_get_string(a, member), slice_get_string(b, member));
-}
-
-/* The server's own test, in which an operator that is left out of `narrow` isn't Equal. */
-static bool covers(const struct slice *wide, const struct slice *narrow)
-{
-    struct text comparison = slice_get_string(wide, "operator");
-    bool takes_any_value = text_is(comparison, "Exists");
-    int64_t seconds = slice_integer(slice_get(wide, "tolerationSeconds"), INT64_MAX);
-
-    return (has_same(wide, narrow, "key") ||
-            (takes_any_value && !slice_get_string(wide, "key").length)) &&
-           (has_same(wide, narrow, "effect") || !slice_get_string(wide, "effect").length) &&
-           slice_integer(slice_get(narrow, "tolerationSeconds"), INT64_MAX) <= seconds &&
-           (takes_any_value || ((!comparison.length || text_is(comparison, "Equal")) &&
-                                text_is(slice_get_string(narrow, "operator"), "Equal") &&
-                                has_same(wide, narrow, "value")));
-}
-
 /* Overwrite replaces the pod's own toleration of the same identity, so that covers nothing. */
 static bool is_covered(struct run *run, const struct slice *toleration, const struct slice *others)
 {
     CHARGED_EACH(other, others, &run->budget, TOLERATION_STEPS)
         if (!(others->parent == run->spec &&
               schema_same_entry(&schemas[SCHEMA_PodSpec_tolerations], other, toleration)) &&
-            covers(other, toleration))
+            toleration_covers(other, toleration))
             return true;
     return false;
 }
