@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/metrics.h"
 #include "kube/version.h"
+#include "policy/transfer.h"
 
 struct cache {
     struct kube_client *client;

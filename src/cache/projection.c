@@ -5,6 +5,7 @@
 #include "engine/engine.h"
 #include "pod/containers.h"
 #include "pod/topology_labels.h"
+#include "policy/transfer.h"
 
 /* The service account's token volume has a random name, which would make every pod unique. */
 #define TOKEN_VOLUME_PREFIX "\"kube-api-access-"

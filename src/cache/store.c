@@ -1,5 +1,7 @@
 #include "cache/store.h"
 
+#include "policy/transfer.h"
+
 #include <malloc.h>
 #include <stdio.h>
 

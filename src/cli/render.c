@@ -8,6 +8,7 @@
 #include "cli/terminal/diff.h"
 #include "cli/terminal/json_output.h"
 #include "cli/terminal/terminal.h"
+#include "policy/transfer.h"
 
 enum format {
     FORMAT_YAML,

@@ -3,6 +3,8 @@
 #include "pod/containers.h"
 #include "pod/pod.h"
 
+#define OWN_SERVICE_ACCOUNT "ownServiceAccount"
+
 /* In the record, by enum part. */
 static const struct {
     const char *added;      /* a list of names */
@@ -90,6 +92,50 @@ struct text authors_trait(struct run *run, enum part part, const struct slice *e
     if (part == PART_CONTAINER)
         return string_or_empty(slice_get(entry, "image"));
     return budget_read(&run->budget, slice_size(entry)) ? volume_type(entry) : NO_TEXT;
+}
+
+static struct slices parts_of(struct run *run, enum part part)
+{
+    struct slices volumes = {0};
+
+    if (part == PART_CONTAINER)
+        return run_containers(run, NULL, SIZE_MAX);
+    CHARGED_EACH(volume, slice_get(run->spec, "volumes"), &run->budget, 1)
+        VECTOR_PUSH(run->arena, &volumes, volume);
+    return volumes;
+}
+
+static bool says_own(const struct record_entry *entry, enum part part)
+{
+    return entry->type == ENTRY_RULE &&
+           text_starts_with(entry->key, text_of(RECORD_KEYS[part].own_prefix));
+}
+
+struct texts authors_traits(struct run *run, enum part part)
+{
+    struct slices parts = parts_of(run, part);
+    struct texts traits = {0};
+
+    VECTOR_EACH(each, &parts)
+        if (!origin_of(run, part, slice_get_string(*each, "name")))
+            VECTOR_PUSH(run->arena, &traits, authors_trait(run, part, *each));
+    budget_spend(&run->budget, run->record.entries.count);
+    VECTOR_EACH(entry, &run->record.entries)
+        if (says_own(entry, part))
+            VECTOR_PUSH(run->arena, &traits, entry->value);
+    return traits;
+}
+
+struct text authors_service_account(struct run *run)
+{
+    struct text name = slice_get_string(run->spec, "serviceAccountName");
+
+    budget_spend(&run->budget, run->record.entries.count);
+    VECTOR_EACH(entry, &run->record.entries)
+        if (entry->type == ENTRY_RULE && text_is(entry->key, OWN_SERVICE_ACCOUNT))
+            return entry->value;
+    name = name.length ? name : slice_get_string(run->spec, "serviceAccount");
+    return name.length ? name : text_of("default");
 }
 
 bool is_superseded(const struct turn *turn, enum part part, struct text name)

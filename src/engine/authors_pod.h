@@ -21,6 +21,12 @@ void authors_pod_read_parts_again(struct run *run);
 /* A volume's type or a container's image, as its author had it. Absent for one that we added. */
 struct text authors_trait(struct run *run, enum part part, const struct slice *entry);
 
+/* Those of all the author's volumes or containers, also of those that a rule has removed. */
+struct texts authors_traits(struct run *run, enum part part);
+
+/* "default" if the author named none. */
+struct text authors_service_account(struct run *run);
+
 /*
  * Whether a running pod got this from us, where a new pod would get this rule's instead. Then it is
  * no collision, but a reason to recreate the pod.

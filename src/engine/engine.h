@@ -34,6 +34,8 @@ struct engine {
 enum moment {
     /* Anything may change. The edits are a JSON Patch for the review. */
     MOMENT_CREATE,
+    /* Only the ephemeral containers that `old_pod` lacks may change. Nothing is recorded. */
+    MOMENT_DEBUG,
     /* Only what Node transfers give. With no `node_name` it takes back what a binding gave. */
     MOMENT_BINDING,
     /* Labels and annotations change, where the policy allows it. The rest is reported. */
@@ -48,6 +50,7 @@ struct pod_request {
     struct text namespace;
     struct text node_name;              /* a binding's target; otherwise the pod's own counts */
     const struct slice *binding_labels; /* which the API server is about to give the pod */
+    const struct slice *old_pod;        /* with MOMENT_DEBUG */
 };
 
 /* A mirror pod gets no verdicts. Leaving out namespaces and finished pods is the caller's job. */

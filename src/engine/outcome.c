@@ -30,6 +30,7 @@ const struct reason_info reasons[REASON_COUNT] = {
     [REASON_LIMIT_RANGE] = {"LimitRange", COVERAGE_SKIPPED, true},
     [REASON_PRIVILEGE_CONFLICT] = {"PrivilegeConflict", COVERAGE_SKIPPED, true},
     [REASON_SETTING_CONFLICT] = {"SettingConflict", COVERAGE_SKIPPED, true},
+    [REASON_INVALID_VALUE] = {"InvalidValue", COVERAGE_SKIPPED, true},
     [REASON_TOO_LARGE] = {"TooLarge", COVERAGE_SKIPPED, true},
     [REASON_SELECTOR_KEY] = {"SelectorKey", COVERAGE_SKIPPED, true},
     [REASON_UNKNOWN_CONTROLLER] = {"UnknownController", COVERAGE_SKIPPED, true},

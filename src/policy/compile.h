@@ -10,6 +10,10 @@ struct policy *compile_policy(const struct slice *resource, const struct rule_ki
 void compile_match(struct field field);
 struct selector compile_selector(struct field field, enum key_type type);
 struct container_selector compile_container_selector(struct field field);
+struct texts compile_volume_types(struct field field);
+
+/* For a glob of a DNS label, of a DNS subdomain and of an image. The text must be terminated. */
+text_fault name_glob_fault, pod_glob_fault, image_glob_fault;
 
 /* Each of these is a kind's `compile`. */
 void compile_volume_injection(struct field field, struct rule *rule);

@@ -2,6 +2,7 @@
 #include "policy/compile.h"
 
 #include "policy/syntax.h"
+#include "policy/transfer.h"
 
 enum {
     LONGEST_ANNOTATION_VALUE = 64 * 1024

@@ -30,7 +30,8 @@ enum fact_kind {
 struct needs {
     /* Admission calls. */
     bool pods, bindings;
-    unsigned workloads; /* enum workload_kind */
+    bool debug_containers; /* pods/ephemeralcontainers */
+    unsigned workloads;    /* enum workload_kind */
 
     unsigned templates; /* those of `workloads` on whose templates it wants an annotation */
     unsigned facts;     /* bits `1 << enum fact_kind` */

@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 #include "pod/workloads.h"
+#include "policy/match.h"
 #include "policy/needs.h"
 #include "policy/selector.h"
 #include "json/slice.h"
@@ -33,15 +34,6 @@ enum container_type {
     CONTAINER_REGULAR = 1 << 0,
     CONTAINER_INIT = 1 << 1,
     CONTAINER_SIDECAR = 1 << 2,
-};
-
-/* An empty list or selector tests nothing. */
-struct match {
-    struct texts namespaces, exclude_namespaces;
-    struct selector namespace_selector, pod_selector, annotation_selector;
-    struct texts pod_names, owner_kinds, images, volume_types;
-    bool allow_opt_out;
-    int percent; /* of workloads */
 };
 
 struct container_selector {
@@ -117,22 +109,6 @@ struct overlay {
     struct fragment pod, container; /* objects */
     struct container_selector containers;
     bool safe_to_evict;
-};
-
-enum transfer_source {
-    SOURCE_NODE,
-    SOURCE_NAMESPACE,
-};
-
-struct label_transfer {
-    struct rule rule;
-    enum transfer_source source;
-    struct text source_key; /* without a final `*` */
-    bool is_prefix;         /* it had one: each key that starts so is copied as it is */
-    struct selector source_selector;
-    struct text target_key; /* `source_key` by default */
-    enum key_type target_type;
-    enum on_conflict on_conflict;
 };
 
 /* An entry of `labels` or `annotations`. */

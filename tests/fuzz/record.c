@@ -6,6 +6,7 @@
 #include "engine/record.h"
 #include "engine/revision.h"
 #include "policy/kind.h"
+#include "policy/transfer.h"
 #include "json/draft.h"
 
 static bool transfer_gives(const struct label_transfer *transfer, struct text key,

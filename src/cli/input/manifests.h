@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kube/resource.h"
-#include "policy/critique/objection.h"
+#include "policy/validity/objection.h"
 #include "yaml/yaml.h"
 
 #define STANDARD_INPUT "-"

@@ -2,8 +2,8 @@
 
 #include "cli/input/manifests.h"
 #include "pod/walk.h"
-#include "policy/critique/pod.h"
 #include "policy/spelling.h"
+#include "policy/validity/pod.h"
 
 enum scrutiny {
     SCRUTINY_TYPES,

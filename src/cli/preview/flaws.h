@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pod/mismatch.h"
-#include "policy/critique/objection.h"
+#include "policy/validity/objection.h"
 
 struct flaws {
     struct mismatches mismatches;

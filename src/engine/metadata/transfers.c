@@ -3,6 +3,7 @@
 #include "engine/match.h"
 #include "engine/metadata/label_guard.h"
 #include "policy/compile.h"
+#include "policy/transfer.h"
 
 static const struct label_transfer *transfer_of(const struct turn *turn)
 {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "policy/critique/installation.h"
-#include "policy/critique/objection.h"
 #include "policy/field.h"
+#include "policy/validity/objection.h"
 
 /* `field` is spec.match, and has no problems. */
 void critique_namespaces(struct objections *found, struct field field,

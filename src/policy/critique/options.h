@@ -2,8 +2,8 @@
 #pragma once
 
 #include "policy/critique/installation.h"
-#include "policy/critique/objection.h"
 #include "policy/field.h"
+#include "policy/validity/objection.h"
 
 /* `root` is the whole resource. */
 void critique_own_namespace(struct objections *found, struct field root);

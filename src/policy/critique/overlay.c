@@ -4,7 +4,7 @@
 #include "pod/image.h"
 #include "policy/critique/match.h"
 #include "policy/critique/placeholders.h"
-#include "policy/critique/pod.h"
+#include "policy/validity/pod.h"
 
 struct critique {
     struct objections *found;

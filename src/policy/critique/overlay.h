@@ -1,8 +1,8 @@
 /* A volume injection or an overlay, judged without a server. */
 #pragma once
 
-#include "policy/critique/objection.h"
 #include "policy/field.h"
+#include "policy/validity/objection.h"
 
 /*
  * Puts into `found`, which is empty, what a dry run would find and what can't do as was meant.

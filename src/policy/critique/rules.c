@@ -4,6 +4,7 @@
 #include "policy/critique/contradiction.h"
 #include "policy/critique/match.h"
 #include "policy/critique/placeholders.h"
+#include "policy/transfer.h"
 
 #define NEVER "the rule never applies"
 

@@ -1,5 +1,6 @@
 #include "base/clock.h"
 #include "net/transfer.h"
+#include "policy/transfer.h"
 #include "script.h"
 #include "suite.h"
 

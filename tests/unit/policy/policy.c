@@ -2,6 +2,7 @@
 #include "engine/kinds.h"
 #include "pod/quantity.h"
 #include "policy/compiled.h"
+#include "policy/transfer.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "policy/critique/relations.h"
+#include "policy/validity/relations.h"
 
 #include "base/map.h"
 #include "base/names.h"

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "pod/schema.h"
-#include "policy/critique/objection.h"
+#include "policy/validity/objection.h"
 
 /*
  * Adds the objections to `value`, which is at `path` and may be NULL. It needn't have the members

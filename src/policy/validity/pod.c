@@ -1,12 +1,12 @@
-#include "policy/critique/pod.h"
+#include "policy/validity/pod.h"
 
 #include "pod/defaults.h"
 #include "pod/quantity.h"
 #include "pod/walk.h"
-#include "policy/critique/constraints.h"
-#include "policy/critique/relations.h"
 #include "policy/gates.h"
 #include "policy/spelling.h"
+#include "policy/validity/constraints.h"
+#include "policy/validity/relations.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 /* tests/e2e/test_objections.py holds this table against the API server. */
-#include "policy/critique/constraints.h"
+#include "policy/validity/constraints.h"
 
 #include "policy/syntax.h"
 

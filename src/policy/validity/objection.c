@@ -1,4 +1,4 @@
-#include "policy/critique/objection.h"
+#include "policy/validity/objection.h"
 
 #include "base/buffer.h"
 

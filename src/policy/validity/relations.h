@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pod/walk.h"
-#include "policy/critique/objection.h"
+#include "policy/validity/objection.h"
 
 /* The visit is to an object, whose members may be of any type. */
 void check_relations(struct objections *found, const struct visit *object);

@@ -1,0 +1,61 @@
+/* Globs, and the selectors with which a rule chooses among a pod's containers and volumes. */
+#include "policy/compile.h"
+
+#include "base/names.h"
+#include "pod/pod.h"
+
+#define LOWERCASE_AND_DIGITS "abcdefghijklmnopqrstuvwxyz0123456789"
+
+static bool made_of(struct text text, const char *alphabet)
+{
+    return text.length && strspn(text.data, alphabet) == text.length;
+}
+
+/* These catch a regular expression, or a list in one string, which would silently match nothing. */
+const char *name_glob_fault(struct text glob)
+{
+    return made_of(glob, LOWERCASE_AND_DIGITS "-*")
+               ? NULL
+               : "must be a name or a glob: lowercase letters, digits, '-' and '*'";
+}
+
+const char *pod_glob_fault(struct text glob)
+{
+    return made_of(glob, LOWERCASE_AND_DIGITS "-.*")
+               ? NULL
+               : "must be a name or a glob: lowercase letters, digits, '-', '.' and '*'";
+}
+
+const char *image_glob_fault(struct text glob)
+{
+    return made_of(glob, LOWERCASE_AND_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZ-._/:@+[]*")
+               ? NULL
+               : "must be an image or a glob, in which only '*' is special";
+}
+
+struct container_selector compile_container_selector(struct field field)
+{
+    struct container_selector selector = {0};
+
+    field_object(field, NAMES("types", "names", "excludeNames", "images"));
+    selector.types =
+        field_choice_set(field_member(field, "types"), NAMES("Regular", "Init", "Sidecar"));
+    if (!selector.types)
+        selector.types = CONTAINER_REGULAR | CONTAINER_INIT | CONTAINER_SIDECAR;
+    selector.names = field_strings(field_member(field, "names"), name_glob_fault);
+    selector.exclude_names = field_strings(field_member(field, "excludeNames"), name_glob_fault);
+    selector.images = field_strings(field_member(field, "images"), image_glob_fault);
+    return selector;
+}
+
+struct texts compile_volume_types(struct field field)
+{
+    const char *const *names = volume_types(field.scratch);
+    unsigned set = field_choice_set(field, names);
+    struct texts types = {0};
+
+    for (size_t i = 0; names[i]; i++)
+        if (set & (1U << i))
+            VECTOR_PUSH(&field.policy->arena, &types, text_of(names[i]));
+    return types;
+}
