@@ -62,32 +62,6 @@ spec:
               rule: >-
                 !has(self.failurePolicy) || self.failurePolicy != 'Fail' ||
                 (has(self.match) && has(self.match.namespaces) && size(self.match.namespaces) > 0)
-            - message: a policy may not overwrite a label that match.podSelector tests
-              fieldPath: .labels
-              rule: >-
-                !has(self.labels) || !has(self.match) || !has(self.match.podSelector) ||
-                self.labels.all(rule, rule.onConflict == 'Keep' ||
-                !(has(self.match.podSelector.matchLabels) &&
-                rule.key in self.match.podSelector.matchLabels ||
-                has(self.match.podSelector.matchExpressions) &&
-                self.match.podSelector.matchExpressions.exists(test, test.key == rule.key)))
-            - message: a policy may not change an annotation that match.annotationSelector tests
-              fieldPath: .annotations
-              rule: >-
-                !has(self.annotations) || !has(self.match) || !has(self.match.annotationSelector) ||
-                self.annotations.all(rule, rule.onConflict == 'Keep' ||
-                !(has(self.match.annotationSelector.matchLabels) &&
-                rule.key in self.match.annotationSelector.matchLabels ||
-                has(self.match.annotationSelector.matchExpressions) &&
-                self.match.annotationSelector.matchExpressions.exists(test, test.key == rule.key)))
-            - message: a policy may not overwrite a label that match.podSelector tests
-              fieldPath: .labelTransfers
-              rule: >-
-                !has(self.labelTransfers) || !has(self.match) || !has(self.match.podSelector) ||
-                !has(self.match.podSelector.matchLabels) ||
-                self.labelTransfers.all(rule, rule.onConflict == 'Keep' || rule.targetType != 'Label' ||
-                !((has(rule.targetKey) ? rule.targetKey : rule.sourceKey) in
-                self.match.podSelector.matchLabels))
             properties:
               mode:
                 description: Enforce makes the changes. Audit makes none, and reports what would change.
@@ -111,20 +85,22 @@ spec:
                 maximum: 2147483647
                 default: 0
               match:
-                description: The pods to change. Every given test must hold, so {} matches every pod.
+                description: >-
+                  The pods to change. Every given test must hold, so {} matches every pod. The tests
+                  see the pod as it was before any policy changed it.
                 type: object
                 properties:
-                  namespaces:
+                  namespaces: &namespaces
                     description: The pod's namespace matches one of these globs, in which * is any text.
                     type: array
                     maxItems: 256
                     items: &name-glob {type: string, maxLength: 512, pattern: '^[-a-z0-9*]+$'}
-                  excludeNamespaces:
+                  excludeNamespaces: &exclude-namespaces
                     description: The pod's namespace matches none of these globs.
                     type: array
                     maxItems: 256
                     items: *name-glob
-                  namespaceSelector:
+                  namespaceSelector: &namespace-selector
                     description: A selector over the labels of the pod's namespace.
                     type: object
                     properties: &label-selector
@@ -164,11 +140,11 @@ spec:
                               type: array
                               maxItems: 256
                               items: *label-value
-                  podSelector:
-                    description: A selector over the pod's labels, without those that policies added.
+                  podSelector: &pod-selector
+                    description: A selector over the pod's labels, as its author wrote them.
                     type: object
                     properties: *label-selector
-                  annotationSelector:
+                  annotationSelector: &annotation-selector
                     description: A selector over the pod's annotations. Its values may be any string.
                     type: object
                     properties:
@@ -197,35 +173,75 @@ spec:
                               type: array
                               maxItems: 256
                               items: {type: string, maxLength: 512}
-                  podNames:
+                  podNames: &pod-names
                     description: One of these globs matches the pod's generateName, or its name if it has none.
                     type: array
                     maxItems: 256
-                    items: {type: string, maxLength: 512, pattern: '^[-a-z0-9.*]+$'}
-                  ownerKinds:
+                    items: &subdomain-glob {type: string, maxLength: 512, pattern: '^[-a-z0-9.*]+$'}
+                  ownerKinds: &owner-kinds
                     description: >-
                       The pod's own controller is of one of these kinds. That is ReplicaSet for a
                       Deployment's pods, and Job for a CronJob's.
                     type: array
                     maxItems: 256
-                    items: {type: string, maxLength: 63, pattern: '^[A-Z]([-A-Za-z0-9_.]*[A-Za-z0-9])?$'}
-                  images:
+                    items: &kind {type: string, maxLength: 63, pattern: '^[A-Z]([-A-Za-z0-9_.]*[A-Za-z0-9])?$'}
+                  workloadKinds: &workload-kinds
+                    description: >-
+                      The pod's workload is of one of these kinds. That is Deployment for a
+                      Deployment's pods, CronJob for a CronJob's, and Pod for a bare pod.
+                    type: array
+                    maxItems: 256
+                    items: *kind
+                  workloadSelector: &workload-selector
+                    description: A selector over the workload's own labels, not those of its pod template.
+                    type: object
+                    properties: *label-selector
+                  serviceAccounts: &service-accounts
+                    description: The pod's service account matches one of these globs.
+                    type: array
+                    maxItems: 256
+                    items: *subdomain-glob
+                  images: &images
                     description: Some container's image, as it is written, matches one of these globs.
                     type: array
                     maxItems: 256
                     items: &image-glob {type: string, maxLength: 512, pattern: '^[-A-Za-z0-9._/:@+\[\]*]+$'}
-                  volumeTypes:
+                  volumeTypes: &volume-types
                     description: Some volume of the pod has one of these sources.
                     type: array
                     maxItems: 256
                     x-kubernetes-list-type: set
-                    items:
+                    items: &volume-type
                       type: string
                       enum: [awsElasticBlockStore, azureDisk, azureFile, cephfs, cinder, configMap,
                              csi, downwardAPI, emptyDir, ephemeral, fc, flexVolume, flocker,
                              gcePersistentDisk, gitRepo, glusterfs, hostPath, image, iscsi, nfs,
                              persistentVolumeClaim, photonPersistentDisk, portworxVolume, projected,
                              quobyte, rbd, scaleIO, secret, storageos, vsphereVolume]
+                  anyOf:
+                    description: At least one of these entries holds. An entry holds if all its tests do.
+                    type: array
+                    maxItems: 64
+                    items: &match-entry
+                      type: object
+                      properties:
+                        namespaces: *namespaces
+                        excludeNamespaces: *exclude-namespaces
+                        namespaceSelector: *namespace-selector
+                        podSelector: *pod-selector
+                        annotationSelector: *annotation-selector
+                        podNames: *pod-names
+                        ownerKinds: *owner-kinds
+                        workloadKinds: *workload-kinds
+                        workloadSelector: *workload-selector
+                        serviceAccounts: *service-accounts
+                        images: *images
+                        volumeTypes: *volume-types
+                  exclude:
+                    description: None of these entries holds. An entry holds if all its tests do.
+                    type: array
+                    maxItems: 64
+                    items: *match-entry
                   percent:
                     description: >-
                       Only this share of workloads, each with all its pods; 100 if absent. Raising it
@@ -304,29 +320,40 @@ spec:
                       description: The containers to change. If it selects none, the rule does nothing.
                       type: object
                       default: {}
+                      x-kubernetes-validations: &first-or-ephemeral
+                      - message: can't be combined with the type Ephemeral
+                        fieldPath: .first
+                        rule: "!has(self.first) || !self.first || !has(self.types) || !('Ephemeral' in self.types)"
                       properties:
                         types:
-                          description: A Sidecar is an init container with restartPolicy Always, and Init is any other.
+                          description: >-
+                            A Sidecar is an init container with restartPolicy Always, and Init is any
+                            other. Ephemeral is one that `kubectl debug` adds to a running pod.
                           type: array
                           maxItems: 256
                           x-kubernetes-list-type: set
-                          items: {type: string, enum: [Regular, Init, Sidecar]}
+                          items: &container-type {type: string, enum: [Regular, Init, Sidecar, Ephemeral]}
                           default: [Regular, Init, Sidecar]
-                        names:
+                        names: &container-names
                           description: The container's name matches one of these globs.
                           type: array
                           maxItems: 256
                           items: *name-glob
-                        excludeNames:
+                        excludeNames: &exclude-container-names
                           description: The container's name matches none of these globs.
                           type: array
                           maxItems: 256
                           items: *name-glob
-                        images:
+                        images: &container-images
                           description: The container's image, as it is written, matches one of these globs.
                           type: array
                           maxItems: 256
                           items: *image-glob
+                        first: &first
+                          description: >-
+                            Only the first of the pod's own containers that the other tests select.
+                            Regular containers count before init containers.
+                          type: boolean
                     safeToEvict:
                       description: >-
                         List these volumes in the annotation
@@ -352,7 +379,7 @@ spec:
                       description: Replaces an empty schedulerName or default-scheduler, and no other.
                       type: string
                       maxLength: 253
-                      pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'
+                      pattern: &subdomain-syntax '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'
                     storageDrivers:
                       description: Some volume of the pod is served by one of these CSI drivers or provisioners.
                       type: array
@@ -365,8 +392,8 @@ spec:
 
               labelTransfers:
                 description: >-
-                  Labels to copy from the pod's node or namespace, and to keep up to date. Of
-                  several with one target, the first that yields a value wins.
+                  Labels or annotations to copy from the pod's node, namespace or workload, and to
+                  keep up to date. Of several with one target, the first that yields a value wins.
                 type: array
                 maxItems: 64
                 x-kubernetes-list-type: map
@@ -396,17 +423,21 @@ spec:
                   properties:
                     name: *rule-name
                     source:
-                      description: Whose label to copy. A node's arrives when the pod is bound, before it starts.
+                      description: What to copy from. A node's value arrives when the pod is bound, before it starts.
                       type: string
-                      enum: [Node, Namespace]
+                      enum: [Node, Namespace, Workload]
                       default: Node
+                    sourceType:
+                      description: Whether to read a label or an annotation; Label if absent.
+                      type: string
+                      enum: [Label, Annotation]
                     sourceKey:
-                      description: The label to copy. Without targetKey it may end in *, to copy each that starts so.
+                      description: The key to copy. Without targetKey it may end in *, to copy each that starts so.
                       type: string
                       maxLength: 317
                       pattern: '^(([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?\*)|[a-z0-9][-a-z0-9.]*\*)$'
                     sourceSelector:
-                      description: A selector over the labels of the node or namespace.
+                      description: A selector over the labels of the node, namespace or workload.
                       type: object
                       properties: *label-selector
                     targetKey:
@@ -509,9 +540,29 @@ spec:
                 items:
                   type: object
                   required: [name]
+                  x-kubernetes-validations:
+                  - message: needs onConflict Append or Prepend
+                    fieldPath: .separator
+                    rule: "!has(self.separator) || self.onConflict == 'Append' || self.onConflict == 'Prepend'"
+                  - message: needs a volume to merge into the selected ones
+                    fieldPath: .volumeSelector
+                    rule: "!has(self.volumeSelector) || has(self.volume)"
                   properties:
                     name: *rule-name
-                    onConflict: *keep-or-overwrite
+                    onConflict:
+                      description: >-
+                        What to do where somebody else has already set a value. Append and Prepend
+                        are as Keep, but join variables, args, command, DNS lists and affinity terms
+                        to the pod's own, and put added containers after or before its own.
+                      type: string
+                      enum: [Keep, Overwrite, Append, Prepend]
+                      default: Keep
+                    separator:
+                      description: >-
+                        What Append and Prepend put between a variable's own value and this rule's;
+                        a space if absent. It may be empty.
+                      type: string
+                      maxLength: 512
                     pod:
                       description: >-
                         Part of a pod's spec; see `kubectl explain pod.spec`. Its containers and
@@ -525,6 +576,134 @@ spec:
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                     containerSelector: *container-selector
+                    volume:
+                      description: >-
+                        Part of a volume, with one source and no name. It is merged into each selected
+                        volume that has this source; see `kubectl explain pod.spec.volumes`.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    volumeSelector:
+                      description: The volumes to merge into. If absent, all that have the source.
+                      type: object
+                      properties: &volume-selector
+                        types:
+                          description: The volume has one of these sources.
+                          type: array
+                          maxItems: 256
+                          x-kubernetes-list-type: set
+                          items: *volume-type
+                        names:
+                          description: The volume's name matches one of these globs.
+                          type: array
+                          maxItems: 256
+                          items: *name-glob
+                    safeToEvict:
+                      description: >-
+                        List the volumes that this rule adds or merges into in the annotation
+                        cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes, so that they
+                        don't keep a node from being scaled down.
+                      type: boolean
+
+              removals:
+                description: >-
+                  Fields, volumes or the service account's token to take out of new pods. They go
+                  before this policy's other rules, so a removal and an overlay replace a list.
+                type: array
+                maxItems: 64
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys: [name]
+                items:
+                  type: object
+                  required: [name]
+                  x-kubernetes-validations:
+                  - message: needs containerFields, podFields, volumeSelector or serviceAccountToken
+                    rule: >-
+                      has(self.containerFields) && size(self.containerFields) > 0 ||
+                      has(self.podFields) && size(self.podFields) > 0 ||
+                      has(self.volumeSelector) ||
+                      has(self.serviceAccountToken) && self.serviceAccountToken
+                  properties:
+                    name: *rule-name
+                    containerFields:
+                      description: >-
+                        Paths in each selected container, such as resources.limits.cpu or
+                        env[DEBUG_*]. In brackets is a glob for a map's keys or a list's entries.
+                      type: array
+                      maxItems: 256
+                      items: &path {type: string, minLength: 1, maxLength: 512}
+                    containerSelector:
+                      description: The containers that lose containerFields.
+                      type: object
+                      x-kubernetes-validations: *first-or-ephemeral
+                      # Without a default for types, since image rewrites share this and have another.
+                      properties: &container-tests
+                        types:
+                          description: >-
+                            A Sidecar is an init container with restartPolicy Always, and Init is any
+                            other. Ephemeral is one that `kubectl debug` adds to a running pod. If
+                            absent, an image rewrite takes all four, and a removal all but Ephemeral.
+                          type: array
+                          maxItems: 256
+                          x-kubernetes-list-type: set
+                          items: *container-type
+                        names: *container-names
+                        excludeNames: *exclude-container-names
+                        images: *container-images
+                        first: *first
+                    podFields:
+                      description: Paths in the pod's spec, such as nodeSelector or tolerations[dedicated].
+                      type: array
+                      maxItems: 256
+                      items: *path
+                    volumeSelector:
+                      description: The volumes to remove, with their mounts and devices. {} selects all.
+                      type: object
+                      properties: *volume-selector
+                    serviceAccountToken:
+                      description: >-
+                        Remove the token's volume and mounts, and set automountServiceAccountToken to
+                        false.
+                      type: boolean
+
+              imageRewrites:
+                description: >-
+                  Other registries or repositories for the images of new pods and debug containers.
+                  An image is rewritten once, by the first rule that fits. Its tag and digest stay.
+                type: array
+                maxItems: 64
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys: [name]
+                items:
+                  type: object
+                  required: [name, from, to]
+                  properties:
+                    name: *rule-name
+                    from:
+                      description: >-
+                        A registry, a registry and path, a whole repository, or * for any. Images are
+                        compared in their full form, so docker.io fits nginx.
+                      type: string
+                      maxLength: 512
+                      pattern: '^(\*|[-A-Za-z0-9._:\[\]]+(/[-a-z0-9._]+)*)$'
+                    to:
+                      description: >-
+                        A registry, with or without a path, that takes the place of from. With *, the
+                        image's whole name goes under it, registry included.
+                      type: string
+                      maxLength: 512
+                      pattern: '^[-A-Za-z0-9._:\[\]]+(/[-a-z0-9._]+)*$'
+                    pullSecret:
+                      description: >-
+                        A Secret in the pod's namespace. It joins imagePullSecrets if this rule has
+                        rewritten an image.
+                      type: string
+                      maxLength: 253
+                      pattern: *subdomain-syntax
+                    containerSelector:
+                      description: The containers whose images to rewrite.
+                      type: object
+                      x-kubernetes-validations: *first-or-ephemeral
+                      properties: *container-tests
 
               reconcile:
                 description: What to do about objects that already exist.
