@@ -1,7 +1,35 @@
-/* References to images: [HOST[:PORT]/]PATH[:TAG][@DIGEST]. */
+/* References to images, as the OCI distribution grammar has them:
+ * [HOST[:PORT]/]PATH[:TAG][@DIGEST]. */
 #pragma once
 
-#include "base/text.h"
+#include "base/arena.h"
+
+/*
+ * The full form: "nginx" has the registry docker.io and the repository library/nginx. The tag and
+ * the digest lack their ':' and '@', and are absent unless written.
+ */
+struct image {
+    struct text registry, repository, tag, digest;
+};
+
+/* False for what a kubelet can't read. The parts may point into `reference`. */
+bool image_parse(struct arena *arena, struct text reference, struct image *image);
+
+/* As in "docker.io/library/nginx". The registry is in lowercase, so that names can be compared. */
+struct text image_name(struct arena *arena, const struct image *image);
+
+/*
+ * The full form of a rewrite's `from` or `to`: a registry, a registry and a path, or a repository
+ * of Docker Hub in its short form. Only the last gains "library/". Absent for anything else, such
+ * as text with a tag, a digest, a scheme or a trailing slash.
+ */
+struct text image_prefix(struct arena *arena, struct text written);
+
+/*
+ * Whether such a text starts with a registry. Where a lone word has a number after its colon, one
+ * below 80 is taken for a tag (redis:7), and any other for a port (registry:5000).
+ */
+bool image_names_registry(struct text written);
 
 /*
  * Whether the reference is well formed, and has the tag "latest" or else neither a tag nor a
