@@ -37,6 +37,7 @@ bool verdict_changes(const struct verdict *verdict, enum moment moment)
 void tally_change(const char *policy, enum moment moment)
 {
     static const char *const moments[] = {[MOMENT_CREATE] = "create",
+                                          [MOMENT_DEBUG] = "debug",
                                           [MOMENT_BINDING] = "binding",
                                           [MOMENT_RECONCILE] = "reconcile",
                                           [MOMENT_TEMPLATE] = "template"};

@@ -316,6 +316,8 @@ static bool has_a_say(const struct run *run, const struct policy *policy)
 {
     if (run->moment == MOMENT_TEMPLATE)
         return policy->needs.templates & run->template_kind;
+    if (run->moment == MOMENT_DEBUG)
+        return policy->needs.debug_containers;
     return run->moment != MOMENT_BINDING || !policy->audit;
 }
 

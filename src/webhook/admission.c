@@ -27,7 +27,7 @@ static struct metric review_duration = {
 
 static void finish(struct admission *admission, enum admission_result result)
 {
-    static const char *const kinds[] = {"pod", "binding", "workload", "policy", "other"};
+    static const char *const kinds[] = {"pod", "debug", "binding", "workload", "policy", "other"};
     static const char *const results[] = {"unchanged",   "patched", "failed",   "refused",
                                           "unavailable", "invalid", "unchecked"};
     const char *kind = kinds[admission->review.kind];

@@ -19,13 +19,16 @@ static void classify(const struct slice *request, struct review *review)
     const struct slice *kind = slice_get(request, "kind");
     struct text group = slice_get_string(kind, "group"), name = slice_get_string(kind, "kind");
     struct text operation = slice_get_string(request, "operation");
-    bool whole = !slice_get_string(request, "subResource").length;
-    bool create = text_is(operation, "CREATE");
-    bool writes_whole = whole && (create || text_is(operation, "UPDATE"));
+    struct text part = slice_get_string(request, "subResource");
+    bool create = text_is(operation, "CREATE"), update = text_is(operation, "UPDATE");
+    bool is_pod = !group.length && text_is(name, "Pod");
+    bool writes_whole = !part.length && (create || update);
 
     review->kind = REVIEW_OTHER;
-    if (!group.length && create && whole && text_is(name, "Pod")) {
+    if (is_pod && create && !part.length) {
         review->kind = REVIEW_POD;
+    } else if (is_pod && update && text_is(part, "ephemeralcontainers")) {
+        review->kind = REVIEW_DEBUG;
     } else if (!group.length && create && text_is(name, "Binding")) {
         review->kind = REVIEW_BINDING;
     } else if (text_is(group, POLICY_GROUP) && writes_whole && text_is(name, POLICY_KIND)) {
@@ -104,12 +107,20 @@ bool review_read(struct arena *arena, struct text body, struct review *review, s
     return review->kind == REVIEW_OTHER || check_object(review, error);
 }
 
+enum moment review_moment(const struct review *review)
+{
+    if (review->kind == REVIEW_WORKLOAD)
+        return MOMENT_TEMPLATE;
+    return review->kind == REVIEW_DEBUG ? MOMENT_DEBUG : MOMENT_CREATE;
+}
+
 struct outcome review_evaluate(const struct review *review, const struct engine *engine,
                                struct arena *arena)
 {
-    if (review->kind == REVIEW_POD) {
-        struct pod_request request = {MOMENT_CREATE, review->object,
-                                      .namespace = review->namespace};
+    if (review->kind != REVIEW_WORKLOAD) {
+        struct pod_request request = {review_moment(review), review->object,
+                                      .namespace = review->namespace,
+                                      .old_pod = review->old_object};
         return engine_run_pod(engine, &request, arena);
     }
     struct workload_request request = {review->old_object ? WORKLOAD_UPDATE : WORKLOAD_CREATE,

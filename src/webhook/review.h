@@ -10,6 +10,7 @@ enum {
 
 enum review_kind {
     REVIEW_POD,
+    REVIEW_DEBUG, /* a pod is given ephemeral containers */
     REVIEW_BINDING,
     REVIEW_WORKLOAD,
     REVIEW_POLICY,
@@ -22,7 +23,7 @@ struct review {
     struct text uid, namespace;
     bool dry_run;
     struct slice *object;
-    const struct slice *old_object;   /* of a workload or a policy that is being updated */
+    const struct slice *old_object;   /* with an UPDATE */
     enum workload_kind workload_kind; /* with REVIEW_WORKLOAD */
 };
 
@@ -35,7 +36,10 @@ struct text review_peek_namespace(struct text body);
 bool review_read(struct arena *arena, struct text body, struct review *review,
                  struct error **error);
 
-/* Runs the engine on a review of a pod or a workload. */
+/* For a review of a pod, its debug containers or a workload. */
+enum moment review_moment(const struct review *review);
+
+/* Runs the engine on such a review. */
 struct outcome review_evaluate(const struct review *review, const struct engine *engine,
                                struct arena *arena);
 

@@ -55,7 +55,7 @@ static void admit_object(struct admission *admission)
         return;
     }
     if (!review->dry_run)
-        tally_outcome(&outcome, review->kind == REVIEW_POD ? MOMENT_CREATE : MOMENT_TEMPLATE);
+        tally_outcome(&outcome, review_moment(review));
     struct texts warnings = outcome_warnings(&outcome, &admission->arena, REVIEW_MOST_WARNINGS);
     admission_allow(admission, outcome.changed ? ADMISSION_PATCHED : ADMISSION_UNCHANGED,
                     &warnings);

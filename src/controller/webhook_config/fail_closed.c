@@ -15,6 +15,7 @@ struct draft_test {
 
 struct planner {
     struct arena *arena;
+    size_t most_tests;
     struct map seen; /* the items that some test has */
     struct draft_test open;
     struct closed_group group; /* that of `open` */
@@ -131,7 +132,7 @@ static bool make_room(struct planner *planner, size_t size)
 
     if (size_of(&planner->open) + size <= room)
         return true;
-    if (size > room || planner->result.groups.count + 1 == MOST_NAMESPACE_TESTS)
+    if (size > room || planner->result.groups.count + 1 == planner->most_tests)
         return false;
     close_group(planner);
     return true;
@@ -156,14 +157,43 @@ static void add_policy(struct planner *planner, const struct policy *policy)
     VECTOR_PUSH(planner->arena, &planner->group.policies, policy);
 }
 
+static struct closed_namespaces finish(struct planner *planner)
+{
+    close_group(planner);
+    map_cleanup(&planner->seen);
+    return planner->result;
+}
+
 struct closed_namespaces closed_namespaces_of(struct arena *arena, const struct ruleset *rules)
 {
-    struct planner planner = {.arena = arena};
+    struct planner planner = {.arena = arena, .most_tests = MOST_NAMESPACE_TESTS};
 
     VECTOR_EACH(policy, &rules->policies)
         if (policy_asks_to_fail_closed(*policy))
             add_policy(&planner, *policy);
-    close_group(&planner);
-    map_cleanup(&planner.seen);
-    return planner.result;
+    return finish(&planner);
+}
+
+static bool is_left_out(const struct closed_namespaces *closed, const struct policy *policy)
+{
+    VECTOR_EACH(each, &closed->left_out)
+        if (*each == policy)
+            return true;
+    return false;
+}
+
+struct closed_namespaces closed_to_debugging(struct arena *arena, const struct ruleset *rules,
+                                             const struct closed_namespaces *for_pods)
+{
+    struct planner planner = {.arena = arena, .most_tests = MOST_TESTS_FOR_DEBUGGING};
+
+    VECTOR_EACH(policy, &rules->policies) {
+        if (!(*policy)->needs.debug_containers || !policy_asks_to_fail_closed(*policy))
+            continue;
+        if (is_left_out(for_pods, *policy))
+            VECTOR_PUSH(arena, &planner.result.left_out, *policy);
+        else
+            add_policy(&planner, *policy);
+    }
+    return finish(&planner);
 }

@@ -9,6 +9,7 @@ enum {
     LONGEST_NAMESPACE_TEST = 99 * 1000,
     /* Each test's webhook repeats the tests before it, and etcd stores no object over 1.5 MiB. */
     MOST_NAMESPACE_TESTS = 3,
+    MOST_TESTS_FOR_DEBUGGING = 1,
 };
 
 /* Some of the namespaces. Two groups may overlap. */
@@ -29,3 +30,7 @@ static inline bool policy_asks_to_fail_closed(const struct policy *policy)
 
 /* Policies get their room in the order in which they run. */
 struct closed_namespaces closed_namespaces_of(struct arena *arena, const struct ruleset *rules);
+
+/* The same among the policies that reach debug containers. `for_pods` is the answer above. */
+struct closed_namespaces closed_to_debugging(struct arena *arena, const struct ruleset *rules,
+                                             const struct closed_namespaces *for_pods);

@@ -35,8 +35,24 @@ struct hook {
     const char *failure_policy; /* NULL for the operator's */
 };
 
-static const struct hook POD_HOOK = {"pods", WEBHOOK_PATH, "None", "IfNeeded", NULL};
-static const struct hook CLOSED_HOOK = {"fail-closed", WEBHOOK_PATH, "None", "IfNeeded", "Fail"};
+/* A request that gives a pod containers. Its namespace decides which of two hooks gets it. */
+struct pod_call {
+    const char *resource, *operation;
+    struct hook open, closed;
+};
+
+static const struct pod_call NEW_PODS = {
+    "pods",
+    "CREATE",
+    {"pods", WEBHOOK_PATH, "None", "IfNeeded", NULL},
+    {"fail-closed", WEBHOOK_PATH, "None", "IfNeeded", "Fail"},
+};
+static const struct pod_call DEBUG_CONTAINERS = {
+    "pods/ephemeralcontainers",
+    "UPDATE",
+    {"debug", WEBHOOK_PATH, "None", "IfNeeded", NULL},
+    {"debug-fail-closed", WEBHOOK_PATH, "None", "IfNeeded", "Fail"},
+};
 static const struct hook BINDING_HOOK = {"bindings", WEBHOOK_PATH, "NoneOnDryRun", "Never", NULL};
 static const struct hook WORKLOAD_HOOK = {"workloads", WEBHOOK_PATH, "None", "Never", NULL};
 static const struct hook ROLLOUT_HOOK = {"rollouts", WEBHOOK_PATH, "None", "Never", "Ignore"};
@@ -57,7 +73,7 @@ static const struct {
 
 /* The policies that ask for each webhook. */
 struct callers {
-    struct policy_list pods, bindings, workloads;
+    struct policy_list pods, debug_containers, bindings, workloads;
     unsigned kinds;
 };
 
@@ -157,9 +173,10 @@ static struct selector matched_by(const struct builder *builder, const struct po
 
 /* The first `taken` groups have webhooks of their own, and no pod may be reviewed by two. */
 static void call_for_pods(const struct builder *builder, struct json_object *webhook,
-                          const struct closed_namespaces *closed, size_t taken)
+                          const struct pod_call *call, const struct closed_namespaces *closed,
+                          size_t taken)
 {
-    add_rule(webhook, "", "pods", NAMES("CREATE"));
+    add_rule(webhook, "", call->resource, NAMES(call->operation));
     add_condition(webhook, "not-a-mirror-pod", NOT_A_MIRROR_POD);
     for (size_t i = 0; i < taken; i++)
         add_condition(
@@ -167,18 +184,20 @@ static void call_for_pods(const struct builder *builder, struct json_object *web
             arena_printf(builder->arena, "!(%s)", closed->groups.items[i].test.data).data);
 }
 
-static void add_pod_webhooks(const struct builder *builder, const struct policy_list *open,
-                             const struct closed_namespaces *closed)
+static void add_pod_webhooks(const struct builder *builder, const struct pod_call *call,
+                             struct policy_list *open, const struct closed_namespaces *closed)
 {
+    VECTOR_EACH(policy, &closed->left_out)
+        VECTOR_PUSH(builder->arena, open, *policy);
     if (open->count)
-        call_for_pods(builder, add_webhook(builder, &POD_HOOK, 0, matched_by(builder, open)),
-                      closed, closed->groups.count);
+        call_for_pods(builder, add_webhook(builder, &call->open, 0, matched_by(builder, open)),
+                      call, closed, closed->groups.count);
     for (size_t i = 0; i < closed->groups.count; i++) {
         const struct closed_group *group = &closed->groups.items[i];
         struct json_object *webhook = add_webhook(
-            builder, &CLOSED_HOOK, i,
+            builder, &call->closed, i,
             namespaces_named_by(builder->arena, &group->policies, builder->settings->scope));
-        call_for_pods(builder, webhook, closed, i);
+        call_for_pods(builder, webhook, call, closed, i);
         add_condition(webhook, "in-a-policys-namespaces", group->test.data);
     }
 }
@@ -273,22 +292,22 @@ bool rules_give_mark(const struct ruleset *rules, enum workload_mark mark)
     return false;
 }
 
-static struct callers callers_of(struct arena *arena, const struct hook_needs *all)
+static struct callers callers_of(struct arena *arena, const struct ruleset *rules)
 {
     struct callers callers = {0};
 
-    VECTOR_EACH(policy, &all->rules->policies) {
+    VECTOR_EACH(policy, &rules->policies) {
         const struct needs *needs = &(*policy)->needs;
         if (needs->pods && !policy_asks_to_fail_closed(*policy))
             VECTOR_PUSH(arena, &callers.pods, *policy);
+        if (needs->debug_containers && !policy_asks_to_fail_closed(*policy))
+            VECTOR_PUSH(arena, &callers.debug_containers, *policy);
         if (needs->bindings)
             VECTOR_PUSH(arena, &callers.bindings, *policy);
         if (needs->workloads)
             VECTOR_PUSH(arena, &callers.workloads, *policy);
         callers.kinds |= needs->workloads;
     }
-    VECTOR_EACH(policy, &all->closed.left_out)
-        VECTOR_PUSH(arena, &callers.pods, *policy);
     return callers;
 }
 
@@ -296,10 +315,12 @@ struct json_object *mutating_webhooks(const struct hook_needs *needs,
                                       const struct hook_settings *settings, struct text bundle)
 {
     AUTO(arena) arena = {0};
-    struct callers callers = callers_of(&arena, needs);
+    struct callers callers = callers_of(&arena, needs->rules);
     struct builder builder = {&arena, build_array(), settings, bundle};
+    struct closed_namespaces closed = closed_to_debugging(&arena, needs->rules, &needs->closed);
 
-    add_pod_webhooks(&builder, &callers.pods, &needs->closed);
+    add_pod_webhooks(&builder, &NEW_PODS, &callers.pods, &needs->closed);
+    add_pod_webhooks(&builder, &DEBUG_CONTAINERS, &callers.debug_containers, &closed);
     if (callers.bindings.count)
         add_binding_webhook(&builder, &callers.bindings);
     add_workload_webhooks(&builder, &callers, needs->marks[MARK_RESTART]);

@@ -133,7 +133,7 @@ static struct outcome run_engine(struct scenario *scenario, struct slice *object
     }
     struct pod_request request = {MOMENT_CREATE, object, namespace,
                                   slice_get_string(scenario->step, "node"),
-                                  slice_get(scenario->step, "onBinding")};
+                                  .binding_labels = slice_get(scenario->step, "onBinding")};
     if (!step_is_at(scenario, "create"))
         request.moment = step_is_at(scenario, "binding") ? MOMENT_BINDING : MOMENT_RECONCILE;
     return engine_run_pod(&engine, &request, &scenario->arena);

@@ -23,6 +23,8 @@ static const struct {
      "request.object.spec: must be an object"},
     {REVIEW(OF("", "Binding", "CREATE") ",\"object\":{}"),
      "request.object.target: must be an object"},
+    {REVIEW(OF("", "Pod", "UPDATE") OBJECT ",\"subResource\":\"ephemeralcontainers\""),
+     "request.oldObject: must be an object"},
     {REVIEW(OF("apps", "Deployment", "UPDATE") OBJECT), "request.oldObject: must be an object"},
 };
 
@@ -44,6 +46,10 @@ static const struct {
     {REVIEW(OF("", "Pod", "CREATE") OBJECT), REVIEW_POD},
     {REVIEW(OF("", "Pod", "UPDATE") OBJECT), REVIEW_OTHER},
     {REVIEW(OF("", "Pod", "CREATE") OBJECT ",\"subResource\":\"status\""), REVIEW_OTHER},
+    {REVIEW(OF("", "Pod", "UPDATE") OBJECT
+            ",\"oldObject\":{},\"subResource\":\"ephemeralcontainers\""),
+     REVIEW_DEBUG},
+    {REVIEW(OF("", "Pod", "UPDATE") OBJECT ",\"subResource\":\"resize\""), REVIEW_OTHER},
     {REVIEW(OF("example.com", "Pod", "CREATE") OBJECT), REVIEW_OTHER},
     {REVIEW(OF("", "Binding", "CREATE") OBJECT ",\"subResource\":\"binding\""), REVIEW_BINDING},
     {REVIEW(OF("batch", "CronJob", "CREATE") OBJECT), REVIEW_WORKLOAD},
