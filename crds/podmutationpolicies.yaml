@@ -420,6 +420,9 @@ spec:
                   - message: a label's prefix must be lowercase
                     fieldPath: .targetKey
                     rule: "self.targetType != 'Label' || !has(self.targetKey) || !self.targetKey.matches('[A-Z].*/')"
+                  - message: a label's prefix must be lowercase
+                    fieldPath: .sourceKey
+                    rule: "has(self.sourceType) && self.sourceType == 'Annotation' || !self.sourceKey.matches('[A-Z].*/')"
                   properties:
                     name: *rule-name
                     source:
@@ -435,7 +438,7 @@ spec:
                       description: The key to copy. Without targetKey it may end in *, to copy each that starts so.
                       type: string
                       maxLength: 317
-                      pattern: '^(([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?\*)|[a-z0-9][-a-z0-9.]*\*)$'
+                      pattern: '^(([A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?(\.[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?)*/)?([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?\*)|[a-z0-9][-a-z0-9.]*\*)$'
                     sourceSelector:
                       description: A selector over the labels of the node, namespace or workload.
                       type: object
