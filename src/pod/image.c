@@ -73,10 +73,11 @@ static bool is_path(struct text path)
 
 static bool take_host(struct text *rest)
 {
-    struct text label;
+    struct text bracket = take(rest, "["), label;
 
-    if (text_is(take(rest, "["), "["))
-        return take(rest, HEXADECIMAL "ABCDEF:").length && text_is(take(rest, "]"), "]");
+    if (bracket.length)
+        return bracket.length == 1 && take(rest, HEXADECIMAL "ABCDEF:").length &&
+               text_is(take(rest, "]"), "]");
     struct text name = take(rest, LOWERCASE UPPERCASE DIGITS "-.");
     while (text_split(&name, '.', &label))
         if (!label.length || label.data[0] == '-' || label.data[label.length - 1] == '-')

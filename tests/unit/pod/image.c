@@ -64,6 +64,7 @@ static const char *const malformed[] = {
     "a.io:/b",
     "a.io:x/b",
     "[]/a",
+    "[[A/a",
     "my_host.example:5000/a",
     "https://a.io/b",
     "a@sha256:1",
