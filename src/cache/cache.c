@@ -4,7 +4,6 @@
 #include "base/log.h"
 #include "base/metrics.h"
 #include "kube/version.h"
-#include "policy/transfer.h"
 
 struct cache {
     struct kube_client *client;
@@ -55,6 +54,8 @@ enum resource fact_resource(enum fact_kind kind)
         [FACT_STATEFUL_SET] = RESOURCE_STATEFUL_SET,
         [FACT_DAEMON_SET] = RESOURCE_DAEMON_SET,
         [FACT_JOB] = RESOURCE_JOB,
+        [FACT_DEPLOYMENT] = RESOURCE_DEPLOYMENT,
+        [FACT_CRON_JOB] = RESOURCE_CRON_JOB,
         [FACT_LIMIT_RANGES] = RESOURCE_LIMIT_RANGE,
         [FACT_RUNTIME_CLASS] = RESOURCE_RUNTIME_CLASS,
         [FACT_POLICY] = RESOURCE_POLICY,
@@ -124,12 +125,30 @@ static void on_reconnected(void *context)
     version_tracker_refresh(((struct cache *)context)->version);
 }
 
+static void adjust_extras(const struct cache *cache, enum resource resource)
+{
+    AUTO(arena) arena = {0};
+
+    if (!cache->stores[resource])
+        return;
+    struct extras extras = extras_of(&arena, cache_rules(cache), resource);
+    store_set_extras(cache->stores[resource], &extras);
+}
+
+static void on_rules_changed(const struct cache *cache)
+{
+    /* At once, or a new rule would take what a store doesn't keep yet for what objects lack. */
+    for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++)
+        adjust_extras(cache, resource);
+    timer_ensure(cache->follow_policies, 0);
+}
+
 static void on_policy_changed(void *context, struct text name, enum policy_change change)
 {
     const struct cache *cache = context;
 
     if (change == POLICY_RULES_CHANGED)
-        timer_ensure(cache->follow_policies, 0);
+        on_rules_changed(cache);
     if (!policies_find(cache->policies, name)) {
         AUTO_FREE char *deleted = text_copy(name);
         metrics_forget("policy", deleted);
@@ -174,6 +193,7 @@ static void adjust_store(struct cache *cache, enum resource resource)
         store_set_detail(*store, options.detail);
     } else if (options.detail != DETAIL_NONE) {
         *store = store_new(cache->client, &options);
+        adjust_extras(cache, resource);
     } else if (*store) {
         store_free(MOVE(*store));
         measure(resource, 0, clock_monotonic());

@@ -95,7 +95,8 @@ static void start_fetch(struct lookup *lookup, const struct fact_query *query)
         .resource = fact_resource(query->kind),
         .namespace = query->namespace,
         .name = query->name,
-        .metadata_only = query->kind == FACT_NODE || query->kind == FACT_NAMESPACE,
+        .metadata_only = query->kind == FACT_NODE || query->kind == FACT_NAMESPACE ||
+                         query->kind == FACT_DEPLOYMENT || query->kind == FACT_CRON_JOB,
         .lane = KUBE_LANE_URGENT,
         .timeout = seconds_until(lookup->deadline),
     };

@@ -5,7 +5,6 @@
 #include "engine/engine.h"
 #include "pod/containers.h"
 #include "pod/topology_labels.h"
-#include "policy/transfer.h"
 
 /* The service account's token volume has a random name, which would make every pod unique. */
 #define TOKEN_VOLUME_PREFIX "\"kube-api-access-"
@@ -119,6 +118,30 @@ static void copy_controller(struct projection *out, const struct slice *object)
     end_piece(out);
 }
 
+static void copy_annotations(struct projection *out, const struct slice *object,
+                             const struct extras *extras, bool with_record)
+{
+    const struct slice *annotations = slice_at(object, "metadata.annotations");
+
+    if (!annotations || (!with_record && !extras->annotations.count))
+        return;
+    open_member(out, "annotations", '{');
+    SLICE_EACH(annotation, annotations)
+        if (extras_keep_annotation(extras, annotation->key) ||
+            (with_record && text_is(annotation->key, RECORD_ANNOTATION)))
+            copy_member(out, annotation);
+    buffer_add_byte(&out->json, '}');
+}
+
+static void copy_workload_metadata(struct projection *out, const struct slice *workload,
+                                   const struct extras *extras, bool with_record)
+{
+    copy_controller(out, workload);
+    if (extras->workload_labels)
+        copy_member(out, slice_at(workload, "metadata.labels"));
+    copy_annotations(out, workload, extras, with_record);
+}
+
 static void copy_label_manager(struct projection *out, const bool has_none[TOPOLOGY_LABEL_COUNT])
 {
     buffer_add(&out->json, "\"f:metadata\":{\"f:labels\":{\".\":{}");
@@ -159,8 +182,11 @@ static void copy_brief_containers(struct projection *out, const struct slice *sp
     buffer_add_byte(&out->json, ']');
 }
 
-static void copy_brief_spec(struct projection *out, const struct slice *spec)
+static void copy_brief_spec(struct projection *out, const struct slice *spec,
+                            const struct extras *extras)
 {
+    if (extras->service_account)
+        copy_named(out, spec, NAMES("serviceAccountName"));
     copy_named(out, spec, NAMES("schedulerName", "schedulingGates", "os", "nodeSelector"));
     /* Affinity only ever tells us that the pod is for Windows. A DaemonSet's names its node. */
     const struct slice *affinity = slice_get(spec, "affinity");
@@ -222,7 +248,8 @@ static void copy_pod_condition(struct projection *out, const struct slice *pod)
     buffer_add(&out->json, "}]");
 }
 
-static void project_pod(struct projection *out, enum detail detail, const struct slice *pod)
+static void project_pod(struct projection *out, enum detail detail, const struct extras *extras,
+                        const struct slice *pod)
 {
     const struct slice *metadata = slice_get(pod, "metadata"), *spec = slice_get(pod, "spec");
 
@@ -241,7 +268,7 @@ static void project_pod(struct projection *out, enum detail detail, const struct
     if (detail == DETAIL_FULL)
         copy_others(out, spec, NAMES("nodeName", "hostname", "affinity", "volumes"));
     else
-        copy_brief_spec(out, spec);
+        copy_brief_spec(out, spec, extras);
     normalise_token_volume(&out->json, start, spec);
     end_part(out);
     copy_named(out, spec,
@@ -265,7 +292,8 @@ static void copy_status(struct projection *out, const struct slice *status)
     buffer_add(&out->json, "]}");
 }
 
-static void copy_template(struct projection *out, const struct slice *holder)
+static void copy_template(struct projection *out, const struct slice *holder,
+                          const struct extras *extras)
 {
     const struct slice *template = slice_get(holder, "template");
 
@@ -273,21 +301,20 @@ static void copy_template(struct projection *out, const struct slice *holder)
     copy_part_of(out, template, "metadata", NAMES("labels", "annotations"));
     open_member(out, "spec", '{');
     copy_named(out, slice_get(template, "spec"), NAMES("volumes"));
-    copy_brief_spec(out, slice_get(template, "spec"));
+    copy_brief_spec(out, slice_get(template, "spec"), extras);
     buffer_add(&out->json, "}}");
 }
 
 static void project_workload(struct projection *out, enum resource resource, enum detail detail,
-                             const struct slice *workload)
+                             const struct extras *extras, const struct slice *workload)
 {
     const struct slice *metadata = slice_get(workload, "metadata");
     const struct slice *spec = slice_get(workload, "spec");
 
-    copy_controller(out, workload);
-    if (detail == DETAIL_FULL) {
+    copy_workload_metadata(out, workload, extras, detail == DETAIL_FULL);
+    end_part(out);
+    if (detail == DETAIL_FULL)
         copy_named(out, metadata, NAMES("generation", "deletionTimestamp"));
-        copy_part_of(out, metadata, "annotations", NAMES(RECORD_ANNOTATION));
-    }
     buffer_add_byte(&out->json, '}');
     if (detail == DETAIL_FULL)
         copy_status(out, slice_get(workload, "status"));
@@ -301,21 +328,21 @@ static void project_workload(struct projection *out, enum resource resource, enu
     if (resource == RESOURCE_CRON_JOB) {
         open_member(out, "jobTemplate", '{');
         open_member(out, "spec", '{');
-        copy_template(out, slice_at(spec, "jobTemplate.spec"));
+        copy_template(out, slice_at(spec, "jobTemplate.spec"), extras);
         buffer_add(&out->json, "}}");
     } else {
-        copy_template(out, spec);
+        copy_template(out, spec, extras);
     }
 }
 
 /* Most of these have no pods and never will, so a template is kept only while it is refused. */
-static void project_replica_set(struct projection *out, const struct slice *set)
+static void project_replica_set(struct projection *out, enum resource resource,
+                                const struct extras *extras, const struct slice *set)
 {
     const struct slice *failure = condition_of(set, "ReplicaFailure");
+    bool is_workload = resource != RESOURCE_REPLICA_SET || !controller_of(set);
 
-    copy_controller(out, set);
-    if (failure)
-        copy_part_of(out, slice_get(set, "metadata"), "annotations", NAMES(RECORD_ANNOTATION));
+    copy_workload_metadata(out, set, is_workload ? extras : &(struct extras){0}, failure);
     buffer_add_byte(&out->json, '}');
     open_member(out, "spec", '{');
     copy_named(out, slice_get(set, "spec"),
@@ -349,6 +376,13 @@ static void project_storage(struct projection *out, enum resource resource,
         copy_named(out, source, NAMES("driver"));
         buffer_add_byte(&out->json, '}');
     }
+}
+
+static void project_source(struct projection *out, const struct extras *extras,
+                           const struct slice *object)
+{
+    copy_member(out, slice_at(object, "metadata.labels"));
+    copy_annotations(out, object, extras, false);
 }
 
 static void project_limit_range(struct projection *out, const struct slice *range)
@@ -392,19 +426,17 @@ void project_identity(struct buffer *json, struct object_identity identity)
 }
 
 bool project(struct projection *out, enum resource resource, enum detail detail,
-             const struct slice *object)
+             const struct extras *extras, const struct slice *object)
 {
-    const struct slice *metadata = slice_get(object, "metadata");
-
     if (resource == RESOURCE_POD && (pod_is_finished(object) || pod_is_mirror(object)))
         return false;
     project_identity(&out->json, identity_of(resource, object));
     VECTOR_PUSH(NULL, &out->cuts, out->json.length);
     /* Each finds `metadata` open, and leaves one member open. */
     if (resource == RESOURCE_POD)
-        project_pod(out, detail, object);
+        project_pod(out, detail, extras, object);
     else if (resource == RESOURCE_NODE || resource == RESOURCE_NAMESPACE)
-        copy_named(out, metadata, NAMES("labels"));
+        project_source(out, extras, object);
     else if (resource == RESOURCE_CLAIM || resource == RESOURCE_VOLUME ||
              resource == RESOURCE_STORAGE_CLASS)
         project_storage(out, resource, object);
@@ -413,9 +445,9 @@ bool project(struct projection *out, enum resource resource, enum detail detail,
     else if (resource == RESOURCE_RUNTIME_CLASS)
         project_runtime_class(out, object);
     else if (resource == RESOURCE_REPLICA_SET || resource == RESOURCE_REPLICATION_CONTROLLER)
-        project_replica_set(out, object);
+        project_replica_set(out, resource, extras, object);
     else
-        project_workload(out, resource, detail, object);
+        project_workload(out, resource, detail, extras, object);
     buffer_add(&out->json, "}}");
     end_part(out);
     return true;

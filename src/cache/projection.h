@@ -9,13 +9,16 @@
  *   Workloads    controller and selector; with DETAIL_FULL also generation, our record, deletion,
  *                replicas, pausing, strategy, status and what `match` reads of the template.
  *   Others       what facts are drawn from.
+ *
+ * To that come the extras that policies read. Of an object that facts are drawn from, all that they
+ * read and that can change is in the first part.
  */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/rope.h"
 #include "base/vector.h"
-#include "kube/resource.h"
+#include "cache/extras.h"
 #include "json/slice.h"
 
 enum detail {
@@ -52,7 +55,7 @@ void project_identity(struct buffer *json, struct object_identity identity);
 
 /* False for an object that isn't kept. */
 bool project(struct projection *out, enum resource resource, enum detail detail,
-             const struct slice *object);
+             const struct extras *extras, const struct slice *object);
 
 /* A reference to one of its parts. */
 struct rope *projection_intern(const struct projection *projection, size_t part,

@@ -1,13 +1,13 @@
 #include "cache/store.h"
 
-#include "policy/transfer.h"
-
 #include <malloc.h>
 #include <stdio.h>
 
 struct store {
     struct store_options options;
     struct informer *informer;
+    struct extras extras;
+    struct arena extras_arena;
     struct map objects;
     struct map namespaces; /* with `by_namespace`: from their names to `struct neighbours` */
 };
@@ -160,19 +160,19 @@ static struct stored_object *add_object(struct store *store, struct object_ident
     return object;
 }
 
-/* True if any part is new. */
-static bool update_parts(struct store *store, struct stored_object *object,
-                         const struct projection *projection)
+static enum object_change update_parts(struct store *store, struct stored_object *object,
+                                       const struct projection *projection)
 {
-    bool changed = false;
+    enum object_change change = OBJECT_TOUCHED;
 
     for (size_t i = 0; i < object->part_count; i++) {
         struct rope *part = projection_intern(projection, i, store->options.pool);
-        changed |= part != object->parts[i];
+        if (part != object->parts[i] && change == OBJECT_TOUCHED)
+            change = i ? OBJECT_CHANGED_IN_PART : OBJECT_CHANGED;
         rope_release(store->options.pool, object->parts[i]);
         object->parts[i] = part;
     }
-    return changed;
+    return change;
 }
 
 static void on_seen(void *context, const struct slice *seen)
@@ -186,7 +186,7 @@ static void on_seen(void *context, const struct slice *seen)
     if (identity.namespace.length && !options->covers(options->context, identity.namespace))
         return;
     struct stored_object *object = store_find(store, identity.namespace, identity.name);
-    bool kept = project(&projection, options->resource, options->detail, seen);
+    bool kept = project(&projection, options->resource, options->detail, &store->extras, seen);
     if (object && (!kept || !text_equal(uid_of(object), identity.uid)))
         remove_object(store, MOVE(object));
     if (!kept)
@@ -194,12 +194,12 @@ static void on_seen(void *context, const struct slice *seen)
     if (!object)
         object = add_object(store, identity, projection.part_count);
     object->unseen = false;
-    bool changed = update_parts(store, object, &projection);
-    if (!changed && text_is(version, object->resource_version))
+    enum object_change change = update_parts(store, object, &projection);
+    if (change == OBJECT_TOUCHED && text_is(version, object->resource_version))
         return;
     free(object->resource_version);
     object->resource_version = text_copy(version);
-    notify(store, object, changed ? OBJECT_CHANGED : OBJECT_TOUCHED);
+    notify(store, object, change);
 }
 
 static void on_deleted(void *context, const struct slice *object)
@@ -274,6 +274,7 @@ void store_free(struct store *store)
         remove_object(store, entry->value);
     map_cleanup(&store->objects);
     map_cleanup(&store->namespaces);
+    arena_cleanup(&store->extras_arena);
     free(store);
 }
 
@@ -282,6 +283,15 @@ void store_set_detail(struct store *store, enum detail detail)
     if (store->options.detail == detail)
         return;
     store->options.detail = detail;
+    informer_restart(store->informer);
+}
+
+void store_set_extras(struct store *store, const struct extras *extras)
+{
+    if (extras_equal(&store->extras, extras))
+        return;
+    arena_cleanup(&store->extras_arena);
+    store->extras = extras_copy(&store->extras_arena, extras);
     informer_restart(store->informer);
 }
 

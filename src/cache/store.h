@@ -17,9 +17,10 @@ struct stored_object {
 };
 
 enum object_change {
-    OBJECT_CHANGED, /* or new */
-    OBJECT_TOUCHED, /* a new version that differs in nothing we keep, such as a heartbeat */
-    OBJECT_DELETED, /* or finished, or its store is being freed; it is still readable */
+    OBJECT_CHANGED,         /* or new */
+    OBJECT_CHANGED_IN_PART, /* but not in its first, and so in nothing that facts are drawn from */
+    OBJECT_TOUCHED,         /* a new version that differs in nothing we keep, such as a heartbeat */
+    OBJECT_DELETED,         /* or finished, or its store is being freed; it is still readable */
 };
 
 struct store_options {
@@ -43,6 +44,9 @@ void store_free(struct store *store);
 
 /* Lists again if the level is new. Until that ends, the store isn't synced. */
 void store_set_detail(struct store *store, enum detail detail);
+
+/* The same for its extras, of which it takes a copy. It starts with none. */
+void store_set_extras(struct store *store, const struct extras *extras);
 
 /* These take NULL, for a store that isn't running. */
 bool store_synced(const struct store *store);

@@ -8,7 +8,6 @@
 #include "cli/terminal/diff.h"
 #include "cli/terminal/json_output.h"
 #include "cli/terminal/terminal.h"
-#include "policy/transfer.h"
 
 enum format {
     FORMAT_YAML,

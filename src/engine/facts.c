@@ -31,6 +31,8 @@ const char *fact_kind_name(enum fact_kind kind)
         [FACT_STATEFUL_SET] = "StatefulSet",
         [FACT_DAEMON_SET] = "DaemonSet",
         [FACT_JOB] = "Job",
+        [FACT_DEPLOYMENT] = "Deployment",
+        [FACT_CRON_JOB] = "CronJob",
         [FACT_LIMIT_RANGES] = "LimitRange",
         [FACT_RUNTIME_CLASS] = "RuntimeClass",
         [FACT_POLICY] = POLICY_KIND,

@@ -2,23 +2,29 @@
 
 #include "pod/pod.h"
 
-static unsigned template_kind_of(const struct slice *reference)
-{
-    unsigned kind = workload_kind_named(slice_get_string(reference, "kind"));
-    bool is_batch = kind & (WORKLOAD_JOB | WORKLOAD_CRON_JOB);
+static const struct {
+    const char *group; /* as it starts an apiVersion */
+    enum fact_kind fact;
+} BUILT_IN[] = {
+    {"apps/", FACT_REPLICA_SET},         {"apps/", FACT_DEPLOYMENT}, {"apps/", FACT_STATEFUL_SET},
+    {"apps/", FACT_DAEMON_SET},          {"batch/", FACT_JOB},       {"batch/", FACT_CRON_JOB},
+    {"v1", FACT_REPLICATION_CONTROLLER},
+};
 
-    return text_starts_with(slice_get_string(reference, "apiVersion"),
-                            text_of(is_batch ? "batch/" : "apps/"))
-               ? kind
-               : 0;
-}
-
-static struct workload_name named_by(const struct slice *reference)
+struct workload_name workload_named_by(const struct slice *reference)
 {
-    return (struct workload_name){.kind = slice_get_string(reference, "kind"),
+    struct text api_version = slice_get_string(reference, "apiVersion");
+    struct workload_name named = {.kind = slice_get_string(reference, "kind"),
                                   .name = slice_get_string(reference, "name"),
-                                  .uid = slice_get_string(reference, "uid"),
-                                  .template_kind = template_kind_of(reference)};
+                                  .uid = slice_get_string(reference, "uid")};
+
+    for (size_t i = 0; i < COUNT_OF(BUILT_IN) && !named.is_built_in; i++) {
+        named.fact = BUILT_IN[i].fact;
+        named.is_built_in = text_is(named.kind, fact_kind_name(named.fact)) &&
+                            text_starts_with(api_version, text_of(BUILT_IN[i].group));
+    }
+    named.template_kind = named.is_built_in ? workload_kind_named(named.kind) : 0;
+    return named;
 }
 
 static struct workload_name bare_pod(const struct slice *pod)
@@ -30,12 +36,6 @@ static struct workload_name bare_pod(const struct slice *pod)
                                                         : slice_string_at(pod, "metadata.name")};
 }
 
-static bool names_replica_set(const struct slice *reference)
-{
-    return text_is(slice_get_string(reference, "kind"), "ReplicaSet") &&
-           text_starts_with(slice_get_string(reference, "apiVersion"), text_of("apps/"));
-}
-
 struct workload_name find_workload(const struct slice *pod, struct text namespace,
                                    const struct facts *facts, struct arena *arena)
 {
@@ -43,19 +43,19 @@ struct workload_name find_workload(const struct slice *pod, struct text namespac
 
     if (!controller)
         return bare_pod(pod);
-    struct workload_name found = named_by(controller);
-    bool is_job = found.template_kind == WORKLOAD_JOB;
-    if (!is_job && !names_replica_set(controller))
+    struct workload_name found = workload_named_by(controller);
+    if (!may_be_go_between(&found))
         return found;
-    struct fact fact = {
-        .query = {is_job ? FACT_JOB : FACT_REPLICA_SET, namespace, found.name, found.uid}};
+    struct fact fact = {.query = {found.fact, namespace, found.name, found.uid}};
     facts->find(facts->context, arena, &fact);
     if (fact.state != FACT_FOUND) {
         found.problem = fact_problem(arena, &fact);
         return found;
     }
+    if (!controller_of(fact.object))
+        return found;
     /* Whatever makes ReplicaSets stands in for a Deployment, but a Job is a workload by itself. */
-    const struct slice *higher = controller_of(fact.object);
-    return higher && (!is_job || template_kind_of(higher) == WORKLOAD_CRON_JOB) ? named_by(higher)
-                                                                                : found;
+    struct workload_name higher = workload_named_by(controller_of(fact.object));
+    return found.fact == FACT_REPLICA_SET || higher.template_kind == WORKLOAD_CRON_JOB ? higher
+                                                                                       : found;
 }

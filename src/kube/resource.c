@@ -1,7 +1,5 @@
 #include "kube/resource.h"
 
-#include "policy/transfer.h"
-
 const struct resource_info resources[RESOURCE_COUNT] = {
     [RESOURCE_POLICY] = {"podmutator.dev/v1alpha1", "PodMutationPolicy", "podmutationpolicies",
                          false},

@@ -50,10 +50,7 @@ static void complete_needs(struct policy *policy)
     needs->workloads = needs->templates;
     if (policy->reconcile.restart_stale_pods)
         needs->workloads |= WORKLOAD_DEPLOYMENT | WORKLOAD_STATEFUL_SET | WORKLOAD_DAEMON_SET;
-    if (policy->match.namespace_selector.count)
-        needs->facts |= 1U << FACT_NAMESPACE;
-    if (policy->match.percent > 0 && policy->match.percent < 100)
-        needs->facts |= 1U << FACT_REPLICA_SET | 1U << FACT_JOB;
+    match_add_needs(&policy->match, needs);
 }
 
 static void compile_reconcile(struct field field)

@@ -21,6 +21,3 @@ void compile_label_transfer(struct field field, struct rule *rule);
 void compile_label(struct field field, struct rule *rule);
 void compile_annotation(struct field field, struct rule *rule);
 void compile_overlay(struct field field, struct rule *rule);
-
-/* Notes a problem if the policy's `match`, or one of its rules, tests a key that it changes. */
-void check_key_not_matched(struct field field, enum key_type type, struct text key, bool is_prefix);

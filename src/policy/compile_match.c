@@ -74,28 +74,55 @@ struct selector compile_selector(struct field field, enum key_type type)
     return selector;
 }
 
+#define TESTS                                                                                    \
+    "namespaces", "excludeNamespaces", "namespaceSelector", "podSelector", "annotationSelector", \
+        "podNames", "ownerKinds", "workloadKinds", "workloadSelector", "serviceAccounts",        \
+        "images", "volumeTypes"
+
+static struct match compile_tests(struct field field)
+{
+    struct match match = {.percent = 100};
+
+    match.namespaces = field_strings(field_member(field, "namespaces"), name_glob_fault);
+    match.exclude_namespaces =
+        field_strings(field_member(field, "excludeNamespaces"), name_glob_fault);
+    match.namespace_selector =
+        compile_selector(field_member(field, "namespaceSelector"), KEY_LABEL);
+    match.pod_selector = compile_selector(field_member(field, "podSelector"), KEY_LABEL);
+    match.annotation_selector =
+        compile_selector(field_member(field, "annotationSelector"), KEY_ANNOTATION);
+    match.pod_names = field_strings(field_member(field, "podNames"), pod_glob_fault);
+    match.owner_kinds = field_strings(field_member(field, "ownerKinds"), kind_fault);
+    match.workload_kinds = field_strings(field_member(field, "workloadKinds"), kind_fault);
+    match.workload_selector = compile_selector(field_member(field, "workloadSelector"), KEY_LABEL);
+    match.service_accounts = field_strings(field_member(field, "serviceAccounts"), pod_glob_fault);
+    match.images = field_strings(field_member(field, "images"), image_glob_fault);
+    match.volume_types = compile_volume_types(field_member(field, "volumeTypes"));
+    return match;
+}
+
+static struct matches compile_entries(struct field list)
+{
+    struct fields fields = field_list(list, POLICY_MOST_RULES);
+    struct matches entries = {0};
+
+    VECTOR_EACH(field, &fields)
+        if (field_object(*field, NAMES(TESTS)))
+            VECTOR_PUSH(&list.policy->arena, &entries, compile_tests(*field));
+    return entries;
+}
+
 void compile_match(struct field field)
 {
     struct match *match = &field.policy->match;
 
     if (!field.value)
         field_problem(field, "is required; {} matches every pod");
-    if (!field_object(field, NAMES("namespaces", "excludeNamespaces", "namespaceSelector",
-                                   "podSelector", "annotationSelector", "podNames", "ownerKinds",
-                                   "images", "volumeTypes", "allowOptOut", "percent")))
+    if (!field_object(field, NAMES(TESTS, "anyOf", "exclude", "allowOptOut", "percent")))
         return;
-    match->namespaces = field_strings(field_member(field, "namespaces"), name_glob_fault);
-    match->exclude_namespaces =
-        field_strings(field_member(field, "excludeNamespaces"), name_glob_fault);
-    match->namespace_selector =
-        compile_selector(field_member(field, "namespaceSelector"), KEY_LABEL);
-    match->pod_selector = compile_selector(field_member(field, "podSelector"), KEY_LABEL);
-    match->annotation_selector =
-        compile_selector(field_member(field, "annotationSelector"), KEY_ANNOTATION);
-    match->pod_names = field_strings(field_member(field, "podNames"), pod_glob_fault);
-    match->owner_kinds = field_strings(field_member(field, "ownerKinds"), kind_fault);
-    match->images = field_strings(field_member(field, "images"), image_glob_fault);
-    match->volume_types = compile_volume_types(field_member(field, "volumeTypes"));
+    *match = compile_tests(field);
+    match->any_of = compile_entries(field_member(field, "anyOf"));
+    match->exclude = compile_entries(field_member(field, "exclude"));
     match->allow_opt_out = field_boolean(field_member(field, "allowOptOut"));
     match->percent = (int)field_integer(field_member(field, "percent"), 100, 0, 100);
 }

@@ -8,37 +8,18 @@ enum {
     LONGEST_ANNOTATION_VALUE = 64 * 1024
 };
 
-static bool selector_tests(const struct selector *selector, struct text key, bool is_prefix)
+static bool selects_on_annotation(const struct match *match, struct text key)
 {
-    VECTOR_EACH(requirement, selector)
-        if (is_prefix ? text_starts_with(requirement->key, key) : text_equal(requirement->key, key))
+    VECTOR_EACH(requirement, &match->annotation_selector)
+        if (text_equal(requirement->key, key))
+            return true;
+    VECTOR_EACH(entry, &match->any_of)
+        if (selects_on_annotation(entry, key))
+            return true;
+    VECTOR_EACH(entry, &match->exclude)
+        if (selects_on_annotation(entry, key))
             return true;
     return false;
-}
-
-/* The field that tests this key of the pod, or NULL. */
-static const char *tested_by(const struct policy *policy, enum key_type type, struct text key,
-                             bool is_prefix)
-{
-    if (type == KEY_ANNOTATION)
-        return selector_tests(&policy->match.annotation_selector, key, is_prefix)
-                   ? "match.annotationSelector"
-                   : NULL;
-    VECTOR_EACH(selector, &policy->rule_selectors)
-        if (selector_tests(selector, key, is_prefix))
-            return "a scheduler rule's podSelector";
-    return selector_tests(&policy->match.pod_selector, key, is_prefix) ? "match.podSelector" : NULL;
-}
-
-void check_key_not_matched(struct field field, enum key_type type, struct text key, bool is_prefix)
-{
-    const char *test = key.data ? tested_by(field.policy, type, key, is_prefix) : NULL;
-
-    if (test)
-        field_problem(field,
-                      "would change %s%s, which %s tests: a policy may not change what it "
-                      "matches on",
-                      is_prefix ? "a key that starts with " : "", field_quote(field, key), test);
 }
 
 static bool check_target(struct field field, enum key_type type, struct text key)
@@ -47,18 +28,31 @@ static bool check_target(struct field field, enum key_type type, struct text key
            field_passes(field, key, key_reservation(type, key));
 }
 
-static const char *source_key_fault(struct text key)
+static const char *source_key_fault(enum key_type type, struct text key)
 {
     if (!text_ends_with(key, text_of("*")))
-        return label_key_fault(key);
+        return key_fault(type, key);
     key.length--;
     /* The star stands either for the end of the name, or for the end of the prefix as well. */
     AUTO_FREE char *in_name = xasprintf("%.*sx", TEXT_ARGS(key));
     AUTO_FREE char *in_prefix = xasprintf("%.*sx/x", TEXT_ARGS(key));
-    if (memchr(key.data, '\0', key.length) ||
-        (label_key_fault(text_of(in_name)) && label_key_fault(text_of(in_prefix))))
-        return "must be the start of a label's key, and then one '*'";
-    return NULL;
+    if (!memchr(key.data, '\0', key.length) &&
+        (!key_fault(type, text_of(in_name)) || !key_fault(type, text_of(in_prefix))))
+        return NULL;
+    return type == KEY_LABEL ? "must be the start of a label's key, and then one '*'"
+                             : "must be the start of an annotation's key, and then one '*'";
+}
+
+static const char *source_label_fault(struct text key)
+{
+    return source_key_fault(KEY_LABEL, key);
+}
+
+static const char *source_annotation_fault(struct text key)
+{
+    return annotation_is_never_copied(key)
+               ? "is never copied: it is podmutator's own, or holds a whole manifest"
+               : source_key_fault(KEY_ANNOTATION, key);
 }
 
 static void compile_transfer_keys(struct field field, struct label_transfer *transfer)
@@ -67,7 +61,8 @@ static void compile_transfer_keys(struct field field, struct label_transfer *tra
     struct field target = field_member(field, "targetKey");
 
     field_require(source);
-    transfer->source_key = field_string(source, source_key_fault);
+    transfer->source_key = field_string(
+        source, transfer->source_type == KEY_LABEL ? source_label_fault : source_annotation_fault);
     transfer->is_prefix = text_ends_with(transfer->source_key, text_of("*"));
     transfer->source_key.length -= transfer->is_prefix;
     transfer->target_key = target.value ? field_string(target, NULL) : transfer->source_key;
@@ -83,35 +78,35 @@ static void compile_transfer_keys(struct field field, struct label_transfer *tra
         field_passes(named_by, key, "takes only integers, and a label may hold anything");
 }
 
+static enum key_type compile_key_type(struct field field)
+{
+    return field_choice(field, NAMES("Label", "Annotation"));
+}
+
 void compile_label_transfer(struct field field, struct rule *rule)
 {
     struct label_transfer *transfer = (struct label_transfer *)rule;
-    struct field on_conflict = field_member(field, "onConflict");
 
-    field_object(field, NAMES("name", "source", "sourceKey", "sourceSelector", "targetKey",
-                              "targetType", "onConflict"));
-    transfer->source = field_choice(field_member(field, "source"), NAMES("Node", "Namespace"));
+    field_object(field, NAMES("name", "source", "sourceType", "sourceKey", "sourceSelector",
+                              "targetKey", "targetType", "onConflict"));
+    transfer->source =
+        field_choice(field_member(field, "source"), NAMES("Node", "Namespace", "Workload"));
+    transfer->source_type = compile_key_type(field_member(field, "sourceType"));
     transfer->source_selector = compile_selector(field_member(field, "sourceSelector"), KEY_LABEL);
-    transfer->target_type =
-        field_choice(field_member(field, "targetType"), NAMES("Label", "Annotation"));
+    transfer->target_type = compile_key_type(field_member(field, "targetType"));
     compile_transfer_keys(field, transfer);
-    transfer->on_conflict = field_choice(on_conflict, NAMES("Keep", "Overwrite"));
-    if (transfer->on_conflict != ON_CONFLICT_KEEP)
-        check_key_not_matched(on_conflict, transfer->target_type, transfer->target_key,
-                              transfer->is_prefix);
+    transfer->on_conflict =
+        field_choice(field_member(field, "onConflict"), NAMES("Keep", "Overwrite"));
 }
 
 static struct metadata_rule *compile_key(struct field field, struct rule *rule, enum key_type type,
                                          const char *const *conflict_names)
 {
-    struct field on_conflict = field_member(field, "onConflict");
     struct metadata_rule *entry = (struct metadata_rule *)rule;
 
     entry->type = type;
     check_target(field_member(field, "key"), type, rule->name);
-    entry->on_conflict = field_choice(on_conflict, conflict_names);
-    if (entry->on_conflict != ON_CONFLICT_KEEP)
-        check_key_not_matched(on_conflict, type, rule->name, false);
+    entry->on_conflict = field_choice(field_member(field, "onConflict"), conflict_names);
     return entry;
 }
 
@@ -139,6 +134,21 @@ static const char *annotation_value_fault(const struct metadata_rule *annotation
     return NULL;
 }
 
+/* A pod takes its template's annotations for its own, so its record can't restore the author's. */
+static void check_template_stays_matched(struct field on_conflict,
+                                         const struct metadata_rule *annotation)
+{
+    struct text key = annotation->rule.name;
+
+    if (annotation->template_kinds && annotation->on_conflict != ON_CONFLICT_KEEP && key.data &&
+        selects_on_annotation(&on_conflict.policy->match, key))
+        field_problem(
+            on_conflict,
+            "would change %s on templates, where an annotationSelector no longer sees the "
+            "author's value: with alsoOnTemplatesOf, a policy may not change what it matches on",
+            field_quote(on_conflict, key));
+}
+
 void compile_annotation(struct field field, struct rule *rule)
 {
     struct field value = field_member(field, "value");
@@ -152,4 +162,5 @@ void compile_annotation(struct field field, struct rule *rule)
         field_passes(value, annotation->value, annotation_value_fault(annotation));
     annotation->template_kinds =
         field_choice_set(field_member(field, "alsoOnTemplatesOf"), workload_kind_names);
+    check_template_stays_matched(field_member(field, "onConflict"), annotation);
 }

@@ -81,9 +81,6 @@ void compile_volume_injection(struct field field, struct rule *rule)
         check_mount(*mount, volumes.value);
     injection->containers = compile_container_selector(field_member(field, "containerSelector"));
     injection->safe_to_evict = field_boolean(safe_to_evict);
-    if (injection->safe_to_evict)
-        check_key_not_matched(safe_to_evict, KEY_ANNOTATION, text_of(SAFE_TO_EVICT_ANNOTATION),
-                              false);
     injection->on_conflict = ON_CONFLICT_SKIP;
     injection->pod = as_member(field, "volumes", volume_list);
     injection->container = as_member(field, "volumeMounts", mount_list);

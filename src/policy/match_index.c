@@ -43,15 +43,18 @@ static struct trie_node *ensure_path(struct arena *arena, struct trie_node *node
     return node;
 }
 
-/* Gives the newest policy one more gate, and returns the trie to file it in. NULL if it is full. */
-static struct trie_node *new_gate(struct match_index *index, enum trait trait, struct gate *gate)
+/* Gives the newest policy one more gate. Its bit is 0 if there is no room. */
+static struct gate new_gate(struct match_index *index)
 {
     uint32_t policy = (uint32_t)index->gates.count - 1, *gates = &index->gates.items[policy];
+    struct gate gate = {policy, *gates >> (MOST_GATES - 1) ? 0 : *gates + 1};
 
-    if (*gates >> (MOST_GATES - 1))
-        return NULL;
-    *gate = (struct gate){policy, *gates + 1};
-    *gates |= gate->bit;
+    *gates |= gate.bit;
+    return gate;
+}
+
+static struct trie_node *ensure_trie(struct match_index *index, enum trait trait)
+{
     if (!index->tries[trait])
         index->tries[trait] = ARENA_NEW(&index->arena, trie_node);
     return index->tries[trait];
@@ -66,50 +69,90 @@ static void file_gate(struct match_index *index, struct trie_node *node, struct 
     VECTOR_PUSH(&index->arena, &node->gates, gate);
 }
 
-static void add_globs(struct match_index *index, enum trait trait, const struct texts *globs)
-{
-    struct gate gate;
-    struct trie_node *trie = globs->count ? new_gate(index, trait, &gate) : NULL;
+/* A test that only holds if one of the pod's texts starts in a certain way. */
+struct lock {
+    enum trait trait;
+    struct text key;            /* of a label or an annotation; otherwise absent */
+    const struct texts *starts; /* each up to its first `*`; with none, any value will do */
+};
 
-    if (!trie)
+struct locks {
+    VECTOR_FIELDS(struct lock);
+};
+
+static void add_globs(struct arena *arena, struct locks *locks, enum trait trait,
+                      const struct texts *globs)
+{
+    if (globs->count)
+        VECTOR_PUSH(arena, locks, (struct lock){trait, NO_TEXT, globs});
+}
+
+static void add_selector(struct arena *arena, struct locks *locks, enum trait trait,
+                         const struct selector *selector)
+{
+    VECTOR_EACH(requirement, selector)
+        if (requirement->comparison == SELECTOR_IN || requirement->comparison == SELECTOR_EXISTS)
+            VECTOR_PUSH(arena, locks, (struct lock){trait, requirement->key, &requirement->values});
+}
+
+static struct locks locks_of(struct arena *arena, const struct match *match)
+{
+    struct locks locks = {0};
+
+    add_globs(arena, &locks, TRAIT_NAMESPACE, &match->namespaces);
+    add_globs(arena, &locks, TRAIT_NAME, &match->pod_names);
+    add_globs(arena, &locks, TRAIT_SERVICE_ACCOUNT, &match->service_accounts);
+    add_globs(arena, &locks, TRAIT_OWNER_KIND, &match->owner_kinds);
+    add_globs(arena, &locks, TRAIT_IMAGE, &match->images);
+    add_globs(arena, &locks, TRAIT_VOLUME_TYPE, &match->volume_types);
+    add_selector(arena, &locks, TRAIT_LABEL, &match->pod_selector);
+    add_selector(arena, &locks, TRAIT_ANNOTATION, &match->annotation_selector);
+    add_selector(arena, &locks, TRAIT_NAMESPACE_LABEL, &match->namespace_selector);
+    return locks;
+}
+
+static void file_lock(struct match_index *index, const struct lock *lock, struct gate gate)
+{
+    if (!gate.bit)
         return;
-    VECTOR_EACH(glob, globs) {
+    struct trie_node *node = ensure_trie(index, lock->trait);
+    if (lock->key.data)
+        node = ensure_path(&index->arena, ensure_path(&index->arena, node, lock->key), SEPARATOR);
+    if (!lock->starts->count)
+        file_gate(index, node, NO_TEXT, gate);
+    VECTOR_EACH(glob, lock->starts) {
         struct text rest = *glob, start = NO_TEXT;
         text_split(&rest, '*', &start);
-        file_gate(index, trie, start, gate);
+        file_gate(index, node, start, gate);
     }
 }
 
-static void add_selector(struct match_index *index, enum trait trait,
-                         const struct selector *selector)
+/* None if an entry has no lock, since any pod may then pass. */
+static struct locks first_lock_of_each(struct arena *arena, const struct matches *entries)
 {
-    VECTOR_EACH(requirement, selector) {
-        bool needs_key =
-            requirement->comparison == SELECTOR_IN || requirement->comparison == SELECTOR_EXISTS;
-        struct gate gate;
-        struct trie_node *node = needs_key ? new_gate(index, trait, &gate) : NULL;
-        if (!node)
-            continue;
-        node = ensure_path(&index->arena, node, requirement->key);
-        node = ensure_path(&index->arena, node, SEPARATOR);
-        if (requirement->comparison == SELECTOR_EXISTS)
-            file_gate(index, node, NO_TEXT, gate);
-        VECTOR_EACH(value, &requirement->values)
-            file_gate(index, node, *value, gate);
+    struct locks firsts = {0};
+
+    VECTOR_EACH(entry, entries) {
+        struct locks locks = locks_of(arena, entry);
+        if (!locks.count)
+            return (struct locks){0};
+        VECTOR_PUSH(arena, &firsts, locks.items[0]);
     }
+    return firsts;
 }
 
 void match_index_add(struct match_index *index, const struct match *match)
 {
+    AUTO(arena) scratch = {0};
+    struct locks own = locks_of(&scratch, match);
+    struct locks alternatives = first_lock_of_each(&scratch, &match->any_of);
+
     VECTOR_PUSH(&index->arena, &index->gates, 0);
-    add_globs(index, TRAIT_NAMESPACE, &match->namespaces);
-    add_globs(index, TRAIT_NAME, &match->pod_names);
-    add_globs(index, TRAIT_OWNER_KIND, &match->owner_kinds);
-    add_globs(index, TRAIT_IMAGE, &match->images);
-    add_globs(index, TRAIT_VOLUME_TYPE, &match->volume_types);
-    add_selector(index, TRAIT_LABEL, &match->pod_selector);
-    add_selector(index, TRAIT_ANNOTATION, &match->annotation_selector);
-    add_selector(index, TRAIT_NAMESPACE_LABEL, &match->namespace_selector);
+    VECTOR_EACH(lock, &own)
+        file_lock(index, lock, new_gate(index));
+    struct gate shared = alternatives.count ? new_gate(index) : (struct gate){0};
+    VECTOR_EACH(lock, &alternatives)
+        file_lock(index, lock, shared);
 }
 
 void match_index_cleanup(struct match_index *index)

@@ -4,7 +4,7 @@
  * Most tests in `match` can only hold if one of the pod's texts starts in a certain way: for
  * `podNames: ["web-*"]`, its name with "web-". Each such test is a gate, filed in a trie under
  * those starts. A policy whose gates the pod's texts don't all open can't match. The others may,
- * and still have to be tested.
+ * and still have to be tested. `anyOf` is one gate, which the first such test of any entry opens.
  */
 #pragma once
 
@@ -14,6 +14,7 @@ enum trait {
     TRAIT_NAMESPACE,
     TRAIT_NAME,
     TRAIT_OWNER_KIND,
+    TRAIT_SERVICE_ACCOUNT,
     TRAIT_IMAGE,
     TRAIT_VOLUME_TYPE,
     TRAIT_LABEL,

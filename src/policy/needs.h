@@ -16,6 +16,8 @@ enum fact_kind {
     FACT_STATEFUL_SET,
     FACT_DAEMON_SET,
     FACT_JOB,
+    FACT_DEPLOYMENT,
+    FACT_CRON_JOB,
     /* The first release couldn't read these two. If they are FACT_FAILED, the checks do without. */
     FACT_LIMIT_RANGES, /* has no name. An array of the namespace's, found even if it is empty. */
     FACT_RUNTIME_CLASS,
@@ -36,4 +38,8 @@ struct needs {
     unsigned templates; /* those of `workloads` on whose templates it wants an annotation */
     unsigned facts;     /* bits `1 << enum fact_kind` */
     bool whole_spec;    /* the reconciler must keep all of a pod's spec, and not just its outline */
+
+    /* What it reads that the caches would otherwise leave out: see cache/extras.h. */
+    bool service_account, workload_labels;
+    bool source_annotations; /* its transfers say which */
 };

@@ -27,3 +27,9 @@ struct selector {
 
 /* `value` is what the object has for the requirement's key: absent if it lacks the key. */
 bool requirement_holds(const struct requirement *requirement, struct text value);
+
+/* Holds just where the other doesn't. */
+struct requirement requirement_negated(struct requirement requirement);
+
+/* Whether it has this very requirement, with its values in the same order. */
+bool selector_has(const struct selector *selector, const struct requirement *wanted);

@@ -35,7 +35,7 @@ void inventory_add(struct inventory *inventory, enum resource resource, struct t
     AUTO_FREE char *key = key_of(resource, namespace, slice_string_at(object, "metadata.name"));
     AUTO(projection) projection = {0};
 
-    if (!project(&projection, resource, DETAIL_BRIEF, object))
+    if (!project(&projection, resource, DETAIL_BRIEF, &all_extras, object))
         return;
     struct text json = arena_copy(&inventory->arena, buffer_text(&projection.json));
     struct map_entry *entry = map_insert(&inventory->objects, text_of(key));

@@ -43,7 +43,7 @@ static void admit_workload(struct passage *passage, const struct slice *object)
     struct workload_request request = {
         .operation = WORKLOAD_CREATE,
         .kind = workload_kind_named(slice_get_string(object, "kind")),
-        .workload = slice_copy(passage->draft.arena, object),
+        .workload = arriving_workload(passage->draft.arena, object),
         .namespace = passage->namespace,
     };
 

@@ -10,6 +10,9 @@
 /* What precedes "metadata" and "spec" in a path to this kind's pod. NULL if it has none. */
 const char *pod_path_prefix(enum resource resource);
 
-/* The pod that a workload's controller would send. Its controller and claims join `inventory`. */
+/* A copy of a workload's manifest, with the labels that the server would give it. */
+struct slice *arriving_workload(struct arena *arena, const struct slice *manifest);
+
+/* The pod that a workload's controller would send. Its controllers and claims join `inventory`. */
 struct slice *workload_pod(struct arena *arena, const struct slice *workload, struct text namespace,
                            struct inventory *inventory);

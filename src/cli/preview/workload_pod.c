@@ -211,21 +211,47 @@ static void add_owner(struct maker *maker, struct slice *metadata, enum resource
               slice_constant(maker->draft.arena, "true"));
 }
 
-/* The controller names its own, through which `match.percent` finds the pod's workload. */
-static void add_controller(struct maker *maker, const struct slice *workload, struct text name)
+struct slice *arriving_workload(struct arena *arena, const struct slice *manifest)
 {
-    struct slice *controller = slice_copy(maker->draft.arena, DRAFT_EMPTY(SLICE_OBJECT));
-    struct slice *metadata = part(maker, controller, "metadata");
-    const struct slice *owners = slice_at(workload, "metadata.ownerReferences");
+    struct draft draft = {.arena = arena};
+    struct slice *workload = slice_copy(arena, manifest);
+    const struct slice *labels = slice_at(manifest, "spec.template.metadata.labels");
+    enum resource resource = manifest_resource(manifest);
+
+    if ((resource != RESOURCE_JOB && resource != RESOURCE_REPLICATION_CONTROLLER) || !labels ||
+        slice_first(slice_at(manifest, "metadata.labels")))
+        return workload;
+    draft_put(&draft, draft_ensure(&draft, workload, "metadata", SLICE_OBJECT), text_of("labels"),
+              labels);
+    return slice_copy(arena, workload);
+}
+
+/* With no uid, so that the placeholder in a reference finds it. */
+static struct slice *stand_in_for(struct maker *maker, const struct slice *workload,
+                                  struct text name)
+{
+    struct slice *copy = arriving_workload(maker->draft.arena, workload);
+    struct slice *metadata = part(maker, copy, "metadata");
+
+    put_string(maker, metadata, "name", name);
+    draft_remove(&maker->draft, metadata, text_of("uid"));
+    return copy;
+}
+
+/* Through these, `match` and transfers find the pod's workload. */
+static void add_controllers(struct maker *maker, const struct slice *workload, struct text name)
+{
+    struct slice *controller = stand_in_for(maker, workload, name);
+    enum resource highest = manifest_resource(workload);
 
     if (!slice_get_string(maker->metadata, "generateName").length)
         put_string(maker, maker->metadata, "generateName", suffixed(maker, maker->name, ""));
     add_owner(maker, maker->metadata, maker->resource, maker->name);
-    put_string(maker, metadata, "name", maker->name);
-    if (maker->resource != manifest_resource(workload))
-        add_owner(maker, metadata, manifest_resource(workload), name);
-    else if (owners)
-        draft_put(&maker->draft, metadata, text_of("ownerReferences"), owners);
+    if (maker->resource != highest) {
+        inventory_add(maker->inventory, highest, maker->namespace, controller);
+        controller = stand_in_for(maker, DRAFT_EMPTY(SLICE_OBJECT), maker->name);
+        add_owner(maker, slice_get(controller, "metadata"), highest, name);
+    }
     draft_put(&maker->draft, controller, text_of("spec"), maker->spec);
     inventory_add(maker->inventory, maker->resource, maker->namespace, controller);
 }
@@ -253,6 +279,6 @@ struct slice *workload_pod(struct arena *arena, const struct slice *workload, st
     }
     start_pod(&maker);
     add_what_the_kind_adds(&maker);
-    add_controller(&maker, workload, name);
+    add_controllers(&maker, workload, name);
     return slice_copy(arena, maker.pod);
 }

@@ -185,9 +185,8 @@ static void on_object(void *context, enum resource resource, struct stored_objec
             requeue(tracked);
         return;
     }
-    /* Pods read only a workload's selector, which can't change, while its status often does. */
-    if (resource != RESOURCE_POD &&
-        (!tracked || !followed_kind_of(resource) || change == OBJECT_DELETED))
+    /* Pods read only a workload's metadata and selector, while its status often changes. */
+    if (resource != RESOURCE_POD && change != OBJECT_CHANGED_IN_PART)
         dependents_requeue(reconciler, resource, object);
     if (change == OBJECT_DELETED)
         let_go(reconciler, resource, object);

@@ -1,5 +1,6 @@
 #include "controller/webhook_config/selector.h"
 
+#include "controller/webhook_config/reach.h"
 #include "policy/syntax.h"
 
 enum {
@@ -21,15 +22,15 @@ static void add_name(struct arena *arena, struct texts *names, struct text name)
         VECTOR_PUSH(arena, names, name);
 }
 
-static bool all_exclude(const struct policy_list *policies, struct text name)
+static bool all_exclude(const struct reaches *reaches, struct text name)
 {
-    VECTOR_EACH(policy, policies)
-        if (!texts_match_glob(&(*policy)->match.exclude_namespaces, name))
+    VECTOR_EACH(reach, reaches)
+        if (!texts_match_glob(&reach->excluded, name))
             return false;
     return true;
 }
 
-static struct texts excluded_names(struct arena *arena, const struct policy_list *policies,
+static struct texts excluded_names(struct arena *arena, const struct reaches *reaches,
                                    const struct cache_options *scope)
 {
     struct texts names = {0};
@@ -37,23 +38,23 @@ static struct texts excluded_names(struct arena *arena, const struct policy_list
     add_name(arena, &names, text_of(scope->namespace));
     VECTOR_EACH(name, &scope->exclude_namespaces)
         add_name(arena, &names, *name);
-    if (!policies->count)
+    if (!reaches->count)
         return names;
-    VECTOR_EACH(name, &policies->items[0]->match.exclude_namespaces)
-        if (names.count < MOST_NAMES && all_exclude(policies, *name))
+    VECTOR_EACH(name, &reaches->items[0].excluded)
+        if (names.count < MOST_NAMES && all_exclude(reaches, *name))
             add_name(arena, &names, *name);
     return names;
 }
 
 /* Empty unless every policy spells its namespaces out. */
-static struct texts included_names(struct arena *arena, const struct policy_list *policies)
+static struct texts included_names(struct arena *arena, const struct reaches *reaches)
 {
     struct texts names = {0};
 
-    VECTOR_EACH(policy, policies) {
-        if (!(*policy)->match.namespaces.count)
+    VECTOR_EACH(reach, reaches) {
+        if (!reach->included.count)
             return (struct texts){0};
-        VECTOR_EACH(name, &(*policy)->match.namespaces) {
+        VECTOR_EACH(name, &reach->included) {
             add_name(arena, &names, *name);
             if (memchr(name->data, '*', name->length) || names.count > MOST_NAMES)
                 return (struct texts){0};
@@ -62,73 +63,55 @@ static struct texts included_names(struct arena *arena, const struct policy_list
     return names;
 }
 
-static bool same_requirement(const struct requirement *a, const struct requirement *b)
+static bool all_require(const struct reaches *reaches, const struct requirement *requirement)
 {
-    if (!text_equal(a->key, b->key) || a->comparison != b->comparison ||
-        a->values.count != b->values.count)
-        return false;
-    for (size_t i = 0; i < a->values.count; i++)
-        if (!text_equal(a->values.items[i], b->values.items[i]))
+    VECTOR_EACH(reach, reaches)
+        if (!selector_has(&reach->labels, requirement))
             return false;
     return true;
 }
 
-static bool selector_has(const struct selector *selector, const struct requirement *wanted)
+static struct selector selector_around(struct arena *arena, const struct reaches *reaches,
+                                       const struct cache_options *scope)
 {
-    VECTOR_EACH(requirement, selector)
-        if (same_requirement(requirement, wanted))
-            return true;
-    return false;
-}
+    struct selector selector = {0};
+    struct texts excluded = excluded_names(arena, reaches, scope);
+    struct texts included = included_names(arena, reaches);
 
-static bool all_require(const struct policy_list *policies, const struct requirement *requirement)
-{
-    VECTOR_EACH(policy, policies)
-        if (!selector_has(&(*policy)->match.namespace_selector, requirement))
-            return false;
-    return true;
+    add_name_test(arena, &selector, SELECTOR_NOT_IN, &excluded);
+    add_name_test(arena, &selector, SELECTOR_IN, &scope->watch_namespaces);
+    add_name_test(arena, &selector, SELECTOR_IN, &included);
+    if (!reaches->count)
+        return selector;
+    VECTOR_EACH(requirement, &reaches->items[0].labels)
+        if (all_require(reaches, requirement))
+            VECTOR_PUSH(arena, &selector, *requirement);
+    return selector;
 }
 
 struct selector namespaces_named_by(struct arena *arena, const struct policy_list *policies,
                                     const struct cache_options *scope)
 {
-    struct selector selector = {0};
-    struct texts excluded = excluded_names(arena, policies, scope);
-    struct texts included = included_names(arena, policies);
+    struct reaches reaches = {0};
 
-    add_name_test(arena, &selector, SELECTOR_NOT_IN, &excluded);
-    add_name_test(arena, &selector, SELECTOR_IN, &scope->watch_namespaces);
-    add_name_test(arena, &selector, SELECTOR_IN, &included);
-    return selector;
+    VECTOR_EACH(policy, policies)
+        VECTOR_PUSH(arena, &reaches, reach_by_name(&(*policy)->match));
+    return selector_around(arena, &reaches, scope);
 }
 
 struct selector namespaces_matched_by(struct arena *arena, const struct policy_list *policies,
                                       const struct cache_options *scope)
 {
-    struct selector selector = namespaces_named_by(arena, policies, scope);
+    struct reaches reaches = {0};
 
-    VECTOR_EACH(requirement, &policies->items[0]->match.namespace_selector)
-        if (all_require(policies, requirement))
-            VECTOR_PUSH(arena, &selector, *requirement);
-    return selector;
+    VECTOR_EACH(policy, policies)
+        VECTOR_PUSH(arena, &reaches, reach_of(arena, &(*policy)->match));
+    return selector_around(arena, &reaches, scope);
 }
 
 struct selector namespaces_covered(struct arena *arena, const struct cache_options *scope)
 {
     return namespaces_named_by(arena, &(struct policy_list){0}, scope);
-}
-
-static struct requirement negated(struct requirement requirement)
-{
-    static const enum selector_operator OPPOSITES[] = {
-        [SELECTOR_IN] = SELECTOR_NOT_IN,
-        [SELECTOR_NOT_IN] = SELECTOR_IN,
-        [SELECTOR_EXISTS] = SELECTOR_DOES_NOT_EXIST,
-        [SELECTOR_DOES_NOT_EXIST] = SELECTOR_EXISTS,
-    };
-
-    requirement.comparison = OPPOSITES[requirement.comparison];
-    return requirement;
 }
 
 /* A selector has no "or", so there is one for each term that may be the first to fail. */
@@ -144,7 +127,7 @@ struct selectors namespaces_outside(struct arena *arena, const struct selector *
         struct selector *part = VECTOR_PUSH(arena, &parts, (struct selector){0});
         VECTOR_EACH(earlier, &holding)
             VECTOR_PUSH(arena, part, *earlier);
-        VECTOR_PUSH(arena, part, negated(*term));
+        VECTOR_PUSH(arena, part, requirement_negated(*term));
         VECTOR_PUSH(arena, &holding, *term);
     }
     return parts;

@@ -17,11 +17,11 @@ struct selectors {
 /* All that are ours to change. Each of the selectors below holds only within these. */
 struct selector namespaces_covered(struct arena *arena, const struct cache_options *scope);
 
-/* Holds wherever one of `policies` could match, going by the namespace's name alone. */
+/* Holds wherever one of `policies` could match, going by `namespaces` and `excludeNamespaces`. */
 struct selector namespaces_named_by(struct arena *arena, const struct policy_list *policies,
                                     const struct cache_options *scope);
 
-/* The same, going by its labels too. There must be at least one policy. */
+/* The same, going by all their tests of the namespace. */
 struct selector namespaces_matched_by(struct arena *arena, const struct policy_list *policies,
                                       const struct cache_options *scope);
 

@@ -2,6 +2,7 @@
 
 #include "engine/match.h"
 #include "engine/metadata/label_guard.h"
+#include "engine/run_workload.h"
 #include "policy/compile.h"
 #include "policy/transfer.h"
 
@@ -35,54 +36,128 @@ static bool want_as_recorded(const struct turn *turn)
     return gave;
 }
 
-static void want_source_labels(const struct turn *turn, const struct slice *labels)
+static struct text target_key_of(const struct label_transfer *transfer, const struct slice *member)
+{
+    return transfer->is_prefix ? member->key : transfer->target_key;
+}
+
+/* The compiler can't vet the keys that a prefix will turn out to cover. */
+static bool is_copied_by_prefix(const struct label_transfer *transfer, struct text key)
+{
+    return text_starts_with(key, transfer->source_key) &&
+           !key_reservation(transfer->target_type, key) &&
+           !(transfer->source_type == KEY_ANNOTATION && annotation_is_never_copied(key));
+}
+
+static struct slices members_to_copy(const struct turn *turn, const struct slice *map)
 {
     const struct label_transfer *transfer = transfer_of(turn);
-    enum key_type type = transfer->target_type;
-    size_t before = turn->participant->wants.count;
-    struct text value = slice_string(slice_find(labels, transfer->source_key));
+    struct slice *named = transfer->is_prefix ? NULL : slice_find(map, transfer->source_key);
+    struct slices members = {0};
 
-    if (!transfer->is_prefix && value.data)
-        turn_want(turn, type, transfer->target_key, value, transfer->on_conflict);
-    /* The compiler can't vet the keys that a prefix will turn out to cover. */
-    CHARGED_EACH(label, transfer->is_prefix ? labels : NULL, &turn->run->budget, 2)
-        if (label->type == SLICE_STRING && covers(transfer, type, label->key) &&
-            !key_reservation(type, label->key))
-            turn_want(turn, type, label->key, label->string, transfer->on_conflict);
-    if (turn->participant->wants.count == before)
-        turn_note(turn, REASON_NO_MATCH, "the %s has no label %.*s%s",
-                  transfer->source == SOURCE_NODE ? "node" : "namespace",
+    if (slice_is(named, SLICE_STRING))
+        VECTOR_PUSH(turn->run->arena, &members, named);
+    CHARGED_EACH(member, transfer->is_prefix ? map : NULL, &turn->run->budget, 2)
+        if (member->type == SLICE_STRING && is_copied_by_prefix(transfer, member->key))
+            VECTOR_PUSH(turn->run->arena, &members, member);
+    return members;
+}
+
+/* It quotes no value: whoever creates the pod may not be allowed to read the source. */
+static bool can_be_copied(const struct turn *turn, const struct slice *member)
+{
+    const struct label_transfer *transfer = transfer_of(turn);
+
+    if (transfer->source_type == KEY_LABEL || transfer->target_type == KEY_ANNOTATION)
+        return true;
+    const char *of_key = label_key_fault(target_key_of(transfer, member));
+    const char *fault = of_key ?: label_value_fault(member->string);
+    /* The pod's creation has reported what doesn't come from the node. */
+    if (fault && (turn->run->moment != MOMENT_BINDING || transfer->source == SOURCE_NODE))
+        turn_note(turn, REASON_INVALID_VALUE,
+                  "the %s's annotation %.*s can't be a label, whose %s %s",
+                  transfer_source_noun(transfer->source), NAME_ARGS(member->key),
+                  of_key ? "key" : "value", fault);
+    return !fault;
+}
+
+/* Of a bare pod's own value that we overwrote there is only the record, which may be forged. */
+static bool is_hearsay(const struct turn *turn, const struct slice *member)
+{
+    const struct label_transfer *transfer = transfer_of(turn);
+    struct run *run = turn->run;
+
+    if (transfer->source != SOURCE_WORKLOAD || !run_is_on_bare_pod(run) ||
+        !budget_spend(&run->budget, run->ownerships.count))
+        return false;
+    const struct slice *copy =
+        slice_find(metadata_map(run->pod, transfer->target_type), target_key_of(transfer, member));
+    VECTOR_EACH(held, &run->ownerships)
+        if (held->owner && held->type == transfer->source_type &&
+            text_equal(held->key, member->key))
+            return !slice_equal(copy, member);
+    return false;
+}
+
+static void want_members(const struct turn *turn, const struct slice *map)
+{
+    const struct label_transfer *transfer = transfer_of(turn);
+    struct slices members = members_to_copy(turn, map);
+
+    if (!members.count)
+        turn_note(turn, REASON_NO_MATCH, "the %s has no %s %.*s%s",
+                  transfer_source_noun(transfer->source),
+                  transfer->source_type == KEY_LABEL ? "label" : "annotation",
                   TEXT_ARGS(transfer->source_key), transfer->is_prefix ? "*" : "");
+    VECTOR_EACH(member, &members)
+        if (!can_be_copied(turn, *member))
+            return;
+    VECTOR_EACH(member, &members)
+        if (!is_hearsay(turn, *member))
+            turn_want(turn, transfer->target_type, target_key_of(transfer, *member),
+                      (*member)->string, transfer->on_conflict);
+}
+
+static struct text node_name_of(const struct turn *turn)
+{
+    return turn->run->node_name.length ? turn->run->node_name : turn->participant->node_name;
+}
+
+static struct source_metadata read_source(const struct turn *turn)
+{
+    struct run *run = turn->run;
+
+    if (transfer_of(turn)->source == SOURCE_WORKLOAD)
+        return run_workload_metadata(run);
+    if (transfer_of(turn)->source == SOURCE_NAMESPACE)
+        return metadata_of_fact(run, run_namespace(run));
+    return metadata_of_fact(
+        run, run_fact(run, (struct fact_query){FACT_NODE, .name = node_name_of(turn)}));
 }
 
 static void want(const struct turn *turn)
 {
     const struct label_transfer *transfer = transfer_of(turn);
     struct run *run = turn->run;
-    struct fact_query query = {FACT_NAMESPACE, .name = run->namespace};
 
     if (run->moment == MOMENT_TEMPLATE)
         return;
-    if (transfer->source == SOURCE_NODE)
-        query = (struct fact_query){FACT_NODE, .name = run->node_name.length
-                                                           ? run->node_name
-                                                           : turn->participant->node_name};
-    if (!query.name.length) {
+    if (transfer->source == SOURCE_NODE && !node_name_of(turn).length) {
         /* A binding patches the pod just before the pod is bound. */
         if (run->moment == MOMENT_RECONCILE && want_as_recorded(turn))
             run->outcome.awaits_binding |= !turn->rule->policy->audit;
         turn_note(turn, REASON_NO_MATCH, "the pod has no node yet");
         return;
     }
-    struct fact source = run_fact(run, query);
-    const struct slice *labels = metadata_map(source.object, KEY_LABEL);
-    if (source.state != FACT_FOUND) {
+    const struct source_metadata source = read_source(turn);
+    if (source.problem.data) {
         /* At a binding, what the pod has may come from another node. */
         if (run->moment != MOMENT_BINDING || transfer->source != SOURCE_NODE)
             want_as_recorded(turn);
-        turn_note(turn, REASON_LOOKUP_FAILED, "%s", fact_problem(run->arena, &source).data);
-    } else if (rule_selector_holds(turn, "sourceSelector", &transfer->source_selector, labels)) {
-        want_source_labels(turn, labels);
+        turn_note(turn, REASON_LOOKUP_FAILED, "%s", source.problem.data);
+    } else if (rule_selector_holds(turn, "sourceSelector", &transfer->source_selector,
+                                   source.maps[KEY_LABEL])) {
+        want_members(turn, source.maps[transfer->source_type]);
     }
 }
 
@@ -90,8 +165,15 @@ static void add_needs(const struct rule *rule, struct needs *needs)
 {
     const struct label_transfer *transfer = (const struct label_transfer *)rule;
 
-    needs->facts |= 1U << (transfer->source == SOURCE_NODE ? FACT_NODE : FACT_NAMESPACE);
+    if (transfer->source == SOURCE_WORKLOAD) {
+        add_workload_needs(&rule->policy->match.workload_kinds, needs);
+        needs->workload_labels |=
+            transfer->source_type == KEY_LABEL || transfer->source_selector.count;
+    } else {
+        needs->facts |= 1U << (transfer->source == SOURCE_NODE ? FACT_NODE : FACT_NAMESPACE);
+    }
     needs->bindings |= transfer->source == SOURCE_NODE;
+    needs->source_annotations |= transfer->source_type == KEY_ANNOTATION;
     if (transfer->target_type == KEY_LABEL)
         add_label_guard_needs(needs);
 }
@@ -126,7 +208,7 @@ bool rule_mirrors(const struct rule *rule, struct text key)
     const struct label_transfer *transfer = (const struct label_transfer *)rule;
 
     return rule->kind == &label_transfer_kind && transfer->source == SOURCE_NODE &&
-           covers(transfer, KEY_LABEL, key) &&
+           transfer->source_type == KEY_LABEL && covers(transfer, KEY_LABEL, key) &&
            text_equal(transfer->source_key, transfer->target_key);
 }
 

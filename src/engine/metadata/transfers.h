@@ -1,4 +1,4 @@
-/* Label transfers, which copy a node's or a namespace's labels to the pod. */
+/* Label transfers, which copy labels or annotations from the pod's node, namespace or workload. */
 #pragma once
 
 #include "engine/run.h"

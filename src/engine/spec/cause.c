@@ -109,14 +109,51 @@ static bool has_match_of_its_creation(const struct history *history, int64_t cre
     return created >= history->periods.items->onset.in_force;
 }
 
+/* Takes some tests out, and is true if there were any. */
+typedef bool waiver(struct match *tests);
+
+static bool waive_what_the_pod_has(struct match *tests)
+{
+    bool has_any =
+        tests->pod_selector.count || tests->annotation_selector.count || tests->images.count;
+
+    tests->pod_selector.count = tests->annotation_selector.count = tests->images.count = 0;
+    tests->allow_opt_out = false;
+    return has_any;
+}
+
+static bool waive_labels_of_others(struct match *tests)
+{
+    bool has_any = tests->namespace_selector.count || tests->workload_selector.count;
+
+    tests->namespace_selector.count = tests->workload_selector.count = 0;
+    return has_any;
+}
+
+/* Whether the policy would match if the waived tests all came out in its favour. */
+static bool could_match(struct run *run, const struct policy *policy, waiver *waive)
+{
+    AUTO(arena) scratch = {0};
+    struct match lenient = policy->match;
+
+    waive(&lenient);
+    lenient.any_of = lenient.exclude = (struct matches){0};
+    VECTOR_EACH(entry, &policy->match.any_of)
+        waive(VECTOR_PUSH(&scratch, &lenient.any_of, *entry));
+    VECTOR_EACH(entry, &policy->match.exclude) {
+        struct match rest = *entry;
+        if (!waive(&rest))
+            VECTOR_PUSH(&scratch, &lenient.exclude, rest);
+    }
+    return match_in_hindsight(run, policy, &lenient) == HINDSIGHT_MATCHED;
+}
+
 bool has_drifted_out_of_match(struct run *run, const struct policy *policy)
 {
-    struct match lasting = policy->match;
-
     if (!run->controller || !policy->history ||
         !has_match_of_its_creation(policy->history, creation_time(run->pod)))
         return false;
-    lasting.pod_selector.count = lasting.annotation_selector.count = lasting.images.count = 0;
-    lasting.allow_opt_out = false;
-    return match_in_hindsight(run, policy, &lasting) == HINDSIGHT_MATCHED;
+    /* With `anyOf` or `exclude` either may be the cause, and relabelling a namespace must count. */
+    return could_match(run, policy, waive_what_the_pod_has) &&
+           !could_match(run, policy, waive_labels_of_others);
 }

@@ -1,28 +1,26 @@
 #include "policy/critique/match.h"
 
 #include "policy/critique/contradiction.h"
+#include "policy/critique/kinds.h"
 #include "policy/critique/namespaces.h"
 
-#include <strings.h>
-
 #define NO_POD "the policy matches no pod"
+#define NEVER_HOLDS "the entry never holds"
 
-/* Kinds that people think of as owners, and the kind that their pods name instead. */
 static const struct {
-    const char *kind, *controller;
-} owners[] = {
-    {"Deployment", "ReplicaSet"},
-    {"CronJob", "Job"},
-    {"DeploymentConfig", "ReplicationController"},
-    {"Rollout", "ReplicaSet"},
-    {"JobSet", "Job"},
-    {"ScaledJob", "Job"},
-    {"DaemonSet", "DaemonSet"},
-    {"Job", "Job"},
-    {"ReplicaSet", "ReplicaSet"},
-    {"ReplicationController", "ReplicationController"},
-    {"StatefulSet", "StatefulSet"},
+    const char *name, *subject;
+    size_t offset;
+} SELECTORS[] = {
+    {"namespaceSelector", "namespace", offsetof(struct match, namespace_selector)},
+    {"podSelector", "pod", offsetof(struct match, pod_selector)},
+    {"annotationSelector", "pod", offsetof(struct match, annotation_selector)},
+    {"workloadSelector", "workload", offsetof(struct match, workload_selector)},
 };
+
+static const struct selector *selector_of(const struct match *match, size_t index)
+{
+    return (const struct selector *)((const char *)match + SELECTORS[index].offset);
+}
 
 void critique_list(struct objections *found, struct field list, const char *subject)
 {
@@ -48,64 +46,112 @@ bool critique_selector(struct objections *found, struct field field,
     return !key.data;
 }
 
-/* Only case and a plural are forgiven: custom kinds are often a letter or two from these. */
-static const char *controller_meant(struct text written, const char **kind)
+static void critique_tests(struct objections *found, struct field field, const struct match *match,
+                           const char *consequence)
 {
-    for (size_t i = 0; i < COUNT_OF(owners); i++) {
-        size_t length = strlen(owners[i].kind);
-        if (strncasecmp(written.data, owners[i].kind, length) == 0 &&
-            (written.length == length || text_is(text_from(written, length), "s"))) {
-            *kind = owners[i].kind;
-            return owners[i].controller;
-        }
-    }
-    return NULL;
+    critique_list(found, field_member(field, "namespaces"), "namespace");
+    for (size_t i = 0; i < COUNT_OF(SELECTORS); i++)
+        critique_selector(found, field_member(field, SELECTORS[i].name), selector_of(match, i),
+                          SELECTORS[i].subject, consequence);
+    for (const char *const *list = NAMES("podNames", "ownerKinds", "workloadKinds",
+                                         "serviceAccounts", "images", "volumeTypes");
+         *list; list++)
+        critique_list(found, field_member(field, *list), "pod");
+    critique_kinds(found, field, match, consequence);
 }
 
-static void critique_owner_kinds(struct objections *found, struct field list)
+static bool contradicts_itself(const struct selector *selector)
 {
-    const struct texts *kinds = &list.policy->match.owner_kinds;
-
-    VECTOR_EACH(written, kinds) {
-        const char *kind, *controller = controller_meant(*written, &kind);
-        if (!controller || texts_contain(kinds, text_of(controller)))
-            continue;
-        struct text path = field_element(list, (size_t)(written - kinds->items), NULL).path;
-        if (strcmp(kind, controller) == 0)
-            objection_add(found, OBJECTION_POINTLESS, path,
-                          "%s matches no pod; did you mean \"%s\"?", field_quote(list, *written),
-                          kind);
-        else
-            objection_add(found, OBJECTION_POINTLESS, path,
-                          "%s matches no pod: a %s's pods are owned by a %s, so list that",
-                          field_quote(list, *written), kind, controller);
-    }
+    return selectors_contradiction(selector, &(struct selector){0}).data;
 }
 
-/* Kubernetes' own controllers give each pod a generateName that ends in a dash. */
-static bool has_only_generated_names(const struct match *match)
+static bool shares_a_namespace(const struct match *entry, const struct match *match)
 {
-    VECTOR_EACH(written, &match->owner_kinds) {
-        const char *kind;
-        if (!controller_meant(*written, &kind))
+    VECTOR_EACH(name, &entry->namespaces)
+        if (strchr(name->data, '*') ||
+            (match_admits_namespace(entry, *name) && match_admits_namespace(match, *name)))
+            return true;
+    return !entry->namespaces.count;
+}
+
+static void critique_entry(struct objections *found, struct field field, const struct match *entry)
+{
+    const struct match *match = &field.policy->match;
+
+    critique_tests(found, field, entry, NEVER_HOLDS);
+    for (size_t i = 0; i < COUNT_OF(SELECTORS); i++) {
+        const struct selector *own = selector_of(entry, i), *outer = selector_of(match, i);
+        struct text key = selectors_contradiction(own, outer);
+        if (key.data && !contradicts_itself(own) && !contradicts_itself(outer))
+            objection_add(found, OBJECTION_POINTLESS, field_member(field, SELECTORS[i].name).path,
+                          "its tests of %s contradict those of match.%s, so " NEVER_HOLDS,
+                          field_quote(field, key), SELECTORS[i].name);
+    }
+    if (!shares_a_namespace(entry, match))
+        objection_add(found, OBJECTION_POINTLESS, field_member(field, "namespaces").path,
+                      "namespaces or excludeNamespaces leaves out each of these, so " NEVER_HOLDS);
+}
+
+/* As only `*` is special, a glob that fits another's text fits all that the other does. */
+static bool takes_in_all(const struct texts *globs, const struct texts *others)
+{
+    VECTOR_EACH(other, others)
+        if (!texts_match_glob(globs, *other))
+            return false;
+    return true;
+}
+
+static bool list_follows(const struct texts *list, const struct texts *given)
+{
+    return !list->count || texts_contain(list, text_of("*")) ||
+           (given->count && takes_in_all(list, given));
+}
+
+static bool selector_follows(const struct selector *selector, const struct selector *given)
+{
+    VECTOR_EACH(requirement, selector) {
+        struct requirement opposite = requirement_negated(*requirement);
+        if (contradicts_itself(given) ||
+            !selectors_contradiction(given, &(struct selector){&opposite, .count = 1}).data)
             return false;
     }
-    return match->owner_kinds.count;
+    return true;
 }
 
-static void critique_pod_names(struct objections *found, struct field list)
+/* Whether the entry is sure to hold for a pod that has passed the tests of `match`. */
+static bool entry_follows(const struct match *entry, const struct match *match)
 {
-    const struct match *match = &list.policy->match;
+    for (size_t i = 0; i < COUNT_OF(SELECTORS); i++)
+        if (!selector_follows(selector_of(entry, i), selector_of(match, i)))
+            return false;
+    return list_follows(&entry->namespaces, &match->namespaces) &&
+           takes_in_all(&match->exclude_namespaces, &entry->exclude_namespaces) &&
+           list_follows(&entry->pod_names, &match->pod_names) &&
+           list_follows(&entry->owner_kinds, &match->owner_kinds) &&
+           list_follows(&entry->workload_kinds, &match->workload_kinds) &&
+           list_follows(&entry->service_accounts, &match->service_accounts) &&
+           list_follows(&entry->images, &match->images) &&
+           list_follows(&entry->volume_types, &match->volume_types);
+}
 
-    if (!has_only_generated_names(match))
-        return;
-    VECTOR_EACH(glob, &match->pod_names)
-        if (!strchr("-*", glob->data[glob->length - 1]))
-            objection_add(found, OBJECTION_POINTLESS,
-                          field_element(list, (size_t)(glob - match->pod_names.items), NULL).path,
-                          "%s matches no pod of these ownerKinds: they are matched by their "
-                          "generateName, which ends in \"-\"",
-                          field_quote(list, *glob));
+/* `consequence` is that of an entry which always holds. */
+static void critique_entries(struct objections *found, struct field list,
+                             const struct matches *entries, const char *consequence)
+{
+    const struct slice *written = slice_first(list.value);
+
+    for (size_t i = 0; written && i < entries->count; i++, written = written->next) {
+        const struct match *entry = &entries->items[i];
+        struct field field = field_element(list, i, written);
+        if (!entry_follows(entry, &list.policy->match))
+            critique_entry(found, field, entry);
+        else
+            objection_add(found, OBJECTION_POINTLESS, field.path, "%s, so %s",
+                          match_test_names(entry).count
+                              ? "holds for every pod that passes match's own tests"
+                              : "tests nothing and holds for every pod",
+                          consequence);
+    }
 }
 
 void critique_match(struct objections *found, struct field field,
@@ -113,19 +159,13 @@ void critique_match(struct objections *found, struct field field,
 {
     const struct match *match = &field.policy->match;
 
-    critique_list(found, field_member(field, "namespaces"), "namespace");
-    if (critique_selector(found, field_member(field, "namespaceSelector"),
-                          &match->namespace_selector, "namespace", NO_POD))
+    if (!contradicts_itself(&match->namespace_selector))
         critique_namespaces(found, field, installation);
-    critique_selector(found, field_member(field, "podSelector"), &match->pod_selector, "pod",
-                      NO_POD);
-    critique_selector(found, field_member(field, "annotationSelector"), &match->annotation_selector,
-                      "pod", NO_POD);
-    for (const char *const *list = NAMES("podNames", "ownerKinds", "images", "volumeTypes"); *list;
-         list++)
-        critique_list(found, field_member(field, *list), "pod");
-    critique_pod_names(found, field_member(field, "podNames"));
-    critique_owner_kinds(found, field_member(field, "ownerKinds"));
+    critique_tests(found, field, match, NO_POD);
+    critique_list(found, field_member(field, "anyOf"), "pod");
+    critique_entries(found, field_member(field, "anyOf"), &match->any_of,
+                     "anyOf leaves no pod out");
+    critique_entries(found, field_member(field, "exclude"), &match->exclude, NO_POD);
     if (!match->percent)
         objection_add(found, OBJECTION_POINTLESS, field_member(field, "percent").path,
                       "is 0, so " NO_POD);

@@ -1,11 +1,12 @@
 #include "policy/critique/options.h"
 
-#define LAST_APPLIED "kubectl.kubernetes.io/last-applied-configuration"
+#include "policy/transfer.h"
 
 /* The API server drops the field before admission, but a client may have kept its input. */
 static bool names_a_namespace(struct field metadata)
 {
-    struct text applied = slice_get_string(slice_get(metadata.value, "annotations"), LAST_APPLIED);
+    struct text applied =
+        slice_get_string(slice_get(metadata.value, "annotations"), LAST_APPLIED_ANNOTATION);
     const struct slice *input =
         applied.length ? slice_parse(metadata.scratch, applied, NULL) : NULL;
 
@@ -13,11 +14,19 @@ static bool names_a_namespace(struct field metadata)
            slice_string_at(input, "metadata.namespace").length;
 }
 
+static bool limits_namespaces(const struct match *match)
+{
+    bool all_entries_do = match->any_of.count;
+
+    VECTOR_EACH(entry, &match->any_of)
+        all_entries_do &= limits_namespaces(entry);
+    return all_entries_do || match->namespaces.count || match->namespace_selector.count;
+}
+
 void critique_own_namespace(struct objections *found, struct field root)
 {
     struct field metadata = field_member(root, "metadata");
-    const struct match *match = &root.policy->match;
-    bool is_limited = match->namespaces.count || match->namespace_selector.count;
+    bool is_limited = limits_namespaces(&root.policy->match);
 
     if (names_a_namespace(metadata))
         objection_add(found, OBJECTION_POINTLESS, field_member(metadata, "namespace").path,
@@ -25,6 +34,14 @@ void critique_own_namespace(struct objections *found, struct field root)
                       is_limited ? "spec.match alone says in which namespaces it applies"
                                  : "this one applies in every namespace, unless you list some in "
                                    "spec.match.namespaces");
+}
+
+static bool excludes_whole_namespaces(const struct match *match)
+{
+    VECTOR_EACH(entry, &match->exclude)
+        if (entry->namespaces.count && match_test_names(entry).count == 1)
+            return true;
+    return false;
 }
 
 static void critique_failure_policy(struct objections *found, struct field field,
@@ -37,6 +54,10 @@ static void critique_failure_policy(struct objections *found, struct field field
     if (field.policy->fails_closed && field.policy->audit)
         objection_add(found, OBJECTION_POINTLESS, field.path,
                       NO_EFFECT "in Audit, a policy gets no pod refused while the webhook is down");
+    else if (field.policy->fails_closed && excludes_whole_namespaces(&field.policy->match))
+        objection_add(found, OBJECTION_POINTLESS, field.path,
+                      "also refuses pods in the namespaces that match.exclude names while the "
+                      "webhook is down; list those in match.excludeNamespaces");
 }
 
 /* The other options bear on what earlier generations gave, so they count even with no rules. */

@@ -53,39 +53,54 @@ static void critique_transfer(struct objections *found, struct field field,
 {
     struct field source_selector = field_member(field, "sourceSelector");
     const struct selector *selector = &transfer->source_selector;
-    bool is_from_node = transfer->source == SOURCE_NODE;
+    const struct match *match = &field.policy->match;
     struct requirement has_key = {transfer->source_key, SELECTOR_EXISTS, {0}};
 
-    if (!critique_selector(found, source_selector, selector, is_from_node ? "node" : "namespace",
+    if (!critique_selector(found, source_selector, selector, transfer_source_noun(transfer->source),
                            NEVER))
         return;
-    if (!transfer->is_prefix &&
+    if (!transfer->is_prefix && transfer->source_type == KEY_LABEL &&
         selectors_contradiction(selector, &(struct selector){&has_key, .count = 1}).data)
         objection_add(found, OBJECTION_POINTLESS, source_selector.path,
                       "selects only sources that lack %s, so there is never a value to copy",
                       field_quote(field, transfer->source_key));
-    else if (!is_from_node)
-        check_against_match(found, source_selector, selector,
-                            &field.policy->match.namespace_selector, "namespaceSelector");
+    else if (transfer->source == SOURCE_NAMESPACE)
+        check_against_match(found, source_selector, selector, &match->namespace_selector,
+                            "namespaceSelector");
+    else if (transfer->source == SOURCE_WORKLOAD)
+        check_against_match(found, source_selector, selector, &match->workload_selector,
+                            "workloadSelector");
+}
+
+static bool lacks(const struct texts *kinds, const char *kind)
+{
+    return kinds->count && !texts_contain(kinds, text_of(kind));
+}
+
+static void critique_templates(struct objections *found, struct field field, unsigned kinds)
+{
+    const struct match *match = &field.policy->match;
+
+    for (size_t i = 0; workload_kind_names[i]; i++) {
+        const char *kind = workload_kind_names[i], *controller = workload_pods_controller(1U << i);
+        bool lacks_owner = lacks(&match->owner_kinds, controller);
+        if ((kinds & (1U << i)) && (lacks_owner || lacks(&match->workload_kinds, kind)))
+            objection_add(found, OBJECTION_POINTLESS, field.path,
+                          "no %s gets the annotation, since match.%s lacks %s", kind,
+                          lacks_owner ? "ownerKinds" : "workloadKinds",
+                          lacks_owner ? controller : kind);
+    }
 }
 
 static void critique_annotation(struct objections *found, struct field field,
                                 const struct metadata_rule *annotation)
 {
-    const struct texts *owner_kinds = &field.policy->match.owner_kinds;
     const char *placeholder = placeholder_in_free_text(annotation->value);
 
     if (placeholder)
         objection_add(found, OBJECTION_POINTLESS, field_member(field, "value").path, "%s",
                       placeholder);
-    for (size_t i = 0; owner_kinds->count && workload_kind_names[i]; i++) {
-        const char *controller = workload_pods_controller(1U << i);
-        if ((annotation->template_kinds & (1U << i)) &&
-            !texts_contain(owner_kinds, text_of(controller)))
-            objection_add(found, OBJECTION_POINTLESS, field_member(field, "alsoOnTemplatesOf").path,
-                          "no %s gets the annotation, since match.ownerKinds lacks %s",
-                          workload_kind_names[i], controller);
-    }
+    critique_templates(found, field_member(field, "alsoOnTemplatesOf"), annotation->template_kinds);
 }
 
 void critique_rule(struct objections *found, struct field field, const struct rule *rule)

@@ -1,7 +1,7 @@
 #include "suite.h"
 
 #include "cache/projection.h"
-#include "pod/parsed.h"
+#include "policy/compiled.h"
 
 enum {
     COMMON_VOLUMES = 8
@@ -34,7 +34,7 @@ static size_t keep(struct rope_pool *pool, const struct slice *pod, struct rope 
     AUTO(projection) projection = {0};
     size_t before = pool->pieces.count;
 
-    ck_assert(project(&projection, RESOURCE_POD, DETAIL_FULL, pod));
+    ck_assert(project(&projection, RESOURCE_POD, DETAIL_FULL, &(struct extras){0}, pod));
     ck_assert_uint_eq(projection.part_count, PROJECTION_MOST_PARTS);
     for (size_t i = 0; i < PROJECTION_MOST_PARTS; i++)
         parts[i] = projection_intern(&projection, i, pool);
@@ -85,7 +85,8 @@ static const struct slice *kept_of(struct arena *arena, enum resource resource, 
 {
     AUTO(projection) projection = {0};
 
-    ck_assert(project(&projection, resource, DETAIL_BRIEF, parsed(arena, yaml)));
+    ck_assert(
+        project(&projection, resource, DETAIL_BRIEF, &(struct extras){0}, parsed(arena, yaml)));
     return slice_parse(arena, arena_copy(arena, buffer_text(&projection.json)), NULL);
 }
 
@@ -101,9 +102,33 @@ START_TEST(a_replica_set_has_its_template_only_while_it_is_refused)
     ck_assert(slice_equal(kept_of(&arena, RESOURCE_REPLICA_SET, refused), parsed(&arena, refused)));
 }
 
+START_TEST(extras_are_kept_only_where_a_policy_reads_them)
+{
+    AUTO(arena) arena = {0};
+    AUTO(ruleset) rules = {0};
+    AUTO(policy) *policy = compiled(
+        "labelTransfers: [{name: t, source: Workload, sourceType: Annotation, sourceKey: a*}]");
+    const struct slice *object =
+        parsed(&arena, "metadata: {name: web, labels: {l: x}, annotations: {ab: x, b: x}}");
+    AUTO(projection) projection = {0};
+
+    ruleset_put(&rules, policy);
+    const struct extras of_namespaces = extras_of(&arena, &rules, RESOURCE_NAMESPACE);
+    const struct extras extras = extras_of(&arena, &rules, RESOURCE_DEPLOYMENT);
+    ck_assert(extras_equal(&of_namespaces, &(struct extras){0}));
+    ck_assert(project(&projection, RESOURCE_DEPLOYMENT, DETAIL_BRIEF, &extras, object));
+    ck_assert(
+        slice_equal(slice_get(slice_parse(&arena, buffer_text(&projection.json), NULL), "metadata"),
+                    parsed(&arena, "{name: web, annotations: {ab: x}}")));
+    ck_assert(!slice_at(kept_of(&arena, RESOURCE_POD, "spec: {serviceAccountName: ci}"),
+                        "spec.serviceAccountName"));
+}
+END_TEST
+
 SUITE(projection)
 {
     tcase_add_test(tests, a_replica_set_has_its_template_only_while_it_is_refused);
+    tcase_add_test(tests, extras_are_kept_only_where_a_policy_reads_them);
     tcase_add_test(tests, identity_and_parts_give_the_object_back);
     tcase_add_test(tests, replicas_share_every_part_and_strangers_most_pieces);
 }

@@ -88,6 +88,11 @@ static const struct {
       {"match: {namespaces: [shop]}, " RULE, .written = 200},
       {EVERY_POD RULE, .written = 300}},
      {{99, BEFORE_RULE}, {150, BEFORE_MATCH}, {200, BEFORE_MATCH}, {250, MISSED}}},
+    {"an exclusion that is lifted",
+     {{"match: {exclude: [{workloadKinds: [Pod]}]}, " RULE, .written = 100},
+      {"match: {exclude: [{serviceAccounts: [ci]}]}, " RULE, .written = 200},
+      {EVERY_POD RULE, .written = 300}},
+     {{150, BEFORE_MATCH}, {250, "created before match was edited"}, {350, MISSED}}},
     /* The pod's number is 34. */
     {"a growing canary",
      {{"match: {percent: 34}, " RULE, .written = 100},

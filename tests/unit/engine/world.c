@@ -87,12 +87,14 @@ static const struct slice *find_object(const struct world *world, const struct f
     return default_class;
 }
 
-static struct slice *as_cached(struct arena *arena, enum resource resource, enum detail detail,
+static struct slice *as_cached(const struct world *world, struct arena *arena,
+                               enum resource resource, enum detail detail,
                                const struct slice *object)
 {
     AUTO(projection) projection = {0};
+    const struct extras extras = extras_of(arena, &world->rules, resource);
 
-    if (!project(&projection, resource, detail, object))
+    if (!project(&projection, resource, detail, &extras, object))
         return NULL;
     return slice_parse(arena, arena_copy(arena, buffer_text(&projection.json)), NULL);
 }
@@ -105,7 +107,7 @@ struct slice *world_cached_pod(const struct world *world, struct arena *arena,
     VECTOR_EACH(policy, &world->policies)
         if ((*policy)->needs.whole_spec)
             detail = DETAIL_FULL;
-    return as_cached(arena, RESOURCE_POD, detail, pod);
+    return as_cached(world, arena, RESOURCE_POD, detail, pod);
 }
 
 /* One that names no namespace is in every one. */
@@ -122,7 +124,7 @@ static const struct slice *find_limit_ranges(const struct world *world, struct a
             continue;
         buffer_add(&json, json.length > 1 ? "," : "");
         slice_write(&json, world->cached
-                               ? as_cached(arena, RESOURCE_LIMIT_RANGE, DETAIL_BRIEF, object)
+                               ? as_cached(world, arena, RESOURCE_LIMIT_RANGE, DETAIL_BRIEF, object)
                                : object);
     }
     buffer_add_byte(&json, ']');
@@ -148,7 +150,8 @@ static void find_fact(void *context, struct arena *arena, struct fact *fact)
         if (!fact->object && query->kind == FACT_NAMESPACE && text_is(query->name, "shop"))
             fact->object = slice_parse(arena, text_of("{\"metadata\":{\"name\":\"shop\"}}"), NULL);
         if (fact->object && world->cached)
-            fact->object = as_cached(arena, fact_resource(query->kind), DETAIL_BRIEF, fact->object);
+            fact->object =
+                as_cached(world, arena, fact_resource(query->kind), DETAIL_BRIEF, fact->object);
         fact->state = fact->object ? FACT_FOUND : FACT_ABSENT;
     }
 }

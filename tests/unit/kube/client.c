@@ -1,6 +1,5 @@
 #include "base/clock.h"
 #include "net/transfer.h"
-#include "policy/transfer.h"
 #include "script.h"
 #include "suite.h"
 

@@ -87,6 +87,22 @@ START_TEST(every_gate_must_open)
 }
 END_TEST
 
+START_TEST(any_entry_opens_the_gate_of_any_of)
+{
+    AUTO(trial) trial = {0};
+
+    put(&trial, "a",
+        "{\"anyOf\":[{\"namespaces\":[\"shop\"]},{\"podSelector\":{\"matchLabels\":{\"app\":"
+        "\"web\"}}}]}");
+    put(&trial, "b", "{\"anyOf\":[{\"namespaces\":[\"shop\"]},{\"excludeNamespaces\":[\"x\"]}]}");
+    put(&trial, "c", "{\"exclude\":[{\"namespaces\":[\"bank\"]}]}");
+    ck_assert_str_eq(passing(&trial, "shop", "{}"), "abc");
+    ck_assert_str_eq(passing(&trial, "other", "{\"app\":\"web\"}"), "abc");
+    ck_assert_str_eq(passing(&trial, "other", NULL), "abc");
+    ck_assert_str_eq(passing(&trial, "other", "{}"), "bc");
+}
+END_TEST
+
 START_TEST(more_requirements_than_gates_still_pass)
 {
     AUTO(trial) trial = {0};
@@ -125,6 +141,7 @@ SUITE(match_index)
 {
     tcase_add_test(tests, a_glob_is_filed_under_its_start);
     tcase_add_test(tests, every_gate_must_open);
+    tcase_add_test(tests, any_entry_opens_the_gate_of_any_of);
     tcase_add_test(tests, more_requirements_than_gates_still_pass);
     tcase_add_test(tests, it_follows_the_rule_set);
 }

@@ -5,8 +5,8 @@
 #include "json/draft.h"
 
 #define OUTDATED                                                                               \
-    "the CRD is an earlier release's, so it drops spec.failurePolicy, spec.match.percent and " \
-    "the newer fields of this status: apply this release's CRD"
+    "the CRD is an earlier release's, so it drops the newer fields of this status and of the " \
+    "spec, such as failurePolicy, match.percent and match.exclude: apply this release's CRD"
 
 /* It grows only if statuses lose fields although the CRD looks current. */
 static const struct backoff POLL = {.first = 10, .longest = 3600};

@@ -99,8 +99,24 @@ START_TEST(a_debug_container_fails_closed_as_its_pod_does_and_is_reviewed_once)
 }
 END_TEST
 
+START_TEST(exclude_takes_no_namespace_from_the_webhook_that_fails_closed)
+{
+    AUTO(registration) registration = {0};
+
+    /* The other webhook leaves all of these to it. */
+    add_policy(&registration, "failurePolicy: Fail, match: {namespaces: [a, b, c], "
+                              "anyOf: [{namespaces: [a, b]}], exclude: [{namespaces: [b]}]}");
+    const struct slice *closed = webhook_named(&registration, "fail-closed." POLICY_GROUP);
+    const struct slice *left_out =
+        slice_first(slice_at(closed, "namespaceSelector.matchExpressions"));
+    ck_assert(is_called_in(&registration, closed, "[a, b, c]"));
+    ck_assert_uint_eq(slice_count(slice_get(left_out, "values")), 1);
+}
+END_TEST
+
 SUITE(webhook_config_hooks)
 {
     tcase_add_test(tests, debug_containers_are_reviewed_only_where_a_policy_reaches_them);
     tcase_add_test(tests, a_debug_container_fails_closed_as_its_pod_does_and_is_reviewed_once);
+    tcase_add_test(tests, exclude_takes_no_namespace_from_the_webhook_that_fails_closed);
 }

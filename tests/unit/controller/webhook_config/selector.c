@@ -16,6 +16,27 @@ static const struct {
     {"{'namespaceSelector':{'matchLabels':{'x':'1','y':'1'}}}",
      "{'namespaceSelector':{'matchLabels':{'x':'1','y':'2'}}}", OWN_EXCLUDED "; x In 1"},
     {"{'namespaceSelector':{'matchLabels':{'x':'1'}}}", "{'namespaces':['a']}", OWN_EXCLUDED},
+    {"{'anyOf':[{'namespaces':['a']},{'namespaces':['b']}]}", "{'namespaces':['c']}",
+     OWN_EXCLUDED NAMED "a b c"},
+    {"{'anyOf':[{'namespaces':['a']},{'podNames':['b']}]}", NULL, OWN_EXCLUDED},
+    {"{'namespaces':['a','b'],'anyOf':[{'namespaces':['a*']}]}", NULL,
+     OWN_EXCLUDED " b" NAMED "a b"},
+    {"{'anyOf':[{'excludeNamespaces':['a','b']},{'excludeNamespaces':['b*']}]}", NULL,
+     OWN_EXCLUDED " b"},
+    {"{'anyOf':[{'namespaceSelector':{'matchLabels':{'x':'1','y':'1','z':'1'}}},"
+     "{'namespaceSelector':{'matchLabels':{'x':'2','y':'1'}}}]}",
+     NULL, OWN_EXCLUDED "; x In 1 2; y In 1"},
+    {"{'anyOf':[{'namespaceSelector':{'matchLabels':{'x':'1'}}},"
+     "{'namespaceSelector':{'matchExpressions':[{'key':'x','operator':'Exists'}]}}]}",
+     NULL, OWN_EXCLUDED "; x Exists"},
+    {"{'anyOf':[{'namespaceSelector':{'matchLabels':{'x':'1'}}},{'podSelector':{'matchLabels':{'x':"
+     "'1'}}}]}",
+     NULL, OWN_EXCLUDED},
+    {"{'exclude':[{'namespaces':['a']},{'namespaces':['b'],'podNames':['c']},"
+     "{'namespaceSelector':{'matchLabels':{'x':'1'}}},{'namespaceSelector':{'matchLabels':{'y':'1',"
+     "'z':'1'}}}]}",
+     NULL, OWN_EXCLUDED " a; x NotIn 1"},
+    {"{'exclude':[{'namespaces':['a']}]}", "{}", OWN_EXCLUDED},
 };
 
 static struct policy *policy_matching(struct arena *arena, const char *match)
@@ -36,7 +57,7 @@ START_TEST(only_what_every_policy_rules_out_is_left_out)
     AUTO(arena) arena = {0};
     AUTO(buffer) summary = {0};
     AUTO(policy) *first = policy_matching(&arena, CASES[_i].first);
-    AUTO(policy) *second = policy_matching(&arena, CASES[_i].second);
+    AUTO(policy) *second = policy_matching(&arena, CASES[_i].second ?: CASES[_i].first);
     struct policy_list policies = {.items = (const struct policy *[]){first, second}, .count = 2};
     struct selector terms =
         namespaces_matched_by(&arena, &policies, &(struct cache_options){.namespace = "own"});
