@@ -1,15 +1,25 @@
 #include "engine/authors_pod.h"
 
 #include "pod/containers.h"
+#include "pod/defaults.h"
 #include "pod/pod.h"
 
 #define OWN_SERVICE_ACCOUNT "ownServiceAccount"
 
 /* In the record, by enum part. */
 static const struct {
-    const char *added;      /* a list of names */
-    const char *own_prefix; /* ahead of a name and "]" */
-} RECORD_KEYS[] = {{"addedVolumes", "ownVolumes["}, {"addedContainers", "ownContainers["}};
+    const char *added; /* a list of names */
+    /* These two stand ahead of a name and "]". */
+    const char *own_prefix, *rewritten_prefix;
+} RECORD_KEYS[] = {
+    {"addedVolumes", "ownVolumes[", "rewrittenVolumes["},
+    {"addedContainers", "ownContainers[", "rewrittenContainers["},
+};
+
+/* The record's entries about one kind of part, by the parts' names. */
+struct origins {
+    struct hash_index own, added, rewritten;
+};
 
 static const struct slice *without_ours(struct run *run, enum key_type type)
 {
@@ -43,24 +53,38 @@ void authors_pod_read_parts_again(struct run *run)
     run->origins = NULL;
 }
 
-static void index_entry(struct run *run, enum part part, const struct record_entry *entry)
+/* The NAME of a key such as ownVolumes[NAME]. Absent if the key has another prefix. */
+static struct text name_in(const struct record_entry *entry, const char *prefix)
 {
-    struct text prefix = text_of(RECORD_KEYS[part].own_prefix), names = NO_TEXT, name;
+    size_t length = strlen(prefix);
 
-    if (text_is(entry->key, RECORD_KEYS[part].added))
-        names = entry->value;
-    else if (text_starts_with(entry->key, prefix) && text_ends_with(entry->key, text_of("]")))
-        names =
-            (struct text){entry->key.data + prefix.length, entry->key.length - prefix.length - 1};
-    while (text_split(&names, ',', &name)) {
-        void **origin = name.length ? hash_index_slot(run->arena, &run->origins[part], name) : NULL;
-        if (origin && !*origin)
-            *origin = (void *)entry;
+    if (entry->type != ENTRY_RULE || !text_starts_with(entry->key, text_of(prefix)) ||
+        !text_ends_with(entry->key, text_of("]")))
+        return NO_TEXT;
+    return (struct text){entry->key.data + length, entry->key.length - length - 1};
+}
+
+static void file_under(struct run *run, struct hash_index *index, struct text names,
+                       const struct record_entry *entry)
+{
+    for (struct text name; text_split(&names, ',', &name);) {
+        void **first = name.length ? hash_index_slot(run->arena, index, name) : NULL;
+        if (first && !*first)
+            *first = (void *)entry;
     }
 }
 
-/* What the record says of a part. NULL if it is as the pod's author had it. */
-static const struct record_entry *origin_of(struct run *run, enum part part, struct text name)
+static void index_entry(struct run *run, enum part part, const struct record_entry *entry)
+{
+    struct origins *origins = &run->origins[part];
+
+    if (text_is(entry->key, RECORD_KEYS[part].added))
+        file_under(run, &origins->added, entry->value, entry);
+    file_under(run, &origins->own, name_in(entry, RECORD_KEYS[part].own_prefix), entry);
+    file_under(run, &origins->rewritten, name_in(entry, RECORD_KEYS[part].rewritten_prefix), entry);
+}
+
+static const struct origins *origins_of(struct run *run, enum part part)
 {
     if (!run->origins) {
         size_t size = COUNT_OF(RECORD_KEYS) * sizeof(*run->origins);
@@ -69,8 +93,25 @@ static const struct record_entry *origin_of(struct run *run, enum part part, str
             for (enum part each = 0; entry->type == ENTRY_RULE && each <= PART_CONTAINER; each++)
                 index_entry(run, each, entry);
     }
-    return budget_read(&run->budget, name.length) ? hash_index_get(&run->origins[part], name)
-                                                  : NULL;
+    return &run->origins[part];
+}
+
+static const struct record_entry *look_up(struct run *run, const struct hash_index *index,
+                                          struct text name)
+{
+    return index->count && budget_read(&run->budget, name.length) ? hash_index_get(index, name)
+                                                                  : NULL;
+}
+
+/*
+ * What the record says of a part that the pod has. NULL if it is as the pod's author had it. One
+ * that we added may have the name of one that we removed.
+ */
+static const struct record_entry *origin_of(struct run *run, enum part part, struct text name)
+{
+    const struct origins *origins = origins_of(run, part);
+
+    return look_up(run, &origins->added, name) ?: look_up(run, &origins->own, name);
 }
 
 static bool says_added(const struct record_entry *origin, enum part part)
@@ -99,7 +140,7 @@ static struct slices parts_of(struct run *run, enum part part)
     struct slices volumes = {0};
 
     if (part == PART_CONTAINER)
-        return run_containers(run, NULL, SIZE_MAX);
+        return run_containers(run);
     CHARGED_EACH(volume, slice_get(run->spec, "volumes"), &run->budget, 1)
         VECTOR_PUSH(run->arena, &volumes, volume);
     return volumes;
@@ -107,8 +148,7 @@ static struct slices parts_of(struct run *run, enum part part)
 
 static bool says_own(const struct record_entry *entry, enum part part)
 {
-    return entry->type == ENTRY_RULE &&
-           text_starts_with(entry->key, text_of(RECORD_KEYS[part].own_prefix));
+    return name_in(entry, RECORD_KEYS[part].own_prefix).data;
 }
 
 struct texts authors_traits(struct run *run, enum part part)
@@ -126,16 +166,40 @@ struct texts authors_traits(struct run *run, enum part part)
     return traits;
 }
 
-struct text authors_service_account(struct run *run)
+static const struct record_entry *own_service_account(struct run *run)
 {
-    struct text name = slice_get_string(run->spec, "serviceAccountName");
-
     budget_spend(&run->budget, run->record.entries.count);
     VECTOR_EACH(entry, &run->record.entries)
         if (entry->type == ENTRY_RULE && text_is(entry->key, OWN_SERVICE_ACCOUNT))
-            return entry->value;
-    name = name.length ? name : slice_get_string(run->spec, "serviceAccount");
+            return entry;
+    return NULL;
+}
+
+struct text authors_service_account(struct run *run)
+{
+    const struct record_entry *own = own_service_account(run);
+    struct text name = own ? own->value : slice_get_string(run->spec, "serviceAccountName");
+
+    name = name.length || own ? name : slice_get_string(run->spec, "serviceAccount");
     return name.length ? name : text_of("default");
+}
+
+struct text removed_volume_type(struct run *run, struct text name)
+{
+    const struct record_entry *own = look_up(run, &origins_of(run, PART_VOLUME)->own, name);
+
+    return own ? own->value : NO_TEXT;
+}
+
+/* Mostly that is the author's own image, and then the record has it only once. */
+struct text image_before_rewrite(struct run *run, enum part part, struct text name)
+{
+    const struct origins *origins = origins_of(run, part);
+    const struct record_entry *entry = look_up(run, &origins->rewritten, name);
+
+    if (!entry && part == PART_CONTAINER)
+        entry = look_up(run, &origins->own, name);
+    return entry ? entry->value : NO_TEXT;
 }
 
 bool is_superseded(const struct turn *turn, enum part part, struct text name)
@@ -173,17 +237,67 @@ static void record_added(struct run *run, const struct policy *policy, enum part
                record_rule_entry(policy, key, arena_copy(run->arena, buffer_text(&list))));
 }
 
+static void record_about(const struct turn *turn, const char *prefix, const struct slice *part,
+                         struct text value)
+{
+    struct run *run = turn->run;
+    struct text name = slice_get_string(part, "name");
+
+    if (!budget_is_spent(&run->budget))
+        run_record(run, record_rule_entry(
+                            turn->rule->policy,
+                            arena_printf(run->arena, "%s%.*s]", prefix, TEXT_ARGS(name)), value));
+}
+
 static void record_own(const struct turn *turn, enum part part, const struct slice *entry,
                        struct text trait)
 {
-    struct run *run = turn->run;
-    struct text name = slice_get_string(entry, "name");
+    if (!origin_of(turn->run, part, slice_get_string(entry, "name")))
+        record_about(turn, RECORD_KEYS[part].own_prefix, entry, trait);
+}
 
-    if (origin_of(run, part, name) || budget_is_spent(&run->budget))
-        return;
-    struct text key =
-        arena_printf(run->arena, "%s%.*s]", RECORD_KEYS[part].own_prefix, TEXT_ARGS(name));
-    run_record(run, record_rule_entry(turn->rule->policy, key, trait));
+/* As the record has it, or will once the rule's edits are recorded. Absent in one of ours. */
+static struct text authors_image(struct run *run, const struct slice *container)
+{
+    const struct slice *image = slice_place(container, text_of("image"));
+
+    if (container->state == SLICE_ADDED || container->state == SLICE_VACANT)
+        return NO_TEXT;
+    if (!image || origin_of(run, PART_CONTAINER, container_name(container)))
+        return authors_trait(run, PART_CONTAINER, container);
+    return string_or_empty(journal_original(&run->journal, image));
+}
+
+void authors_pod_record_rewrite(const struct turn *turn, enum part part, const struct slice *entry,
+                                struct text image)
+{
+    struct run *run = turn->run;
+    const struct record_entry *earlier =
+        look_up(run, &origins_of(run, part)->rewritten, slice_get_string(entry, "name"));
+
+    if (earlier)
+        record_drop(&run->record, earlier);
+    if (part == PART_VOLUME || !text_equal(image, authors_image(run, entry)))
+        record_about(turn, RECORD_KEYS[part].rewritten_prefix, entry, image);
+}
+
+/* For a place that a rule has overwritten or removed. */
+static void record_loss(const struct turn *turn, const struct slice *place, struct location at)
+{
+    struct run *run = turn->run;
+    const struct slice *original = journal_original(&run->journal, place);
+
+    if (at.container) {
+        bool is_image = place == at.field && text_is(place->key, "image");
+        if ((is_image || place == at.container) && at.container->state != SLICE_ADDED)
+            record_own(turn, PART_CONTAINER, at.container, authors_image(run, at.container));
+    } else if (place->parent == at.field && text_is(at.field->key, "volumes")) {
+        if (!is_token_volume(original))
+            record_own(turn, PART_VOLUME, place, volume_type(original));
+    } else if (text_is(at.field->key, "serviceAccountName") && !own_service_account(run)) {
+        run_record(run, record_rule_entry(turn->rule->policy, text_of(OWN_SERVICE_ACCOUNT),
+                                          string_or_empty(original)));
+    }
 }
 
 /* A part that an earlier rule added or overwrote counts too, if this one wants the same. */
@@ -194,7 +308,7 @@ void authors_pod_record(const struct turn *turn, size_t first, size_t end)
 
     for (size_t i = first; i < end; i++) {
         const struct slice *place = journal->edits.items[i].place;
-        if (place->state != SLICE_ADDED && place->state != SLICE_REPLACED)
+        if (!draft_changed(place) || place->state == SLICE_EDITED_INSIDE)
             continue;
         struct location at = journal_locate(journal, place);
         bool is_volume =
@@ -202,12 +316,8 @@ void authors_pod_record(const struct turn *turn, size_t first, size_t end)
         if (place->state == SLICE_ADDED && (is_volume || place == at.container))
             VECTOR_PUSH(turn->run->arena, &added[is_volume ? PART_VOLUME : PART_CONTAINER],
                         slice_get_string(place, "name"));
-        else if (is_volume)
-            record_own(turn, PART_VOLUME, place, volume_type(journal_original(journal, place)));
-        else if (at.container && at.container->state != SLICE_ADDED && place == at.field &&
-                 text_is(place->key, "image"))
-            record_own(turn, PART_CONTAINER, at.container,
-                       string_or_empty(journal_original(journal, place)));
+        else
+            record_loss(turn, place, at);
     }
     record_added(turn->run, turn->rule->policy, PART_VOLUME, &added[PART_VOLUME]);
     record_added(turn->run, turn->rule->policy, PART_CONTAINER, &added[PART_CONTAINER]);
@@ -219,29 +329,38 @@ bool entry_lists_added_parts(const struct record_entry *entry)
            (says_added(entry, PART_VOLUME) || says_added(entry, PART_CONTAINER));
 }
 
+/* Whether it tells of something that the pod had, and goes to an heir as it is. */
+static bool is_heirloom(const struct record_entry *entry)
+{
+    for (enum part part = 0; part <= PART_CONTAINER; part++)
+        if (says_own(entry, part) || name_in(entry, RECORD_KEYS[part].rewritten_prefix).data)
+            return true;
+    return name_in(entry, RECORD_FIRST_CONTAINER).data ||
+           (entry->type == ENTRY_RULE && text_is(entry->key, OWN_SERVICE_ACCOUNT));
+}
+
 void authors_pod_hand_over(struct run *run, const struct record_entry *entry,
                            const struct policy *heir)
 {
-    for (enum part part = 0; entry->type == ENTRY_RULE && part <= PART_CONTAINER; part++) {
-        struct texts names = {0};
-        if (says_added(entry, part)) {
-            for (struct text rest = entry->value, name; text_split(&rest, ',', &name);)
-                VECTOR_PUSH(run->arena, &names, name);
-            record_added(run, heir, part, &names);
-        } else if (text_starts_with(entry->key, text_of(RECORD_KEYS[part].own_prefix))) {
-            record_put(&run->record, record_rule_entry(heir, entry->key, entry->value));
-        } else {
-            continue;
-        }
-        record_drop(&run->record, entry);
+    struct texts names = {0};
+
+    if (entry_lists_added_parts(entry)) {
+        for (struct text rest = entry->value, name; text_split(&rest, ',', &name);)
+            VECTOR_PUSH(run->arena, &names, name);
+        record_added(run, heir, says_added(entry, PART_VOLUME) ? PART_VOLUME : PART_CONTAINER,
+                     &names);
+    } else if (is_heirloom(entry)) {
+        record_put(&run->record, record_rule_entry(heir, entry->key, entry->value));
+    } else {
+        return;
     }
+    record_drop(&run->record, entry);
 }
 
 bool authors_volume_was_overwritten(const struct run *run)
 {
     VECTOR_EACH(entry, &run->record.entries)
-        if (entry->type == ENTRY_RULE &&
-            text_starts_with(entry->key, text_of(RECORD_KEYS[PART_VOLUME].own_prefix)))
+        if (says_own(entry, PART_VOLUME))
             return true;
     return false;
 }

@@ -27,6 +27,12 @@ struct texts authors_traits(struct run *run, enum part part);
 /* "default" if the author named none. */
 struct text authors_service_account(struct run *run);
 
+/* Absent unless the record tells of such a volume that a rule has removed or overwritten. */
+struct text removed_volume_type(struct run *run, struct text name);
+
+/* The image that a rewrite found in this container or volume, if the record is to be believed. */
+struct text image_before_rewrite(struct run *run, enum part part, struct text name);
+
 /*
  * Whether a running pod got this from us, where a new pod would get this rule's instead. Then it is
  * no collision, but a reason to recreate the pod.
@@ -35,6 +41,10 @@ bool is_superseded(const struct turn *turn, enum part part, struct text name);
 
 /* Records the volumes and containers that the journal's edits in [first, end) have made ours. */
 void authors_pod_record(const struct turn *turn, size_t first, size_t end);
+
+/* `image` is what the turn's rule has just found in `entry`, and rewritten. */
+void authors_pod_record_rewrite(const struct turn *turn, enum part part, const struct slice *entry,
+                                struct text image);
 
 /* Whether the entry is a list of the volumes or the containers that a policy added. */
 bool entry_lists_added_parts(const struct record_entry *entry);

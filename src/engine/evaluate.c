@@ -4,6 +4,7 @@
 #include "engine/metadata/wants.h"
 #include "engine/spec/spec_rules.h"
 #include "engine/spec/tracing.h"
+#include "pod/containers.h"
 
 /* The record outlives the policy, and must say by then what its deletion means. */
 static void record_on_removal(struct run *run)
@@ -47,6 +48,13 @@ static void reconcile_pod(struct run *run)
         (*participant)->verdict.has_changed_pod =
             record_has_policy(&run->record, (*participant)->verdict.name);
     wants_grant(run);
+}
+
+/* The request can change nothing else, not even the record. */
+static void admit_debug_containers(struct run *run)
+{
+    run->sees_only_those = true;
+    spec_rules_apply(run);
 }
 
 static void run_rules(struct run *run, const struct mark *start)
@@ -93,12 +101,29 @@ struct outcome evaluate(struct run *run, const struct mark *start)
     match_policies(run);
     if (refusal)
         skip_every_policy(run, refusal);
+    else if (run->moment == MOMENT_DEBUG)
+        admit_debug_containers(run);
     else
         run_rules(run, start);
     give_verdicts(run);
     run->outcome.changed = draft_changed(run->object);
     run->outcome.steps = run->budget.spent[false] + run->budget.spent[true];
     return run->outcome;
+}
+
+/* The server lets nobody change or remove the earlier ones, but they may come in any order. */
+static struct slices new_debug_containers(struct run *run, const struct slice *old_pod)
+{
+    struct slice *list = slice_get(run->spec, DEBUG_CONTAINERS);
+    struct hash_index earlier = {0};
+    struct slices added = {0};
+
+    SLICE_EACH(container, slice_get(slice_get(old_pod, "spec"), DEBUG_CONTAINERS))
+        *hash_index_slot(run->arena, &earlier, container_name(container)) = container;
+    SLICE_EACH(container, slice_is(list, SLICE_ARRAY) ? list : NULL)
+        if (container->type == SLICE_OBJECT && !hash_index_get(&earlier, container_name(container)))
+            VECTOR_PUSH(run->arena, &added, container);
+    return added;
 }
 
 struct outcome engine_run_pod(const struct engine *engine, const struct pod_request *request,
@@ -121,6 +146,11 @@ struct outcome engine_run_pod(const struct engine *engine, const struct pod_requ
 
     if (!slice_is(run.spec, SLICE_OBJECT) || pod_is_mirror(pod))
         return run.outcome;
+    if (request->moment == MOMENT_DEBUG) {
+        run.debug_containers = new_debug_containers(&run, request->old_pod);
+        if (!run.debug_containers.count)
+            return run.outcome;
+    }
     /* The server makes the name up after admission, so it must not count later either. */
     if (!run.name.length)
         run.name = slice_get_string(metadata, "name");

@@ -65,7 +65,7 @@ static struct slice *log_edit(struct journal *journal, struct edit edit)
     edit.change = edit_changes(&edit) ? number : earlier ? earlier->change : 0;
     if (earlier && earlier->winner > journal->round_start)
         edit.winner = earlier->winner;
-    else if (edit.kind != EDIT_TRANSFORM && edit.rule)
+    else if (edit.kind != EDIT_TRANSFORM && edit.rule && !edit_is_removals(&edit))
         edit.winner = number;
     edit.place->tag = number;
     journal->changes += edit_changes(&edit);
@@ -150,6 +150,15 @@ void journal_transform(struct journal *journal, const struct rule *rule, struct 
     log_edit(journal, edit);
 }
 
+void journal_call_it_a_join(struct journal *journal, const struct slice *part)
+{
+    struct edit *edit = &journal->edits.items[journal->edits.count - 1];
+
+    edit->part = part;
+    if (edit->kind == EDIT_SET)
+        edit->kind = EDIT_TRANSFORM;
+}
+
 void journal_remove(struct journal *journal, const struct rule *rule, struct slice *place)
 {
     if (!place || slice_is_gone(place))
@@ -199,7 +208,8 @@ static bool is_container(const struct journal *journal, const struct slice *plac
 {
     const struct slice *list = place->parent;
 
-    return list && list->parent == journal->spec && name_index(container_lists, list->key) >= 0;
+    return list && list->parent == journal->spec &&
+           (name_index(container_lists, list->key) >= 0 || container_is_debug(place));
 }
 
 const struct edit *journal_winner(const struct journal *journal, const struct slice *place)
@@ -221,6 +231,19 @@ const struct rule *journal_rival(const struct journal *journal, const struct rul
     return NULL;
 }
 
+const struct rule *journal_rival_within(const struct journal *journal, const struct rule *rule,
+                                        const struct slice *place)
+{
+    CHARGED_EACH(item, place, journal->budget, 2) {
+        const struct edit *won = journal_winner(journal, item);
+        const struct rule *rival =
+            won && won->rule != rule ? won->rule : journal_rival_within(journal, rule, item);
+        if (rival)
+            return rival;
+    }
+    return NULL;
+}
+
 bool journal_is_rules_own(const struct journal *journal, const struct rule *rule,
                           const struct slice *place)
 {
@@ -235,11 +258,26 @@ static const struct edit *last_change(const struct journal *journal, const struc
     return edit ? edit_numbered(journal, edit->change) : NULL;
 }
 
+static const struct edit *change_before(const struct journal *journal, const struct edit *edit)
+{
+    return last_change(journal, edit_numbered(journal, edit->earlier));
+}
+
 bool journal_is_superseded(const struct journal *journal, const struct edit *edit)
 {
     const struct edit *last = last_change(journal, last_edit(journal, edit->place));
 
-    return last && last != edit && last->rule && !last->is_side_effect;
+    while (last && last != edit && last->kind == EDIT_TRANSFORM)
+        last = change_before(journal, last);
+    return last && last != edit && last->rule && !last->is_side_effect && !edit_is_removals(edit);
+}
+
+bool journal_was_cleared(const struct journal *journal, const struct edit *edit)
+{
+    while ((edit = change_before(journal, edit)))
+        if (edit_is_removals(edit))
+            return true;
+    return false;
 }
 
 const struct rule *journal_winner_then(const struct journal *journal, const struct edit *edit)
@@ -250,7 +288,7 @@ const struct rule *journal_winner_then(const struct journal *journal, const stru
 const struct slice *journal_original(const struct journal *journal, const struct slice *place)
 {
     for (const struct edit *change = last_change(journal, last_edit(journal, place)); change;
-         change = last_change(journal, edit_numbered(journal, change->earlier)))
+         change = change_before(journal, change))
         place = change->before;
     return place;
 }

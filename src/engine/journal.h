@@ -16,7 +16,7 @@ enum edit_kind {
     EDIT_SET,
     EDIT_INSERT,
     EDIT_REMOVE,
-    EDIT_TRANSFORM, /* builds on the old value, and so keeps no other rule from doing the same */
+    EDIT_TRANSFORM, /* builds on the old value, and so doesn't supersede the edit that gave that */
 };
 
 struct edit {
@@ -28,6 +28,7 @@ struct edit {
     struct slice *place;        /* it outlives a removal; journal_path() spells it */
     const struct slice *before; /* NULL if the place was empty */
     struct fragment after;
+    const struct slice *part; /* what the rule has joined to the value, or found in it; or NULL */
 };
 
 struct journal {
@@ -58,6 +59,12 @@ void journal_move(struct journal *journal, const struct rule *rule, struct slice
 void journal_transform(struct journal *journal, const struct rule *rule, struct slice *place,
                        struct text value);
 
+/*
+ * Says that the last edit is a join of `part`. That wins the place against all but other joins,
+ * which don't ask.
+ */
+void journal_call_it_a_join(struct journal *journal, const struct slice *part);
+
 /* Removes a member or a list's entry. Takes NULL. */
 void journal_remove(struct journal *journal, const struct rule *rule, struct slice *place);
 
@@ -86,12 +93,22 @@ static inline bool edit_changes(const struct edit *edit)
     return edit->kind >= EDIT_SET;
 }
 
+/* A removal wins no place. What it wants absent is for engine/spec/absence.h to say. */
+static inline bool edit_is_removals(const struct edit *edit)
+{
+    return edit->kind == EDIT_REMOVE && edit->rule && edit->rule->role == ROLE_REMOVES;
+}
+
 /*
  * The other rule that was first to want `place`, or something that holds it; otherwise NULL. A rule
  * that adds a container wins only its name: every rule may merge into it, as into the author's.
  */
 const struct rule *journal_rival(const struct journal *journal, const struct rule *rule,
                                  const struct slice *place);
+
+/* The first other rule to have won something that `place` holds, at any depth; or NULL. */
+const struct rule *journal_rival_within(const struct journal *journal, const struct rule *rule,
+                                        const struct slice *place);
 
 /* The edit with which a rule has won this very place in this round, or NULL. Takes NULL. */
 const struct edit *journal_winner(const struct journal *journal, const struct slice *place);
@@ -105,6 +122,9 @@ bool journal_is_superseded(const struct journal *journal, const struct edit *edi
 
 /* The rule that had won the place when the edit was made, which may be the edit's own; or NULL. */
 const struct rule *journal_winner_then(const struct journal *journal, const struct edit *edit);
+
+/* Whether a removal had emptied the edit's place before. */
+bool journal_was_cleared(const struct journal *journal, const struct edit *edit);
 
 /* What `place` held before any rule changed it. NULL if it was empty. */
 const struct slice *journal_original(const struct journal *journal, const struct slice *place);

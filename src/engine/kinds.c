@@ -4,12 +4,14 @@
 
 /* In the order in which a policy's rules run. Each row NAME stands for a NAME_kind. */
 #define EACH_KIND(ROW)    \
+    ROW(removal)          \
     ROW(volume_injection) \
     ROW(scheduler_rule)   \
     ROW(label_transfer)   \
     ROW(label)            \
     ROW(annotation)       \
-    ROW(overlay)
+    ROW(overlay)          \
+    ROW(image_rewrite)
 
 #define DECLARE(name) extern const struct rule_kind name##_kind;
 #define LIST(name) &name##_kind,

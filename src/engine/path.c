@@ -1,5 +1,6 @@
 #include "engine/path.h"
 
+#include "base/names.h"
 #include "engine/list_index.h"
 
 static void add_name(struct buffer *path, struct text name)
@@ -37,6 +38,24 @@ static bool is_one_word(struct text key)
     return !memchr(key.data, '.', key.length) && !memchr(key.data, '/', key.length);
 }
 
+/* An argument is its own key, and may be a secret. */
+static struct text shown_key(const struct schema *list, const struct slice *entry)
+{
+    bool is_argument = name_index(NAMES("args", "command"), entry->parent->key) >= 0;
+
+    return is_argument ? text_of("*") : list_entry_key(list, entry);
+}
+
+struct text path_first_key(const struct schema *list, struct text written)
+{
+    struct text first = written;
+
+    if (schema_key(list, 1) || list->type == SCHEMA_ResourceClaim ||
+        list->type == SCHEMA_EnvFromSource)
+        text_split(&written, ' ', &first);
+    return first;
+}
+
 const struct schema *path_add_step(struct buffer *path, const struct schema *collection,
                                    const struct slice *item, enum path_style style)
 {
@@ -44,7 +63,7 @@ const struct schema *path_add_step(struct buffer *path, const struct schema *col
     bool is_field = is_member && is_one_word(item->key);
 
     buffer_add_byte(path, is_field ? '.' : '[');
-    add_name(path, is_member ? item->key : list_entry_key(collection, item));
+    add_name(path, is_member ? item->key : shown_key(collection, item));
     if (!is_member && collection && style == PATH_EXACT)
         add_qualifiers(path, collection, item);
     buffer_add(path, is_field ? "" : "]");
@@ -67,6 +86,14 @@ struct text path_to(struct arena *arena, const struct slice *pod, const struct s
 
     add_path(&path, pod, place, style);
     return arena_copy(arena, buffer_text(&path));
+}
+
+const struct schema *path_schema(const struct slice *pod, const struct slice *place)
+{
+    if (!place->parent || !place->parent->parent || place->parent == pod)
+        return text_is(place->key, "spec") ? pod_spec_schema : NULL;
+    const struct schema *outer = path_schema(pod, place->parent);
+    return place->parent->type == SLICE_OBJECT ? schema_member(outer, place->key) : outer;
 }
 
 struct text path_writer_reach(struct path_writer *writer, const struct slice *pod,

@@ -12,9 +12,15 @@ enum path_style {
 const struct schema *path_add_step(struct buffer *path, const struct schema *collection,
                                    const struct slice *item, enum path_style style);
 
+/* Of what an exact path has in the brackets after this list, the part that a short one has too. */
+struct text path_first_key(const struct schema *list, struct text written);
+
 /* The whole path to a place in `pod`, also one that has been removed. */
 struct text path_to(struct arena *arena, const struct slice *pod, const struct slice *place,
                     enum path_style style);
+
+/* Of a place in the pod's spec; an entry of a list has the list's. NULL if the schema lacks it. */
+const struct schema *path_schema(const struct slice *pod, const struct slice *place);
 
 /* For the exact paths of many places. Neighbours share the work of reaching their collection. */
 struct path_writer {

@@ -13,6 +13,8 @@
 /* Keys of an ENTRY_RULE. The second says that the policy didn't match at a later admission. */
 #define RECORD_SCHEDULER "schedulerName"
 #define RECORD_LOST_MATCH "lostMatch"
+/* The start of one, ahead of a digest and "]": see engine/spec/selection.h. */
+#define RECORD_FIRST_CONTAINER "firstContainer["
 
 enum {
     RECORD_VERSION = 1,

@@ -63,7 +63,7 @@ const struct note *run_refusal(const struct run *run)
 
     for (const char *const *list = container_lists; *list; list++)
         containers += slice_count(slice_get(run->spec, *list));
-    if (containers > MOST_CONTAINERS)
+    if (containers > MOST_CONTAINERS || run->debug_containers.count > MOST_CONTAINERS)
         return &many_containers;
     if (slice_count(slice_get(run->spec, "volumes")) > MOST_VOLUMES)
         return &many_volumes;
@@ -210,38 +210,20 @@ const struct record_entry *run_record(struct run *run, struct record_entry entry
     return put;
 }
 
-static bool is_selected(struct budget *budget, const struct container_selector *selector,
-                        const struct slice *container)
+struct slices run_containers(struct run *run)
 {
-    struct text name = container_name(container);
-    enum container_type type = CONTAINER_REGULAR;
+    struct slices all = {0};
 
-    if (container_is_init(container))
-        type = runs_to_completion(container) ? CONTAINER_INIT : CONTAINER_SIDECAR;
-    return (selector->types & type) &&
-           (!selector->names.count || charged_match(budget, &selector->names, name)) &&
-           !charged_match(budget, &selector->exclude_names, name) &&
-           (!selector->images.count ||
-            charged_match(budget, &selector->images, slice_get_string(container, "image")));
-}
-
-struct slices run_containers(struct run *run, const struct container_selector *selector,
-                             size_t most)
-{
-    struct slices selected = {0};
-
+    if (run->sees_only_those)
+        return run->debug_containers;
     for (const char *const *list = container_lists; *list; list++) {
         struct slice *containers = slice_get(run->spec, *list);
         CHARGED_EACH(container, slice_is(containers, SLICE_ARRAY) ? containers : NULL, &run->budget,
-                     3) {
-            if (selected.count == most)
-                return selected;
-            if (container->type == SLICE_OBJECT &&
-                (!selector || is_selected(&run->budget, selector, container)))
-                VECTOR_PUSH(run->arena, &selected, container);
-        }
+                     3)
+            if (container->type == SLICE_OBJECT)
+                VECTOR_PUSH(run->arena, &all, container);
     }
-    return selected;
+    return all;
 }
 
 struct slice *run_find(struct run *run, enum schema_id list, struct text name)

@@ -56,6 +56,10 @@ struct on_arrival {
     bool has_summed_request[2];
 };
 
+struct rules {
+    VECTOR_FIELDS(const struct rule *);
+};
+
 typedef bool edit_test(const struct journal *journal, const struct edit *edit);
 
 struct run {
@@ -88,19 +92,26 @@ struct run {
     /* The pod as its author wrote it: see engine/authors_pod.h. */
     struct key_ownerships ownerships;
     const struct slice *own_metadata[2]; /* by enum key_type */
-    struct hash_index *origins;
-    struct hash_index *opt_outs; /* the policies that it names, or "*" */
+    struct origins *origins;             /* by enum part */
+    struct hash_index *opt_outs;         /* the policies that it names, or "*" */
 
     VECTOR(struct participant *) participants; /* those that match are in order */
     struct hash_index participants_by_name;
 
+    /* The containers that MOMENT_DEBUG adds. To the spec rules they are all that the pod has. */
+    struct slices debug_containers;
+    bool sees_only_those;
+
     /* What the spec rules so far have established. */
+    struct rules by_role[ROLE_COUNT]; /* those of the matching policies, but for ROLE_GIVES */
+    struct images *images;            /* engine/spec/images.c's */
     struct replay *replay;   /* of a running pod that has had rules: see engine/spec/replay.h */
     bool is_settled;         /* the replay leaves the pod as it is: these very rules made it so */
     struct results *results; /* engine/spec/differences.c's */
     VECTOR(edit_test *) watches; /* see turn_watch() */
     size_t spec_start;           /* what had been spent before them */
     struct on_arrival on_arrival;
+    const struct policy *on_trial; /* an Audit policy, while its rules are being tried */
     bool is_further_round;
     bool defers_limit_ranges;       /* until the end of the round */
     struct corrections corrections; /* of the step that a rule is taking */
@@ -166,9 +177,8 @@ void run_write_metadata(struct run *run, const struct rule *rule, struct slice *
 /* record_put() for an entry that holds some of the pod's text, which may be of any length. */
 const struct record_entry *run_record(struct run *run, struct record_entry entry);
 
-/* Init containers first, and no more than `most`. With a NULL selector, any will do. */
-struct slices run_containers(struct run *run, const struct container_selector *selector,
-                             size_t most);
+/* Init containers first. To choose among them, see engine/spec/selection.h. */
+struct slices run_containers(struct run *run);
 
 /* The entry of this name in one of the spec's lists, or NULL. */
 struct slice *run_find(struct run *run, enum schema_id list, struct text name);
@@ -187,6 +197,12 @@ const struct note *run_conflict(struct run *run, enum reason reason, const char 
 
 /* The same as run_conflict(), for losing `what`, such as "spec.hostname", to an earlier rule. */
 const struct note *run_outranked(struct run *run, const struct rule *winner, struct text what);
+
+/* Whether other rules must allow for this one. An Audit policy's counts only in a trial. */
+static inline bool run_heeds(const struct run *run, const struct rule *rule)
+{
+    return !rule->policy->audit || rule->policy == run->on_trial;
+}
 
 /* A turn whose notes go straight to the policy's verdict. `rule` may be NULL. */
 static inline struct turn turn_of(struct run *run, struct participant *participant,

@@ -207,6 +207,18 @@ void draft_remove_item(struct draft *draft, struct slice *item)
     touch(draft, item->parent);
 }
 
+bool draft_changed_at(const struct slice *object, const char *path)
+{
+    struct text rest = text_of(path), key;
+
+    while (object && text_split(&rest, '.', &key)) {
+        object = slice_place(object, key);
+        if (object && (object->state == SLICE_REMOVED || object->state == SLICE_REPLACED))
+            return true;
+    }
+    return draft_changed(object);
+}
+
 static void write_operation(struct buffer *out, struct text pointer, const struct slice *item)
 {
     if (out->data[out->length - 1] != '[')

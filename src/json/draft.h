@@ -63,6 +63,9 @@ static inline bool draft_changed(const struct slice *value)
     return value && value->state != SLICE_UNCHANGED && value->state != SLICE_VACANT;
 }
 
+/* Whether the value at a dotted path has changed, or has gone with something that held it. */
+bool draft_changed_at(const struct slice *object, const char *path);
+
 /* The edits inside `root` as a JSON Patch (RFC 6902), with paths from `root`. */
 void draft_write_patch(struct buffer *out, const struct slice *root);
 

@@ -1,4 +1,5 @@
 #include "pod/containers.h"
+#include "base/names.h"
 
 const char *const container_lists[] = {INIT_CONTAINERS, "containers", NULL};
 
@@ -14,4 +15,11 @@ const struct slice *security_setting(const struct slice *spec, const struct slic
     const struct slice *own = slice_get(slice_get(container, "securityContext"), name);
 
     return own ? own : slice_get(slice_get(spec, "securityContext"), name);
+}
+
+bool debug_container_may_have(struct text field)
+{
+    return name_index(NAMES("lifecycle", "livenessProbe", "ports", "readinessProbe", "resizePolicy",
+                            "resources", "restartPolicy", "restartPolicyRules", "startupProbe"),
+                      field) < 0;
 }

@@ -4,6 +4,7 @@
 #include "json/slice.h"
 
 #define INIT_CONTAINERS "initContainers"
+#define DEBUG_CONTAINERS "ephemeralContainers"
 
 /* The lists that a new pod can have, in the order in which they start, then NULL. */
 extern const char *const container_lists[];
@@ -18,6 +19,14 @@ static inline bool container_is_init(const struct slice *container)
 {
     return text_is(container->parent->key, INIT_CONTAINERS);
 }
+
+static inline bool container_is_debug(const struct slice *container)
+{
+    return text_is(container->parent->key, DEBUG_CONTAINERS);
+}
+
+/* False for the fields of a container that the server refuses in an ephemeral one. */
+bool debug_container_may_have(struct text field);
 
 /* An init container that isn't a sidecar: it runs to its end before the next one starts. */
 bool runs_to_completion(const struct slice *container);

@@ -109,7 +109,7 @@ static const enum zero zeros[SCHEMA_COUNT] = {
 };
 
 #define REQUIRED_TERMS "requiredDuringSchedulingIgnoredDuringExecution"
-#define TOKEN_VOLUME "kube-api-access-xxxxx"
+#define TOKEN_VOLUME TOKEN_VOLUME_PREFIX "xxxxx"
 
 /* A DaemonSet's pod tolerates these for good. */
 static const struct taint {
@@ -130,6 +130,26 @@ bool is_always_defaulted(const struct schema *field)
 {
     return (defaults[field - schemas] || pod_defaults[field - schemas]) &&
            schema_json_type(field) != SLICE_OBJECT;
+}
+
+bool is_empty_by_default(const struct schema *field, const struct slice *value)
+{
+    return defaults[field - schemas] && value->type == SLICE_OBJECT && !slice_first(value);
+}
+
+static bool has_token_name(const struct slice *entry)
+{
+    return text_starts_with(slice_get_string(entry, "name"), text_of(TOKEN_VOLUME_PREFIX));
+}
+
+bool is_token_volume(const struct slice *volume)
+{
+    return has_token_name(volume) && slice_get(volume, "projected");
+}
+
+bool is_token_mount(const struct slice *mount)
+{
+    return has_token_name(mount) && text_is(slice_get_string(mount, "mountPath"), TOKEN_PATH);
 }
 
 bool is_always_tolerated(const struct slice *toleration)

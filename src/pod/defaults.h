@@ -13,6 +13,13 @@
 /* Where the server mounts the service account's token. */
 #define TOKEN_PATH "/var/run/secrets/kubernetes.io/serviceaccount"
 
+/* The name of the token's volume, ahead of five random characters. */
+#define TOKEN_VOLUME_PREFIX "kube-api-access-"
+
+/* Whether this is the volume that the server adds for that token, or its mount of that volume. */
+bool is_token_volume(const struct slice *volume);
+bool is_token_mount(const struct slice *mount);
+
 /* Edits a pod's spec into the form that it would have in a stored template. */
 void normalise_spec(struct draft *draft, struct slice *spec);
 
@@ -32,6 +39,9 @@ void pin_daemon_pod(struct draft *draft, struct slice *pod, struct text node);
 
 /* Whether this field has a single value by then, whether or not the pod's author gave one. */
 bool is_always_defaulted(const struct schema *field);
+
+/* Whether the value is the empty object that the server gives this field if it is absent. */
+bool is_empty_by_default(const struct schema *field, const struct slice *value);
 
 /* Whether every pod has a toleration of this one's key, value and effect by then. */
 bool is_always_tolerated(const struct slice *toleration);

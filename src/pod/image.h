@@ -39,3 +39,10 @@ bool image_is_latest(struct text reference);
 
 /* Whether a kubelet can read it, tag and digest included. */
 bool image_is_well_formed(struct text reference);
+
+/* Whether the full name starts with the prefix, at a path boundary. An empty one has them all. */
+static inline bool image_is_under(struct text name, struct text prefix)
+{
+    return !prefix.length || (text_starts_with(name, prefix) &&
+                              (name.length == prefix.length || name.data[prefix.length] == '/'));
+}

@@ -129,3 +129,10 @@ enum qos_class pod_qos_class(const struct slice *spec, const struct slice *defau
             classes |= 1U << container_qos_class(container, defaults);
     return class_of_parts(classes);
 }
+
+bool is_indivisible(struct text resource)
+{
+    return text_starts_with(resource, text_of("hugepages-")) ||
+           (text_matches_glob(resource, text_of("*/*")) &&
+            !text_matches_glob(resource, text_of("*kubernetes.io/*")));
+}

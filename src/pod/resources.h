@@ -26,6 +26,9 @@ double container_amount(const struct slice *container, enum bound bound, struct 
 double containers_total(const struct slice *spec, enum bound bound, struct text resource,
                         const struct slice *defaults);
 
+/* A request for one of these must equal its limit. */
+bool is_indivisible(struct text resource);
+
 /* "cpu" and "memory", then NULL: what the QoS class and a pod's own `resources` are about. */
 extern const char *const main_resources[];
 

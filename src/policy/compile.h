@@ -9,7 +9,9 @@ struct policy *compile_policy(const struct slice *resource, const struct rule_ki
 
 void compile_match(struct field field);
 struct selector compile_selector(struct field field, enum key_type type);
-struct container_selector compile_container_selector(struct field field);
+/* `default_types` are bits of enum container_type. */
+struct container_selector compile_container_selector(struct field field, unsigned default_types);
+struct volume_selector compile_volume_selector(struct field field);
 struct texts compile_volume_types(struct field field);
 
 /* For a glob of a DNS label, of a DNS subdomain and of an image. The text must be terminated. */
@@ -21,3 +23,4 @@ void compile_label_transfer(struct field field, struct rule *rule);
 void compile_label(struct field field, struct rule *rule);
 void compile_annotation(struct field field, struct rule *rule);
 void compile_overlay(struct field field, struct rule *rule);
+void compile_image_rewrite(struct field field, struct rule *rule);

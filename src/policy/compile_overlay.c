@@ -3,6 +3,8 @@
 #include "pod/containers.h"
 #include "pod/defaults.h"
 #include "policy/fragment.h"
+#include "policy/recipe.h"
+#include "json/draft.h"
 
 #define ALWAYS_DEFAULTED                                                                   \
     "the API server has always set this before admission, so Keep would never apply; use " \
@@ -17,7 +19,8 @@ struct refusal {
 };
 
 static const struct refusal pod_refusals[] = {
-    {"automountServiceAccountToken", "comes too late: the token is mounted before admission"},
+    {"automountServiceAccountToken", "comes too late: the token is mounted before admission; use a "
+                                     "removal with serviceAccountToken"},
     {"ephemeralContainers", "a new pod can't have these"},
     {"overhead", "the API server computes this; set runtimeClassName"},
     {"preemptionPolicy", FROM_PRIORITY_CLASS},
@@ -64,7 +67,7 @@ static void refuse_reserved_forms(struct field field, const struct schema *schem
     size_t index = 0;
 
     if (slice_is(field.value, SLICE_NULL))
-        field_problem(field, "null is reserved: an overlay can't remove a field");
+        field_problem(field, "null is reserved: an overlay can't remove a field; use removals");
     SLICE_EACH(item, field.value) {
         bool is_directive = text_starts_with(item->key, text_of("$"));
         if (is_directive)
@@ -83,13 +86,14 @@ static void refuse_fields(struct field object, const struct refusal *refusals)
             field_problem(field_member(object, refusals->name), "%s", refusals->cause);
 }
 
-static void refuse_defaulted(struct field object, const struct schema *type, enum on_conflict mode)
+static void refuse_defaulted(struct field object, const struct schema *type,
+                             const struct overlay *overlay)
 {
     SCHEMA_EACH(member, type) {
         if (!is_always_defaulted(member))
             continue;
         struct field field = field_member(object, member->name.data);
-        if (field.value && mode == ON_CONFLICT_KEEP)
+        if (field.value && overlay_keeps(overlay))
             field_problem(field, ALWAYS_DEFAULTED);
         else if (slice_is(field.value, SLICE_STRING) && !field.value->string.length)
             field_problem(field, "must not be empty: the API server would fill it in again");
@@ -107,27 +111,13 @@ static void refuse_defaulted_tolerations(struct field list)
     }
 }
 
-static void refuse_matched(struct field field, const struct texts *tested, const char *test)
-{
-    if (tested->count && (slice_first(field.value) || slice_is(field.value, SLICE_STRING)))
-        field_problem(field, "is what %s tests: a policy may not change what it matches on", test);
-}
-
 static void check_conflict_mode(struct field pod, struct field container,
                                 const struct overlay *overlay)
 {
-    const struct match *match = &pod.policy->match;
-    struct field image = field_member(container, "image");
-
-    refuse_defaulted(pod, pod_spec_schema, overlay->on_conflict);
-    refuse_defaulted(container, container_schema, overlay->on_conflict);
-    if (overlay->on_conflict == ON_CONFLICT_KEEP) {
+    refuse_defaulted(pod, pod_spec_schema, overlay);
+    refuse_defaulted(container, container_schema, overlay);
+    if (overlay_keeps(overlay))
         refuse_defaulted_tolerations(field_member(pod, "tolerations"));
-        return;
-    }
-    refuse_matched(field_member(pod, "volumes"), &match->volume_types, "match.volumeTypes");
-    refuse_matched(image, &match->images, "match.images");
-    refuse_matched(image, &overlay->containers.images, "containerSelector.images");
 }
 
 /* The API server refuses white space here in a pod, but not in a dry run's template. */
@@ -185,17 +175,91 @@ static struct fragment compile_part(struct field part, const struct schema *sche
     return fragment;
 }
 
+static const struct refusal volume_refusals[] = {
+    {"name", "can't be changed; choose volumes with volumeSelector, or add one under pod"},
+    {0},
+};
+
+/* No dry run can judge a part of a volume, since that lacks the fields that the pod's own has. */
+static const struct slice *normal_volume(struct field field, const struct slice *written)
+{
+    struct draft draft = {.arena = field.scratch};
+    struct slice spec = {.type = SLICE_OBJECT};
+    const struct slice *normal =
+        draft_append(&draft, draft_ensure(&draft, &spec, "volumes", SLICE_ARRAY), written);
+
+    normalise_spec(&draft, &spec);
+    return fragment_copy(&field.policy->arena, normal);
+}
+
+static void compile_volume_part(struct field rule, struct overlay *overlay)
+{
+    struct field volume = field_member(rule, "volume");
+    struct field selector = field_member(rule, "volumeSelector");
+
+    overlay->volumes = compile_volume_selector(selector);
+    struct fragment part = compile_part(volume, &schemas[SCHEMA_Volume], volume_refusals);
+    if (selector.value && !volume.value)
+        field_problem(selector, "needs volume, which says what to merge into these volumes");
+    if (!slice_is(volume.value, SLICE_OBJECT) || slice_get(volume.value, "name"))
+        return;
+    if (slice_count(part.written) != 1) {
+        field_problem(volume, "must have exactly one source, such as emptyDir");
+        return;
+    }
+    struct text source = slice_first(part.written)->key;
+    if (overlay->volumes.types.count && !texts_contain(&overlay->volumes.types, source))
+        field_problem(field_member(selector, "types"),
+                      "lacks %s: a volume has one source, and an overlay can't change which",
+                      field_quote(volume, source));
+    overlay->volumes.types = (struct texts){0};
+    VECTOR_PUSH(&rule.policy->arena, &overlay->volumes.types, source);
+    overlay->volume = (struct fragment){part.written, normal_volume(volume, part.written)};
+}
+
+static void compile_conflict_mode(struct field rule, struct overlay *overlay)
+{
+    struct field separator = field_member(rule, "separator");
+
+    overlay->on_conflict = field_choice(field_member(rule, "onConflict"),
+                                        NAMES("Keep", "Overwrite", "Append", "Prepend"));
+    overlay->separator = separator.value ? field_string(separator, NULL) : text_of(" ");
+    /* A space is the default, which a tool may have spelt out. */
+    if (!overlay_joins(overlay) && overlay->separator.data && !text_is(overlay->separator, " "))
+        field_problem(separator, "needs onConflict: Append or Prepend");
+}
+
+static struct text hash_of(struct arena *arena, const struct overlay *overlay)
+{
+    static const char *const modes[] = {"keep", "overwrite", "append", "prepend"};
+    AUTO(buffer) recipe = {0};
+
+    recipe_begin(&recipe, modes[overlay->on_conflict], overlay->pod, overlay->container,
+                 &overlay->containers);
+    if (overlay_joins(overlay))
+        recipe_add_text(&recipe, overlay->separator);
+    if (overlay->volume.written) {
+        slice_write(&recipe, overlay->volume.written);
+        recipe_add_volumes(&recipe, &overlay->volumes);
+    }
+    return recipe_hash(arena, &recipe);
+}
+
 void compile_overlay(struct field field, struct rule *rule)
 {
     struct field pod = field_member(field, "pod"), container = field_member(field, "container");
     struct overlay *overlay = (struct overlay *)rule;
 
-    field_object(field, NAMES("name", "onConflict", "pod", "container", "containerSelector"));
-    overlay->on_conflict =
-        field_choice(field_member(field, "onConflict"), NAMES("Keep", "Overwrite"));
+    field_object(field, NAMES("name", "onConflict", "separator", "pod", "container",
+                              "containerSelector", "volume", "volumeSelector", "safeToEvict"));
+    compile_conflict_mode(field, overlay);
     overlay->pod = compile_part(pod, pod_spec_schema, pod_refusals);
     overlay->container = compile_part(container, container_schema, container_refusals);
-    overlay->containers = compile_container_selector(field_member(field, "containerSelector"));
+    overlay->containers = compile_container_selector(field_member(field, "containerSelector"),
+                                                     CONTAINERS_OF_A_NEW_POD);
+    compile_volume_part(field, overlay);
+    rule->has_wants = overlay->safe_to_evict = field_boolean(field_member(field, "safeToEvict"));
+
     refuse_fields(field_member(pod, "securityContext"), pod_security_refusals);
     refuse_fields(field_member(container, "securityContext"), container_security_refusals);
     check_image(container);
@@ -203,7 +267,7 @@ void compile_overlay(struct field field, struct rule *rule)
     check_conflict_mode(pod, container, overlay);
     for (const char *const *list = container_lists; *list; list++)
         rule->has_containers |= slice_get(overlay->pod.written, *list) != NULL;
-    rule->hash = fragment_hash(&field.policy->arena,
-                               overlay->on_conflict == ON_CONFLICT_KEEP ? "keep" : "overwrite",
-                               overlay->pod, overlay->container, &overlay->containers);
+    rule->containers = &overlay->containers;
+    rule->role = overlay_joins(overlay) || overlay->volume.written ? ROLE_BUILDS : ROLE_GIVES;
+    rule->hash = hash_of(&field.policy->arena, overlay);
 }

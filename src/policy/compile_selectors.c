@@ -3,6 +3,7 @@
 
 #include "base/names.h"
 #include "pod/pod.h"
+#include "policy/recipe.h"
 
 #define LOWERCASE_AND_DIGITS "abcdefghijklmnopqrstuvwxyz0123456789"
 
@@ -33,18 +34,33 @@ const char *image_glob_fault(struct text glob)
                : "must be an image or a glob, in which only '*' is special";
 }
 
-struct container_selector compile_container_selector(struct field field)
+static struct text digest_of_tests(struct arena *arena, const struct container_selector *selector)
 {
+    AUTO(buffer) recipe = {0};
+
+    recipe_add_containers(&recipe, selector);
+    return recipe_hash(arena, &recipe);
+}
+
+struct container_selector compile_container_selector(struct field field, unsigned default_types)
+{
+    struct field first = field_member(field, "first");
     struct container_selector selector = {0};
 
-    field_object(field, NAMES("types", "names", "excludeNames", "images"));
-    selector.types =
-        field_choice_set(field_member(field, "types"), NAMES("Regular", "Init", "Sidecar"));
-    if (!selector.types)
-        selector.types = CONTAINER_REGULAR | CONTAINER_INIT | CONTAINER_SIDECAR;
+    field_object(field, NAMES("types", "names", "excludeNames", "images", "first"));
+    selector.types = field_choice_set(field_member(field, "types"),
+                                      NAMES("Regular", "Init", "Sidecar", "Ephemeral"));
     selector.names = field_strings(field_member(field, "names"), name_glob_fault);
     selector.exclude_names = field_strings(field_member(field, "excludeNames"), name_glob_fault);
     selector.images = field_strings(field_member(field, "images"), image_glob_fault);
+    bool wants_first = field_boolean(first);
+    if (wants_first && (selector.types & CONTAINER_DEBUG))
+        field_problem(first, "can't go with the type Ephemeral: a debug container is never the "
+                             "first of the pod's own");
+    if (!selector.types)
+        selector.types = wants_first ? CONTAINERS_OF_A_NEW_POD : default_types;
+    if (wants_first)
+        selector.first = digest_of_tests(&field.policy->arena, &selector);
     return selector;
 }
 
@@ -58,4 +74,14 @@ struct texts compile_volume_types(struct field field)
         if (set & (1U << i))
             VECTOR_PUSH(&field.policy->arena, &types, text_of(names[i]));
     return types;
+}
+
+struct volume_selector compile_volume_selector(struct field field)
+{
+    struct volume_selector selector = {0};
+
+    field_object(field, NAMES("types", "names"));
+    selector.types = compile_volume_types(field_member(field, "types"));
+    selector.names = field_strings(field_member(field, "names"), name_glob_fault);
+    return selector;
 }

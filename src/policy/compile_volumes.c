@@ -2,6 +2,7 @@
 
 #include "pod/pod.h"
 #include "policy/fragment.h"
+#include "policy/recipe.h"
 #include "policy/syntax.h"
 #include "json/draft.h"
 
@@ -79,11 +80,14 @@ void compile_volume_injection(struct field field, struct rule *rule)
     struct fragment mount_list = fragment_compile(mounts, &schemas[SCHEMA_Container_volumeMounts]);
     VECTOR_EACH(mount, &each_mount)
         check_mount(*mount, volumes.value);
-    injection->containers = compile_container_selector(field_member(field, "containerSelector"));
-    injection->safe_to_evict = field_boolean(safe_to_evict);
+    injection->containers = compile_container_selector(field_member(field, "containerSelector"),
+                                                       CONTAINERS_OF_A_NEW_POD);
+    rule->containers = &injection->containers;
+    rule->has_wants = injection->safe_to_evict = field_boolean(safe_to_evict);
     injection->on_conflict = ON_CONFLICT_SKIP;
     injection->pod = as_member(field, "volumes", volume_list);
     injection->container = as_member(field, "volumeMounts", mount_list);
-    rule->hash = fragment_hash(&field.policy->arena, "volumes", volume_list, mount_list,
-                               &injection->containers);
+    AUTO(buffer) recipe = {0};
+    recipe_begin(&recipe, "volumes", volume_list, mount_list, &injection->containers);
+    rule->hash = recipe_hash(&field.policy->arena, &recipe);
 }

@@ -1,15 +1,9 @@
 #include "policy/fragment.h"
 
-#include "base/escape.h"
 #include "pod/quantity.h"
 #include "json/draft.h"
 
-#include <inttypes.h>
 #include <math.h>
-
-enum {
-    HASH_DROPPED_BITS = 16
-};
 
 enum scrutiny {
     SCRUTINY_NONE,  /* only the types of what is sent to the server */
@@ -147,41 +141,4 @@ struct fragment fragment_compile(struct field field, const struct schema *schema
     else
         field_check_types(field, schema);
     return (struct fragment){copy, copy};
-}
-
-static int compare_texts(const void *a, const void *b)
-{
-    return text_compare(*(const struct text *)a, *(const struct text *)b);
-}
-
-/* Their order and repetitions select nothing more. */
-static void write_globs(struct buffer *out, const struct texts *globs)
-{
-    AUTO(arena) scratch = {0};
-    struct texts sorted = {0};
-
-    VECTOR_EACH(glob, globs)
-        if (!texts_contain(&sorted, *glob))
-            VECTOR_PUSH(&scratch, &sorted, *glob);
-    if (sorted.count > 1)
-        qsort(sorted.items, sorted.count, sizeof(struct text), compare_texts);
-    buffer_add_byte(out, ';');
-    VECTOR_EACH(glob, &sorted)
-        escape_json(out, *glob);
-}
-
-struct text fragment_hash(struct arena *arena, const char *kind, struct fragment first,
-                          struct fragment second, const struct container_selector *containers)
-{
-    AUTO(buffer) recipe = {0};
-
-    buffer_printf(&recipe, "%s;%u;", kind, containers->types);
-    slice_write(&recipe, first.written);
-    buffer_add_byte(&recipe, ';');
-    slice_write(&recipe, second.written);
-    write_globs(&recipe, &containers->names);
-    write_globs(&recipe, &containers->exclude_names);
-    write_globs(&recipe, &containers->images);
-    return arena_printf(arena, "%012" PRIx64,
-                        text_fingerprint(buffer_text(&recipe)) >> HASH_DROPPED_BITS);
 }

@@ -15,7 +15,3 @@ struct fragment fragment_compile(struct field field, const struct schema *schema
 
 /* The copy alone. */
 const struct slice *fragment_copy(struct arena *arena, const struct slice *value);
-
-/* A spec rule's hash. `kind` tells apart rules that do different things with the same parts. */
-struct text fragment_hash(struct arena *arena, const char *kind, struct fragment first,
-                          struct fragment second, const struct container_selector *containers);

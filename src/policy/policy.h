@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/vector.h"
+#include "pod/pattern.h"
 #include "pod/workloads.h"
 #include "policy/match.h"
 #include "policy/needs.h"
@@ -21,6 +22,7 @@ enum on_conflict {
     ON_CONFLICT_KEEP,
     ON_CONFLICT_OVERWRITE,
     ON_CONFLICT_APPEND,
+    ON_CONFLICT_PREPEND,
     ON_CONFLICT_SKIP, /* the whole rule, as a volume injection is */
 };
 
@@ -34,11 +36,20 @@ enum container_type {
     CONTAINER_REGULAR = 1 << 0,
     CONTAINER_INIT = 1 << 1,
     CONTAINER_SIDECAR = 1 << 2,
+    CONTAINER_DEBUG = 1 << 3, /* Ephemeral */
+    CONTAINERS_OF_A_NEW_POD = CONTAINER_REGULAR | CONTAINER_INIT | CONTAINER_SIDECAR,
 };
 
 struct container_selector {
-    unsigned types; /* enum container_type; all three by default */
+    unsigned types; /* enum container_type */
     struct texts names, exclude_names, images;
+    /* Present for `first`: a digest of the other tests, under which the record has the choice. */
+    struct text first;
+};
+
+/* An empty list tests nothing. */
+struct volume_selector {
+    struct texts types, names;
 };
 
 /*
@@ -87,6 +98,15 @@ static inline struct fragment fragment_next(struct fragment element)
     for (struct fragment element = fragment_first(array); element.written; \
          element = fragment_next(element))
 
+/* What a spec rule does to the values that a pod has, as far as other rules must allow for it. */
+enum rule_role {
+    ROLE_GIVES,
+    ROLE_BUILDS, /* on a value that another rule may insist on: it joins, or merges into volumes */
+    ROLE_REMOVES,
+    ROLE_REWRITES,
+    ROLE_COUNT,
+};
+
 /* What every rule has. It starts the struct of the rule's kind. */
 struct rule {
     const struct rule_kind *kind;
@@ -100,15 +120,48 @@ struct rule {
      */
     struct text hash;
     bool has_containers; /* of its own, to add to the pod */
+    bool has_wants;      /* for a spec rule: it gives an annotation too */
+    enum rule_role role;
+    const struct container_selector *containers; /* NULL for a kind that has none */
 };
 
 /* Also a volume injection, which gives `volumes` to the pod and `volumeMounts` to containers. */
 struct overlay {
     struct rule rule;
     enum on_conflict on_conflict;
-    struct fragment pod, container; /* objects */
+    struct text separator;                  /* between a variable's own value and ours */
+    struct fragment pod, container, volume; /* objects */
     struct container_selector containers;
+    struct volume_selector volumes; /* its one type is the source that `volume` has */
     bool safe_to_evict;
+};
+
+static inline bool overlay_joins(const struct overlay *overlay)
+{
+    return overlay->on_conflict == ON_CONFLICT_APPEND ||
+           overlay->on_conflict == ON_CONFLICT_PREPEND;
+}
+
+/* Append and Prepend are Keep for all that they can't join. */
+static inline bool overlay_keeps(const struct overlay *overlay)
+{
+    return overlay->on_conflict == ON_CONFLICT_KEEP || overlay_joins(overlay);
+}
+
+struct image_rewrite {
+    struct rule rule;
+    struct text from; /* in full form; empty for "*" */
+    struct text to;   /* the same */
+    struct text pull_secret;
+    struct container_selector containers;
+};
+
+struct removal {
+    struct rule rule;
+    struct patterns container_fields, pod_fields;
+    struct container_selector containers;
+    const struct volume_selector *volumes; /* NULL if it has none */
+    bool takes_token;
 };
 
 /* An entry of `labels` or `annotations`. */

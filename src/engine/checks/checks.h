@@ -49,6 +49,9 @@ const struct note *want_conflict(struct run *run, const struct want *want);
 const struct note *limit_ranges_conflict(struct run *run, struct scope scope,
                                          const struct slice *defaults);
 
+/* Whether a rule has removed one, so that the pod's totals have changed. */
+bool has_lost_container(const struct run *run);
+
 /* The container or the spec whose resources the edit gives, or NULL. */
 const struct slice *resources_owner(const struct run *run, const struct edit *edit);
 

@@ -60,10 +60,20 @@ static const struct note *fault_conflict(const struct trial *trial, const struct
                         NAME_ARGS(slice_string_at(trial->range, "metadata.name")));
 }
 
+/* A later rule may have given it again, with other members. */
+static bool has_lost_all(const struct slice *object, const char *member)
+{
+    const struct slice *place = slice_place(object, text_of(member));
+
+    return place && (place->state == SLICE_REMOVED || place->state == SLICE_REPLACED);
+}
+
 /* What is out of bounds as the author wrote it isn't held against a rule: another may mend it. */
 static bool has_changed_amount(const struct slice *container, struct text resource)
 {
-    return is_new_container(container) ||
+    return is_new_container(container) || has_lost_all(container, "resources") ||
+           has_lost_all(slice_get(container, "resources"), "requests") ||
+           has_lost_all(slice_get(container, "resources"), "limits") ||
            draft_changed(slice_place(written_amounts(container, REQUEST), resource)) ||
            draft_changed(slice_place(written_amounts(container, LIMIT), resource));
 }
@@ -96,12 +106,11 @@ static double pod_amount(const struct trial *trial, enum bound bound)
 static const struct note *whole_pod_conflict(const struct trial *trial, struct scope scope)
 {
     struct run *run = trial->run;
-    bool has_changed = draft_changed(slice_get(run->spec, "resources"));
+    bool has_changed = draft_changed_at(run->spec, "resources") || has_lost_container(run);
 
     VECTOR_EACH(container, &scope.containers)
         has_changed |= has_changed_amount(*container, trial->bound->key);
-    if (!has_changed ||
-        !pay_for_amounts(run, trial->bound, 2 * run_containers(run, NULL, SIZE_MAX).count))
+    if (!has_changed || !pay_for_amounts(run, trial->bound, 2 * run_containers(run).count))
         return NULL;
     return fault_conflict(trial, NULL,
                           (struct amounts){pod_amount(trial, REQUEST), pod_amount(trial, LIMIT)});

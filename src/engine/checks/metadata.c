@@ -69,6 +69,19 @@ static const struct note *term_conflict(struct run *run, const struct slice *ter
     return NULL;
 }
 
+/* A join copies the pod's own terms, and a stored pod's have the server's tests already. */
+static bool was_joined_to(struct run *run, const struct slice *term)
+{
+    const struct slice *entry = term->parent->type == SLICE_ARRAY ? term : term->parent;
+    const struct slice *list = entry->parent;
+
+    CHARGED_EACH(own, list->state == SLICE_REPLACED ? journal_original(&run->journal, list) : NULL,
+                 &run->budget, slice_size(entry) / BYTES_CHECKED_IN_A_STEP)
+        if (slice_equal(own, entry))
+            return true;
+    return false;
+}
+
 const struct note *label_keys_conflict(struct run *run)
 {
     if (!draft_changed(slice_get(run->spec, "affinity")) &&
@@ -76,7 +89,7 @@ const struct note *label_keys_conflict(struct run *run)
         return NULL;
     struct slices terms = merged_terms(run);
     VECTOR_EACH(term, &terms)
-        if (draft_changed(*term))
+        if (draft_changed(*term) && !was_joined_to(run, *term))
             RETURN_CONFLICT(term_conflict(run, *term, NO_TEXT));
     return NULL;
 }

@@ -22,7 +22,7 @@ struct slice *find_mount(struct run *run, const struct slice *container, struct 
 
 struct slices volume_uses(struct run *run, const char *list, struct text name)
 {
-    struct slices containers = run_containers(run, NULL, SIZE_MAX), uses = {0};
+    struct slices containers = run_containers(run), uses = {0};
 
     VECTOR_EACH(container, &containers)
         CHARGED_EACH(use, slice_get(*container, list), &run->budget, 3)

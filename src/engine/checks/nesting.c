@@ -9,8 +9,6 @@
 #include "pod/defaults.h"
 #include "pod/mount_path.h"
 
-#define TOKEN_VOLUME_PREFIX "kube-api-access-"
-
 /* What the kubelet and the runtime mount into every container. */
 static const char *const *const NODES_FILES =
     NAMES("/etc/hosts", "/etc/hostname", "/etc/resolv.conf", "/dev/termination-log");

@@ -16,7 +16,7 @@ struct fact run_runtime_class(struct run *run, const struct slice *name)
 
 static bool has_changed(const struct run *run, const char *path)
 {
-    return draft_changed(slice_at(run->spec, path));
+    return draft_changed_at(run->spec, path);
 }
 
 const struct slice *class_scheduling(struct run *run)
@@ -115,16 +115,21 @@ static const struct note *selector_conflict(struct run *run, const struct fact *
     return NULL;
 }
 
-/* As the controller writes it: one term, with one test of the node's name. */
+/* As a DaemonSet's controller writes it: with one test of the node's name. */
+static struct text node_named_in(const struct slice *term)
+{
+    const struct slice *test = slice_first(slice_get(term, "matchFields"));
+
+    return text_is(slice_get_string(test, "operator"), "In")
+               ? slice_string(slice_first(slice_get(test, "values")))
+               : NO_TEXT;
+}
+
 static struct text daemons_node(const struct run *run)
 {
-    const struct slice *term =
-        slice_first(slice_at(run->spec, REQUIRED_AFFINITY ".nodeSelectorTerms"));
+    const struct slice *terms = slice_at(run->spec, REQUIRED_AFFINITY ".nodeSelectorTerms");
 
-    if (!text_is(run->owner_kind, "DaemonSet"))
-        return NO_TEXT;
-    return slice_string(
-        slice_first(slice_get(slice_first(slice_get(term, "matchFields")), "values")));
+    return text_is(run->owner_kind, "DaemonSet") ? node_named_in(slice_first(terms)) : NO_TEXT;
 }
 
 /* The `nodeName` that the pod has at its creation, as against one that a scheduler gave it. */
@@ -157,11 +162,26 @@ static const struct note *own_node_conflict(struct run *run)
     return has_moved || has_new_affinity ? affinity_conflict(run, &node) : NULL;
 }
 
+/* Terms that a rule has only narrowed still name the node. */
+static bool has_lost_its_pin(const struct run *run)
+{
+    const struct slice *terms = slice_at(run->spec, REQUIRED_AFFINITY ".nodeSelectorTerms");
+    struct text node =
+        node_named_in(terms ? slice_first(journal_original(&run->journal, terms)) : NULL);
+
+    if (!has_changed(run, REQUIRED_AFFINITY))
+        return false;
+    SLICE_EACH(term, terms)
+        if (!text_equal(node_named_in(term), node))
+            return true;
+    return !terms || !node.length || terms->state != SLICE_REPLACED;
+}
+
 const struct note *placement_conflict(struct run *run)
 {
     /* A DaemonSet that can't tell which node a pod is for makes another, without end. */
     if (text_is(run->owner_kind, "DaemonSet") &&
-        (has_changed(run, "nodeName") || has_changed(run, REQUIRED_AFFINITY)))
+        (has_changed(run, "nodeName") || has_lost_its_pin(run)))
         return run_conflict(run, REASON_SETTING_CONFLICT,
                             "a DaemonSet's pod must stay tied to the node that it was made for");
     if (named_node(run).length && slice_first(slice_get(run->spec, "schedulingGates")))

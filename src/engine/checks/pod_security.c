@@ -225,7 +225,7 @@ static bool excuses_user_namespace(const struct run *run, struct standard standa
 /* True if `hostUsers` or `os` may have been the pod's excuse, and a rule has taken it away. */
 static bool has_lost_excuse(const struct run *run, const char *path, const char *excuse)
 {
-    const struct slice *place = slice_at(run->spec, path);
+    const struct slice *place = slice_at(run->spec, path) ?: slice_place(run->spec, text_of(path));
     const struct slice *was = draft_changed(place) ? journal_original(&run->journal, place) : NULL;
 
     return was && (excuse ? text_is(slice_string(was), excuse) : is_false(was));

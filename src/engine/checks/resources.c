@@ -11,14 +11,6 @@ enum {
     FIRST_TO_BOUND_INIT_LIMITS = 37,
 };
 
-/* A request for one of these must equal its limit. */
-static bool is_indivisible(struct text resource)
-{
-    return text_starts_with(resource, text_of("hugepages-")) ||
-           (text_matches_glob(resource, text_of("*/*")) &&
-            !text_matches_glob(resource, text_of("*kubernetes.io/*")));
-}
-
 static bool names_resource(const struct slice *owner, const char *glob)
 {
     SLICE_EACH(list, slice_get(owner, "resources"))
@@ -65,13 +57,16 @@ static const struct note *request_conflict(struct run *run, const struct slice *
     double limit = container_amount(owner, LIMIT, resource, defaults);
     bool is_above = request > limit;
 
-    if (!is_above && !(is_indivisible(resource) && request < limit))
+    /* A removal of an earlier policy may have kept the rule's limit out. */
+    bool lacks_limit = owner != run->spec && !isnan(request) && isnan(limit);
+
+    if (!is_above && !(is_indivisible(resource) && (request < limit || lacks_limit)))
         return NULL;
     return run_conflict(run, is_above ? REASON_REQUEST_ABOVE_LIMIT : REASON_SETTING_CONFLICT,
                         "the %.*s request of %s%.*s would %s %s", NAME_ARGS(resource),
                         owner == run->spec ? "the pod" : "container ",
                         NAME_ARGS(container_name(owner)), is_above ? "be above" : "differ from",
-                        slice_find(written_amounts(owner, LIMIT), resource)
+                        lacks_limit || slice_find(written_amounts(owner, LIMIT), resource)
                             ? "its limit"
                             : "the default limit of a LimitRange");
 }
@@ -131,12 +126,24 @@ static const struct note *amounts_conflict(struct run *run, struct scope scope,
                ?: totals_conflict(run, scope, LIMIT, defaults);
 }
 
+bool has_lost_container(const struct run *run)
+{
+    const struct slice *list = slice_place(run->spec, text_of(INIT_CONTAINERS));
+
+    for (const struct slice *each = draft_changed(list) && slice_is_collection(list) ? list->first
+                                                                                     : NULL;
+         each; each = each->next)
+        if (each->state == SLICE_REMOVED)
+            return true;
+    return false;
+}
+
 static bool has_changed_resources(const struct run *run, struct scope scope)
 {
     VECTOR_EACH(container, &scope.containers)
-        if (is_new_container(*container) || draft_changed(slice_get(*container, "resources")))
+        if (is_new_container(*container) || draft_changed_at(*container, "resources"))
             return true;
-    return draft_changed(slice_get(run->spec, "resources"));
+    return draft_changed_at(run->spec, "resources") || has_lost_container(run);
 }
 
 const struct note *resources_conflict(struct run *run, struct scope scope)

@@ -47,6 +47,8 @@ static bool narrow(struct run *run, const struct edit *edit, struct slices *cont
     if (!at.container)
         return name_index(UNCHECKED_IN_A_SPEC, at.field->key) >= 0 &&
                !(edit->before && text_is(at.field->key, "volumes"));
+    if (slice_is_gone(at.container))
+        return false;
     if ((at.field && name_index(UNCHECKED_IN_A_CONTAINER, at.field->key) >= 0) ||
         (containers->count && containers->items[containers->count - 1] == at.container))
         return true;
@@ -64,7 +66,7 @@ static struct scope paid_scope(struct run *run, struct slices containers)
 
 struct scope whole_scope(struct run *run)
 {
-    return paid_scope(run, run_containers(run, NULL, SIZE_MAX));
+    return paid_scope(run, run_containers(run));
 }
 
 /* What a rule found in place counts too, so that admitting our output again gets no further. */

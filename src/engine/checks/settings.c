@@ -23,6 +23,23 @@ static bool has_sysctl(const struct slice *spec, const char *const *globs)
     return false;
 }
 
+static bool has_too_many_dns_settings(const struct slice *config)
+{
+    enum {
+        MOST_NAMESERVERS = 3,
+        MOST_SEARCHES = 32,
+        LONGEST_SEARCH_LINE = 2048,
+    };
+    size_t searches = 0, line = 0;
+
+    SLICE_EACH(domain, slice_get(config, "searches")) {
+        line += slice_string(domain).length + (searches > 0);
+        if (++searches > MOST_SEARCHES || line > LONGEST_SEARCH_LINE)
+            return true;
+    }
+    return slice_count(slice_get(config, "nameservers")) > MOST_NAMESERVERS;
+}
+
 static const char *pod_contradiction(const struct slice *spec)
 {
     if (is_set(spec, "hostPID") && is_set(spec, "shareProcessNamespace"))
@@ -39,6 +56,8 @@ static const char *pod_contradiction(const struct slice *spec)
     if (text_is(slice_get_string(spec, "dnsPolicy"), "None") &&
         !slice_first(slice_at(spec, "dnsConfig.nameservers")))
         return "dnsPolicy None needs dnsConfig.nameservers";
+    if (has_too_many_dns_settings(slice_get(spec, "dnsConfig")))
+        return "dnsConfig takes at most 3 nameservers, and 32 searches of 2048 characters in all";
     if (slice_get(spec, "hostnameOverride") &&
         (is_set(spec, "hostNetwork") || is_set(spec, "setHostnameAsFQDN")))
         return "hostnameOverride excludes hostNetwork and setHostnameAsFQDN";
@@ -167,7 +186,7 @@ static const struct note *stop_signal_conflict(struct run *run, const struct sli
     const struct slice *signal = slice_at(container, "lifecycle.stopSignal"),
                        *system = slice_at(run->spec, "os.name");
 
-    if (!signal || !(draft_changed(signal) || draft_changed(system)))
+    if (!signal || !(draft_changed(signal) || draft_changed_at(run->spec, "os.name")))
         return NULL;
     if (!system)
         return container_conflict(run, container, "only a pod with an os can have the stopSignal",

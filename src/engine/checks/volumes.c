@@ -2,6 +2,7 @@
 #include "engine/checks/volumes.h"
 
 #include "pod/containers.h"
+#include "policy/validity/pod.h"
 
 enum {
     LONGEST_CLAIM_NAME = 253,
@@ -154,21 +155,36 @@ const struct note *new_volumes_conflict(struct run *run, struct slices volumes)
     return has_claims ? claim_names_conflict(run) : NULL;
 }
 
+/* A rule may have replaced the volume, removed it or merged into it. */
+static struct text first_claim_name(struct run *run, const struct slice *volume)
+{
+    const struct slice *original = journal_original(&run->journal, volume);
+    const struct slice *name = slice_at(original, "persistentVolumeClaim.claimName");
+
+    return name ? slice_string(journal_original(&run->journal, name)) : NO_TEXT;
+}
+
 /*
  * A StatefulSet names a template's claim VOLUME-POD. If its pod lacks that, it tries to update the
  * pod, which is forbidden, and makes no further pods.
  */
-static const struct note *claim_template_conflict(struct run *run, const struct slice *volume)
+const struct note *claim_template_conflict(struct run *run, const struct slice *volume)
 {
     struct text name = slice_get_string(volume, "name");
-    struct text claim = claim_name(journal_original(&run->journal, volume));
+    struct text claim = first_claim_name(run, volume);
 
     if (!text_is(run->owner_kind, "StatefulSet") || !is_joined(claim, name, pod_name(run)) ||
-        text_equal(claim, claim_name(volume)))
+        (!slice_is_gone(volume) && text_equal(claim, claim_name(volume))))
         return NULL;
     return run_conflict(run, REASON_SETTING_CONFLICT,
                         "volume \"%.*s\" must stay the claim that the StatefulSet makes for it",
                         NAME_ARGS(name));
+}
+
+/* Whether the pod came with it or a rule added it, it has then lost its text. */
+static bool is_edited_inside(const struct slice *volume)
+{
+    return !volume->raw.data;
 }
 
 /* Devices are for references_conflict(). `volumes` are those of the rule's, by name. */
@@ -181,7 +197,7 @@ static const struct note *users_conflict(const struct turn *turn, const struct s
         const struct slice *volume = hash_index_get(volumes, slice_get_string(mount, "name"));
         const struct note *conflict =
             volume ? mount_conflict(turn, mount, MOUNT_HAS_NEW_VOLUME) : NULL;
-        if (conflict && volume->state == SLICE_REPLACED)
+        if (conflict && (volume->state == SLICE_REPLACED || is_edited_inside(volume)))
             return conflict;
     }
     CHARGED_EACH(variable, slice_get(container, "env"), &run->budget, 2) {
@@ -189,6 +205,16 @@ static const struct note *users_conflict(const struct turn *turn, const struct s
         if (name.data && hash_index_get(volumes, name))
             RETURN_CONFLICT(variable_conflict(run, variable));
     }
+    return NULL;
+}
+
+static const struct note *all_users_conflict(const struct turn *turn,
+                                             const struct hash_index *volumes)
+{
+    struct slices containers = volumes->count ? run_containers(turn->run) : (struct slices){0};
+
+    VECTOR_EACH(container, &containers)
+        RETURN_CONFLICT(users_conflict(turn, *container, volumes));
     return NULL;
 }
 
@@ -207,8 +233,33 @@ const struct note *overwritten_volumes_conflict(const struct turn *turn,
         RETURN_CONFLICT(claim_template_conflict(run, volume) ?: claim_mode_conflict(run, volume));
         *hash_index_slot(run->arena, &volumes, name) = volume;
     }
-    struct slices containers = run_containers(run, NULL, volumes.count ? SIZE_MAX : 0);
-    VECTOR_EACH(container, &containers)
-        RETURN_CONFLICT(users_conflict(turn, *container, &volumes));
+    return all_users_conflict(turn, &volumes);
+}
+
+/* A part that is valid alone, as one that a rule merges in has to be, may not suit the rest. */
+static const struct note *validity_conflict(struct run *run, const struct slice *volume)
+{
+    struct objections found = {.arena = run->arena};
+
+    if (budget_spend(&run->budget, slice_size(volume)))
+        find_objections(&found, &schemas[SCHEMA_Volume], volume, NO_TEXT);
+    VECTOR_EACH(objection, &found)
+        if (objection->kind == OBJECTION_INVALID)
+            return run_conflict(run, REASON_SETTING_CONFLICT, "in volume \"%.*s\", %s %s",
+                                NAME_ARGS(slice_get_string(volume, "name")), objection->path.data,
+                                objection->cause.data);
     return NULL;
+}
+
+const struct note *edited_volumes_conflict(const struct turn *turn, struct slices edited)
+{
+    struct run *run = turn->run;
+    struct hash_index volumes = {0};
+
+    VECTOR_EACH(volume, &edited) {
+        RETURN_CONFLICT(validity_conflict(run, *volume) ?: source_conflict(run, *volume));
+        RETURN_CONFLICT(claim_template_conflict(run, *volume) ?: claim_mode_conflict(run, *volume));
+        *hash_index_slot(run->arena, &volumes, slice_get_string(*volume, "name")) = *volume;
+    }
+    return edited.count ? claim_names_conflict(run) ?: all_users_conflict(turn, &volumes) : NULL;
 }

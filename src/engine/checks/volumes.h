@@ -10,6 +10,12 @@ const struct note *new_volumes_conflict(struct run *run, struct slices volumes);
 const struct note *overwritten_volumes_conflict(const struct turn *turn,
                                                 const struct slice *written);
 
+/* The same for the volumes that the rule has merged something into. */
+const struct note *edited_volumes_conflict(const struct turn *turn, struct slices edited);
+
+/* For a volume that a rule has changed in any way. */
+const struct note *claim_template_conflict(struct run *run, const struct slice *volume);
+
 /* The `resourceFieldRef` of a volume's item, or of a variable's `valueFrom`. */
 const struct note *resource_reference_conflict(struct run *run, const struct slice *holder);
 

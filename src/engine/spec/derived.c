@@ -97,7 +97,7 @@ void note_arrival(struct run *run)
     struct on_arrival *first = &run->on_arrival;
 
     first->has_record = run->record.count;
-    if (!may_change_amounts(run))
+    if (run->moment == MOMENT_DEBUG || !may_change_amounts(run))
         return;
     first->qos_class = pod_qos_class(run->spec, NULL, run->engine->kubernetes);
     if (may_have_summed_requests(run))
@@ -116,7 +116,7 @@ static void drop_outgrown_requests(struct run *run)
     for (size_t i = 0; main_resources[i]; i++) {
         struct slice *request = pod_level_request(run, main_resources[i]);
         if (!run->on_arrival.has_summed_request[i] || !request || draft_changed(request) ||
-            !pay_for_amounts(run, request, run_containers(run, NULL, SIZE_MAX).count))
+            !pay_for_amounts(run, request, run_containers(run).count))
             continue;
         if (containers_total(run->spec, REQUEST, request->key, run_limit_defaults(run, NULL)) >
             amount_of(request)) {

@@ -1,6 +1,8 @@
 #include "engine/spec/differences.h"
 
 #include "base/names.h"
+#include "engine/path.h"
+#include "engine/spec/absence.h"
 #include "engine/spec/before_after.h"
 #include "engine/spec/cause.h"
 #include "engine/spec/merge_value.h"
@@ -43,7 +45,7 @@ static struct result *result_of(struct run *run, const struct rule *rule)
 
 static bool is_wanted(const struct run *run, const struct differences *so_far)
 {
-    return run->engine->explain || (run->moment == MOMENT_CREATE && run->budget.auditing &&
+    return run->engine->explain || (run->moment != MOMENT_RECONCILE && run->budget.auditing &&
                                     so_far->count < MOST_FOR_A_WARNING);
 }
 
@@ -69,14 +71,16 @@ static bool is_gate(const struct slice *place)
     return text_is(place->parent->key, "schedulingGates");
 }
 
-static enum on_conflict on_conflict_of(const struct rule *rule)
+static bool keeps(const struct rule *rule)
 {
-    return rule->kind->pod_path ? ((const struct overlay *)rule)->on_conflict : ON_CONFLICT_SKIP;
+    return rule->kind->pod_path && overlay_keeps((const struct overlay *)rule);
 }
 
 static bool overwrites(const struct rule *rule)
 {
-    return on_conflict_of(rule) == ON_CONFLICT_OVERWRITE;
+    return rule->role == ROLE_REMOVES ||
+           (rule->kind->pod_path &&
+            ((const struct overlay *)rule)->on_conflict == ON_CONFLICT_OVERWRITE);
 }
 
 static bool is_unedited(const struct edit *edit, const struct spot *spot)
@@ -87,14 +91,22 @@ static bool is_unedited(const struct edit *edit, const struct spot *spot)
 /* Whether the edit gives the running pod's place the value that it has, or that we gave it. */
 static bool puts_back(struct run *run, const struct edit *edit, const struct spot *spot)
 {
+    /* Any other value that a removal finds is one that the running pod has. */
+    if (spot->trace->kind == TRACE_REMOVED)
+        return edit->before->state == SLICE_ADDED;
+    if (spot->trace->kind == TRACE_JOINED)
+        return true;
     if (!spot->running || !edit->after.written)
         return !spot->running && (!edit->after.written || is_gate(edit->place));
     if (spot->trace->digest.data)
         return is_unedited(edit, spot) || text_equal(spot->trace->digest, edit_digest(run, edit));
     /* Unless the rule insists, it is for the server and other webhooks to edit what it added. */
-    if (is_unedited(edit, spot) && spot->trace->kind == TRACE_ADDED && !overwrites(edit->rule))
+    if (is_unedited(edit, spot) &&
+        (spot->trace->kind == TRACE_ADDED || spot->trace->kind == TRACE_REWRITTEN) &&
+        !overwrites(edit->rule))
         return true;
-    return has_wanted_value(run, spot->running, edit->after);
+    return has_wanted_value(run, spot->running, edit->after) ||
+           (spot->as_added && has_wanted_value(run, spot->as_added, edit->after));
 }
 
 /* The last entry that a rule has put back into a list whose order matters. */
@@ -128,18 +140,27 @@ static void take_spot(struct spot *spot, const struct rule *rule, bool is_same)
     }
 }
 
+static struct spot *spot_of(struct run *run, const struct edit *edit)
+{
+    if (!run->replay || !run->replay->spots.count)
+        return NULL;
+    struct trace trace =
+        edit_trace(run, edit, path_to(run->arena, run->pod, edit->place, PATH_EXACT));
+    return replay_spot(run, &trace);
+}
+
 static void collect_change(struct run *run, const struct edit *edit, struct sequence *sequence)
 {
     if (journal_is_superseded(&run->journal, edit))
         return;
-    struct spot *spot = replay_spot_at(run, edit->place);
+    struct spot *spot = spot_of(run, edit);
     bool is_same = spot && puts_back(run, edit, spot) && keeps_order(sequence, edit, spot);
 
     if (spot)
         take_spot(spot, edit->rule, is_same);
     if (is_same)
         return;
-    add_difference(run, edit, spot);
+    add_difference(run, edit, edit_is_removals(edit) ? NULL : spot);
     if (run->replay && !run->budget.auditing)
         run->replay->differs = true;
 }
@@ -164,10 +185,27 @@ static void collect_agreement(struct run *run, const struct edit *edit)
     if (!spot || spot->trace->kind != TRACE_REPLACED || spot->heir)
         return;
     /* Only Keep would stand in the way of a new pod's value being overwritten. */
-    if (winner && on_conflict_of(winner) == ON_CONFLICT_KEEP)
+    if (winner && keeps(winner))
         spot->is_outranked |= !edit->rule->policy->audit;
     else
         take_spot(spot, winner && overwrites(winner) ? winner : edit->rule, true);
+}
+
+/* What was joined stays in the replay, so the rule finds it in place. */
+static void collect_found_part(struct run *run, const struct edit *edit)
+{
+    struct spot *spot = spot_of(run, edit);
+
+    if (spot && !spot->heir)
+        take_spot(spot, edit->rule, true);
+}
+
+/* The mounts that go with a volume are worth showing. That a list is left empty isn't. */
+static void collect_side_effect(struct run *run, const struct edit *edit)
+{
+    if (edit->before->state != SLICE_ADDED &&
+        (!slice_is_collection(edit->before) || edit->place->parent->type == SLICE_ARRAY))
+        add_difference(run, edit, NULL);
 }
 
 /* Only the first release left variables in another order, and it left no footprints. */
@@ -182,6 +220,10 @@ static void collect(struct run *run, const struct edit *edit, struct sequence *s
 {
     if (edit_leaves_trace(run, edit))
         collect_change(run, edit, sequence);
+    else if (edit->part)
+        collect_found_part(run, edit);
+    else if (edit_is_removals(edit))
+        collect_side_effect(run, edit);
     else if (edit->kind == EDIT_AGREE)
         collect_agreement(run, edit);
     else if (edit->kind == EDIT_KEEP && !text_is(edit->place->parent->key, "hostAliases"))
@@ -190,11 +232,63 @@ static void collect(struct run *run, const struct edit *edit, struct sequence *s
         result_of(run, edit->rule)->differences.left_out++;
 }
 
+static bool may_cover(const struct rule *removal, const struct spot *spot)
+{
+    return !removal->policy->audit || text_equal(removal->policy->name, spot->giver->entry->policy);
+}
+
+/* What a removal took can't be put back, so it makes no edit. It still holds if a rule names it. */
+static void collect_removed(struct run *run, struct spot *spot)
+{
+    VECTOR_EACH(rule, &run->by_role[ROLE_REMOVES])
+        if (!spot->heir && may_cover(*rule, spot) &&
+            (!budget_spend(&run->budget, 4) ||
+             text_equal((*rule)->hash, spot->giver->entry->value) ||
+             removal_covers(run, (const struct removal *)*rule, spot->trace->path, NULL)))
+            take_spot(spot, *rule, true);
+}
+
+/* Nor does a removal find what another rule gave, once that is out and kept from coming back. */
+static void collect_unwanted(struct run *run, const struct spot *spot)
+{
+    const struct policy *giver = ruleset_find(run->engine->rules, spot->giver->entry->policy);
+
+    VECTOR_EACH(rule, &run->by_role[ROLE_REMOVES]) {
+        if (!budget_spend(&run->budget, 4) || (*rule)->policy->audit || (*rule)->policy == giver ||
+            !removal_covers(run, (const struct removal *)*rule, spot->trace->path, spot->running))
+            continue;
+        struct differences *differences = &result_of(run, *rule)->differences;
+        if (is_wanted(run, differences))
+            VECTOR_PUSH(run->arena, differences,
+                        difference_at(run->arena,
+                                      path_to(run->arena, run->pod, spot->running, PATH_SHORT),
+                                      spot->running, NULL));
+        else
+            differences->left_out++;
+        run->replay->differs = true;
+        return;
+    }
+}
+
+static void collect_for_removals(struct run *run)
+{
+    VECTOR_EACH(footprint, &run->replay->footprints)
+        VECTOR_EACH(trace, &(*footprint)->traces) {
+            struct spot *spot = replay_spot(run, trace);
+            if (!spot || spot->trace != trace || spot->heir)
+                continue;
+            if (trace->kind == TRACE_REMOVED)
+                collect_removed(run, spot);
+            else if (trace->kind == TRACE_ADDED && spot->running && !spot->is_audited)
+                collect_unwanted(run, spot);
+        }
+}
+
 void differences_collect(struct run *run, size_t first_edit)
 {
     struct sequence sequence = {0};
 
-    if (run->moment == MOMENT_CREATE && !run->engine->explain && !run->budget.auditing)
+    if (run->moment != MOMENT_RECONCILE && !run->engine->explain && !run->budget.auditing)
         return;
     /* Comparing is linear in the edits, which have been paid for. It must change no result. */
     const struct budget budget = run->budget;
@@ -204,6 +298,8 @@ void differences_collect(struct run *run, size_t first_edit)
     EDITS_EACH(edit, &run->journal, first_edit)
         if (edit->rule && edit->rule->policy->audit == run->budget.auditing)
             collect(run, edit, &sequence);
+    if (run->replay && !run->budget.auditing && run->by_role[ROLE_REMOVES].count)
+        collect_for_removals(run);
     run->budget = budget;
 }
 

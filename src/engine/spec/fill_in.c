@@ -47,7 +47,7 @@ static void give_defaults(struct run *run, struct slice *container, const struct
 /* Only those lack a LimitRange's defaults. */
 static void give_defaults_to_new_containers(struct run *run)
 {
-    struct slices containers = run_containers(run, NULL, SIZE_MAX);
+    struct slices containers = run_containers(run);
     const struct slice *defaults = NULL;
 
     VECTOR_EACH(container, &containers)
@@ -95,7 +95,7 @@ static void give_runtime_class(struct run *run)
 void fill_in_all(struct run *run)
 {
     budget_renew(&run->budget, BUDGET_FOR_CONTAINERS);
-    struct slices containers = run_containers(run, NULL, SIZE_MAX);
+    struct slices containers = run_containers(run);
     VECTOR_EACH(container, &containers)
         give_requests_from_limits(run, *container);
     give_defaults_to_new_containers(run);

@@ -16,7 +16,8 @@ enum {
 };
 
 /* By enum trace_kind. */
-static const char *const KIND_NAMES[] = {"added", "replaced", "derived", NULL};
+static const char *const KIND_NAMES[] = {"added",  "replaced",  "derived", "removed",
+                                         "joined", "rewritten", NULL};
 
 /* A path in three parts: "spec.containers[", "app" and "env[TZ]". */
 struct split_path {
@@ -44,8 +45,12 @@ static bool read_trace(struct run *run, struct text prefix, const struct slice *
     if (kind < 0)
         return false;
     struct trace trace = {
-        arena_printf(run->arena, "%.*s.%.*s", TEXT_ARGS(prefix), TEXT_ARGS(member->key)), kind,
-        kind == TRACE_ADDED ? digest : NO_TEXT, kind == TRACE_REPLACED ? digest : NO_TEXT};
+        .path = arena_printf(run->arena, "%.*s.%.*s", TEXT_ARGS(prefix), TEXT_ARGS(member->key)),
+        .kind = kind,
+        .digest = kind == TRACE_ADDED ? digest : NO_TEXT,
+        .lineup = kind == TRACE_REPLACED || kind == TRACE_REMOVED ? digest : NO_TEXT,
+        .part = kind == TRACE_JOINED ? digest : NO_TEXT,
+    };
     VECTOR_PUSH(run->arena, traces, trace);
     return true;
 }
@@ -158,7 +163,9 @@ static void write_member(struct arena *arena, struct buffer *json,
                          const struct placed_trace *placed)
 {
     const struct trace *trace = placed->trace;
-    struct text digest = trace->digest.data ? trace->digest : trace->lineup;
+    struct text digest = trace->digest.data ? trace->digest
+                         : trace->part.data ? trace->part
+                                            : trace->lineup;
     const char *kind = KIND_NAMES[trace->kind];
 
     buffer_add_byte(json, ',');

@@ -11,6 +11,10 @@ enum trace_kind {
     TRACE_ADDED,
     TRACE_REPLACED, /* or removed: the author's own value is lost */
     TRACE_DERIVED,  /* by the API server from what the rule added, as a request is from a limit */
+    /* These may share their place with another rule's trace. */
+    TRACE_REMOVED,   /* by a removal */
+    TRACE_JOINED,    /* to the value that was there */
+    TRACE_REWRITTEN, /* an image. The record has the one that it was. */
 };
 
 /* One place of a footprint. */
@@ -19,7 +23,8 @@ struct trace {
     enum trace_kind kind;
     /* Of a container, as the rule gave it. Too many others edit one for it to be compared later. */
     struct text digest;
-    struct text lineup; /* with TRACE_REPLACED: lineup_digest() at that admission */
+    struct text lineup; /* if a value is lost: lineup_digest() at that admission */
+    struct text part;   /* with TRACE_JOINED: join_digest() */
 };
 
 struct traces {

@@ -26,7 +26,7 @@ static void warn_of_qos_class(struct run *run, size_t first_edit)
             continue;
         if (now == was) {
             defaults = run_limit_defaults(run, NULL);
-            pay_for_amounts(run, NULL, 4 * run_containers(run, NULL, SIZE_MAX).count);
+            pay_for_amounts(run, NULL, 4 * run_containers(run).count);
             now = pod_qos_class(run->spec, defaults, run->engine->kubernetes);
         }
         if (now >= was)
@@ -53,7 +53,7 @@ static const char *prolongation(const struct run *run, const struct edit *edit)
 {
     struct location at = journal_locate(&run->journal, edit->place);
 
-    if (at.container && container_is_init(at.container))
+    if (slice_is_gone(edit->place) || (at.container && container_is_init(at.container)))
         return NULL;
     if (at.container == edit->place)
         return "the pod isn't done until the added container exits";

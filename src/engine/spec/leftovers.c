@@ -47,7 +47,7 @@ static bool still_stands(struct run *run, const struct footprint *footprint)
         (find_note(giver, entry, is_outranked) && run->replay->differs))
         return false;
     VECTOR_EACH(trace, &footprint->traces) {
-        const struct spot *spot = replay_spot(run, trace->path);
+        const struct spot *spot = replay_spot(run, trace);
         if (spot->is_outranked && !spot->heir)
             return false;
     }
@@ -76,7 +76,8 @@ static const struct spot *container_around(const struct run *run, const struct s
 
     text_split(&rest, ']', &start);
     const struct spot *outer =
-        rest.length ? replay_spot(run, (struct text){start.data, start.length + 1}) : NULL;
+        rest.length ? replay_spot(run, &(struct trace){.path = {start.data, start.length + 1}})
+                    : NULL;
     return outer && outer->trace->digest.data ? outer : NULL;
 }
 
@@ -115,9 +116,10 @@ static struct difference difference_of(struct run *run, const struct spot *spot)
 {
     struct text path = spot->running ? path_to(run->arena, run->pod, spot->running, PATH_SHORT)
                                      : spot->trace->path;
-    struct difference difference = difference_at(run->arena, path, spot_value(spot), NULL);
+    struct difference difference = difference_at(
+        run->arena, path, spot->trace->kind == TRACE_REMOVED ? NULL : spot_value(spot), NULL);
 
-    difference.after_is_unknown = spot->trace->kind == TRACE_REPLACED;
+    difference.after_is_unknown = spot->trace->kind != TRACE_ADDED;
     return difference;
 }
 
@@ -135,13 +137,22 @@ static const char *cause_of(struct run *run, const struct record_entry *entry,
     return rule_is_unedited(run, entry) ? "the rule has been outranked" : "the rule was edited";
 }
 
+/* Follows "the pod still". */
 static struct text describe(struct run *run, const struct spot *first, size_t count)
 {
+    static const char *const verbs[] = {
+        [TRACE_ADDED] = "has",
+        [TRACE_REPLACED] = "has",
+        [TRACE_REMOVED] = "lacks",
+        [TRACE_JOINED] = "has its part of",
+        [TRACE_REWRITTEN] = "has the rewritten",
+    };
+
     if (!first)
-        return text_of("what it gave");
-    if (count == 1)
-        return first->trace->path;
-    return arena_printf(run->arena, "%s and %zu more", first->trace->path.data, count - 1);
+        return text_of("has what it gave");
+    struct text one =
+        arena_printf(run->arena, "%s %s", verbs[first->trace->kind], first->trace->path.data);
+    return count == 1 ? one : arena_printf(run->arena, "%s and %zu more", one.data, count - 1);
 }
 
 static void add_note(struct run *run, const struct footprint *footprint, enum giver_state state,
@@ -151,7 +162,7 @@ static void add_note(struct run *run, const struct footprint *footprint, enum gi
     struct note note = {
         REASON_LEFTOVER,
         arena_copy(run->arena, entry_is_hash(entry) ? entry->key : text_of("schedulerRules")),
-        arena_printf(run->arena, "%s, but the pod still has %s", cause_of(run, entry, state),
+        arena_printf(run->arena, "%s, but the pod still %s", cause_of(run, entry, state),
                      what.data),
         /* Nothing tells whether the first release, which saw no leftovers, admitted such a pod. */
         .is_correction = !footprint->is_known || entry_is_scheduler(entry),
@@ -170,7 +181,7 @@ static void report_traces(struct run *run, const struct footprint *footprint,
     size_t count = 0;
 
     VECTOR_EACH(trace, &footprint->traces) {
-        const struct spot *spot = replay_spot(run, trace->path);
+        const struct spot *spot = replay_spot(run, trace);
         if (!is_left_over(run, footprint, spot))
             continue;
         /* A container says most about what is left. */

@@ -46,8 +46,14 @@ static void merge_member(struct merge *merge, struct target target, struct fragm
 
 static struct merge merge_of(const struct turn *turn, const struct overlay *overlay)
 {
-    return (struct merge){turn, turn->run, &turn->run->journal, turn->rule, overlay->on_conflict,
-                          NULL};
+    return (struct merge){
+        .turn = turn,
+        .run = turn->run,
+        .journal = &turn->run->journal,
+        .rule = turn->rule,
+        .on_conflict = overlay_keeps(overlay) ? ON_CONFLICT_KEEP : overlay->on_conflict,
+        .joiner = overlay_joins(overlay) ? overlay : NULL,
+    };
 }
 
 /* Gates are there to be lifted, so a pod that once got them, or is past them, lacks nothing. */
@@ -74,6 +80,16 @@ const struct note *merge_into_pod(const struct turn *turn, const struct overlay 
     return merge.conflict;
 }
 
+const struct note *merge_into_volume(const struct turn *turn, const struct overlay *overlay,
+                                     struct slice *volume)
+{
+    struct merge merge = merge_of(turn, overlay);
+
+    merge_collection(&merge, (struct target){volume, &schemas[SCHEMA_Volume], NULL},
+                     overlay->volume);
+    return merge.conflict;
+}
+
 static bool has_entry_with(const struct slice *list, const char *key, const char *value)
 {
     return slice_find_by(list, key, text_of(value));
@@ -95,6 +111,8 @@ static bool suits(const struct slice *container, const struct slice *given,
     const char *const *only_for_lasting =
         NAMES("lifecycle", "livenessProbe", "readinessProbe", "startupProbe");
 
+    if (container_is_debug(container))
+        return debug_container_may_have(member->key);
     if (name_index(NAMES("restartPolicy", "restartPolicyRules"), member->key) >= 0 &&
         would_change_kind(container, given))
         return false;
@@ -123,7 +141,7 @@ const struct note *merge_into_container(const struct turn *turn, const struct ov
                 text_is(slice_get_string(turn->run->spec, "restartPolicy"), "Never");
     }
     order_variables(turn, container, variables);
-    if (overlay->on_conflict == ON_CONFLICT_KEEP)
+    if (overlay_keeps(overlay))
         note_hidden_sources(turn, container, variables);
     return merge.conflict;
 }

@@ -11,3 +11,5 @@
 const struct note *merge_into_pod(const struct turn *turn, const struct overlay *overlay);
 const struct note *merge_into_container(const struct turn *turn, const struct overlay *overlay,
                                         struct slice *container);
+const struct note *merge_into_volume(const struct turn *turn, const struct overlay *overlay,
+                                     struct slice *volume);

@@ -2,6 +2,9 @@
 
 #include "engine/checks/volumes.h"
 #include "engine/spec/derived.h"
+#include "engine/spec/join.h"
+#include "pod/containers.h"
+#include "pod/references.h"
 
 static struct slices find_entries(struct run *run, struct target list, struct fragment wanted)
 {
@@ -38,7 +41,7 @@ static void merge_keyed_entry(struct merge *merge, struct target list, struct fr
         first = first ?: *entry;
     }
     if (!first)
-        journal_insert(merge->journal, merge->rule, list.object, NULL, wanted);
+        merge_insert(merge, list.object, NULL, wanted);
 }
 
 /* Whether the first release, to which `entry` and the rule's were one value, left it as it was. */
@@ -91,9 +94,8 @@ static void add_hostname(struct merge *merge, struct slices aliases, struct frag
             return;
     if (merge->on_conflict == ON_CONFLICT_OVERWRITE ||
         !would_redirect(merge->run, last, hostname.written))
-        journal_insert(merge->journal, merge->rule,
-                       draft_ensure(&merge->journal->draft, last, "hostnames", SLICE_ARRAY), NULL,
-                       hostname);
+        merge_insert(merge, draft_ensure(&merge->journal->draft, last, "hostnames", SLICE_ARRAY),
+                     NULL, hostname);
 }
 
 /* Under Overwrite, the first alias with one of these names, unless a rule has won one. Or NULL. */
@@ -122,8 +124,7 @@ static void merge_host_alias(struct merge *merge, struct target list, struct fra
     /* A rule that has several entries for an address gives them as it has them. */
     if (!slice_is(last, SLICE_OBJECT) || (journal_is_rules_own(merge->journal, merge->rule, last) &&
                                           !journal_original(merge->journal, last))) {
-        journal_insert(merge->journal, merge->rule, list.object,
-                       alias_to_precede(merge, list, wanted), wanted);
+        merge_insert(merge, list.object, alias_to_precede(merge, list, wanted), wanted);
         return;
     }
     FRAGMENT_EACH(hostname, fragment_member(wanted, text_of("hostnames")))
@@ -148,8 +149,82 @@ static void merge_union(struct merge *merge, struct target list, struct fragment
         if (same)
             journal_hold(merge->journal, merge->rule, same, EDIT_AGREE);
         else
-            journal_insert(merge->journal, merge->rule, list.object, before, element);
+            merge_insert(merge, list.object, before, element);
     }
+}
+
+static bool refers_to_itself(const struct slice *variable)
+{
+    REFERENCES_EACH(name, slice_get_string(variable, "value"))
+        if (text_equal(name, slice_get_string(variable, "name")))
+            return true;
+    return false;
+}
+
+/* The last entry counts, and through its reference to its own name, the one before it. */
+static struct slice *entry_with_our_item(struct merge *merge, struct target list,
+                                         struct slices entries, struct fragment ours)
+{
+    while (entries.count) {
+        struct slice *entry = entries.items[--entries.count];
+        if (!joined(merge->run, merge->joiner, list.schema, entry, ours))
+            return entry;
+        if (!refers_to_itself(entry))
+            break;
+    }
+    return NULL;
+}
+
+/* Only the kubelet will know the value, and it resolves a reference to an earlier entry. */
+static void join_to_source(struct merge *merge, struct target list, struct slice *own,
+                           struct fragment ours)
+{
+    struct run *run = merge->run;
+    struct text name = slice_get_string(own, "name");
+    const struct slice *later =
+        joined(run, merge->joiner, list.schema, reference_to(run, name), ours);
+    const struct journal mark = *merge->journal;
+
+    SLICE_EACH(source, slice_get(own, "valueFrom"))
+        if (slice_is_true(slice_get(source, "optional")))
+            merge->conflict = run_conflict(
+                run, REASON_SETTING_CONFLICT,
+                "container \"%.*s\" has %.*s from an optional source, and a reference to it would "
+                "stay as it is if that were missing",
+                NAME_ARGS(container_name(list.object->parent)), NAME_ARGS(name));
+    if (merge->conflict || !later)
+        return;
+    journal_insert(merge->journal, merge->rule, list.object, own->next,
+                   (struct fragment){later, later});
+    journal_call_it_a_join(merge->journal, ours.normal);
+    merge_gives_way(merge, &mark);
+}
+
+static void join_variable(struct merge *merge, struct target list, struct fragment ours)
+{
+    struct slices entries = find_entries(merge->run, list, ours);
+
+    if (!entries.count) {
+        merge_insert(merge, list.object, NULL, ours);
+        return;
+    }
+    struct slice *entry =
+        entry_with_our_item(merge, list, entries, ours) ?: entries.items[entries.count - 1];
+    if (slice_get(entry, "valueFrom"))
+        join_to_source(merge, list, entry, ours);
+    else
+        merge_join(merge, list.schema, entry, ours);
+    /* A later rule that overwrote the earlier entries would change what ours builds on. */
+    VECTOR_EACH(each, &entries)
+        if (!merge->conflict && !journal_winner(merge->journal, *each))
+            journal_hold(merge->journal, merge->rule, *each, EDIT_AGREE);
+}
+
+static bool is_refused_in_debugging(const struct merge *merge, struct target list,
+                                    struct fragment entry)
+{
+    return merge->run->moment == MOMENT_DEBUG && list.schema->type == SCHEMA_VolumeMount &&
+           mount_sub_path(entry.written).length;
 }
 
 static void merge_entries(struct merge *merge, struct target list, struct fragment wanted)
@@ -157,10 +232,14 @@ static void merge_entries(struct merge *merge, struct target list, struct fragme
     FRAGMENT_EACH(element, wanted) {
         if (!merge_goes_on(merge))
             return;
+        if (is_refused_in_debugging(merge, list, element))
+            continue;
         if (list.schema->type == SCHEMA_Toleration)
             merge_toleration(merge, list, element);
         else if (list.schema->type == SCHEMA_HostAlias)
             merge_host_alias(merge, list, element);
+        else if (merge->joiner && is_joinable(list.schema) && has_text_to_join(element.written))
+            join_variable(merge, list, element);
         else
             merge_keyed_entry(merge, list, element);
     }

@@ -2,6 +2,9 @@
 
 #include "engine/authors_pod.h"
 #include "engine/checks/checks.h"
+#include "engine/spec/absence.h"
+#include "engine/spec/comparison.h"
+#include "engine/spec/join.h"
 #include "engine/spec/replay.h"
 #include "pod/containers.h"
 
@@ -14,34 +17,52 @@ bool merge_goes_on(struct merge *merge)
     return !merge->conflict && budget_spend(&merge->run->budget, MEMBER_STEPS);
 }
 
-static bool list_includes(struct budget *budget, const struct slice *list, struct fragment part)
+static bool is_volume(const struct merge *merge, const struct slice *place)
 {
-    SLICE_EACH(entry, list)
-        if (budget_is_spent(budget) || value_includes(budget, entry, part))
-            return true;
-    return false;
+    return place->parent->parent == merge->run->spec && text_is(place->parent->key, "volumes");
 }
 
-bool value_includes(struct budget *budget, const struct slice *value, struct fragment part)
+/* Mounts can't do without their volume, nor an injection without any of its parts. */
+bool merge_gives_way(struct merge *merge, const struct journal *mark)
 {
-    /* In a list of strings, such as a command, more is different. */
-    if (!value || (!slice_is(part.written, SLICE_OBJECT) &&
-                   !slice_is(slice_first(part.written), SLICE_OBJECT)))
-        return budget_spend(budget, 4 + part.written->raw.length / 4) &&
-               fragment_equals(part, value);
-    if (!budget_spend(budget, 2) || value->type != part.written->type)
+    const struct slice *place = merge->journal->edits.items[merge->journal->edits.count - 1].place;
+    const struct rule *removal = wants_it_absent(merge->run, merge->rule, place);
+
+    if (!removal)
         return false;
-    if (value->type == SLICE_ARRAY) {
-        FRAGMENT_EACH(element, part)
-            if (!list_includes(budget, value, element))
-                return false;
-        return true;
-    }
-    SLICE_EACH(member, part.written)
-        if (!value_includes(budget, slice_find(value, member->key),
-                            (struct fragment){member, slice_find(part.normal, member->key)}))
-            return false;
+    const struct note *loss =
+        run_outranked(merge->run, removal, journal_path(merge->journal, place));
+    if (merge->on_conflict == ON_CONFLICT_SKIP || is_volume(merge, place))
+        merge->conflict = loss;
+    else
+        turn_report(merge->turn, loss);
+    journal_rollback(merge->journal, mark);
     return true;
+}
+
+void merge_insert(struct merge *merge, struct slice *list, struct slice *before,
+                  struct fragment wanted)
+{
+    const struct journal mark = *merge->journal;
+
+    journal_insert(merge->journal, merge->rule, list, before, wanted);
+    merge_gives_way(merge, &mark);
+}
+
+static void merge_set(struct merge *merge, struct slice *object, struct fragment member)
+{
+    const struct journal mark = *merge->journal;
+
+    journal_set(merge->journal, merge->rule, object, member.written->key, member);
+    merge_gives_way(merge, &mark);
+}
+
+static void merge_replace(struct merge *merge, struct slice *place, struct fragment wanted)
+{
+    const struct journal mark = *merge->journal;
+
+    journal_replace(merge->journal, merge->rule, place, wanted);
+    merge_gives_way(merge, &mark);
 }
 
 const struct note *taken_volume_conflict(const struct turn *turn, const struct slice *volume)
@@ -80,11 +101,10 @@ static const struct note *taken_path_conflict(const struct turn *turn, const str
 /* For a volume or a mount that differs. Replacing it tells that a running pod needs recreation. */
 static void insist(struct merge *merge, struct slice *entry, struct fragment wanted)
 {
-    bool is_volume = entry->parent->parent == merge->run->spec;
     bool is_ours = merge->turn->recorded && text_equal(slice_get_string(entry, "name"),
                                                        slice_get_string(wanted.written, "name"));
 
-    if (is_volume)
+    if (is_volume(merge, entry))
         merge->conflict = taken_volume_conflict(merge->turn, entry);
     else if (!is_ours)
         merge->conflict = taken_path_conflict(merge->turn, entry);
@@ -99,6 +119,9 @@ static bool is_outranked(struct merge *merge, const struct slice *place)
 {
     const struct rule *rival = journal_rival(merge->journal, merge->rule, place);
 
+    /* It is the one value that some rules take whole, and others merge into. */
+    if (!rival && merge->on_conflict == ON_CONFLICT_OVERWRITE && is_volume(merge, place))
+        rival = journal_rival_within(merge->journal, merge->rule, place);
     if (rival)
         turn_report(merge->turn,
                     run_outranked(merge->run, rival, journal_path(merge->journal, place)));
@@ -119,22 +142,6 @@ static bool may_replace(struct merge *merge, struct slice *place)
     return false;
 }
 
-static bool has_label_keys(const struct slice *value)
-{
-    SLICE_EACH(item, value)
-        if (name_index(NAMES("matchLabelKeys", "mismatchLabelKeys"), item->key) >= 0 ||
-            has_label_keys(item))
-            return true;
-    return false;
-}
-
-/* After admission, the server adds a test to a selector for each of the label keys beside it. */
-static bool is_expanded(struct run *run, const struct slice *place, struct fragment wanted)
-{
-    return run->moment == MOMENT_RECONCILE && has_label_keys(wanted.normal) &&
-           value_includes(&run->budget, place, wanted);
-}
-
 /* On the host's network the server gives each port of a pod, but not of our stub, a hostPort. */
 static bool is_port_on_host(struct run *run, const struct slice *place, struct fragment wanted)
 {
@@ -148,8 +155,9 @@ static bool is_port_on_host(struct run *run, const struct slice *place, struct f
 
 bool has_wanted_value(struct run *run, const struct slice *place, struct fragment wanted)
 {
-    return journal_has_value(&run->journal, place, wanted) || is_expanded(run, place, wanted) ||
-           is_port_on_host(run, place, wanted);
+    return journal_has_value(&run->journal, place, wanted) ||
+           (run->moment == MOMENT_RECONCILE && is_expanded(&run->budget, place, wanted)) ||
+           is_port_on_host(run, place, wanted) || is_built_on(run, place, wanted);
 }
 
 void merge_present(struct merge *merge, struct slice *place, struct fragment wanted)
@@ -159,7 +167,7 @@ void merge_present(struct merge *merge, struct slice *place, struct fragment wan
     else if (merge->on_conflict == ON_CONFLICT_SKIP)
         insist(merge, place, wanted);
     else if (may_replace(merge, place))
-        journal_replace(merge->journal, merge->rule, place, wanted);
+        merge_replace(merge, place, wanted);
 }
 
 void merge_absence(struct merge *merge, struct slice *object, const struct slice *zero)
@@ -189,16 +197,37 @@ static bool is_given_elsewhere(struct run *run, struct target target, struct tex
            (text_is(key, "appArmorProfile") && has_own_profile_annotation(run, target.object, key));
 }
 
+void merge_join(struct merge *merge, const struct schema *field, struct slice *place,
+                struct fragment ours)
+{
+    const struct journal mark = *merge->journal;
+    const struct slice *result =
+        joined(merge->run, merge->joiner, field, journal_normal_form(merge->journal, place), ours);
+
+    if (result)
+        journal_replace(merge->journal, merge->rule, place, (struct fragment){result, result});
+    else
+        journal_hold(merge->journal, merge->rule, place, EDIT_AGREE);
+    journal_call_it_a_join(merge->journal, ours.normal);
+    if (result)
+        merge_gives_way(merge, &mark);
+}
+
 void merge_whole(struct merge *merge, struct target target, struct fragment member)
 {
     struct text key = member.written->key;
     struct slice *place = slice_place(target.object, key);
+    const struct schema *field = merge->joiner ? schema_member(target.schema, key) : NULL;
 
-    if (slice_find(target.object, key) && journal_normal_form(merge->journal, place) &&
-        (place->type != SLICE_ARRAY || slice_first(place)))
+    if (!slice_find(target.object, key) || !journal_normal_form(merge->journal, place) ||
+        (place->type == SLICE_ARRAY && !slice_first(place))) {
+        if ((merge->on_conflict == ON_CONFLICT_OVERWRITE ||
+             !is_given_elsewhere(merge->run, target, key)) &&
+            !(place && is_outranked(merge, place)))
+            merge_set(merge, target.object, member);
+    } else if (is_joinable(field) && member.normal) {
+        merge_join(merge, field, place, member);
+    } else {
         merge_present(merge, place, member);
-    else if ((merge->on_conflict == ON_CONFLICT_OVERWRITE ||
-              !is_given_elsewhere(merge->run, target, key)) &&
-             !(place && is_outranked(merge, place)))
-        journal_set(merge->journal, merge->rule, target.object, key, member);
+    }
 }

@@ -9,7 +9,8 @@ struct merge {
     struct run *run;
     struct journal *journal;
     const struct rule *rule;
-    enum on_conflict on_conflict;
+    enum on_conflict on_conflict; /* Keep, for Append and Prepend */
+    const struct overlay *joiner; /* the rule, if it has one of those two */
     const struct note *conflict;
 };
 
@@ -22,6 +23,17 @@ struct target {
 
 /* Pays for the next member or entry. False once the rule is skipped, or the budget is spent. */
 bool merge_goes_on(struct merge *merge);
+
+/* Takes back the one edit since `mark`, if an earlier policy's removal wants its value absent. */
+bool merge_gives_way(struct merge *merge, const struct journal *mark);
+
+/* Adds an entry that the list lacks, unless it has to give way. */
+void merge_insert(struct merge *merge, struct slice *list, struct slice *before,
+                  struct fragment wanted);
+
+/* For a place of a field that is_joinable(). */
+void merge_join(struct merge *merge, const struct schema *field, struct slice *place,
+                struct fragment ours);
 
 /* A member that is never blended with the target's. */
 void merge_whole(struct merge *merge, struct target target, struct fragment member);
@@ -37,6 +49,3 @@ const struct note *taken_volume_conflict(const struct turn *turn, const struct s
 
 /* Whether the place has the rule's value, or what the API server has made of it. */
 bool has_wanted_value(struct run *run, const struct slice *place, struct fragment wanted);
-
-/* Whether `value` has all that `part` has, each in either of its forms, and perhaps more. */
-bool value_includes(struct budget *budget, const struct slice *value, struct fragment part);

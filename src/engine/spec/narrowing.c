@@ -28,7 +28,7 @@ static void drop_token_mount(struct draft *draft, struct slice *container)
     struct slice *mounts = slice_get(container, "volumeMounts");
     struct slice *mount = slice_find_by(mounts, "mountPath", text_of(TOKEN_PATH));
 
-    if (!text_starts_with(slice_get_string(mount, "name"), text_of("kube-api-access-")))
+    if (!is_token_mount(mount))
         return;
     draft_remove_item(draft, slice_count(mounts) == 1 ? mounts : mount);
 }

@@ -2,12 +2,16 @@
 #include "engine/authors_pod.h"
 #include "engine/checks/checks.h"
 #include "engine/checks/volumes.h"
+#include "engine/spec/comparison.h"
 #include "engine/spec/derived.h"
+#include "engine/spec/eviction.h"
 #include "engine/spec/merge.h"
 #include "engine/spec/merge_value.h"
 #include "engine/spec/replay.h"
+#include "engine/spec/selection.h"
 #include "pod/containers.h"
 #include "policy/compile.h"
+#include "policy/validity/compile.h"
 
 static const struct overlay *overlay_of(const struct turn *turn)
 {
@@ -27,7 +31,7 @@ static struct slice *find_container(struct run *run, struct text name)
 
 static bool selects_a_container(const struct turn *turn)
 {
-    return run_containers(turn->run, &overlay_of(turn)->containers, 1).count;
+    return selected_containers(turn->run, turn->rule, 1).count;
 }
 
 static bool adds_a_container(const struct journal *journal, const struct edit *edit)
@@ -42,12 +46,15 @@ static bool changes_what_was_read(const struct journal *journal, const struct ed
                             journal_locate(journal, edit->place).container == edit->place->parent);
 }
 
-/* Init containers go ahead of the user's, but after those of earlier rules. */
+/* Unless the rule says otherwise, only init containers go first. Earlier rules' stay ahead. */
 static void insert_container(const struct turn *turn, const char *list_name, struct fragment wanted)
 {
     struct run *run = turn->run;
     struct slice *list = draft_ensure(&run->journal.draft, run->spec, list_name, SLICE_ARRAY);
-    struct slice *before = text_is(list->key, INIT_CONTAINERS) ? slice_first(list) : NULL;
+    bool goes_first = overlay_joins(overlay_of(turn))
+                          ? overlay_of(turn)->on_conflict == ON_CONFLICT_PREPEND
+                          : text_is(list->key, INIT_CONTAINERS);
+    struct slice *before = goes_first ? slice_first(list) : NULL;
 
     while (before && before->state == SLICE_ADDED && budget_spend(&run->budget, 1))
         before = before->next;
@@ -87,7 +94,7 @@ static const struct note *add_container(const struct turn *turn, const char *lis
 static const struct note *conflict_once_merged(const struct turn *turn, size_t first_edit)
 {
     struct run *run = turn->run;
-    struct slices selected = run_containers(run, &overlay_of(turn)->containers, SIZE_MAX);
+    struct slices selected = selected_containers(run, turn->rule, SIZE_MAX);
     const struct mark mark = run_mark(run);
     struct turn rehearsal = *turn;
 
@@ -106,6 +113,8 @@ static const struct note *add_containers(const struct turn *turn)
     struct run *run = turn->run;
     const struct journal start = run->journal;
 
+    if (run->moment == MOMENT_DEBUG)
+        return NULL;
     if (!selects_a_container(turn)) {
         turn_watch(turn, adds_a_container);
         return NULL;
@@ -135,7 +144,7 @@ static const struct slice *find_namesake(const struct turn *turn, enum schema_id
     FRAGMENT_EACH(wanted, fragment_member(overlay_of(turn)->pod, schemas[list].name))
         if (budget_spend(&run->budget, 2) &&
             text_equal(slice_get_string(wanted.written, "name"), name) &&
-            !journal_has_value(&run->journal, found, wanted))
+            !has_wanted_value(run, found, wanted))
             return found;
     return NULL;
 }
@@ -143,8 +152,9 @@ static const struct slice *find_namesake(const struct turn *turn, enum schema_id
 /* What we add must lead to the volume that the rule means, not to a namesake. */
 static const struct note *meant_volume_conflict(const struct turn *turn, struct text name)
 {
-    /* An injection mounts only its own volumes, and is skipped if the pod has namesakes. */
-    if (!name.data || overlay_of(turn)->on_conflict == ON_CONFLICT_SKIP)
+    /* An injection has just given its own volumes, unless the pod is running. */
+    if (!name.data ||
+        (overlay_of(turn)->on_conflict == ON_CONFLICT_SKIP && turn->run->moment != MOMENT_DEBUG))
         return NULL;
     if (!run_find(turn->run, SCHEMA_PodSpec_volumes, name))
         return run_conflict(turn->run, REASON_SETTING_CONFLICT, "the pod has no volume \"%.*s\"",
@@ -211,12 +221,45 @@ static const struct note *written_entries_conflict(const struct turn *turn, size
     return NULL;
 }
 
+static bool adds_a_volume(const struct journal *journal, const struct edit *edit)
+{
+    const struct slice *list = edit->place->parent;
+
+    return list->parent == journal->spec && text_is(list->key, "volumes");
+}
+
+static const struct note *merge_into_volumes(const struct turn *turn)
+{
+    struct run *run = turn->run;
+    struct slices selected = selected_volumes(run, &overlay_of(turn)->volumes), changed = {0};
+
+    turn_watch(turn, adds_a_volume);
+    if (!selected.count)
+        turn_note(turn, REASON_NO_MATCH, "volumeSelector selects no volume");
+    VECTOR_EACH(volume, &selected) {
+        size_t changes = run->journal.changes;
+        RETURN_CONFLICT(merge_into_volume(turn, overlay_of(turn), *volume));
+        if (run->journal.changes > changes)
+            VECTOR_PUSH(run->arena, &changed, *volume);
+    }
+    return edited_volumes_conflict(turn, changed);
+}
+
+static const struct note *merge_outside_containers(const struct turn *turn)
+{
+    size_t first_edit = turn->run->journal.edits.count;
+    const struct note *conflict = merge_into_pod(turn, overlay_of(turn));
+
+    RETURN_CONFLICT(written_volumes_conflict(turn, first_edit) ?: conflict);
+    return overlay_of(turn)->volume.written ? merge_into_volumes(turn) : NULL;
+}
+
 static const struct note *merge_parts(const struct turn *turn)
 {
     struct run *run = turn->run;
     const struct overlay *overlay = overlay_of(turn);
     struct slices selected =
-        run_containers(run, &overlay->containers, overlay->container.written ? SIZE_MAX : 1);
+        selected_containers(run, turn->rule, overlay->container.written ? SIZE_MAX : 1);
     const struct mark start = run_mark(run);
 
     turn_watch(turn, changes_what_was_read);
@@ -224,8 +267,8 @@ static const struct note *merge_parts(const struct turn *turn)
         turn_note(turn, REASON_NO_MATCH, "containerSelector selects no container");
         return NULL;
     }
-    const struct note *conflict = merge_into_pod(turn, overlay);
-    RETURN_CONFLICT(written_volumes_conflict(turn, start.journal.edits.count) ?: conflict);
+    if (run->moment != MOMENT_DEBUG)
+        RETURN_CONFLICT(merge_outside_containers(turn));
     VECTOR_EACH(container, &selected) {
         size_t first_edit = run->journal.edits.count;
         RETURN_CONFLICT(merge_into_container(turn, overlay, *container));
@@ -241,7 +284,7 @@ static const struct note *own_volumes_conflict(const struct turn *turn)
     struct run *run = turn->run;
     struct slices volumes = {0};
 
-    SLICE_EACH(wanted, pod_list(turn, "volumes").written) {
+    SLICE_EACH(wanted, run->moment == MOMENT_DEBUG ? NULL : pod_list(turn, "volumes").written) {
         struct slice *volume =
             run_find(run, SCHEMA_PodSpec_volumes, slice_get_string(wanted, "name"));
         if (draft_changed(volume))
@@ -267,6 +310,7 @@ static const struct note *apply_overlay(const struct turn *turn)
     const struct note *conflict = merge_parts(turn);
     bool has_changed = run->journal.changes > start.changes;
 
+    set_room_aside(turn, has_changed);
     RETURN_CONFLICT((has_changed ? own_volumes_conflict(turn) : NULL) ?: conflict);
     if (run->journal.edits.count == start.edits.count)
         return NULL;
@@ -336,23 +380,6 @@ static const struct note *verify_containers(const struct turn *turn)
     return pod_conflict(run, scope);
 }
 
-/* At most what want_safe_to_evict() will add, to the annotation and to the record. */
-static void set_room_aside(const struct turn *turn)
-{
-    enum {
-        /* The key is in the annotations and twice in the record, and the rest is its framing. */
-        RULE_BYTES = 3 * sizeof(SAFE_TO_EVICT_ANNOTATION) + 128,
-        ITEM_BYTES = 16,
-    };
-    struct room *room = &turn->run->set_aside;
-
-    room->bytes += RULE_BYTES + turn->rule->policy->name.length;
-    SLICE_EACH(volume, pod_list(turn, "volumes").written) {
-        room->record_entries++;
-        room->bytes += ITEM_BYTES + 2 * slice_get_string(volume, "name").length;
-    }
-}
-
 /* The checks of each new volume and mount are all that an injection needs. */
 static const struct note *apply_injection(const struct turn *turn)
 {
@@ -361,39 +388,14 @@ static const struct note *apply_injection(const struct turn *turn)
     const struct note *conflict = merge_parts(turn);
     const struct note *shared = conflict ? NULL : shared_volumes_conflict(turn);
 
-    /* In a further round, a rule that changes nothing has had its room. */
-    if (overlay_of(turn)->safe_to_evict &&
-        (!run->is_further_round || run->journal.changes > changes))
-        set_room_aside(turn);
+    set_room_aside(turn, run->journal.changes > changes);
     return shared && run->journal.changes > changes ? shared : conflict;
 }
 
-/* When reconciling, not one that only a new pod would get. */
-static bool has_volume(struct run *run, struct text name)
+static void add_debug_needs(const struct overlay *overlay, struct needs *needs)
 {
-    const struct slice *spec = run->replay ? run->replay->running_spec : run->spec;
-    struct slices found = list_find(run->arena, &run->budget, slice_get(spec, "volumes"),
-                                    &schemas[SCHEMA_PodSpec_volumes], name);
-
-    return found.count && (run->moment == MOMENT_CREATE || !draft_changed(found.items[0]));
-}
-
-static void want_safe_to_evict(const struct turn *turn)
-{
-    struct run *run = turn->run;
-
-    if (!overlay_of(turn)->safe_to_evict)
-        return;
-    bool has_applied = !turn->conflict && selects_a_container(turn);
-    if (!has_applied && turn->conflict != &over_budget && !replay_footprint(run, turn->rule) &&
-        !record_find_rule(&run->record, turn->rule->policy->name, turn->rule->id).data)
-        return;
-    SLICE_EACH(wanted, pod_list(turn, "volumes").written) {
-        struct text name = slice_get_string(wanted, "name");
-        if ((has_applied && run->moment == MOMENT_CREATE) || has_volume(run, name))
-            turn_want(turn, KEY_ANNOTATION, text_of(SAFE_TO_EVICT_ANNOTATION), name,
-                      ON_CONFLICT_APPEND);
-    }
+    needs->debug_containers |=
+        (overlay->containers.types & CONTAINER_DEBUG) && overlay->container.written;
 }
 
 static void add_injection_needs(const struct rule *rule, struct needs *needs)
@@ -401,6 +403,7 @@ static void add_injection_needs(const struct rule *rule, struct needs *needs)
     const struct overlay *overlay = (const struct overlay *)rule;
 
     needs->facts |= checks_facts(overlay);
+    add_debug_needs(overlay, needs);
     /* Its check reads the containers' variables. */
     SLICE_EACH(mount, slice_get(overlay->container.written, "volumeMounts"))
         needs->whole_spec |= slice_get(mount, "subPathExpr") != NULL;
@@ -410,6 +413,13 @@ static void add_overlay_needs(const struct rule *rule, struct needs *needs)
 {
     needs->facts |= checks_facts((const struct overlay *)rule);
     needs->whole_spec = true;
+    add_debug_needs((const struct overlay *)rule, needs);
+}
+
+static void compile(struct field field, struct rule *rule)
+{
+    compile_overlay(field, rule);
+    check_volume_part(field_member(field, "volume"));
 }
 
 const struct rule_kind volume_injection_kind = {
@@ -431,7 +441,7 @@ const struct rule_kind overlay_kind = {
     .identity = "name",
     .identity_fault = dns_label_fault,
     .size = sizeof(struct overlay),
-    .compile = compile_overlay,
+    .compile = compile,
     .add_needs = add_overlay_needs,
     .pod_path = ".pod",
     .container_path = ".container",
@@ -439,4 +449,5 @@ const struct rule_kind overlay_kind = {
     .apply = apply_overlay,
     .verify = verify_containers,
     .change = "merge it into the pod's spec",
+    .want = want_safe_to_evict,
 };

@@ -66,6 +66,7 @@ enum giver_state giver_state(struct run *run, const struct record_entry *entry)
 
 /* One walk through the running spec. It only enters what holds a spot. */
 struct walk {
+    struct run *run;
     struct replay *replay;
     struct hash_index holders; /* paths */
     struct buffer path;
@@ -89,18 +90,37 @@ static void note_holders(struct walk *walk, struct text path)
     }
 }
 
+static bool gives_a_value(const struct trace *trace)
+{
+    return trace->kind < TRACE_REMOVED;
+}
+
+static struct spot *find_like(struct spot *spot, const struct trace *trace)
+{
+    while (spot && !(gives_a_value(spot->trace) && gives_a_value(trace)) &&
+           !(spot->trace->kind == trace->kind && text_equal(spot->trace->part, trace->part)))
+        spot = spot->next;
+    return spot;
+}
+
 static void add_spots(struct walk *walk, const struct footprint *footprint)
 {
     struct arena *arena = walk->undoing.arena;
 
     VECTOR_EACH(trace, &footprint->traces) {
-        void **slot = hash_index_slot(arena, &walk->replay->spots, trace->path);
-        struct spot *spot = *slot = *slot ?: ARENA_NEW(arena, spot);
-        bool is_shared = spot->trace;
-        /* Of two rules that changed one place, the one that added it tells that it was empty. */
-        if (!spot->trace || trace->kind < spot->trace->kind)
-            *spot = (struct spot){.giver = footprint, .trace = trace};
-        spot->is_shared = is_shared;
+        void **first = hash_index_slot(arena, &walk->replay->spots, trace->path);
+        struct spot *spot = find_like(*first, trace);
+        if (!spot) {
+            spot = ARENA_NEW(arena, spot);
+            *spot = (struct spot){footprint, trace, .next = *first};
+            *first = spot;
+        } else if (trace->kind < spot->trace->kind) {
+            /* Of two rules that changed one place, the one that added it tells that it was empty.
+             */
+            *spot = (struct spot){footprint, trace, .next = spot->next, .is_shared = true};
+        } else {
+            spot->is_shared = true;
+        }
         note_holders(walk, trace->path);
     }
 }
@@ -113,25 +133,59 @@ static bool is_scheduler_of_ours(const struct spot *spot)
     return entry_is_scheduler(entry) && text_equal(slice_string(spot->running), entry->value);
 }
 
+/* Nothing is written from a replay, so here the record can be taken at its word. */
+static struct text image_before(struct walk *walk, const struct slice *place)
+{
+    bool is_volumes = text_is(place->key, "reference");
+    const struct slice *owner = is_volumes ? place->parent->parent : place->parent;
+
+    return image_before_rewrite(walk->run, is_volumes ? PART_VOLUME : PART_CONTAINER,
+                                slice_get_string(owner, "name"));
+}
+
+/* True if the place was empty before. Of a variable's entries, ours is the first. */
+static bool undo_at(struct walk *walk, struct spot *spot, struct slice *place)
+{
+    struct text before = NO_TEXT;
+
+    if (!spot->running || spot->trace->kind != TRACE_ADDED)
+        spot->running = place;
+    if (spot->trace->kind == TRACE_REWRITTEN)
+        before = image_before(walk, place);
+    else if (is_scheduler_of_ours(spot))
+        before = text_of(POD_DEFAULT_SCHEDULER);
+    if (before.data)
+        draft_replace(&walk->undoing, place, DRAFT_STRING(before));
+    return spot->trace->kind == TRACE_ADDED || spot->trace->kind == TRACE_DERIVED;
+}
+
+static bool take_out(struct walk *walk, struct slice *collection, const struct schema *schema);
+
+static void take_out_item(struct walk *walk, struct slice *item, const struct schema *schema)
+{
+    struct spot *first = hash_index_get(&walk->replay->spots, buffer_text(&walk->path));
+    bool is_holder = hash_index_get(&walk->holders, buffer_text(&walk->path)), goes = false;
+
+    /* A volume's source means something even when it is empty. */
+    if (is_holder && take_out(walk, item, schema))
+        goes = !schema || schema->holder != SCHEMA_Volume;
+    for (struct spot *spot = first; spot; spot = spot->next) {
+        goes |= undo_at(walk, spot, item);
+        if (spot->trace->digest.data ? walk->explains
+                                     : is_holder && spot->trace->kind != TRACE_REMOVED)
+            spot->as_added = slice_copy(walk->undoing.arena, item);
+    }
+    if (goes)
+        draft_remove_item(&walk->undoing, item);
+}
+
 /* True if the collection is left empty, which it then wasn't in the author's pod. */
 static bool take_out(struct walk *walk, struct slice *collection, const struct schema *schema)
 {
     size_t length = walk->path.length, steps = draft_mark(&walk->undoing);
 
     SLICE_EACH(item, collection) {
-        const struct schema *inner = path_add_step(&walk->path, schema, item, PATH_EXACT);
-        struct spot *spot = hash_index_get(&walk->replay->spots, buffer_text(&walk->path));
-        bool goes = spot && spot->trace->kind != TRACE_REPLACED;
-        if (spot)
-            spot->running = item;
-        if (hash_index_get(&walk->holders, buffer_text(&walk->path)))
-            goes |= take_out(walk, item, inner);
-        if (spot && spot->trace->digest.data && walk->explains)
-            spot->as_added = slice_copy(walk->undoing.arena, item);
-        if (goes)
-            draft_remove_item(&walk->undoing, item);
-        else if (spot && is_scheduler_of_ours(spot))
-            draft_replace(&walk->undoing, item, DRAFT_STRING(text_of(POD_DEFAULT_SCHEDULER)));
+        take_out_item(walk, item, path_add_step(&walk->path, schema, item, PATH_EXACT));
         walk->path.length = length;
     }
     return draft_mark(&walk->undoing) > steps && !slice_first(collection);
@@ -192,7 +246,8 @@ bool replay_begin(struct run *run)
     run->replay = ARENA_NEW(run->arena, replay);
     *run->replay = (struct replay){footprints, .running_spec = run->spec};
     run->is_settled = is_settled(run, &footprints);
-    struct walk walk = {run->replay, .undoing.arena = run->arena, .explains = run->engine->explain};
+    struct walk walk = {run, run->replay, .undoing.arena = run->arena,
+                        .explains = run->engine->explain};
     VECTOR_EACH(each, &footprints) {
         const struct record_entry *entry = (*each)->entry;
         if (!(*each)->is_known || footprint_is_settled(run, *each) ||
@@ -216,16 +271,17 @@ void replay_end(struct run *run)
     authors_pod_read_parts_again(run);
 }
 
-struct spot *replay_spot(const struct run *run, struct text path)
+struct spot *replay_spot(const struct run *run, const struct trace *trace)
 {
-    return hash_index_get(&run->replay->spots, path);
+    return find_like(hash_index_get(&run->replay->spots, trace->path), trace);
 }
 
 struct spot *replay_spot_at(struct run *run, const struct slice *place)
 {
-    return run->replay && run->replay->spots.count
-               ? replay_spot(run, path_to(run->arena, run->pod, place, PATH_EXACT))
-               : NULL;
+    if (!run->replay || !run->replay->spots.count)
+        return NULL;
+    return replay_spot(run,
+                       &(struct trace){.path = path_to(run->arena, run->pod, place, PATH_EXACT)});
 }
 
 const struct footprint *replay_footprint(struct run *run, const struct rule *rule)

@@ -12,8 +12,9 @@ struct spot {
     const struct footprint *giver;
     const struct trace *trace;
     struct slice *running; /* NULL if the pod, or the cache's copy of it, has no value there */
-    const struct slice *as_added; /* to explain a container: a copy without other rules' changes */
+    const struct slice *as_added; /* a copy without what other rules have changed in it */
     const struct rule *heir;      /* the enforced rule that gives the place a value now */
+    struct spot *next;            /* of the same path: see enum trace_kind */
     bool is_shared;               /* another footprint names it too, from a second admission */
     bool is_same;                 /* and it is the value that the pod has */
     bool is_outranked;            /* an earlier rule wants it empty, or keeps the author's value */
@@ -58,10 +59,10 @@ bool footprint_is_settled(const struct run *run, const struct footprint *footpri
 /* Call it once the run has been rolled back to where it was before replay_begin(). */
 void replay_end(struct run *run);
 
-/* The spot of one of a footprint's traces. NULL if that footprint stayed in the spec. */
-struct spot *replay_spot(const struct run *run, struct text path);
+/* The spot of this trace, or of its like. NULL if its footprint stayed in the spec. */
+struct spot *replay_spot(const struct run *run, const struct trace *trace);
 
-/* The same for a place in `run->spec`. NULL too if there is no replay. */
+/* That of a value which a rule gave to this place. NULL too if there is no replay. */
 struct spot *replay_spot_at(struct run *run, const struct slice *place);
 
 /* NULL unless the running pod's record lists the rule. */

@@ -6,6 +6,7 @@
 #include "engine/spec/differences.h"
 #include "engine/spec/fill_in.h"
 #include "engine/spec/harms.h"
+#include "engine/spec/images.h"
 #include "engine/spec/seat.h"
 
 enum {
@@ -31,9 +32,35 @@ static bool is_audit(const struct seat *seat)
 }
 
 /* An Audit policy's rules act only while it is on trial. */
-static bool is_enforced(const struct seat *seat)
+static bool may_act(const struct seat *seat)
 {
     return !is_audit(seat) || seat->turn.run->budget.auditing;
+}
+
+static bool is_rewrite(const struct seat *seat)
+{
+    return seat->turn.rule->role == ROLE_REWRITES;
+}
+
+static bool is_in_round(const struct seat *seat)
+{
+    return may_act(seat) && !is_rewrite(seat);
+}
+
+static void rewrite_images(struct run *run, struct seats seats)
+{
+    bool is_planned = false;
+
+    VECTOR_EACH(seat, &seats) {
+        if (!may_act(seat) || !is_rewrite(seat))
+            continue;
+        if (!is_planned)
+            images_plan(run);
+        is_planned = true;
+        seat_take(seat);
+        seat_apply(seat);
+        seat_conclude(seat, false);
+    }
 }
 
 /* Hands the results of one policy's rules to it, while the pod is as they left it. */
@@ -47,7 +74,7 @@ static void report(struct run *run, struct seats seats, struct participant *part
             VECTOR_PUSH(run->arena, &participant->verdict.notes, *note);
         if (seat->applied_before)
             seat->turn.conflict = NULL;
-        if (seat->turn.rule->kind->want && budget_spend(&run->budget, 1))
+        if (seat->turn.rule->has_wants && budget_spend(&run->budget, 1))
             seat->turn.rule->kind->want(&seat->turn);
     }
     /* Wants that were cut short would have the rest reverted. */
@@ -71,13 +98,16 @@ static void try_out(struct run *run, struct seats seats, struct participant *par
     const struct mark mark = run_mark(run);
 
     run->budget.auditing = true;
+    run->on_trial = participant->verdict.policy;
     play_round(run, seats);
+    rewrite_images(run, seats);
     participant->verdict.notes.count = 0;
     report(run, seats, participant);
     warn_of_harms(run, mark.journal.edits.count);
     differences_collect(run, mark.journal.edits.count);
     participant->node_name = slice_get_string(run->spec, "nodeName");
     run_rollback(run, &mark);
+    run->on_trial = NULL;
     run->budget.auditing = false;
 }
 
@@ -86,8 +116,9 @@ static void apply_all(struct run *run, struct seats seats)
 {
     for (size_t i = 0; i < seats.count;) {
         struct seat *seat = &seats.items[i];
-        if (is_enforced(seat)) {
-            seat_apply(seat);
+        if (may_act(seat)) {
+            if (!is_rewrite(seat))
+                seat_apply(seat);
             i++;
             continue;
         }
@@ -110,7 +141,7 @@ static void renew_allowance(struct run *run, ptrdiff_t steps)
 static bool stands(struct seats seats)
 {
     VECTOR_EACH(seat, &seats)
-        if (is_enforced(seat) && seat->has_added && seat->turn.conflict)
+        if (is_in_round(seat) && seat->has_added && seat->turn.conflict)
             return false;
     return true;
 }
@@ -119,11 +150,11 @@ static bool stands(struct seats seats)
 static bool try_round(struct run *run, struct seats seats)
 {
     VECTOR_EACH(seat, &seats)
-        if (is_enforced(seat))
+        if (is_in_round(seat))
             seat_take(seat);
     renew_allowance(run, BUDGET_FOR_CONTAINERS);
     VECTOR_EACH(seat, &seats)
-        if (is_enforced(seat) && seat->turn.rule->has_containers)
+        if (is_in_round(seat) && seat->turn.rule->has_containers)
             seat_add_containers(seat);
     renew_allowance(run, BUDGET_FOR_SPEC);
     apply_all(run, seats);
@@ -131,7 +162,7 @@ static bool try_round(struct run *run, struct seats seats)
     if (!stands(seats))
         return false;
     VECTOR_EACH(seat, &seats)
-        if (is_enforced(seat) && seat->has_added)
+        if (is_in_round(seat) && seat->has_added)
             seat_verify(seat);
     return stands(seats);
 }
@@ -154,7 +185,7 @@ static void withdraw(struct run *run, struct seats seats, size_t tries)
 
     VECTOR_EACH(seat, &seats) {
         const struct note *conflict = seat->turn.conflict;
-        if (!is_enforced(seat) || seat->withdrawn)
+        if (!is_in_round(seat) || seat->withdrawn)
             continue;
         if (conflict == &over_budget || (seat->gives_containers && !may_repeat(run))) {
             seat->withdrawn = conflict ?: &over_budget;
@@ -211,9 +242,9 @@ static void play_round(struct run *run, struct seats seats)
     bool has_lifted_skip = false;
     VECTOR_EACH(seat, &seats)
         has_lifted_skip |=
-            is_enforced(seat) && seat->was_skipped && seat->has_edits && !seat->turn.conflict;
+            is_in_round(seat) && seat->was_skipped && seat->has_edits && !seat->turn.conflict;
     VECTOR_EACH(seat, &seats)
-        if (is_enforced(seat))
+        if (is_in_round(seat))
             seat_conclude(seat, has_lifted_skip);
 }
 
@@ -302,7 +333,7 @@ static bool carry_results(struct run *run, struct seats earlier, struct seats la
             if (note->reason == REASON_CHANGED)
                 VECTOR_PUSH(run->arena, &heir->notes, *note);
         heir->applied_before = seat->applied_before || has_applied(seat);
-        wants_more |= seat->turn.rule->kind->want && !heir->applied_before && has_applied(heir);
+        wants_more |= seat->turn.rule->has_wants && !heir->applied_before && has_applied(heir);
         seat++;
     }
     return wants_more;
@@ -337,7 +368,8 @@ static bool fill_in_for_skipped_rules(struct run *run, struct seats seats)
     size_t changes = run->journal.changes;
 
     VECTOR_EACH(seat, &seats)
-        if (!is_audit(seat) && may_be_mended_by_derived(seat->turn.conflict) && may_repeat(run)) {
+        if (!is_audit(seat) && may_be_mended_by_derived(seat->turn.conflict) && may_repeat(run) &&
+            run->moment != MOMENT_DEBUG) {
             fill_in_all(run);
             break;
         }
@@ -359,6 +391,18 @@ static struct seats play_further_rounds(struct run *run, struct seats seats)
     return seats;
 }
 
+static void add_seat(struct run *run, struct seats *seats, struct participant *participant,
+                     const struct rule *rule)
+{
+    bool is_for_debugging = rule->containers && (rule->containers->types & CONTAINER_DEBUG);
+
+    /* What any rewrite leads to counts, so that a debug container's image is left like another. */
+    if (rule->role != ROLE_GIVES)
+        VECTOR_PUSH(run->arena, &run->by_role[rule->role], rule);
+    if (run->moment != MOMENT_DEBUG || is_for_debugging)
+        VECTOR_PUSH(run->arena, seats, (struct seat){.turn = turn_of(run, participant, rule)});
+}
+
 static struct seats all_seats(struct run *run)
 {
     struct seats seats = {0};
@@ -368,29 +412,39 @@ static struct seats all_seats(struct run *run)
             continue;
         VECTOR_EACH(rule, &(*participant)->verdict.policy->rules)
             if ((*rule)->kind->apply)
-                VECTOR_PUSH(run->arena, &seats,
-                            (struct seat){.turn = turn_of(run, *participant, *rule)});
+                add_seat(run, &seats, *participant, *rule);
     }
     return seats;
 }
 
-void play_rounds(struct run *run, bool until_settled)
+/* Returns the enforced policies' seats, as the last round has left them. */
+static struct seats play_all_rounds(struct run *run, struct seats seats, bool until_settled)
 {
     const struct mark start = run_mark(run);
-    struct seats seats = all_seats(run);
 
-    if (!seats.count)
-        return;
-    budget_renew(&run->budget, BUDGET_FOR_SPEC);
-    note_arrival(run);
     run->spec_start = run->budget.spent[false];
     play_round(run, seats);
     if (retry_audits(run, seats, &start)) {
         run->spec_start = run->budget.spent[false];
         play_round(run, seats = enforced_seats(run, seats, NULL));
     }
-    if (until_settled)
-        seats = play_further_rounds(run, seats);
+    return until_settled ? play_further_rounds(run, seats) : seats;
+}
+
+void play_rounds(struct run *run, bool until_settled)
+{
+    const struct journal start = run->journal;
+    struct seats seats = all_seats(run);
+
+    if (!seats.count)
+        return;
+    budget_renew(&run->budget, BUDGET_FOR_SPEC);
+    note_arrival(run);
+    images_undo(run);
+    seats = play_all_rounds(run, seats, until_settled);
+    renew_allowance(run, BUDGET_FOR_CONTAINERS);
+    rewrite_images(run, seats);
+    images_restore(run);
     renew_allowance(run, BUDGET_FOR_SPEC);
     for (size_t i = 0; i < seats.count;) {
         struct seats own = seats_of_policy(seats, i);
@@ -398,7 +452,7 @@ void play_rounds(struct run *run, bool until_settled)
             report(run, own, own.items->turn.participant);
         i += own.count;
     }
-    warn_of_harms(run, start.journal.edits.count);
+    warn_of_harms(run, start.edits.count);
     if (run->moment == MOMENT_CREATE)
         fill_in_for_the_server(run);
 }

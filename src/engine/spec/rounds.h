@@ -6,6 +6,8 @@
  *   apply           the rest of the rule's edits
  *   verify          by a rule that added containers, since any rule may have changed them since
  *
+ * Image rewrites take no part in the rounds, and follow the last: see engine/spec/images.h.
+ *
  * A rule is all or nothing. If it is skipped after others have seen its containers, the round is
  * tried again without it. If a rule clears the way for an earlier one, there is another round.
  */

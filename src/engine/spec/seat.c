@@ -3,6 +3,7 @@
 #include "engine/authors_pod.h"
 #include "engine/spec/cause.h"
 #include "engine/spec/replay.h"
+#include "engine/spec/selection.h"
 
 enum {
     TURN_STEPS = 50
@@ -42,7 +43,7 @@ static bool is_watched(struct run *run, size_t first_edit)
 }
 
 /* Also what the rule's containers are, of which it may only have found some in place. */
-static void record_step(const struct seat *seat, size_t first_edit)
+static void record_step(const struct seat *seat, size_t first_edit, struct text first_container)
 {
     const struct turn *turn = &seat->turn;
     const struct rule *rule = turn->rule;
@@ -50,8 +51,22 @@ static void record_step(const struct seat *seat, size_t first_edit)
     if (!rule->hash.data)
         return;
     record_put(&turn->run->record, record_rule_entry(rule->policy, rule->id, rule->hash));
+    record_first_container(turn->run, rule, first_container);
     authors_pod_record(turn, seat->first_addition, seat->end_of_additions);
     authors_pod_record(turn, first_edit, turn->run->journal.edits.count);
+}
+
+/* To make a rewrite again that was only undone is no change. */
+static bool has_changed_since(const struct seat *seat, const struct mark *mark)
+{
+    const struct journal *journal = &seat->turn.run->journal;
+
+    if (seat->turn.rule->role != ROLE_REWRITES)
+        return journal->changes > mark->journal.changes;
+    EDITS_EACH(edit, journal, mark->journal.edits.count)
+        if (edit->rule)
+            return true;
+    return false;
 }
 
 /* True if the step has changed the pod. If it fails, it is taken back and the rule is skipped. */
@@ -63,11 +78,12 @@ static bool take_step(struct seat *seat, rule_step *step)
     if (turn->conflict)
         return false;
     const struct mark mark = run_mark(run);
+    struct text first = first_container(run, turn->rule);
     run->corrections = (struct corrections){0};
     turn->conflict = budget_spend(&run->budget, TURN_STEPS) ? step(turn) : NULL;
-    bool changed = run->journal.changes > mark.journal.changes;
+    bool changed = has_changed_since(seat, &mark);
     if (!turn->conflict && (changed || (seat->has_added && !seat->has_edits)))
-        record_step(seat, mark.journal.edits.count);
+        record_step(seat, mark.journal.edits.count, first);
     if (budget_is_spent(&run->budget))
         turn->conflict = &over_budget;
     turn->conflict = turn->conflict ?: run_overflow(run, &mark);

@@ -1,6 +1,7 @@
 #include "engine/spec/spec_rules.h"
 
 #include "engine/spec/differences.h"
+#include "engine/spec/images.h"
 #include "engine/spec/leftovers.h"
 #include "engine/spec/replay.h"
 #include "engine/spec/rounds.h"
@@ -8,11 +9,14 @@
 
 void spec_rules_apply(struct run *run)
 {
-    size_t first_edit = run->journal.edits.count;
+    const struct journal start = run->journal;
 
     play_rounds(run, true);
-    differences_collect(run, first_edit);
+    differences_collect(run, start.edits.count);
     differences_report(run);
+    size_t idle_changes = images_idle_changes(run);
+    if (idle_changes && run->journal.changes == start.changes + idle_changes)
+        journal_rollback(&run->journal, &start);
 }
 
 void spec_rules_compare(struct run *run)

@@ -96,7 +96,7 @@ void succession_of_rules(struct run *run)
 static const struct rule *heir_of(struct run *run, const struct footprint *footprint,
                                   const struct trace *trace)
 {
-    const struct spot *spot = replay_spot(run, trace->path);
+    const struct spot *spot = replay_spot(run, trace);
 
     return spot && spot->giver == footprint && spot->is_same &&
                    !text_equal(spot->heir->policy->name, footprint->entry->policy)

@@ -1,10 +1,13 @@
 #include "engine/spec/tracing.h"
 
 #include "engine/path.h"
+#include "engine/spec/join.h"
+#include "pod/containers.h"
 #include "pod/defaults.h"
 
 /* Of its normal form, so that spelling out a default is no change. No server has a say in it. */
-static struct text container_digest(struct arena *arena, const struct slice *container)
+static struct text container_digest(struct arena *arena, const struct slice *container,
+                                    const char *position)
 {
     struct draft draft = {.arena = arena};
     struct slice spec = {.type = SLICE_OBJECT};
@@ -14,15 +17,34 @@ static struct text container_digest(struct arena *arena, const struct slice *con
 
     normalise_spec(&draft, &spec);
     slice_write_canonical(&json, normal);
+    buffer_add(&json, position);
     return short_digest(arena, buffer_text(&json));
 }
 
 struct text edit_digest(struct run *run, const struct edit *edit)
 {
-    bool adds_container = journal_locate(&run->journal, edit->place).container == edit->place &&
-                          !journal_original(&run->journal, edit->place);
+    if (!edit->after.written ||
+        journal_locate(&run->journal, edit->place).container != edit->place ||
+        journal_original(&run->journal, edit->place))
+        return NO_TEXT;
+    enum on_conflict unusual =
+        container_is_init(edit->place) ? ON_CONFLICT_APPEND : ON_CONFLICT_PREPEND;
+    bool is_elsewhere = ((const struct overlay *)edit->rule)->on_conflict == unusual;
+    return container_digest(run->arena, edit->after.written,
+                            is_elsewhere ? "at the other end" : "");
+}
 
-    return adds_container ? container_digest(run->arena, edit->after.written) : NO_TEXT;
+struct trace edit_trace(struct run *run, const struct edit *edit, struct text path)
+{
+    if (edit->part)
+        return (struct trace){path, TRACE_JOINED, .part = join_digest(run->arena, edit)};
+    if (edit->kind == EDIT_TRANSFORM)
+        return (struct trace){path, .kind = TRACE_REWRITTEN};
+    if (edit_is_removals(edit))
+        return (struct trace){path, .kind = TRACE_REMOVED};
+    if (journal_original(&run->journal, edit->place) && !journal_was_cleared(&run->journal, edit))
+        return (struct trace){path, .kind = TRACE_REPLACED};
+    return (struct trace){path, .kind = TRACE_ADDED};
 }
 
 bool edit_leaves_trace(const struct run *run, const struct edit *edit)
@@ -71,16 +93,15 @@ static void trace_edit(struct tracer *tracer, const struct edit *edit, struct tr
     struct text path =
         arena_copy(run->arena, path_writer_reach(tracer->paths, run->pod, edit->place));
 
-    if (journal_original(&run->journal, edit->place)) {
+    struct trace trace = edit_trace(run, edit, path);
+    if (trace.kind == TRACE_REPLACED || trace.kind == TRACE_REMOVED) {
         if (!tracer->lineup.data)
             tracer->lineup = lineup_digest(run);
-        VECTOR_PUSH(run->arena, traces,
-                    (struct trace){path, TRACE_REPLACED, .lineup = tracer->lineup});
-        return;
+        trace.lineup = tracer->lineup;
     }
-    VECTOR_PUSH(run->arena, traces,
-                (struct trace){path, TRACE_ADDED, .digest = edit_digest(run, edit)});
-    if (brings_request(run, edit->place))
+    trace.digest = edit_digest(run, edit);
+    VECTOR_PUSH(run->arena, traces, trace);
+    if (trace.kind == TRACE_ADDED && brings_request(run, edit->place))
         VECTOR_PUSH(run->arena, traces,
                     (struct trace){request_path(run, edit->place), .kind = TRACE_DERIVED});
 }

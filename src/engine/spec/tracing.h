@@ -6,6 +6,9 @@
 /* Whether the edit is a change to the spec that a rule asked for. */
 bool edit_leaves_trace(const struct run *run, const struct edit *edit);
 
+/* Its kind and its `part`, which are all that tell it from other traces of the place. */
+struct trace edit_trace(struct run *run, const struct edit *edit, struct text path);
+
 /* The `digest` of the edit's trace: absent unless it adds a container. */
 struct text edit_digest(struct run *run, const struct edit *edit);
 

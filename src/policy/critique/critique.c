@@ -1,5 +1,6 @@
 #include "policy/critique/critique.h"
 
+#include "policy/critique/changes.h"
 #include "policy/critique/match.h"
 #include "policy/critique/options.h"
 #include "policy/critique/overlay.h"
@@ -85,6 +86,10 @@ static struct objections find_all(struct policy *policy, const struct slice *res
         struct field source = source_of(*rule, spec);
         if ((*rule)->kind->pod_path)
             add_overlays_news(&found, source, (const struct overlay *)*rule);
+        else if ((*rule)->role == ROLE_REMOVES && is_sound(source))
+            critique_removal(&found, source, (const struct removal *)*rule);
+        else if ((*rule)->role == ROLE_REWRITES && !policy->problems.count)
+            critique_rewrite(&found, source, (const struct image_rewrite *)*rule);
         else if (has_match && is_sound(source))
             critique_rule(&found, source, *rule);
     }

@@ -1,5 +1,6 @@
 #include "policy/critique/overlay.h"
 
+#include "pod/containers.h"
 #include "pod/defaults.h"
 #include "pod/image.h"
 #include "policy/critique/match.h"
@@ -20,13 +21,19 @@ static const char *why_pointless(const struct overlay *overlay, const struct vis
         return NULL;
     if (is_empty && field->form != FORM_ONE && overlay->on_conflict != ON_CONFLICT_SKIP)
         return NO_EFFECT "it adds nothing, and an overlay removes nothing";
-    if (overlay->on_conflict != ON_CONFLICT_KEEP)
+    if (overlay_joins(overlay) &&
+        (field == &schemas[SCHEMA_Container_args] || field == &schemas[SCHEMA_Container_command]))
+        return "replaces the image's own in a container that sets none, since podmutator can't "
+               "see into images";
+    if (!overlay_keeps(overlay))
         return NULL;
     if (field == &schemas[SCHEMA_Container_image])
         return NO_EFFECT "every container has an image, which Keep leaves; use Overwrite";
     if (field == &schemas[SCHEMA_Container_restartPolicy] &&
         overlay->containers.types == CONTAINER_SIDECAR)
         return NO_EFFECT "every sidecar has this, and Keep leaves it";
+    if (is_always_defaulted(field) && visit->outer->field->holder == SCHEMA_Volume)
+        return NO_EFFECT "the API server has always set this by then; use Overwrite";
     if (is_dropped(field, visit->value))
         return "Kubernetes treats this value as unset, so with Keep it only stops later rules "
                "from setting the field; to clear a pod's own value, use Overwrite";
@@ -98,14 +105,76 @@ static bool excludes_every_name(const struct container_selector *selector)
     return selector->names.count || is_excluded(text_of("*"), selector);
 }
 
-static void critique_containers(struct objections *found, struct field field,
-                                const struct container_selector *selector)
+void critique_containers(struct objections *found, struct field field,
+                         const struct container_selector *selector)
 {
     for (const char *const *list = NAMES("types", "names", "images"); *list; list++)
         critique_list(found, field_member(field, *list), "container");
     if (excludes_every_name(selector))
         objection_add(found, OBJECTION_POINTLESS, field.path,
                       NO_EFFECT "excludeNames rules out every container");
+}
+
+/* Nearly every image sets it, and nearly no pod does. */
+static void critique_joined_path(struct objections *found, struct field variables)
+{
+    size_t index = 0;
+
+    SLICE_EACH(variable, variables.value) {
+        if (text_is(slice_get_string(variable, "name"), "PATH"))
+            objection_add(found, OBJECTION_POINTLESS,
+                          field_element(variables, index, variable).path,
+                          "replaces the image's own PATH in a container that sets none, since "
+                          "podmutator can't see into images");
+        index++;
+    }
+}
+
+static void critique_debug_fields(struct objections *found, struct field container)
+{
+    SLICE_EACH(member, container.value)
+        if (!debug_container_may_have(member->key))
+            objection_add(found, OBJECTION_POINTLESS, field_given(container, member).path,
+                          NO_EFFECT "an ephemeral container can't have this");
+}
+
+static void critique_options(struct objections *found, struct field rule,
+                             const struct overlay *overlay)
+{
+    struct field container = field_member(rule, "container");
+
+    if (overlay_joins(overlay))
+        critique_joined_path(found, field_member(container, "env"));
+    if (overlay->safe_to_evict && overlay->on_conflict != ON_CONFLICT_SKIP &&
+        !overlay->volume.written && !slice_get(overlay->pod.written, "volumes"))
+        objection_add(found, OBJECTION_POINTLESS, field_member(rule, "safeToEvict").path,
+                      NO_EFFECT "the rule has neither pod.volumes nor volume");
+    if (overlay->containers.types != CONTAINER_DEBUG)
+        return;
+    critique_debug_fields(found, container);
+    if (overlay->volume.written ||
+        (overlay->pod.written && overlay->on_conflict != ON_CONFLICT_SKIP))
+        objection_add(found, OBJECTION_POINTLESS,
+                      field_member(rule, overlay->volume.written ? "volume" : "pod").path,
+                      NO_EFFECT "the rule selects only ephemeral containers, and adding one can "
+                                "change nothing else in a pod");
+}
+
+/* What is wrong with it has been a problem already. */
+static void critique_volume(struct critique *critique, struct field rule)
+{
+    struct field volume = field_member(rule, "volume");
+    struct objections all = {.arena = critique->found->arena};
+
+    find_objections(&all, &schemas[SCHEMA_Volume], volume.value, volume.path);
+    VECTOR_EACH(objection, &all)
+        if (objection->kind == OBJECTION_POINTLESS || objection->kind == OBJECTION_GATED)
+            objection_keep(critique->found, objection);
+    pod_walk(&schemas[SCHEMA_Volume], volume.value, volume.path, check_text, critique->found);
+    pod_walk(&schemas[SCHEMA_Volume], volume.value, volume.path, check_effect, critique);
+    for (const char *const *list = NAMES("types", "names"); *list; list++)
+        critique_list(critique->found, field_member(field_member(rule, "volumeSelector"), *list),
+                      "volume");
 }
 
 void critique_overlay(struct objections *found, struct field rule, const struct overlay *overlay)
@@ -119,9 +188,12 @@ void critique_overlay(struct objections *found, struct field rule, const struct 
     } else {
         critique_part(&critique, pod_spec_schema, field_member(rule, "pod"));
         critique_part(&critique, container_schema, field_member(rule, "container"));
+        critique_volume(&critique, rule);
     }
+    critique_options(found, rule, overlay);
     bool is_explained = rule.policy->problems.count || found->counts[OBJECTION_POINTLESS];
-    if (!overlay->pod.written && !overlay->container.written && !is_explained)
+    if (!overlay->pod.written && !overlay->container.written && !overlay->volume.written &&
+        !is_explained)
         objection_add(found, OBJECTION_POINTLESS, rule.path,
                       NO_EFFECT "the rule gives a pod nothing");
     critique_containers(found, field_member(rule, "containerSelector"), &overlay->containers);

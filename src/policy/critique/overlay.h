@@ -9,3 +9,7 @@
  * `rule` is the overlay's source.
  */
 void critique_overlay(struct objections *found, struct field rule, const struct overlay *overlay);
+
+/* `field` is a containerSelector. */
+void critique_containers(struct objections *found, struct field field,
+                         const struct container_selector *selector);

@@ -22,7 +22,8 @@ struct stub_layout stub_layout(const struct policy *policy, size_t index)
     while (!(*rule)->kind->pod_path || index--)
         rule++;
     struct overlay *overlay = (struct overlay *)*rule;
-    bool regular = overlay->containers.types & CONTAINER_REGULAR;
+    unsigned types = overlay->containers.types;
+    bool regular = (types & CONTAINER_REGULAR) || types == CONTAINER_DEBUG;
     const char *list = regular ? "containers" : INIT_CONTAINERS;
     /* Not every release lets a sidecar have restart rules. */
     bool prefers_init = (overlay->containers.types & CONTAINER_INIT) &&

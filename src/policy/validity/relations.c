@@ -130,6 +130,26 @@ static void check_mount(struct objections *found, const struct visit *mount)
 {
     if (has_text(mount, "subPath") && has_text(mount, "subPathExpr"))
         refuse(found, mount, "subPathExpr", "can't stand beside a subPath");
+    if ((member_is(mount, "recursiveReadOnly", "Enabled") ||
+         member_is(mount, "recursiveReadOnly", "IfPossible")) &&
+        !slice_is_true(slice_get(mount->value, "readOnly")))
+        refuse(found, mount, "recursiveReadOnly", "needs readOnly: true");
+}
+
+static void check_label_keys(struct objections *found, const struct visit *term)
+{
+    for (const char *const *keys = NAMES("matchLabelKeys", "mismatchLabelKeys"); *keys; keys++)
+        if (slice_first(slice_get(term->value, *keys)) && !slice_get(term->value, "labelSelector"))
+            refuse(found, term, *keys, "needs a labelSelector");
+}
+
+static void check_resource_claim(struct objections *found, const struct visit *claim)
+{
+    /* Kubernetes 1.30 has them under `source`. */
+    if (has_text(claim, "resourceClaimName") == has_text(claim, "resourceClaimTemplateName") &&
+        !slice_get(claim->value, "source"))
+        objection_add(found, OBJECTION_INVALID, claim->path,
+                      "must have exactly one of resourceClaimName, resourceClaimTemplateName");
 }
 
 static void check_toleration(struct objections *found, const struct visit *toleration)
@@ -180,12 +200,9 @@ static const char *limit_fault(const struct slice *limit)
 
 static const char *request_fault(const struct slice *request, const struct slice *limit)
 {
-    bool is_exact =
-        is_extended(request->key) || text_starts_with(request->key, text_of("hugepages-"));
-
     if (amount_of(request) > amount_of(limit))
         return "must not be above its limit";
-    if (is_exact && request->type != SLICE_NULL &&
+    if (is_indivisible(request->key) && request->type != SLICE_NULL &&
         (!limit || amount_of(request) < amount_of(limit)))
         return "needs a limit of the same amount, as this resource can't be overcommitted";
     return NULL;
@@ -225,11 +242,14 @@ static void (*const checks[SCHEMA_COUNT])(struct objections *, const struct visi
     [SCHEMA_LifecycleHandler] = check_alternatives,
     [SCHEMA_NodeSelectorRequirement] = check_requirement,
     [SCHEMA_ObjectFieldSelector] = check_field_reference,
+    [SCHEMA_PodAffinityTerm] = check_label_keys,
+    [SCHEMA_PodResourceClaim] = check_resource_claim,
     [SCHEMA_Probe] = check_probe,
     [SCHEMA_ResourceRequirements] = check_amounts,
     [SCHEMA_SeccompProfile] = check_profile,
     [SCHEMA_SecurityContext] = check_privilege,
     [SCHEMA_Toleration] = check_toleration,
+    [SCHEMA_TopologySpreadConstraint] = check_label_keys,
     [SCHEMA_Volume] = check_volume,
     [SCHEMA_VolumeMount] = check_mount,
 };

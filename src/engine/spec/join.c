@@ -1,0 +1,338 @@
+#include "engine/spec/join.h"
+
+#include "base/names.h"
+#include "engine/spec/comparison.h"
+#include "engine/spec/footprint.h"
+#include "pod/containers.h"
+
+#include <ctype.h>
+
+enum joining {
+    JOINS_NOT,
+    JOINS_AS_TEXT,  /* a variable's value, with a separator */
+    JOINS_AS_A_RUN, /* entries that mean something only together, such as a flag and its value */
+    JOINS_AS_A_SET,
+    JOINS_BY_AND, /* a node must fit one of the pod's terms, and one of ours */
+};
+
+static const enum joining joinings[SCHEMA_COUNT] = {
+    [SCHEMA_Container_args] = JOINS_AS_A_RUN,
+    [SCHEMA_Container_command] = JOINS_AS_A_RUN,
+    [SCHEMA_Container_env] = JOINS_AS_TEXT,
+    [SCHEMA_NodeAffinity_preferredDuringSchedulingIgnoredDuringExecution] = JOINS_AS_A_SET,
+    [SCHEMA_NodeSelector_nodeSelectorTerms] = JOINS_BY_AND,
+    [SCHEMA_PodAffinity_preferredDuringSchedulingIgnoredDuringExecution] = JOINS_AS_A_SET,
+    [SCHEMA_PodAffinity_requiredDuringSchedulingIgnoredDuringExecution] = JOINS_AS_A_SET,
+    [SCHEMA_PodAntiAffinity_preferredDuringSchedulingIgnoredDuringExecution] = JOINS_AS_A_SET,
+    [SCHEMA_PodAntiAffinity_requiredDuringSchedulingIgnoredDuringExecution] = JOINS_AS_A_SET,
+    [SCHEMA_PodDNSConfig_nameservers] = JOINS_AS_A_SET,
+    [SCHEMA_PodDNSConfig_searches] = JOINS_AS_A_SET,
+};
+
+static const char *const *const TESTS_OF_A_TERM = NAMES("matchExpressions", "matchFields");
+
+/* One join under way. `result` is a scratch value, and not part of the pod. */
+struct join {
+    struct run *run;
+    struct text separator;
+    bool goes_first;
+    struct draft draft;
+    struct slice *result;
+};
+
+bool is_joinable(const struct schema *field)
+{
+    return field && joinings[field - schemas];
+}
+
+/* A value is copied on its way here, to the result and into the pod. */
+static bool pay_to_copy(struct run *run, const struct slice *value)
+{
+    return budget_spend(&run->budget, 8 + (value->type == SLICE_ARRAY ? 3 * slice_size(value)
+                                                                      : slice_size(value) / 2));
+}
+
+/* Whoever writes options on several lines means the line breaks as spaces. */
+static bool is_boundary(struct text before, struct text after, struct text separator)
+{
+    if (!text_is(separator, " "))
+        return text_ends_with(before, separator) && text_starts_with(after, separator);
+    return isspace((unsigned char)before.data[before.length - 1]) &&
+           isspace((unsigned char)after.data[0]);
+}
+
+static bool has_item(struct join *join, struct text value, struct text item)
+{
+    struct text rest = value, separator = join->separator;
+    const char *found;
+
+    while (budget_read(&join->run->budget, item.length) && rest.length &&
+           (found = memmem(rest.data, rest.length, item.data, item.length))) {
+        struct text before = {value.data, (size_t)(found - value.data)};
+        struct text after = text_from(value, before.length + item.length);
+        if (is_boundary(before.length ? before : separator, after.length ? after : separator,
+                        separator))
+            return true;
+        rest = text_from(value, before.length + 1);
+    }
+    return false;
+}
+
+static bool join_text(struct join *join, struct text ours)
+{
+    struct text own = slice_get_string(join->result, "value");
+    struct text separator = own.length ? join->separator : NO_TEXT;
+    AUTO(buffer) value = {0};
+
+    if (has_item(join, own, ours))
+        return false;
+    buffer_add_text(&value, join->goes_first ? ours : own);
+    buffer_add_text(&value, separator);
+    buffer_add_text(&value, join->goes_first ? own : ours);
+    draft_put(&join->draft, join->result, text_of("value"),
+              DRAFT_STRING(arena_copy(join->run->arena, buffer_text(&value))));
+    return true;
+}
+
+static bool starts_run(struct join *join, const struct slice *own, const struct slice *ours)
+{
+    SLICE_EACH(entry, ours) {
+        if (!own || !budget_read(&join->run->budget, entry->raw.length) || !slice_equal(own, entry))
+            return false;
+        own = own->next;
+    }
+    return true;
+}
+
+static bool join_run(struct join *join, const struct slice *ours)
+{
+    struct slice *before = join->goes_first ? slice_first(join->result) : NULL;
+
+    SLICE_EACH(own, join->result)
+        if (starts_run(join, own, ours))
+            return false;
+    SLICE_EACH(entry, ours)
+        draft_insert(&join->draft, join->result, before, entry);
+    return true;
+}
+
+static bool has_entry(struct run *run, const struct slice *list, struct fragment wanted)
+{
+    CHARGED_EACH(entry, list, &run->budget, 2 + wanted.written->raw.length / 4)
+        if (fragment_equals(wanted, entry) || is_expanded(&run->budget, entry, wanted))
+            return true;
+    return false;
+}
+
+static bool join_set(struct join *join, struct fragment ours)
+{
+    struct slice *before = join->goes_first ? slice_first(join->result) : NULL;
+
+    FRAGMENT_EACH(entry, ours)
+        if (!has_entry(join->run, join->result, entry))
+            draft_insert(&join->draft, join->result, before, entry.normal ?: entry.written);
+    return draft_mark(&join->draft);
+}
+
+/* A term without tests fits no node, and would fit some if it gained any. */
+static bool has_tests(const struct slice *term)
+{
+    return slice_first(slice_get(term, "matchExpressions")) ||
+           slice_first(slice_get(term, "matchFields"));
+}
+
+/* Adds to `term` those of our tests that it lacks. True if there are any. */
+static bool add_tests(struct join *join, struct slice *term, const struct slice *ours)
+{
+    size_t mark = draft_mark(&join->draft);
+
+    for (const char *const *list = TESTS_OF_A_TERM; *list; list++)
+        SLICE_EACH(test, slice_get(ours, *list))
+            if (!has_entry(join->run, slice_get(term, *list), (struct fragment){test, test}))
+                draft_append(&join->draft, draft_ensure(&join->draft, term, *list, SLICE_ARRAY),
+                             test);
+    return draft_mark(&join->draft) > mark;
+}
+
+/* Appends the term once for each of ours, or just as it is if it has all of one. */
+static bool narrow_term(struct join *join, const struct slice *term, const struct slice *ours)
+{
+    size_t mark = draft_mark(&join->draft);
+    bool is_narrowed = false;
+
+    SLICE_EACH(our_term, has_tests(term) ? ours : NULL) {
+        if (!has_tests(our_term) ||
+            !budget_spend(&join->run->budget, 3 * (slice_size(term) + slice_size(our_term))))
+            continue;
+        is_narrowed = add_tests(join, draft_append(&join->draft, join->result, term), our_term);
+        if (!is_narrowed)
+            break;
+    }
+    if (!is_narrowed) {
+        draft_rollback(&join->draft, mark);
+        draft_append(&join->draft, join->result, term);
+    }
+    return is_narrowed;
+}
+
+static bool join_terms(struct join *join, const struct slice *ours)
+{
+    const struct slice *own = join->result;
+    bool is_narrowed = false;
+
+    join->result = slice_copy(join->run->arena, DRAFT_EMPTY(SLICE_ARRAY));
+    SLICE_EACH(term, own)
+        is_narrowed |= narrow_term(join, term, ours);
+    return is_narrowed;
+}
+
+static bool join_by(struct join *join, enum joining joining, struct fragment ours)
+{
+    switch (joining) {
+    case JOINS_AS_TEXT:
+        return join_text(join, slice_get_string(ours.written, "value"));
+    case JOINS_AS_A_RUN:
+        return join_run(join, ours.written);
+    case JOINS_AS_A_SET:
+        return join_set(join, ours);
+    default:
+        return join_terms(join, ours.normal);
+    }
+}
+
+const struct slice *joined(struct run *run, const struct overlay *rule, const struct schema *field,
+                           const struct slice *own, struct fragment ours)
+{
+    struct join join = {run, rule->separator, rule->on_conflict == ON_CONFLICT_PREPEND,
+                        .draft.arena = run->arena};
+
+    if (own->type != ours.written->type || !pay_to_copy(run, own) ||
+        !pay_to_copy(run, ours.written))
+        return NULL;
+    join.result = slice_copy(run->arena, own);
+    return join_by(&join, joinings[field - schemas], ours) ? slice_copy(run->arena, join.result)
+                                                           : NULL;
+}
+
+const struct slice *reference_to(struct run *run, struct text name)
+{
+    struct draft draft = {.arena = run->arena};
+    struct slice variable = {.type = SLICE_OBJECT};
+
+    draft_put(&draft, &variable, text_of("name"), DRAFT_STRING(name));
+    draft_put(&draft, &variable, text_of("value"),
+              DRAFT_STRING(arena_printf(run->arena, "$(%.*s)", TEXT_ARGS(name))));
+    return slice_copy(run->arena, &variable);
+}
+
+/* What an overlay has for a place in the pod. */
+struct counterpart {
+    struct fragment value;
+    const struct schema *field;
+};
+
+static struct counterpart counterpart_in(struct run *run, const struct overlay *rule,
+                                         const struct slice *place)
+{
+    const struct slice *holder = place->parent;
+
+    if (!holder || !holder->parent || holder == run->pod)
+        return (struct counterpart){rule->pod, pod_spec_schema};
+    if (name_index(container_lists, holder->key) >= 0 || container_is_debug(place))
+        return (struct counterpart){rule->container, container_schema};
+    struct counterpart outer = counterpart_in(run, rule, holder);
+    if (holder->type == SLICE_OBJECT)
+        return (struct counterpart){fragment_member(outer.value, place->key),
+                                    schema_member(outer.field, place->key)};
+    FRAGMENT_EACH(entry, outer.value)
+        if (budget_spend(&run->budget, 2) && has_text_to_join(entry.written) &&
+            text_equal(slice_get_string(entry.written, "name"), slice_get_string(place, "name")))
+            return (struct counterpart){entry, outer.field};
+    return (struct counterpart){0};
+}
+
+/* A join that the place lacks may have been skipped, or be for other containers. */
+static bool is_joined_to(struct run *run, const struct slice *place, struct fragment wanted)
+{
+    const struct slice *value = wanted.normal;
+
+    VECTOR_EACH(each, &run->by_role[ROLE_BUILDS]) {
+        const struct overlay *rule = (const struct overlay *)*each;
+        if (!budget_spend(&run->budget, 8) || !overlay_joins(rule) || !run_heeds(run, *each))
+            continue;
+        struct counterpart ours = counterpart_in(run, rule, place);
+        if (!ours.value.written || !is_joinable(ours.field) ||
+            joined(run, rule, ours.field, place, ours.value))
+            continue;
+        if (slice_get(value, "valueFrom"))
+            value = reference_to(run, slice_get_string(place, "name"));
+        value = joined(run, rule, ours.field, value, ours.value) ?: value;
+    }
+    return value != wanted.normal &&
+           (slice_equal(value, place) ||
+            (is_expanded(&run->budget, place, (struct fragment){value, value}) &&
+             slice_count(value) == slice_count(place)));
+}
+
+struct fragments {
+    VECTOR_FIELDS(struct fragment);
+};
+
+/* Whether one of the sources has the value, or it is an object of whose members that is true. */
+static bool comes_from(struct run *run, const struct slice *value, struct fragments sources)
+{
+    VECTOR_EACH(source, &sources)
+        if (budget_read(&run->budget, slice_size(value)) && fragment_equals(*source, value))
+            return true;
+    if (!sources.count || value->type != SLICE_OBJECT)
+        return false;
+    SLICE_EACH(member, value) {
+        struct fragments inner = {0};
+        VECTOR_EACH(source, &sources) {
+            struct fragment part = fragment_member(*source, member->key);
+            if (budget_spend(&run->budget, 4) && (part.written || part.normal))
+                VECTOR_PUSH(run->arena, &inner, part);
+        }
+        if (!comes_from(run, member, inner))
+            return false;
+    }
+    return true;
+}
+
+static bool is_merged_into(struct run *run, const struct slice *volume, struct fragment wanted)
+{
+    struct fragments sources = {0};
+
+    VECTOR_PUSH(run->arena, &sources, wanted);
+    VECTOR_EACH(each, &run->by_role[ROLE_BUILDS]) {
+        const struct overlay *rule = (const struct overlay *)*each;
+        if (budget_spend(&run->budget, 4) && rule->volume.written && run_heeds(run, *each))
+            VECTOR_PUSH(run->arena, &sources, rule->volume);
+    }
+    return sources.count > 1 &&
+           (value_includes(&run->budget, volume, wanted) ||
+            value_includes(&run->budget, volume,
+                           (struct fragment){wanted.normal, wanted.normal})) &&
+           comes_from(run, volume, sources);
+}
+
+bool is_built_on(struct run *run, const struct slice *place, struct fragment wanted)
+{
+    if (!run->by_role[ROLE_BUILDS].count || !wanted.normal || !slice_is_collection(place))
+        return false;
+    return text_is(place->parent->key, "volumes") ? is_merged_into(run, place, wanted)
+                                                  : is_joined_to(run, place, wanted);
+}
+
+struct text join_digest(struct arena *arena, const struct edit *edit)
+{
+    const struct overlay *rule = (const struct overlay *)edit->rule;
+    bool is_ordered = !text_is(edit->place->key, "nodeSelectorTerms");
+    AUTO(buffer) recipe = {0};
+
+    buffer_add_byte(&recipe, is_ordered && rule->on_conflict == ON_CONFLICT_PREPEND ? '<' : '>');
+    slice_write_canonical(&recipe, edit->part);
+    if (edit->part->type == SLICE_OBJECT)
+        buffer_add_text(&recipe, rule->separator);
+    return short_digest(arena, buffer_text(&recipe));
+}

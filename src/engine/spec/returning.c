@@ -1,0 +1,143 @@
+#include "engine/spec/returning.h"
+
+#include "engine/path.h"
+#include "engine/spec/comparison.h"
+#include "engine/spec/merge_value.h"
+#include "pod/containers.h"
+#include "policy/kind.h"
+
+enum {
+    PATH_STEPS = 40
+};
+
+/* A variable that is joined to a source has two entries, and a list may be joined more than once.
+ */
+struct values {
+    VECTOR_FIELDS(struct fragment);
+};
+
+bool may_return_values(const struct policy *policy)
+{
+    VECTOR_EACH(rule, &policy->rules)
+        if ((*rule)->kind->pod_path)
+            return true;
+    return false;
+}
+
+static struct text exact_path(struct run *run, const struct slice *place)
+{
+    budget_spend(&run->budget, PATH_STEPS);
+    return path_to(run->arena, run->pod, place, PATH_EXACT);
+}
+
+static void note_value(struct run *run, struct returning *returning, struct text path,
+                       struct fragment value)
+{
+    void **slot = hash_index_slot(run->arena, &returning->values, path);
+    struct values *values = *slot = *slot ?: ARENA_NEW(run->arena, values);
+
+    VECTOR_PUSH(run->arena, values, value);
+}
+
+/* The server copies a limit that has no request beside it. */
+static void note_request(struct run *run, struct returning *returning, struct text path,
+                         struct fragment limit)
+{
+    const struct text limits = text_of(".resources.limits");
+    const char *found = memmem(path.data, path.length, limits.data, limits.length);
+    size_t length = found ? (size_t)(found - path.data) : 0;
+
+    if (found)
+        note_value(run, returning,
+                   arena_printf(run->arena, "%.*s.resources.requests%s", (int)length, path.data,
+                                found + limits.length),
+                   limit);
+}
+
+/* A path may lead to any part of a value, so each part is noted too. `path` is terminated. */
+static void note_all(struct run *run, struct returning *returning, struct text path,
+                     const struct schema *field, struct fragment value)
+{
+    AUTO(buffer) inner = {0};
+
+    if (!value.normal || !budget_spend(&run->budget, PATH_STEPS))
+        return;
+    value.written = value.written ?: value.normal;
+    note_value(run, returning, path, value);
+    note_request(run, returning, path, value);
+    SLICE_EACH(item, value.normal) {
+        buffer_set(&inner, path);
+        const struct schema *its_field = path_add_step(&inner, field, item, PATH_EXACT);
+        const struct slice *written = item->key.data ? slice_find(value.written, item->key) : NULL;
+        note_all(run, returning, arena_copy(run->arena, buffer_text(&inner)), its_field,
+                 (struct fragment){written, item});
+    }
+}
+
+static void note_container(const struct turn *turn, struct returning *returning,
+                           enum schema_id list, struct fragment given)
+{
+    struct run *run = turn->run;
+    const struct slice *container = run_find(run, list, container_name(given.written));
+    const struct edit *won = journal_winner(&run->journal, container);
+
+    if (won && won->rule->policy == turn->rule->policy)
+        note_all(run, returning, exact_path(run, container), container_schema, given);
+}
+
+void returning_note_containers(const struct turn *turn, struct returning *returning)
+{
+    static const enum schema_id lists[] = {SCHEMA_PodSpec_initContainers,
+                                           SCHEMA_PodSpec_containers};
+
+    VECTOR_EACH(rule, &turn->rule->policy->rules)
+        for (size_t i = 0; (*rule)->has_containers && i < COUNT_OF(lists); i++)
+            FRAGMENT_EACH(given, fragment_member(((const struct overlay *)*rule)->pod,
+                                                 schemas[lists[i]].name))
+                note_container(turn, returning, lists[i], given);
+}
+
+static void rehearse(struct turn turn)
+{
+    struct run *run = turn.run;
+    const struct corrections corrections = run->corrections;
+    const struct mark mark = run_mark(run);
+    struct text hash = record_find_rule(&run->record, turn.rule->policy->name, turn.rule->id);
+
+    turn.notes = &(struct notes){0};
+    turn.recorded = hash.data && text_equal(hash, turn.rule->hash);
+    if (budget_spend(&run->budget, PATH_STEPS) && turn.rule->kind->apply(&turn))
+        run_rollback(run, &mark);
+    run->corrections = corrections;
+}
+
+void returning_rehearse(const struct turn *turn, struct returning *returning)
+{
+    struct run *run = turn->run;
+    size_t first_edit = run->journal.edits.count;
+
+    VECTOR_EACH(rule, &turn->rule->policy->rules)
+        if ((*rule)->kind->pod_path)
+            rehearse(turn_of(run, turn->participant, *rule));
+    EDITS_EACH(edit, &run->journal, first_edit)
+        if (edit->after.written && edit->rule && !edit->is_side_effect)
+            note_all(run, returning, exact_path(run, edit->place),
+                     path_schema(run->pod, edit->place), edit->after);
+}
+
+bool returns_as_it_is(struct run *run, const struct returning *returning, const struct slice *place)
+{
+    const struct values *values =
+        returning->values.count ? hash_index_get(&returning->values, exact_path(run, place)) : NULL;
+
+    for (size_t i = 0; values && i < values->count; i++)
+        if (has_wanted_value(run, place, values->items[i]) ||
+            is_expanded(&run->budget, place, values->items[i]))
+            return true;
+    return false;
+}
+
+bool returns_at_all(struct run *run, const struct returning *returning, const struct slice *place)
+{
+    return returning->values.count && hash_index_get(&returning->values, exact_path(run, place));
+}

@@ -1,0 +1,38 @@
+/* Paths that stand for any number of places in a pod, such as env[DEBUG_*] or ports[*].hostPort. */
+#pragma once
+
+#include "base/vector.h"
+#include "pod/schema.h"
+
+struct path_step {
+    struct text word;
+    bool in_brackets; /* the word is then a glob, for a map's keys or a list's entries */
+    /* Of what the step leads to. An entry of a list has the list's own. */
+    const struct schema *field;
+};
+
+struct pattern {
+    VECTOR_FIELDS(struct path_step);
+    struct text written;
+};
+
+struct patterns {
+    VECTOR_FIELDS(struct pattern);
+};
+
+/*
+ * Takes ".word" or "[word]" off `rest`, and leaves the step's `field` NULL. False at the end, and
+ * for anything else, which stays in `rest`.
+ */
+bool path_take_step(struct text *rest, struct path_step *step);
+
+static inline bool step_fits(const struct path_step *step, struct text key)
+{
+    return step->in_brackets ? text_matches_glob(key.data ? key : text_of(""), step->word)
+                             : text_equal(key, step->word);
+}
+
+static inline const struct path_step *pattern_end(const struct pattern *pattern)
+{
+    return &pattern->items[pattern->count - 1];
+}
