@@ -11,7 +11,8 @@
  *   unreadable  kinds whose look-ups fail
  *   invalid     names of policies that exist, but are invalid
  *   kubernetes  the API server's minor release, such as 34; by default the newest
- *   at          create (the default), binding with `node`, reconcile; for workloads update, inspect
+ *   at          create (the default), binding with `node`, reconcile, or debug for the ephemeral
+ *               containers that `edit` adds; for workloads update, inspect
  *   onBinding   the labels of the Binding
  *   explain     true to get the notes that only `explain` shows
  *
@@ -134,7 +135,10 @@ static struct outcome run_engine(struct scenario *scenario, struct slice *object
     struct pod_request request = {MOMENT_CREATE, object, namespace,
                                   slice_get_string(scenario->step, "node"),
                                   .binding_labels = slice_get(scenario->step, "onBinding")};
-    if (!step_is_at(scenario, "create"))
+    request.old_pod = scenario->object;
+    if (step_is_at(scenario, "debug"))
+        request.moment = MOMENT_DEBUG;
+    else if (!step_is_at(scenario, "create"))
         request.moment = step_is_at(scenario, "binding") ? MOMENT_BINDING : MOMENT_RECONCILE;
     return engine_run_pod(&engine, &request, &scenario->arena);
 }
@@ -318,7 +322,11 @@ static void take_step(struct scenario *scenario, const struct slice *step)
     check_same_when_explaining(scenario, sent, edited);
 
     struct slice *again = copy_of(arena, result);
-    run_engine(scenario, again, result);
+    outcome = run_engine(scenario, again, result);
+    ck_assert_msg(!outcome.changed ||
+                      !(step_is_at(scenario, "create") || step_is_at(scenario, "debug")) ||
+                      slice_get(sent, "kind"),
+                  "%s: the result, admitted again, gets a patch", scenario->title);
     assert_same(scenario, "the second result", as_stored(scenario, result, again), result);
     scenario->object = result;
 }
@@ -369,7 +377,7 @@ static bool check_moment(const struct slice *step, const struct slice *object, s
 {
     struct text kind = slice_get_string(object, "kind"), at = slice_get_string(step, "at");
     bool is_pod = !kind.data || text_is(kind, "Pod");
-    const char *moments = is_pod ? "create, binding, reconcile" : "create, update, inspect";
+    const char *moments = is_pod ? "create, binding, reconcile, debug" : "create, update, inspect";
 
     if (!is_pod && !workload_kind_named(kind))
         return error_set(error, "%.*s is neither a pod nor a workload", TEXT_ARGS(kind));
@@ -419,8 +427,8 @@ static const struct {
     {"{then: [reconcile]}", "a step must be an object"},
     {"{then: [{then: []}]}", "`then` is only for the first step"},
     {"{then: [{name: second}]}", "`name` is only for the first step"},
-    {"{at: reconcil}", "`at: reconcil` is none of create, binding, reconcile"},
-    {"{at: update}", "`at: update` is none of create, binding, reconcile"},
+    {"{at: reconcil}", "`at: reconcil` is none of create, binding, reconcile, debug"},
+    {"{at: update}", "`at: update` is none of create, binding, reconcile, debug"},
     {"{object: {kind: Job}, then: [{at: reconcile}]}",
      "`at: reconcile` is none of create, update, inspect"},
     {"{then: [{object: {kind: Job}}, {at: binding, node: a}]}",
