@@ -242,9 +242,10 @@ static const struct slice *first_put_back(struct run *run, const struct removed 
     draft_put(&(struct draft){.arena = &scratch}, &pod, text_of("spec"), run->spec);
     const struct slice *spec = slice_get(arriving_pod(&scratch, &pod, &surroundings), "spec");
     EDITS_EACH(edit, &run->journal, removed->first_edit) {
-        const struct slice *back = edit_is_removals(edit) && !edit->is_side_effect
-                                       ? counterpart(run, spec, edit->place)
-                                       : NULL;
+        if (!edit_is_removals(edit) || edit->is_side_effect ||
+            edit->place->parent->type == SLICE_ARRAY)
+            continue;
+        const struct slice *back = counterpart(run, spec, edit->place);
         if (back && back->type != SLICE_ARRAY &&
             (back->type != SLICE_OBJECT || slice_first(back)) &&
             !removed->comes_back(run, removed->context, edit->place))

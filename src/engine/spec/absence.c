@@ -36,8 +36,10 @@ static void search_in(const struct search *search, const struct slice *holder, s
 {
     const struct path_step *step = &search->pattern->items[depth];
 
-    SLICE_EACH(item, budget_is_spent(&search->run->budget) ? NULL : holder) {
-        if (!item_fits(search->run, step, item))
+    /* Passing over what earlier rules have removed is work too. */
+    for (struct slice *item = slice_is_collection(holder) ? holder->first : NULL;
+         item && budget_spend(&search->run->budget, 1); item = item->next) {
+        if (slice_is_gone(item) || !item_fits(search->run, step, item))
             continue;
         if (depth + 1 == search->pattern->count)
             VECTOR_PUSH(search->run->arena, search->found, (struct victim){item, search->pattern});

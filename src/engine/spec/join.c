@@ -111,7 +111,9 @@ static bool join_run(struct join *join, const struct slice *ours)
     SLICE_EACH(own, join->result)
         if (starts_run(join, own, ours))
             return false;
-    SLICE_EACH(entry, ours)
+    /* Each one that goes first is linked in by a walk past those before it. */
+    size_t steps = before ? slice_count(ours) / 4 : 0;
+    CHARGED_EACH(entry, ours, &join->run->budget, steps)
         draft_insert(&join->draft, join->result, before, entry);
     return true;
 }

@@ -19,7 +19,7 @@
 #define AUTOMOUNT "automountServiceAccountToken"
 
 enum {
-    PLACE_STEPS = 12
+    PLACE_STEPS = 20
 };
 
 /* One rule's go at the pod, in a rehearsal or for good. */
@@ -124,20 +124,33 @@ static bool is_outranked(const struct clearing *clearing, const struct slice *pl
     return rival;
 }
 
-/* The server stores no empty list or map, and a manifest shouldn't be left with one. */
-static void drop_if_empty(const struct clearing *clearing, struct slice *collection)
+/* Entries mostly go in order, so the next one tells at once. */
+static bool was_the_last(struct run *run, const struct slice *removed)
 {
+    for (const struct slice *item = removed->next; item; item = item->next)
+        if (!budget_spend(&run->budget, 1) || !slice_is_gone(item))
+            return false;
+    for (const struct slice *item = removed->parent->first; item != removed; item = item->next)
+        if (!budget_spend(&run->budget, 1) || !slice_is_gone(item))
+            return false;
+    return true;
+}
+
+/* The server stores no empty list or map, and a manifest shouldn't be left with one. */
+static void drop_if_emptied(const struct clearing *clearing, const struct slice *removed)
+{
+    struct slice *collection = removed->parent;
     const struct schema *field = field_of(clearing, collection);
 
-    if (collection->parent && collection->parent->type == SLICE_OBJECT && field &&
-        field->form != FORM_ONE && !slice_first(collection))
+    if (field && field->form != FORM_ONE && collection->parent->type == SLICE_OBJECT &&
+        was_the_last(clearing->run, removed))
         journal_remove_in_passing(&clearing->run->journal, clearing->turn->rule, collection);
 }
 
 static void remove_in_passing(const struct clearing *clearing, struct slice *place)
 {
     journal_remove_in_passing(&clearing->run->journal, clearing->turn->rule, place);
-    drop_if_empty(clearing, place->parent);
+    drop_if_emptied(clearing, place);
 }
 
 /* Such a request is the limit, which the server has copied, and can't stand without it. */
@@ -166,7 +179,7 @@ static void clear(const struct clearing *clearing, struct slice *place)
     drop_bound_request(clearing, place);
     SLICE_EACH(limit, text_is(place->key, "limits") ? place : NULL)
         drop_bound_request(clearing, limit);
-    drop_if_empty(clearing, place->parent);
+    drop_if_emptied(clearing, place);
 }
 
 static bool is_in_the_pod(const struct slice *place)
@@ -199,7 +212,7 @@ static struct hash_index index_uses(struct run *run)
 
     VECTOR_EACH(container, &containers)
         for (const char *const *list = NAMES("volumeMounts", "volumeDevices"); *list; list++)
-            CHARGED_EACH(use, slice_get(*container, *list), &run->budget, 2 * PLACE_STEPS) {
+            CHARGED_EACH(use, slice_get(*container, *list), &run->budget, PLACE_STEPS) {
                 void **slot = hash_index_slot(run->arena, &uses, slice_get_string(use, "name"));
                 struct slices *same = *slot = *slot ?: ARENA_NEW(run->arena, slices);
                 VECTOR_PUSH(run->arena, same, use);
@@ -226,7 +239,7 @@ static void clear_volume(const struct clearing *clearing, struct slice *volume, 
             return;
     bool comes_back = returns_at_all(run, clearing->returning, volume);
     journal_remove(&run->journal, clearing->turn->rule, volume);
-    drop_if_empty(clearing, volume->parent);
+    drop_if_emptied(clearing, volume);
     VECTOR_EACH(use, &uses)
         if (!comes_back || !returns_as_it_is(run, clearing->returning, *use))
             remove_in_passing(clearing, *use);

@@ -43,6 +43,20 @@ static const struct rules image_globs = {
     "\"labels\":[{\"key\":\"@\",\"value\":\"set\"}],\"match\":{\"images\":[",
     "\"*/no-such-image-#:*\"", "]}", 32};
 
+static const struct rules all_variables = {
+    "\"removals\":[", "{\"name\":\"r\",\"containerFields\":[\"env[V*]\"]}", "]", 1};
+static const struct rules joined_variable = {
+    "\"overlays\":[{\"name\":\"o\",\"onConflict\":\"Append\",\"container\":{\"env\":[",
+    "{\"name\":\"V#\",\"value\":\"@\"}", "]}}]", 1};
+static const struct rules mirror = {
+    "\"imageRewrites\":[", "{\"name\":\"r\",\"from\":\"*\",\"to\":\"m.example/@\"}", "]", 1};
+/* Each policy doubles the terms. */
+static const struct rules two_terms = {
+    "\"overlays\":[{\"name\":\"o\",\"onConflict\":\"Append\",\"pod\":{\"affinity\":{"
+    "\"nodeAffinity\":{"
+    "\"requiredDuringSchedulingIgnoredDuringExecution\":{\"nodeSelectorTerms\":[",
+    "{\"matchExpressions\":[{\"key\":\"@-#\",\"operator\":\"Exists\"}]}", "]}}}}}]", 2};
+
 typedef const char *metadata_maker(struct heavy *heavy);
 
 static const char *full_record(struct heavy *heavy)
@@ -232,6 +246,13 @@ END_TEST
 static const struct {
     struct load small, large;
 } tenfold_loads[] = {
+    {{1, &all_variables, .containers = 1, .variables = 300},
+     {1, &all_variables, .containers = 1, .variables = 3000}},
+    {{1, &all_variables, .containers = 20, .variables = 10},
+     {1, &all_variables, .containers = 200, .variables = 10}},
+    {{5, &joined_variable, .containers = 20, .variables = 5},
+     {5, &joined_variable, .containers = 200, .variables = 5}},
+    {{1, &mirror, .containers = 20}, {1, &mirror, .containers = 200}},
     {{50, &label, .containers = 1}, {500, &label, .containers = 1}},
     {{1, &most_labels, .containers = 1}, {10, &most_labels, .containers = 1}},
     {{20, &variable, .containers = 1}, {200, &variable, .containers = 1}},
@@ -536,6 +557,18 @@ START_TEST(sidecars_that_fail_take_no_sound_one_with_them)
 }
 END_TEST
 
+START_TEST(terms_that_multiply_end_with_the_budget)
+{
+    AUTO(heavy) heavy = {0};
+    const struct load load = {40, &two_terms, .containers = 1};
+    struct result result = run_load(&heavy, &load);
+
+    ck_assert(last_ran_out(&heavy, &result, "heavy", &load));
+    ck_assert_uint_lt(result.outcome.steps, 2 * BUDGET_FOR_SPEC);
+    ck_assert(!heavy_run(&heavy, result.pod, MOMENT_CREATE).outcome.changed);
+}
+END_TEST
+
 START_TEST(repeats_and_trials_share_their_memory)
 {
     static const struct rules arguments = {
@@ -677,6 +710,7 @@ SUITE(budget)
     tcase_add_loop_test(tests, what_ran_out_on_overwriting_is_admitted_unchanged, 0,
                         COUNT_OF(overwritten_values));
     tcase_add_loop_test(tests, sidecars_that_fail_take_no_sound_one_with_them, 0, 4);
+    tcase_add_test(tests, terms_that_multiply_end_with_the_budget);
     tcase_add_test(tests, repeats_and_trials_share_their_memory);
     tcase_add_test(tests, a_usual_pod_is_tested_against_ten_thousand_globs);
     tcase_add_test(tests, a_run_that_runs_out_leaves_a_volume_safe_to_evict);
