@@ -292,7 +292,7 @@ def test_changes_are_audited_rolled_out_and_rolled_back(api, namespace, operator
 
 def test_a_bad_path_or_reference_is_refused_at_apply_with_its_field(api, operator, save):
     bad = policy("bad", removals=[{"name": "r", "containerFields": ["resources.limts.cpu"]}],
-                 imageRewrites=[{**HUB, "to": "m.example/hub:1"}])
+                 imageRewrites=[{**HUB, "to": "mirror/hub"}])
     wait_for_validation(api)
 
     with pytest.raises(ApiError) as refusal:
@@ -300,4 +300,4 @@ def test_a_bad_path_or_reference_is_refused_at_apply_with_its_field(api, operato
 
     for said in (refusal.value.message, podmutator("validate", "-p", save(bad)).stderr):
         assert re.search(r'spec.removals\[0\].containerFields\[0\]: .*did you mean "limits"', said)
-        assert re.search(r"spec.imageRewrites\[0\].to: .*must not have a tag", said)
+        assert re.search(r"spec.imageRewrites\[0\].to: .*must start with a registry", said)
