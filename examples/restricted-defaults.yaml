@@ -24,3 +24,6 @@ spec:
       securityContext:
         allowPrivilegeEscalation: false
         capabilities: {drop: [ALL]}
+    # With Ephemeral, so do those that `kubectl debug` adds.
+    containerSelector:
+      types: [Regular, Init, Sidecar, Ephemeral]

@@ -160,4 +160,10 @@ def test_restricted_defaults(cluster, api, namespace, apply_policy, is_up_to_dat
     assert web.spec["containers"][0]["securityContext"] == {
         "allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
     is_up_to_date("restricted-defaults", web)
+    for name in ("debug-1", "debug-2"):
+        debugged = api.patch("Pod", "web", namespace, subresource="ephemeralcontainers",
+                             style="strategic",
+                             body={"spec": {"ephemeralContainers": [container(name)]}})
+    assert [each["securityContext"] for each in debugged.spec["ephemeralContainers"]] == [
+        web.spec["containers"][0]["securityContext"]] * 2
     assert refused(pod("root", namespace, securityContext={"runAsNonRoot": False}))

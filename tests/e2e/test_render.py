@@ -16,7 +16,7 @@ EXAMPLES = sorted((ROOT / "examples").glob("*.yaml"))
 # Kubernetes itself may copy a zone and a region, which render leaves to it.
 RACK = {"topology.kubernetes.io/rack": "r1"}
 NAMESPACES = {
-    "shop": {"example.com/default-requests": "true"},
+    "shop": {"example.com/default-requests": "true", "example.com/cost-center": "retail"},
     "batch": {},
     "openshift-infra": {},
     "locked": {"pod-security.kubernetes.io/enforce": "restricted"},
@@ -30,15 +30,18 @@ def rendered(policies, manifests, *flags):
 
 def sample_pods():
     """Between them, something for each example to change, and reasons to skip a rule."""
-    opted_in = {"example.com/proxy": "true", "example.com/ship-logs": "true"}
-    limited = container(resources={"limits": {"cpu": 0.05}},
-                        env=[{"name": "HTTP_PROXY", "value": "own"}])
+    opted_in = {f"example.com/{name}": "true"
+                for name in ("proxy", "ship-logs", "java-agent", "spot")}
+    limited = container(image="nginx", resources={"limits": {"cpu": 0.05}}, env=[
+        {"name": name, "value": "own"} for name in ("HTTP_PROXY", "JAVA_TOOL_OPTIONS")])
     daemon = pod("agent", "shop")
     daemon["metadata"]["ownerReferences"] = [{
         "apiVersion": "apps/v1", "kind": "DaemonSet", "name": "absent", "uid": "1",
         "controller": True}]
     return [
         daemon, pod("recycler-for-a", "openshift-infra"),
+        pod("scratch", "shop", annotations={"example.com/cost-center": "4711"},
+            volumes=[{"name": "scratch", "emptyDir": {}}]),
         pod("full", "shop", opted_in, LXCFS, nodeName="racked", volumes=CLAIMED, hostNetwork=False,
             tolerations=[], containers=[limited],
             initContainers=[container("init", "private.example.com/init")]),

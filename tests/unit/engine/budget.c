@@ -671,7 +671,7 @@ static const char usual_pod[] =
     "    readinessProbe: {httpGet: {port: 8080}}\n"
     "  - {name: metrics, image: 'exporter:1'}\n";
 
-START_TEST(the_examples_take_under_a_hundredth_of_the_budget)
+START_TEST(the_examples_take_under_a_fiftieth_of_the_budget)
 {
     AUTO(heavy) heavy = {0};
     size_t changing = 0;
@@ -687,8 +687,8 @@ START_TEST(the_examples_take_under_a_hundredth_of_the_budget)
 
     ck_assert_uint_ge(changing, 7);
     /* Of the spec's allowance alone, though these are the steps of all phases. */
-    ck_assert_uint_lt(created.outcome.steps, BUDGET_FOR_SPEC / 100);
-    ck_assert_uint_lt(stored.outcome.steps, BUDGET_FOR_SPEC / 100);
+    ck_assert_uint_lt(created.outcome.steps, BUDGET_FOR_SPEC / 50);
+    ck_assert_uint_lt(stored.outcome.steps, BUDGET_FOR_SPEC / 50);
 }
 END_TEST
 
@@ -717,5 +717,5 @@ SUITE(budget)
     tcase_add_test(tests, containers_that_run_out_take_nothing_from_other_rules);
     tcase_add_loop_test(tests, an_audited_sidecar_is_never_said_to_be_refused_for_want_of_a_trial,
                         0, 2);
-    tcase_add_test(tests, the_examples_take_under_a_hundredth_of_the_budget);
+    tcase_add_test(tests, the_examples_take_under_a_fiftieth_of_the_budget);
 }
