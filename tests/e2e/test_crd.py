@@ -26,8 +26,10 @@ def examples():
 
 
 def documented_policies():
-    text = "".join((ROOT / "docs" / page).read_text() for page in ("policy.md", "overlays.md"))
-    return [yaml.safe_load(block) for block in re.findall(r"```yaml\n(.*?)```", text, re.DOTALL)]
+    text = "".join((ROOT / "docs" / f"{page}.md").read_text()
+                   for page in ("policy", "overlays", "removals", "images"))
+    blocks = [yaml.safe_load(block) for block in re.findall(r"```yaml\n(.*?)```", text, re.DOTALL)]
+    return [block for block in blocks if "kind" in block]
 
 
 def problem_of(manifest):
@@ -142,6 +144,16 @@ LIMITS = [
     (64, lambda n: {"match": {"podSelector": {"matchLabels": {f"a{i}": "" for i in range(n)}}}}),
     (64, lambda n: {"match": {"podSelector": {
         "matchExpressions": numbered(n, "key", operator="Exists")}}}),
+    (64, lambda n: {"removals": numbered(n, "name", podFields=["hostname"])}),
+    (64, lambda n: {"imageRewrites": numbered(n, "name", to="m.example", **{"from": "*"})}),
+    (64, lambda n: {"match": {"anyOf": [{"podNames": ["a"]}] * n}}),
+    (64, lambda n: {"match": {"exclude": [{"podNames": ["a"]}] * n}}),
+    (256, lambda n: {"match": {"anyOf": [{"serviceAccounts": ["a"] * n}]}}),
+    (256, lambda n: {"removals": [{"name": "a", "volumeSelector": {"names": ["a"] * n}}]}),
+    (256, lambda n: {"removals": [{"name": "a",
+                                   "podFields": [f"nodeSelector[a{i}]" for i in range(n)]}]}),
+    (512, lambda n: {"removals": [{"name": "a", "containerFields": [f"env[{'A' * (n - 5)}]"]}]}),
+    (512, lambda n: {"overlays": [{"name": "a", "onConflict": "Append", "separator": "é" * n}]}),
     (256, lambda n: {"match": {"namespaces": ["a"] * n}}),
     (512, lambda n: {"match": {"images": ["a" * n]}}),
     (512, lambda n: {"match": {"annotationSelector": {"matchLabels": {"a": "é" * n}}}}),
@@ -209,10 +221,13 @@ def test_a_dry_run_that_fails_is_no_verdict(api, namespace, operator):
 
 
 def test_the_server_fills_in_defaults(api):
+    without_defaults = {
+        "removals": [{"name": "a", "podFields": ["hostname"]}],
+        "imageRewrites": [{"name": "a", "from": "*", "to": "m.example", "containerSelector": {}}]}
     given = policy("bare", labels=[{"key": "a"}], overlays=[{"name": "a"}],
-                   labelTransfers=[{"name": "a", "sourceKey": "k"}])
+                   labelTransfers=[{"name": "a", "sourceKey": "k"}], **without_defaults)
     assert api.create(given, dry_run=True).spec == {
-        "mode": "Enforce", "priority": 0, "match": {"allowOptOut": False},
+        **without_defaults, "mode": "Enforce", "priority": 0, "match": {"allowOptOut": False},
         "labels": [{"key": "a", "onConflict": "Keep"}],
         "labelTransfers": [{"name": "a", "sourceKey": "k", "source": "Node",
                             "targetType": "Label", "onConflict": "Keep"}],
@@ -275,16 +290,30 @@ def as_documented(field, required):
     return type_of(field), "required" if required else shown
 
 
+SELECTOR_TYPES = {"containerSelector": "ContainerSelector", "volumeSelector": "VolumeSelector"}
+ONLY_IN_MATCH = {"anyOf", "exclude", "percent", "allowOptOut"}
+
+
+def test_entries_have_the_tests_of_match():
+    match = SCHEMA["properties"]["spec"]["properties"]["match"]["properties"]
+    tests = {name: field for name, field in match.items() if name not in ONLY_IN_MATCH}
+    assert [match[name]["items"]["properties"] for name in ("anyOf", "exclude")] == [tests, tests]
+
+
+def documented_under(path):
+    """Match's tests are described once, and so is each kind of selector, under its type's name."""
+    for index, name in enumerate(path[:-1]):
+        if name.endswith("Selector"):
+            return (SELECTOR_TYPES.get(name, "Selector"), *path[index + 1:])
+    return (*(name for name in path[:-1] if name not in ONLY_IN_MATCH), path[-1])
+
+
 def test_the_reference_agrees_with_the_crd():
-    documented = documented_fields()
     defined = {}
     for path, field, required in fields(SCHEMA):
-        # Each kind of selector is described once, under its type's name.
-        shared = [index for index, name in enumerate(path[:-1]) if name.endswith("Selector")]
-        if shared:
-            kind = "ContainerSelector" if path[shared[0]] == "containerSelector" else "Selector"
-            path = (kind, *path[shared[0] + 1:])
         if len(path) > 1:
-            cells = as_documented(field, required)
-            assert defined.setdefault(path, cells) == cells, path
-    assert documented == defined
+            kind, default = as_documented(field, required)
+            known = defined.setdefault(documented_under(path), (kind, default))
+            # For removals and image rewrites, the compiler has a selector's default.
+            assert kind == known[0] and default in (known[1], ""), path
+    assert documented_fields() == defined

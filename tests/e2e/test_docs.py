@@ -5,7 +5,7 @@ import textwrap
 
 import yaml
 
-from support import ROOT, container, pod
+from support import ROOT, container, pod, policy
 from support.commands import succeed
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -54,6 +54,51 @@ def test_the_readme_shows_what_its_policy_does(save):
     [shown] = blocks(readme, "diff")
     assert [line for line in shown.splitlines() if line.startswith("+")] == [
         line for line in added if not re.search("annotations:|podmutator.dev/applied", line)]
+
+
+def table_rows(page, heading):
+    """The cells of the table that starts with this row, without their backquotes."""
+    table = (ROOT / "docs" / page).read_text().partition(heading)[2].partition("\n\n")[0]
+    rows = [line.strip("| ").replace("`", "").split(" | ") for line in table.splitlines()[2:]]
+    assert rows
+    return rows
+
+
+def rendered_specs(save, policies, pods):
+    """Each pod's spec under the policy in the same place."""
+    for number, (rules, subject) in enumerate(zip(policies, pods)):
+        rules["metadata"]["name"] = subject["metadata"]["name"] = f"row-{number}"
+        rules["spec"]["match"] = {"podNames": [f"row-{number}"]}
+    result = succeed("render", "-p", save(*policies), "-f", save(*pods))
+    return [each["spec"] for each in yaml.safe_load_all(result.stdout)]
+
+
+def test_images_become_what_their_page_says(save):
+    rows = table_rows("images.md", "| `from` | `to` | Image | Becomes |")
+    specs = rendered_specs(
+        save, [policy("a", imageRewrites=[{"name": "a", "from": old, "to": new}])
+               for old, new, _, _ in rows],
+        [pod("a", "shop", containers=[container(image=image)]) for _, _, image, _ in rows])
+    assert [spec["containers"][0]["image"] for spec in specs] == [
+        result.replace("The same", image) for _, _, image, result in rows]
+
+
+def test_each_documented_path_removes_something(save):
+    def full():
+        app = container(
+            resources={"limits": {"cpu": 1, "example.com/gpu": 1}}, env=[{"name": "DEBUG_SQL"}],
+            volumeMounts=[{"name": "run", "mountPath": "/var/run/app"}],
+            ports=[{"containerPort": 80, "hostPort": 80}], args=["--debug=sql"],
+            securityContext={"capabilities": {"add": ["NET_RAW"]}})
+        return pod("a", "shop", containers=[app], initContainers=[container("wait-for-db")],
+                   volumes=[{"name": "run"}], tolerations=[{"key": "dedicated"}], affinity={
+                       "podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [
+                           {"topologyKey": "rack", "labelSelector": {}}]}})
+    rows = table_rows("removals.md", "| In | Path | Removes |")
+    specs = rendered_specs(
+        save, [policy("a", removals=[{"name": "a", field: [path]}]) for field, path, _ in rows],
+        [full() for _ in rows])
+    assert [row for row, spec in zip(rows, specs) if spec == full()["spec"]] == []
 
 
 def anchors(page):

@@ -72,3 +72,37 @@ items:
       container:
         ports: [{containerPort: 80.0}]
         livenessProbe: {tcpSocket: {port: http}}
+
+# Changing what a pod has
+- metadata: {name: every-test-in-entries}
+  spec:
+    match:
+      workloadKinds: [Deployment, Rollout, Pod]
+      workloadSelector: {matchLabels: {a: b}}
+      serviceAccounts: ["ci-*", a.b]
+      anyOf:
+      - {namespaces: [a], excludeNamespaces: [b], namespaceSelector: {matchLabels: {a: b}}, podNames: [a], ownerKinds: [Job], images: [a], volumeTypes: [nfs]}
+      - {podSelector: {matchLabels: {a: b}}, annotationSelector: {matchLabels: {a: "b, c"}}}
+      exclude:
+      - {workloadKinds: [Pod], workloadSelector: {matchExpressions: [{key: c, operator: Exists}]}, serviceAccounts: [default]}
+- metadata: {name: change-what-is-matched}
+  spec:
+    match: {podSelector: {matchLabels: {a: b, k: v}}, annotationSelector: {matchLabels: {a: b}}, images: ["a:*"], volumeTypes: [hostPath]}
+    schedulerRules: [{name: a, schedulerName: s, podSelector: {matchLabels: {a: b}}}]
+    labels: [{key: a, onConflict: Overwrite}]
+    annotations: [{key: a, value: c, onConflict: Append}]
+    labelTransfers: [{name: a, sourceKey: "k*", onConflict: Overwrite}]
+    overlays: [{name: a, onConflict: Overwrite, container: {image: b}}]
+    removals: [{name: a, volumeSelector: {types: [hostPath]}}]
+- metadata: {name: annotation-sources}
+  spec: {match: {}, labelTransfers: [{name: a, source: Workload, sourceType: Annotation, sourceKey: Example.com/k, targetKey: k}, {name: b, sourceType: Annotation, sourceKey: "*", targetType: Annotation}, {name: c, source: Workload, sourceType: Label, sourceKey: c}]}
+- metadata: {name: joins}
+  spec: {match: {}, overlays: [{name: a, onConflict: Append, separator: "", container: {env: [{name: A, value: a}]}, containerSelector: {first: true}}, {name: b, onConflict: Prepend, pod: {dnsConfig: {searches: [example.com]}, containers: [{name: b, image: b}]}}]}
+- metadata: {name: part-of-a-volume}
+  spec: {match: {}, overlays: [{name: a, volume: {hostPath: {type: Directory}}}, {name: b, volume: {emptyDir: {sizeLimit: 1Gi}}, volumeSelector: {types: [emptyDir], names: ["tmp-*"]}, safeToEvict: true}]}
+- metadata: {name: debug-containers}
+  spec: {match: {}, volumeInjections: [{name: a, volumes: [{name: v}], volumeMounts: [{name: v, mountPath: /v}], containerSelector: {types: [Regular, Ephemeral], first: false}}], overlays: [{name: a, container: {tty: true}, containerSelector: {types: [Ephemeral]}}], removals: [{name: a, containerFields: [securityContext.privileged], containerSelector: {types: [Ephemeral]}}]}
+- metadata: {name: paths}
+  spec: {match: {}, removals: [{name: a, containerFields: ["resources.limits[example.com/gpu]", "env[*]", "ports[*].hostPort", args], podFields: ["initContainers[wait-*]", "tolerations[example.com/a]", nodeSelector.disk, priorityClassName]}, {name: b, volumeSelector: {}}, {name: c, serviceAccountToken: true}]}
+- metadata: {name: registries}
+  spec: {match: {}, imageRewrites: [{name: a, from: nginx, to: localhost/web, containerSelector: {first: true}}, {name: b, from: "[::1]:5000/a__b", to: "mirror:5000"}, {name: c, from: index.docker.io, to: Mirror.example/a.b/c, pullSecret: a.b}, {name: d, from: "*", to: m.example}]}

@@ -13,10 +13,6 @@ items:
   spec: {match: {}, volumeInjections: [{name: a, volumes: [{name: v}], volumeMounts: [{name: v, mountPath: /v, readonly: true}]}]}
 - metadata: {name: one-path-twice, annotations: {problem: 'spec.volumeInjections[0].volumeMounts[1].mountPath: is a duplicate'}}
   spec: {match: {}, volumeInjections: [{name: a, volumes: [{name: v}], volumeMounts: [{name: v, mountPath: /v}, {name: v, mountPath: /v/}]}]}
-- metadata: {name: label-over-scheduler-test, annotations: {problem: 'spec.labels[0].onConflict: would change "a", which a scheduler rule''s podSelector tests'}}
-  spec: {match: {}, schedulerRules: [{name: a, schedulerName: s, podSelector: {matchLabels: {a: b}}}], labels: [{key: a, onConflict: Overwrite}]}
-- metadata: {name: prefix-over-match, annotations: {problem: 'spec.labelTransfers[0].onConflict: would change a key that starts with "a"'}}
-  spec: {match: {podSelector: {matchLabels: {ab: v}}}, labelTransfers: [{name: a, sourceKey: "a*", onConflict: Overwrite}]}
 - metadata: {name: deletion-cost, annotations: {problem: 'spec.annotations[0].value: "low" must be a 32-bit integer'}}
   spec: {match: {}, annotations: [{key: controller.kubernetes.io/pod-deletion-cost, value: low}]}
 
@@ -45,8 +41,6 @@ items:
   spec: {match: {}, overlays: [{name: a, onConflict: Overwrite, container: {image: ""}}]}
 - metadata: {name: padded-image, annotations: {problem: 'spec.overlays[0].pod.containers[0].image: "i " must not start or end with white space'}}
   spec: {match: {}, overlays: [{name: a, pod: {containers: [{name: c, image: "i "}]}}]}
-- metadata: {name: image-over-match, annotations: {problem: 'spec.overlays[0].container.image: is what match.images tests'}}
-  spec: {match: {images: ["a*"]}, overlays: [{name: a, onConflict: Overwrite, container: {image: b}}]}
 - metadata: {name: misspelt-pod-field, annotations: {problem: 'spec.overlays[0].pod.toleration: unknown field; did you mean "tolerations"?'}}
   spec: {match: {}, overlays: [{name: a, pod: {toleration: []}}]}
 - metadata: {name: quantity, annotations: {problem: 'spec.overlays[0].container.resources.limits["memory"]: must be a quantity'}}
@@ -97,3 +91,57 @@ items:
   spec: {match: {}, overlays: [{name: a, container: {securityContext: {fsGroup: 1}}}]}
 - metadata: {name: patch-by-name, annotations: {problem: 'spec.overlays[0].pod.containers[0].image: is required: this adds a container'}}
   spec: {match: {}, overlays: [{name: a, pod: {containers: [{name: app, env: [{name: A}]}]}}]}
+
+# match and transfers
+- metadata: {name: template-over-match, annotations: {problem: 'spec.annotations[0].onConflict: would change "a" on templates'}}
+  spec: {match: {exclude: [{annotationSelector: {matchLabels: {a: b}}}]}, annotations: [{key: a, value: b, onConflict: Overwrite, alsoOnTemplatesOf: [Deployment]}]}
+- metadata: {name: read-the-record, annotations: {problem: 'spec.labelTransfers[0].sourceKey: "podmutator.dev/applied" is never copied'}}
+  spec: {match: {}, labelTransfers: [{name: a, source: Workload, sourceType: Annotation, sourceKey: podmutator.dev/applied, targetKey: a, targetType: Annotation}]}
+- metadata: {name: capitals-to-label, annotations: {problem: 'spec.labelTransfers[0].sourceKey: "Example.com/k" must have a lowercase DNS name'}}
+  spec: {match: {}, labelTransfers: [{name: a, sourceType: Annotation, sourceKey: Example.com/k}]}
+
+# Overlays on volumes
+- metadata: {name: volume-name, annotations: {problem: 'spec.overlays[0].volume.name: can''t be changed'}}
+  spec: {match: {}, overlays: [{name: a, volume: {name: v, emptyDir: {sizeLimit: 1Gi}}}]}
+- metadata: {name: volume-without-source, annotations: {problem: 'spec.overlays[0].volume: must have exactly one source'}}
+  spec: {match: {}, overlays: [{name: a, volume: {}}]}
+- metadata: {name: volume-typo, annotations: {problem: 'spec.overlays[0].volume.emptyDir.sizelimit: unknown field; did you mean "sizeLimit"?'}}
+  spec: {match: {}, overlays: [{name: a, volume: {emptyDir: {sizelimit: 1Gi}}}]}
+- metadata: {name: volume-quantity, annotations: {problem: 'spec.overlays[0].volume.emptyDir.sizeLimit: must be a quantity'}}
+  spec: {match: {}, overlays: [{name: a, volume: {emptyDir: {sizeLimit: 1GB}}}]}
+- metadata: {name: volume-other-type, annotations: {problem: 'spec.overlays[0].volumeSelector.types: lacks "emptyDir": a volume has one source'}}
+  spec: {match: {}, overlays: [{name: a, volume: {emptyDir: {sizeLimit: 1Gi}}, volumeSelector: {types: [hostPath]}}]}
+
+# removals
+- metadata: {name: path-typo, annotations: {problem: 'spec.removals[0].containerFields[0]: "resources.limit.cpu" has the unknown field "limit"; did you mean "limits"?'}}
+  spec: {match: {}, removals: [{name: a, containerFields: [resources.limit.cpu]}]}
+- metadata: {name: path-level, annotations: {problem: 'spec.removals[0].podFields[0]: "env" is a container''s field'}}
+  spec: {match: {}, removals: [{name: a, podFields: [env]}]}
+- metadata: {name: path-from-spec, annotations: {problem: 'spec.removals[0].podFields[0]: "spec.nodeSelector" must start inside the spec or the container'}}
+  spec: {match: {}, removals: [{name: a, podFields: [spec.nodeSelector]}]}
+- metadata: {name: path-pointer, annotations: {problem: 'spec.removals[0].containerFields[0]: "/resources/limits"'}}
+  spec: {match: {}, removals: [{name: a, containerFields: [/resources/limits]}]}
+- metadata: {name: path-unclosed, annotations: {problem: 'spec.removals[0].containerFields[0]: "env[A" isn''t a path'}}
+  spec: {match: {}, removals: [{name: a, containerFields: ["env[A"]}]}
+- metadata: {name: path-into-value, annotations: {problem: 'spec.removals[0].podFields[0]: "hostname[a]" goes on past a single value'}}
+  spec: {match: {}, removals: [{name: a, podFields: ["hostname[a]"]}]}
+- metadata: {name: path-required, annotations: {problem: 'spec.removals[0].containerFields[0]: "image" can''t be removed'}}
+  spec: {match: {}, removals: [{name: a, containerFields: [image]}]}
+- metadata: {name: path-key, annotations: {problem: 'spec.removals[0].containerFields[0]: "env[*].name" can''t be removed'}}
+  spec: {match: {}, removals: [{name: a, containerFields: ["env[*].name"]}]}
+- metadata: {name: path-container, annotations: {problem: 'spec.removals[0].podFields[0]: "containers[proxy]" can''t be removed'}}
+  spec: {match: {}, removals: [{name: a, podFields: ["containers[proxy]"]}]}
+- metadata: {name: path-in-init-container, annotations: {problem: 'spec.removals[0].podFields[0]: "initContainers[*].env" is inside a container'}}
+  spec: {match: {}, removals: [{name: a, podFields: ["initContainers[*].env"]}]}
+- metadata: {name: path-derived, annotations: {problem: 'spec.removals[0].podFields[0]: "priority" follows from the priority class'}}
+  spec: {match: {}, removals: [{name: a, podFields: [priority]}]}
+- metadata: {name: path-token, annotations: {problem: 'spec.removals[0].podFields[0]: "automountServiceAccountToken" is read before admission'}}
+  spec: {match: {}, removals: [{name: a, podFields: [automountServiceAccountToken]}]}
+
+# imageRewrites
+- metadata: {name: from-short-tag, annotations: {problem: 'spec.imageRewrites[0].from: "nginx:latest" must not have a tag or a digest'}}
+  spec: {match: {}, imageRewrites: [{name: a, from: "nginx:latest", to: m.example/nginx}]}
+- metadata: {name: to-without-registry, annotations: {problem: 'spec.imageRewrites[0].to: "mirror/hub" must start with a registry'}}
+  spec: {match: {}, imageRewrites: [{name: a, from: docker.io, to: mirror/hub}]}
+- metadata: {name: to-bad-path, annotations: {problem: 'spec.imageRewrites[0].to: "m.example/-hub" must be a registry'}}
+  spec: {match: {}, imageRewrites: [{name: a, from: docker.io, to: m.example/-hub}]}

@@ -69,8 +69,8 @@ items:
   spec: {match: {}, volumeInjections: [{name: a, volumeMounts: [{name: v, mountPath: /v}]}]}
 - metadata: {name: pathless-mount, annotations: {problem: 'spec.volumeInjections[0].volumeMounts[0].mountPath: is required'}}
   spec: {match: {}, volumeInjections: [{name: a, volumes: [{name: v}], volumeMounts: [{name: v}]}]}
-- metadata: {name: container-type, annotations: {problem: 'spec.volumeInjections[0].containerSelector.types[0]: unsupported value "Ephemeral"'}}
-  spec: {match: {}, volumeInjections: [{name: a, containerSelector: {types: [Ephemeral]}}]}
+- metadata: {name: container-type, annotations: {problem: 'spec.volumeInjections[0].containerSelector.types[0]: unsupported value "Debug"'}}
+  spec: {match: {}, volumeInjections: [{name: a, containerSelector: {types: [Debug]}}]}
 
 # schedulerRules
 - metadata: {name: no-scheduler, annotations: {problem: 'spec.schedulerRules[0].schedulerName: is required'}}
@@ -107,8 +107,6 @@ items:
   spec: {match: {}, labelTransfers: [{name: a, sourceKey: k, targetKey: podmutator.dev/applied, targetType: Annotation}]}
 - metadata: {name: transfer-append, annotations: {problem: 'spec.labelTransfers[0].onConflict: unsupported value "Append"'}}
   spec: {match: {}, labelTransfers: [{name: a, sourceKey: k, onConflict: Append}]}
-- metadata: {name: transfer-over-match, annotations: {problem: 'spec.labelTransfers[0].onConflict: would change "k", which match.podSelector tests'}}
-  spec: {match: {podSelector: {matchLabels: {k: v}}}, labelTransfers: [{name: a, sourceKey: k, onConflict: Overwrite}]}
 
 # labels
 - metadata: {name: label-hash, annotations: {problem: 'spec.labels[0].key: "pod-template-hash" is reserved'}}
@@ -125,8 +123,6 @@ items:
   spec: {match: {}, labels: [{key: a, value: 1}]}
 - metadata: {name: label-twice, annotations: {problem: 'spec.labels[1].key: "a" is a duplicate'}}
   spec: {match: {}, labels: [{key: a}, {key: a}]}
-- metadata: {name: label-over-match, annotations: {problem: 'spec.labels[0].onConflict: would change "a", which match.podSelector tests'}}
-  spec: {match: {podSelector: {matchExpressions: [{key: a, operator: DoesNotExist}]}}, labels: [{key: a, onConflict: Overwrite}]}
 
 # annotations
 - metadata: {name: annotation-key, annotations: {problem: 'spec.annotations[0].key: "a b" must be'}}
@@ -139,8 +135,6 @@ items:
   spec: {match: {}, annotations: [{key: a, value: "b,c", onConflict: Append}]}
 - metadata: {name: append-nothing, annotations: {problem: 'spec.annotations[0].value: "" must be one list item'}}
   spec: {match: {}, annotations: [{key: a, onConflict: Append}]}
-- metadata: {name: append-over-match, annotations: {problem: 'spec.annotations[0].onConflict: would change "a", which match.annotationSelector tests'}}
-  spec: {match: {annotationSelector: {matchLabels: {a: b}}}, annotations: [{key: a, value: c, onConflict: Append}]}
 - metadata: {name: template-kind, annotations: {problem: 'spec.annotations[0].alsoOnTemplatesOf[0]: unsupported value "ReplicaSet"'}}
   spec: {match: {}, annotations: [{key: a, alsoOnTemplatesOf: [ReplicaSet]}]}
 
@@ -149,8 +143,8 @@ items:
   spec: {match: {}, overlays: [{name: a, spec: {}}]}
 - metadata: {name: overlay-list, annotations: {problem: 'spec.overlays[0].container: must be an object, not a list'}}
   spec: {match: {}, overlays: [{name: a, container: []}]}
-- metadata: {name: overlay-append, annotations: {problem: 'spec.overlays[0].onConflict: unsupported value "Append"'}}
-  spec: {match: {}, overlays: [{name: a, onConflict: Append}]}
+- metadata: {name: overlay-merge, annotations: {problem: 'spec.overlays[0].onConflict: unsupported value "Merge"'}}
+  spec: {match: {}, overlays: [{name: a, onConflict: Merge}]}
 - metadata: {name: no-rollouts, annotations: {problem: 'spec.reconcile.maxConcurrentRollouts: must be a whole number from 1 to 1000'}}
   spec: {match: {}, reconcile: {maxConcurrentRollouts: 0}}
 - metadata: {name: on-removal, annotations: {problem: 'spec.reconcile.onRemoval: unsupported value "Delete"'}}
@@ -161,3 +155,85 @@ items:
   spec: {match: {}}
 - metadata: {name: own-field, lables: {}, annotations: {problem: 'metadata.lables: unknown field; did you mean "labels"?'}}
   spec: {match: {}}
+
+# anyOf, exclude and workloads
+- metadata: {name: nested-any-of, annotations: {problem: 'spec.match.anyOf[0].anyOf: unknown field'}}
+  spec: {match: {anyOf: [{anyOf: [{podNames: [a]}]}]}}
+- metadata: {name: nested-exclude, annotations: {problem: 'spec.match.anyOf[0].exclude: unknown field; did you mean "excludeNamespaces"?'}}
+  spec: {match: {anyOf: [{exclude: [{podNames: [a]}]}]}}
+- metadata: {name: entry-percent, annotations: {problem: 'spec.match.exclude[0].percent: unknown field'}}
+  spec: {match: {exclude: [{percent: 5}]}}
+- metadata: {name: entry-opt-out, annotations: {problem: 'spec.match.anyOf[0].allowOptOut: unknown field'}}
+  spec: {match: {anyOf: [{allowOptOut: true}]}}
+- metadata: {name: exclude-object, annotations: {problem: 'spec.match.exclude: must be a list'}}
+  spec: {match: {exclude: {namespaces: [a]}}}
+- metadata: {name: entry-operands, annotations: {problem: 'spec.match.exclude[0].podSelector.matchExpressions[0].values: must not be empty with the operator In'}}
+  spec: {match: {exclude: [{podSelector: {matchExpressions: [{key: a, operator: In}]}}]}}
+- metadata: {name: fail-in-entries, annotations: {problem: 'spec.failurePolicy: Fail needs match.namespaces'}}
+  spec: {match: {anyOf: [{namespaces: [a]}]}, failurePolicy: Fail}
+- metadata: {name: workload-kind, annotations: {problem: 'spec.match.workloadKinds[0]: "deployment" must be a kind'}}
+  spec: {match: {workloadKinds: [deployment]}}
+- metadata: {name: workload-selector, annotations: {problem: 'spec.match.workloadSelector.app: unknown field'}}
+  spec: {match: {workloadSelector: {app: web}}}
+- metadata: {name: account-of-namespace, annotations: {problem: 'spec.match.serviceAccounts[0]: "shop:web" must be a name or a glob'}}
+  spec: {match: {serviceAccounts: ["shop:web"]}}
+- metadata: {name: source-type, annotations: {problem: 'spec.labelTransfers[0].sourceType: unsupported value "Field"'}}
+  spec: {match: {}, labelTransfers: [{name: a, sourceKey: k, sourceType: Field}]}
+- metadata: {name: source-capitals, annotations: {problem: 'spec.labelTransfers[0].sourceKey: "Example.com/k" must have a lowercase DNS name'}}
+  spec: {match: {}, labelTransfers: [{name: a, sourceKey: Example.com/k, targetKey: k}]}
+
+# Joins, volumes and containers
+- metadata: {name: separator-under-keep, annotations: {problem: 'spec.overlays[0].separator: needs onConflict'}}
+  spec: {match: {}, overlays: [{name: a, separator: ":", container: {env: [{name: A, value: a}]}}]}
+- metadata: {name: separator-number, annotations: {problem: 'spec.overlays[0].separator: must be a string'}}
+  spec: {match: {}, overlays: [{name: a, onConflict: Append, separator: 1}]}
+- metadata: {name: selector-without-volume, annotations: {problem: 'spec.overlays[0].volumeSelector: needs volume'}}
+  spec: {match: {}, overlays: [{name: a, volumeSelector: {types: [emptyDir]}}]}
+- metadata: {name: volume-list, annotations: {problem: 'spec.overlays[0].volume: must be an object'}}
+  spec: {match: {}, overlays: [{name: a, volume: [{emptyDir: {}}]}]}
+- metadata: {name: evict-string, annotations: {problem: 'spec.overlays[0].safeToEvict: must be a boolean'}}
+  spec: {match: {}, overlays: [{name: a, safeToEvict: "true"}]}
+- metadata: {name: first-number, annotations: {problem: 'spec.overlays[0].containerSelector.first: must be a boolean'}}
+  spec: {match: {}, overlays: [{name: a, containerSelector: {first: 1}}]}
+- metadata: {name: first-debugger, annotations: {problem: 'spec.overlays[0].containerSelector.first: can''t go with the type Ephemeral'}}
+  spec: {match: {}, overlays: [{name: a, containerSelector: {first: true, types: [Regular, Ephemeral]}}]}
+
+# removals
+- metadata: {name: removes-nothing, annotations: {problem: 'spec.removals[0]: must have containerFields'}}
+  spec: {match: {}, removals: [{name: a}]}
+- metadata: {name: removes-empty-lists, annotations: {problem: 'spec.removals[0]: must have containerFields'}}
+  spec: {match: {}, removals: [{name: a, podFields: [], serviceAccountToken: false}]}
+- metadata: {name: empty-path, annotations: {problem: 'spec.removals[0].podFields[0]: "" isn''t a path'}}
+  spec: {match: {}, removals: [{name: a, podFields: [""]}]}
+- metadata: {name: one-path, annotations: {problem: 'spec.removals[0].containerFields: must be a list'}}
+  spec: {match: {}, removals: [{name: a, podFields: [hostname], containerFields: resources.limits}]}
+- metadata: {name: removal-twice, annotations: {problem: 'spec.removals[1].name: "a" is a duplicate'}}
+  spec: {match: {}, removals: [{name: a, podFields: [hostname]}, {name: a, podFields: [subdomain]}]}
+- metadata: {name: removed-type, annotations: {problem: 'spec.removals[0].volumeSelector.types[0]: unsupported value "hostpath"; did you mean "hostPath"?'}}
+  spec: {match: {}, removals: [{name: a, volumeSelector: {types: [hostpath]}}]}
+- metadata: {name: removed-name, annotations: {problem: 'spec.removals[0].volumeSelector.names[0]: "a|b" must be a name or a glob'}}
+  spec: {match: {}, removals: [{name: a, volumeSelector: {names: ["a|b"]}}]}
+- metadata: {name: token-string, annotations: {problem: 'spec.removals[0].serviceAccountToken: must be a boolean'}}
+  spec: {match: {}, removals: [{name: a, podFields: [hostname], serviceAccountToken: "true"}]}
+
+# imageRewrites
+- metadata: {name: no-from, annotations: {problem: 'spec.imageRewrites[0].from: is required'}}
+  spec: {match: {}, imageRewrites: [{name: a, to: m.example}]}
+- metadata: {name: no-to, annotations: {problem: 'spec.imageRewrites[0].to: is required'}}
+  spec: {match: {}, imageRewrites: [{name: a, from: docker.io}]}
+- metadata: {name: from-glob, annotations: {problem: 'spec.imageRewrites[0].from: "docker.io/*" must not be a glob'}}
+  spec: {match: {}, imageRewrites: [{name: a, from: "docker.io/*", to: m.example}]}
+- metadata: {name: from-slash, annotations: {problem: 'spec.imageRewrites[0].from: "docker.io/" must not end with a slash'}}
+  spec: {match: {}, imageRewrites: [{name: a, from: docker.io/, to: m.example}]}
+- metadata: {name: from-tag, annotations: {problem: 'spec.imageRewrites[0].from: "docker.io/library/nginx:1" must not have a tag or a digest'}}
+  spec: {match: {}, imageRewrites: [{name: a, from: "docker.io/library/nginx:1", to: m.example/nginx}]}
+- metadata: {name: to-scheme, annotations: {problem: 'spec.imageRewrites[0].to: "https://m.example" must not have a scheme'}}
+  spec: {match: {}, imageRewrites: [{name: a, from: docker.io, to: "https://m.example"}]}
+- metadata: {name: to-capitals, annotations: {problem: 'spec.imageRewrites[0].to: "m.example/Hub" must be a registry'}}
+  spec: {match: {}, imageRewrites: [{name: a, from: docker.io, to: m.example/Hub}]}
+- metadata: {name: to-any, annotations: {problem: 'spec.imageRewrites[0].to: "*" must not be a glob'}}
+  spec: {match: {}, imageRewrites: [{name: a, from: docker.io, to: "*"}]}
+- metadata: {name: secret-of-namespace, annotations: {problem: 'spec.imageRewrites[0].pullSecret: "shop/mirror" must be 1 to 253 lowercase letters'}}
+  spec: {match: {}, imageRewrites: [{name: a, from: docker.io, to: m.example, pullSecret: shop/mirror}]}
+- metadata: {name: first-rewritten-debugger, annotations: {problem: 'spec.imageRewrites[0].containerSelector.first: can''t go with the type Ephemeral'}}
+  spec: {match: {}, imageRewrites: [{name: a, from: docker.io, to: m.example, containerSelector: {first: true, types: [Ephemeral]}}]}

@@ -48,3 +48,11 @@ items:
         - {name: FORMAT, value: "{{.Message}}"}
         volumeMounts: [{name: v, mountPath: /v, subPathExpr: $(HOST)}]
         livenessProbe: {exec: {command: [sh, -c, "test -f ${FILE}"]}}
+- metadata: {name: joined-variable}
+  spec: {match: {}, overlays: [{name: a, onConflict: Append, container: {env: [{name: CLASSPATH, value: /a}]}}]}
+- metadata: {name: every-volume}
+  spec: {match: {}, removals: [{name: a, volumeSelector: {names: ["*"]}}]}
+- metadata: {name: narrow-rewrite-first}
+  spec: {match: {}, imageRewrites: [{name: a, from: nginx, to: n.example/nginx}, {name: b, from: "*", to: m.example}]}
+- metadata: {name: images-left-alone}
+  spec: {match: {}, imageRewrites: [{name: a, from: auto, to: docker.io/library/auto}, {name: b, from: docker.io, to: m.example}]}

@@ -109,3 +109,37 @@ items:
   spec: {match: {}, annotations: [{key: a, value: "by {{request.object.metadata.name}}"}]}
 - metadata: {name: bare-placeholder, annotations: {warning: "spec.overlays[0].container.env[0].value: {{ }}"}}
   spec: {match: {}, overlays: [{name: a, container: {env: [{name: A, value: "{{ s3cret }}"}]}}]}
+
+# Changing what a pod has
+- metadata: {name: any-of-empty, annotations: {warning: 'spec.match.anyOf: an empty list tests nothing'}}
+  spec: {match: {anyOf: []}, labels: [{key: a}]}
+- metadata: {name: exclude-everything, annotations: {warning: 'spec.match.exclude[0]: tests nothing and holds for every pod'}}
+  spec: {match: {exclude: [{}]}, labels: [{key: a}]}
+- metadata: {name: workload-kinds-empty, annotations: {warning: 'spec.match.workloadKinds: an empty list tests nothing'}}
+  spec: {match: {workloadKinds: []}, labels: [{key: a}]}
+- metadata: {name: workload-kind-typo, annotations: {warning: 'spec.match.workloadKinds[0]: "Daemonset" matches no pod; did you mean "DaemonSet"?'}}
+  spec: {match: {workloadKinds: [Daemonset]}, labels: [{key: a}]}
+- metadata: {name: accounts-empty, annotations: {warning: 'spec.match.serviceAccounts: an empty list tests nothing'}}
+  spec: {match: {serviceAccounts: []}, labels: [{key: a}]}
+- metadata: {name: join-path, annotations: {warning: 'spec.overlays[0].container.env[0]: replaces the image''s own PATH in a container that sets none'}}
+  spec: {match: {}, overlays: [{name: a, onConflict: Append, separator: ":", container: {env: [{name: PATH, value: /agent}]}}]}
+- metadata: {name: join-args, annotations: {warning: 'spec.overlays[0].container.args: replaces the image''s own in a container that sets none'}}
+  spec: {match: {}, overlays: [{name: a, onConflict: Append, container: {args: [--verbose]}}]}
+- metadata: {name: join-command, annotations: {warning: 'spec.overlays[0].container.command: replaces the image''s own in a container that sets none'}}
+  spec: {match: {}, overlays: [{name: a, onConflict: Prepend, container: {command: [/wrapper]}}]}
+- metadata: {name: remove-defaulted, annotations: {warning: 'spec.removals[0].containerFields[0]: the API server would put imagePullPolicy back'}}
+  spec: {match: {}, removals: [{name: a, containerFields: [imagePullPolicy]}]}
+- metadata: {name: remove-no-types, annotations: {warning: 'spec.removals[0].volumeSelector: tests nothing'}}
+  spec: {match: {}, removals: [{name: a, volumeSelector: {types: []}}]}
+- metadata: {name: remove-selector-unused, annotations: {warning: 'spec.removals[0].containerSelector: has no effect'}}
+  spec: {match: {}, removals: [{name: a, podFields: [hostname], containerSelector: {names: [a]}}]}
+- metadata: {name: rewrite-shadowed, annotations: {warning: 'spec.imageRewrites[1].from: has no effect'}}
+  spec: {match: {}, imageRewrites: [{name: a, from: "*", to: m.example}, {name: b, from: docker.io, to: n.example}]}
+- metadata: {name: entry-contradiction, annotations: {warning: 'spec.match.exclude[0].podSelector: '}}
+  spec: {match: {podSelector: {matchLabels: {a: b}}, exclude: [{podSelector: {matchLabels: {a: c}}}]}, labels: [{key: a}]}
+- metadata: {name: custom-workload-labels, annotations: {warning: 'spec.match.workloadSelector: sees no labels'}}
+  spec: {match: {workloadKinds: [Rollout], workloadSelector: {matchLabels: {a: b}}}, labels: [{key: a}]}
+- metadata: {name: nothing-to-evict, annotations: {warning: 'spec.overlays[0].safeToEvict: has no effect'}}
+  spec: {match: {}, overlays: [{name: a, container: {tty: true}, safeToEvict: true}]}
+- metadata: {name: debugger-port, annotations: {warning: 'spec.overlays[0].container.ports: has no effect'}}
+  spec: {match: {}, overlays: [{name: a, container: {ports: [{containerPort: 80}]}, containerSelector: {types: [Ephemeral]}}]}
