@@ -65,11 +65,14 @@ def save(case, folder):
 
 
 def validate(program, policies):
-    """A boolean for each policy."""
+    """For each policy, the lines that give its errors."""
     result = podmutator("validate", "-p", "-", input=_lines(policies), program=program)
-    faulty = {int(line) for line in re.findall(ERROR, result.stderr)}
-    assert result.returncode == (1 if faulty else 0), result.stderr
-    return [line not in faulty for line in range(1, len(policies) + 1)]
+    errors = [[] for _ in policies]
+    for line in result.stderr.splitlines():
+        for number in re.findall(ERROR, line):
+            errors[int(number) - 1].append(line)
+    assert result.returncode == (1 if any(errors) else 0), result.stderr
+    return errors
 
 
 def _take_warnings(results, text):

@@ -432,9 +432,11 @@ class Trial:
         return bool(change)
 
     def is_valid(self, policies):
-        verdicts = validate(self.comparison.old, policies)
-        for policy, old, new in zip(policies, verdicts, validate(self.comparison.new, policies)):
-            assert old == new, f"only one of the binaries takes this policy: {policy}"
+        errors = validate(self.comparison.old, policies)
+        for policy, old, new in zip(policies, errors, validate(self.comparison.new, policies)):
+            is_lifted = all("may not change what it matches on" in line for line in old)
+            assert old if new else is_lifted, f"only one of the binaries takes {policy}"
+        verdicts = [not each for each in errors]
         self.counts.update(policies=len(verdicts), valid=sum(verdicts))
         return verdicts
 
