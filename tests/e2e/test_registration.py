@@ -63,6 +63,41 @@ def test_only_what_the_policies_need_is_registered(api, operator, apply_policy):
     wait_for(lambda: webhooks(api) == {})
 
 
+def test_debug_containers_are_reviewed_once_and_fail_as_their_policy_does(cluster, api,
+                                                                          start_operator,
+                                                                          apply_policy):
+    def debug(namespace, name):
+        return api.patch("Pod", "web", namespace, style="strategic",
+                         subresource="ephemeralcontainers",
+                         body={"spec": {"ephemeralContainers": [{"name": name, "image": "sh"}]}})
+
+    def reviews_of_debugging(namespace):
+        before = operator.metrics().total("podmutator_reviews_total", kind="debug")
+        debug(namespace, "first")
+        return operator.metrics().total("podmutator_reviews_total", kind="debug") - before
+
+    operator = start_operator()
+    names = [cluster.add_namespace(f"debug-{name}") for name in ("open", "closed", "other")]
+    mirror = [{"name": "hub", "from": "docker.io", "to": "mirror.example.com"}]
+    for name in names:
+        api.create(pod("web", name))
+    apply_policy(policy("tier", {"namespaces": names}, labels=LABELS, failurePolicy="Fail"))
+    assert webhooks(api).keys() == {"fail-closed"}
+    apply_policy(policy("open", {"anyOf": [{"namespaces": [name]} for name in names[:2]]},
+                        imageRewrites=mirror))
+    apply_policy(policy("closed", {"namespaces": [names[1]]}, imageRewrites=mirror,
+                        failurePolicy="Fail"))
+    assert calls(webhooks(api)["debug"]) == {"pods/ephemeralcontainers": ["UPDATE"]}
+    assert [reviews_of_debugging(name) for name in names] == [1, 1, 0]
+    assert operator.metrics().total("podmutator_changes_total", moment="debug") == 2
+
+    operator.stop()
+    for name in names[0], names[2]:
+        debug(name, "second")
+    with pytest.raises(ApiError, match="failed calling webhook"):
+        debug(names[1], "second")
+
+
 def test_selectors_narrow_and_widen(cluster, api, namespace, apply_policy):
     selected = {"namespaces": [namespace], "podSelector": {"matchLabels": {"app": "web"}},
                 "namespaceSelector": {"matchExpressions": [{"key": NAME, "operator": "Exists"}]}}

@@ -236,7 +236,7 @@ def test_render_needs_the_controller_of_a_dumped_pod(save):
         "controller": True}]
     alone = succeed("render", "-p", save(TIER), "-f", save(web))
     assert yaml.safe_load(alone.stdout) == web
-    assert "its controller is given; these aren't: web\n" in alone.stderr
+    assert "its controller must be given; these aren't: web\n" in alone.stderr
     assert rendered(save(TIER), save(web, owner))[0]["metadata"]["labels"]["tier"] == "web"
 
 

@@ -11,7 +11,7 @@ static const char *const caveat_words[CAVEAT_COUNT] = {
     [CAVEAT_ABSENT_NAMESPACE] =
         "namespaces that aren't among the manifests are taken to have no labels",
     [CAVEAT_ABSENT_CONTROLLER] =
-        "rules can relabel a pod or read its workload only if its controller is given; these aren't",
+        "to relabel a pod or find its workload, its controller must be given; these aren't",
     [CAVEAT_ABSENT_RUNTIME_CLASS] =
         "rules aren't checked against runtime classes that aren't among the manifests",
     [CAVEAT_UNBOUND] = "without --node, the node labels that these policies copy are left out",

@@ -209,3 +209,23 @@ changes:
   spec: {volumes: [{name: v, emptyDir: {}}]}
 then:
 - {at: reconcile, notes: []}
+---
+name: entries see the image, the volume and the account that the policy has changed
+object:
+  spec:
+    containers: [{name: app, image: nginx}]
+    volumes: [{name: host, hostPath: {path: /}}]
+policies:
+  p:
+    match:
+      anyOf: [{images: [nginx], volumeTypes: [hostPath], serviceAccounts: [default]}]
+      exclude: [{images: ["m.example/*"]}, {serviceAccounts: [runner]}]
+    imageRewrites: [{name: hub, from: docker.io, to: m.example/hub}]
+    removals: [{name: host, volumeSelector: {types: [hostPath]}}]
+    overlays: [{name: account, onConflict: Overwrite, pod: {serviceAccountName: runner}}]
+    annotations: [{key: a}]
+changes:
+  metadata: {annotations: {a: ""}}
+  spec: {containers: [{name: app, image: m.example/hub/library/nginx}], volumes: null, serviceAccountName: runner}
+then:
+- {at: reconcile, notes: []}
