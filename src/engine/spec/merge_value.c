@@ -223,7 +223,7 @@ void merge_whole(struct merge *merge, struct target target, struct fragment memb
         (place->type == SLICE_ARRAY && !slice_first(place))) {
         if ((merge->on_conflict == ON_CONFLICT_OVERWRITE ||
              !is_given_elsewhere(merge->run, target, key)) &&
-            !(place && is_outranked(merge, place)))
+            !(journal_winner(merge->journal, place) && is_outranked(merge, place)))
             merge_set(merge, target.object, member);
     } else if (is_joinable(field) && member.normal) {
         merge_join(merge, field, place, member);

@@ -50,3 +50,45 @@ changes:
   spec: {volumes: [*own, *ours]}
 then:
 - {at: reconcile, notes: []}
+---
+name: an overlay on a volume is skipped if the server would refuse the merged source
+object:
+  spec:
+    containers: [{name: app}]
+    volumes:
+    - {name: claim, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}, dataSource: {kind: PersistentVolumeClaim, name: a}}}}}
+    - {name: files, projected: {sources: [{secret: {name: a}}]}}
+    - {name: share, nfs: {server: a, path: /a}}
+    - {name: fibre, fc: {wwids: [a]}}
+    - {name: disk, iscsi: {targetPortal: a, iqn: "iqn.2001-04.com.example:a", lun: 0}}
+    - {name: inline, csi: {driver: a}}
+policies:
+  p:
+    overlays:
+    - {name: kind, onConflict: Overwrite, volume: {ephemeral: {volumeClaimTemplate: {spec: {dataSource: {kind: Snapshot}}}}}}
+    - {name: two, volume: {ephemeral: {volumeClaimTemplate: {spec: {dataSourceRef: {kind: PersistentVolumeClaim, name: b}}}}}}
+    - {name: empty, onConflict: Overwrite, volume: {ephemeral: {volumeClaimTemplate: {spec: {resources: {requests: {storage: "0"}}}}}}}
+    - {name: named, volume: {ephemeral: {volumeClaimTemplate: {metadata: {name: a}}}}}
+    - {name: twice, onConflict: Overwrite, volume: {projected: {sources: [&one {secret: {name: a, items: [{key: a, path: a}]}}, *one]}}}
+    - {name: relative, onConflict: Overwrite, volume: {nfs: {path: a}}}
+    - {name: both, volume: {fc: {targetWWNs: [a], lun: 1}}}
+    - {name: chap, volume: {iscsi: {chapAuthSession: true}}}
+    - {name: secret, volume: {csi: {nodePublishSecretRef: {name: A}}}}
+notes:
+- 'p SettingConflict overlays[kind]: in volume "claim", ephemeral.volumeClaimTemplate.spec.dataSource must be a PersistentVolumeClaim'
+- 'p SettingConflict overlays[two]: in volume "claim", ephemeral.volumeClaimTemplate.spec has a dataSource that differs'
+- 'p SettingConflict overlays[empty]: in volume "claim", ephemeral.volumeClaimTemplate.spec.resources must request storage'
+- 'p SettingConflict overlays[named]: in volume "claim", ephemeral.volumeClaimTemplate.metadata can have only labels'
+- 'p SettingConflict overlays[twice]: in volume "files", projected.sources has two files'
+- 'p SettingConflict overlays[relative]: in volume "share", nfs.path must be an absolute'
+- 'p SettingConflict overlays[both]: in volume "fibre", fc must have either'
+- 'p SettingConflict overlays[chap]: in volume "disk", iscsi needs a secretRef'
+- 'p SettingConflict overlays[secret]: in volume "inline", csi.nodePublishSecretRef must name'
+---
+name: a zero value in a volume that another rule gives is as absent as it will be on the server
+policies:
+  a: {overlays: [{name: r, pod: {volumes: [{name: a, persistentVolumeClaim: {claimName: a, readOnly: false}}]}}]}
+  b: {overlays: [{name: r, volume: {persistentVolumeClaim: {readOnly: true}}}]}
+changes: {spec: {volumes: [{name: a, persistentVolumeClaim: {claimName: a, readOnly: true}}]}}
+then:
+- {defaulted: true, notes: []}
