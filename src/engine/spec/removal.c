@@ -17,6 +17,8 @@
 #include "policy/validity/compile.h"
 
 #define AUTOMOUNT "automountServiceAccountToken"
+/* In the record, for `match.volumeTypes`. The volume's own name differs from pod to pod. */
+#define OWN_TOKEN_VOLUME "ownVolumes[kube-api-access-*]"
 
 enum {
     PLACE_STEPS = 20
@@ -271,6 +273,8 @@ static void clear_token(const struct clearing *clearing)
             continue;
         struct hash_index all = index_uses(run);
         struct slices uses = uses_of(&all, volume);
+        run_record(run, record_rule_entry(clearing->turn->rule->policy, text_of(OWN_TOKEN_VOLUME),
+                                          volume_type(volume)));
         remove_in_passing(clearing, volume);
         VECTOR_EACH(use, &uses)
             remove_in_passing(clearing, *use);

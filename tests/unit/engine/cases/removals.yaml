@@ -92,6 +92,13 @@ then:
 - {at: reconcile, policies: {q: {removals: [{name: r, serviceAccountToken: true, podFields: [hostname]}]}}, notes: []}
 - {at: reconcile, policies: {q: {}}, notes: ["q Leftover removals[r]"]}
 ---
+name: a policy that matches on the token's volume goes on matching without it
+object: {spec: {containers: [{name: app}], volumes: [{name: kube-api-access-abcde, projected: {}}]}}
+policies: {p: {match: {volumeTypes: [projected]}, labels: [{key: a, value: b}], removals: [{name: r, serviceAccountToken: true}]}}
+changes: {metadata: {labels: {a: b}}, spec: {automountServiceAccountToken: false, volumes: null}}
+then:
+- {at: reconcile, defaulted: true, notes: []}
+---
 name: a removal is skipped if the server would put the value back
 object: {spec: {containers: [{name: app, image: "app:1", resources: {limits: {cpu: "1"}, requests: {cpu: 100m}}}]}}
 defaulted: true
