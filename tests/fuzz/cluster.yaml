@@ -88,12 +88,72 @@ spec:
 ---
 apiVersion: podmutator.dev/v1alpha1
 kind: PodMutationPolicy
+metadata: {name: mirror}
+spec:
+  priority: 5
+  match:
+    anyOf: [{images: ["shop/*", "quay.io/*"]}, {serviceAccounts: ["ci-*"]}]
+    exclude: [{workloadKinds: [DaemonSet]}]
+  imageRewrites:
+  - {name: proxy, from: proxy, to: quay.io/shop/proxy, containerSelector: {types: [Sidecar]}}
+  - {name: hub, from: docker.io, to: mirror.example/hub, pullSecret: mirror}
+  - {name: rest, from: "*", to: mirror.example/all}
+---
+apiVersion: podmutator.dev/v1alpha1
+kind: PodMutationPolicy
+metadata: {name: lean}
+spec:
+  priority: 5
+  match: {volumeTypes: [hostPath, secret]}
+  removals:
+  - name: fields
+    containerFields: [resources.limits.cpu, "env[DEBUG_*]", "ports[*].hostPort", command]
+    containerSelector: {types: [Regular, Init, Ephemeral]}
+    podFields: ["tolerations[spot]", "nodeSelector[disk]", imagePullSecrets, "initContainers[old]"]
+  - {name: host-paths, volumeSelector: {types: [hostPath], names: ["host-*"]}}
+  - {name: token, serviceAccountToken: true}
+  overlays:
+  - {name: spot, pod: {tolerations: [{key: spot, operator: Exists}]}}
+  - name: cap
+    volume: {emptyDir: {sizeLimit: 1Gi}}
+    volumeSelector: {types: [emptyDir], names: [tmp, "s*"]}
+    safeToEvict: true
+---
+apiVersion: podmutator.dev/v1alpha1
+kind: PodMutationPolicy
+metadata: {name: agent}
+spec:
+  match: {workloadKinds: [Deployment, Pod], workloadSelector: {matchLabels: {cost: shop}}}
+  labelTransfers:
+  - {name: center, source: Workload, sourceType: Annotation, sourceKey: center}
+  overlays:
+  - name: after
+    onConflict: Append
+    pod:
+      dnsConfig: {searches: [shop.example]}
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms: [{matchExpressions: [{key: cloud, operator: Exists}]}]
+    container: {env: [{name: OPTS, value: -agent}], args: [--trace]}
+    containerSelector: {first: true}
+  - name: before
+    onConflict: Prepend
+    separator: ":"
+    pod: {containers: [{name: agent, image: shop/agent}]}
+    container: {env: [{name: OPTS, value: early}]}
+    containerSelector: {types: [Regular, Ephemeral]}
+---
+apiVersion: podmutator.dev/v1alpha1
+kind: PodMutationPolicy
 metadata: {name: trial}
 spec:
   mode: Audit
   priority: 20
   match: {namespaces: [locked]}
   labels: [{key: tier, value: trial}]
+  imageRewrites: [{name: hub, from: docker.io, to: trial.example}]
+  removals: [{name: env, containerFields: [env]}]
   overlays: [{name: dns, pod: {dnsConfig: {options: [{name: ndots, value: "2"}]}}}]
 ---
 {apiVersion: podmutator.dev/v1alpha1, kind: PodMutationPolicy, metadata: {name: invalid}, spec: {}}
@@ -115,10 +175,15 @@ metadata:
 ---
 {kind: PersistentVolume, metadata: {name: disk}, spec: {awsElasticBlockStore: {volumeID: v}}}
 ---
-{kind: ReplicaSet, metadata: {name: web, uid: r1}, spec: {selector: {matchLabels: {app: web}}}}
+kind: ReplicaSet
+metadata:
+  name: web
+  uid: r1
+  ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: web, uid: d1, controller: true}]
+spec: {selector: {matchLabels: {app: web}}}
 ---
 kind: Deployment
-metadata: {name: web}
+metadata: {name: web, uid: d1, labels: {cost: shop}, annotations: {center: c-7}}
 spec:
   selector: {matchLabels: {app: web}}
   template:
@@ -137,7 +202,13 @@ spec:
   containers:
   - name: web
     image: shop/web
-    env: [{name: TZ, value: CET}]
+    command: [hunter2]
+    args: [hunter2]
+    env: [{name: TZ, value: CET}, {name: OPTS, value: hunter2}, {name: DEBUG_KEY, value: hunter2}]
     resources: {requests: {cpu: 100m}, limits: {cpu: "1"}}
-    volumeMounts: [{name: tmp, mountPath: /tmp}]
-  volumes: [{name: tmp, emptyDir: {}}, {name: data, persistentVolumeClaim: {claimName: bound}}]
+    volumeMounts: [{name: tmp, mountPath: /tmp}, {name: host-logs, mountPath: /logs}]
+  tolerations: [{key: spot, value: cheap}]
+  volumes:
+  - {name: tmp, emptyDir: {}}
+  - {name: host-logs, hostPath: {path: /var/log}}
+  - {name: data, persistentVolumeClaim: {claimName: bound}}

@@ -6,6 +6,7 @@
 
 #include "engine/kinds.h"
 #include "policy/dry_run/dry_run.h"
+#include "json/draft.h"
 
 static void assert_reads_back(struct arena *arena, const struct slice *document)
 {
@@ -28,7 +29,37 @@ static void dry_run(struct arena *arena, struct policy *policy)
     }
 }
 
-static void admit_a_pod(struct arena *arena, const struct policy *policy)
+static bool tells_secret(struct text text)
+{
+    return text.length && memmem(text.data, text.length, CLUSTER_SECRET, strlen(CLUSTER_SECRET));
+}
+
+static void assert_secret_is_kept(struct arena *arena, struct review review,
+                                  const struct engine *engine)
+{
+    review.object = reparsed(arena, review.object);
+    struct outcome outcome = review_evaluate(&review, engine, arena);
+    struct texts warnings = outcome_warnings(&outcome, arena, REVIEW_MOST_WARNINGS);
+
+    assert(!tells_secret(reparsed(arena, slice_get(review.object, "metadata"))->raw));
+    VECTOR_EACH(warning, &warnings)
+        assert(!tells_secret(*warning));
+}
+
+/* The pod's container comes again as a debug container. */
+static struct review debug_review(struct arena *arena, struct review review)
+{
+    struct draft draft = {.arena = arena};
+    struct slice *pod = reparsed(arena, review.object), *spec = slice_get(pod, "spec");
+
+    draft_put(&draft, spec, text_of("ephemeralContainers"), slice_get(spec, "containers"));
+    review.kind = REVIEW_DEBUG;
+    review.old_object = reparsed(arena, review.object);
+    review.object = reparsed(arena, pod);
+    return review;
+}
+
+static void admit_a_pod(struct arena *arena, const struct policy *policy, bool knows_secret)
 {
     AUTO(ruleset) rules = {0};
     struct engine engine = cluster_engine();
@@ -42,6 +73,10 @@ static void admit_a_pod(struct arena *arena, const struct policy *policy)
     ruleset_put(&rules, policy);
     engine.rules = &rules;
     engine.explain = true;
+    if (!knows_secret)
+        assert_secret_is_kept(arena, review, &engine);
+    struct review debug = debug_review(arena, review);
+    assert_admitted_soundly(&debug, &engine, arena);
     assert_admitted_soundly(&review, &engine, arena);
 }
 
@@ -53,7 +88,7 @@ static void check_policy(struct arena *arena, const struct yaml_document *docume
     VECTOR_EACH(problem, &policy->problems)
         assert(problem->cause.length && yaml_locate(document, problem->field).line > 0);
     if (!policy->problems.count && is_ordinary_json(document->root))
-        admit_a_pod(arena, policy);
+        admit_a_pod(arena, policy, tells_secret(reparsed(arena, document->root)->raw));
 }
 
 FUZZ(file)

@@ -3,6 +3,7 @@
 #include "support/cluster.h"
 #include "support/target.h"
 
+#include "engine/key_ownership.h"
 #include "engine/record.h"
 #include "engine/revision.h"
 #include "policy/kind.h"
@@ -12,30 +13,42 @@
 static bool transfer_gives(const struct label_transfer *transfer, struct text key,
                            struct text value)
 {
-    const struct slice *source = transfer->source == SOURCE_NODE
-                                     ? cluster_find("Node", text_of("node-1"))
-                                     : cluster_find("Namespace", text_of("shop"));
-    struct text given = slice_string(slice_find(slice_at(source, "metadata.labels"),
-                                                transfer->is_prefix ? key : transfer->source_key));
+    const struct slice *sources[] = {
+        [SOURCE_NODE] = cluster_find("Node", text_of("node-1")),
+        [SOURCE_NAMESPACE] = cluster_find("Namespace", text_of("shop")),
+        [SOURCE_WORKLOAD] = cluster_find("Deployment", text_of("web")),
+    };
+    struct text given =
+        slice_string(slice_find(metadata_map(sources[transfer->source], transfer->source_type),
+                                transfer->is_prefix ? key : transfer->source_key));
 
     return given.data && text_equal(given, value) &&
            (transfer->is_prefix ? text_starts_with(key, transfer->source_key)
                                 : text_equal(key, transfer->target_key));
 }
 
+static bool fits_any(const struct texts *globs, struct text name)
+{
+    VECTOR_EACH(glob, globs)
+        if (text_matches_glob(name, *glob))
+            return true;
+    return false;
+}
+
 static bool rule_gives(const struct rule *rule, struct text key, struct text value)
 {
     struct text list = text_of(rule->kind->list);
-    const struct overlay *injection = (const struct overlay *)rule;
+    const struct overlay *overlay = (const struct overlay *)rule;
 
     if (text_is(list, "labels") || text_is(list, "annotations"))
         return text_equal(rule->name, key) &&
                text_equal(((const struct metadata_rule *)rule)->value, value);
     if (text_is(list, "labelTransfers"))
         return transfer_gives((const struct label_transfer *)rule, key, value);
-    return text_is(list, "volumeInjections") && text_is(key, SAFE_TO_EVICT_ANNOTATION) &&
-           injection->safe_to_evict &&
-           slice_find_by(slice_get(injection->pod.written, "volumes"), "name", value);
+    return rule->kind->pod_path && text_is(key, SAFE_TO_EVICT_ANNOTATION) &&
+           overlay->safe_to_evict &&
+           (slice_find_by(slice_get(overlay->pod.written, "volumes"), "name", value) ||
+            fits_any(&overlay->volumes.names, value));
 }
 
 static bool policy_gives(const struct policy *policy, struct text key, struct text value)
@@ -72,13 +85,32 @@ static bool mentions(const struct slice *value, struct text string)
     return value->type == SLICE_STRING && text_equal(value->string, string);
 }
 
+static bool is_known(struct text string)
+{
+    VECTOR_EACH(object, cluster_objects())
+        if (mentions(object->root, string))
+            return true;
+    return false;
+}
+
+/* Rewrites and joins put known strings together, with one character between them. */
+static bool is_made_of_known_strings(struct text string)
+{
+    for (size_t i = 1; i < string.length; i++) {
+        struct text start = {string.data, i};
+        if (strchr("/ :", string.data[i]) && (is_known(start) || text_is(start, "library")) &&
+            is_made_of_known_strings(text_from(string, i + 1)))
+            return true;
+    }
+    return is_known(string);
+}
+
 static void assert_new_strings_are_from_policies(const struct slice *value)
 {
-    bool found = value->type != SLICE_STRING || !draft_changed(value);
+    bool may_be_joined = text_is(value->key, "image") || text_is(value->key, "value");
 
-    VECTOR_EACH(object, cluster_objects())
-        found = found || mentions(object->root, value->string);
-    assert(found);
+    if (value->type == SLICE_STRING && draft_changed(value))
+        assert(may_be_joined ? is_made_of_known_strings(value->string) : is_known(value->string));
     SLICE_EACH(item, value)
         assert_new_strings_are_from_policies(item);
 }
@@ -170,7 +202,8 @@ FUZZ(record)
 
     assert(text_equal(written, rewritten(&arena, with_record(&arena, pod, written))));
     for (enum moment moment = MOMENT_CREATE; moment <= MOMENT_RECONCILE; moment++)
-        check_pod(&arena, pod, moment, 1 + PASSES_TO_TIDY_A_FORGERY);
+        if (moment != MOMENT_DEBUG)
+            check_pod(&arena, pod, moment, 1 + PASSES_TO_TIDY_A_FORGERY);
     check_update(&arena, deployment, forged_deployment);
     check_update(&arena, forged_deployment, deployment);
 }

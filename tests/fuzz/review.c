@@ -39,7 +39,8 @@ FUZZ(body)
 
     if (!review_read(&arena, body, &review, &error))
         assert(error && *error->message);
-    else if (review.kind == REVIEW_POD || review.kind == REVIEW_WORKLOAD)
+    else if (review.kind == REVIEW_POD || review.kind == REVIEW_DEBUG ||
+             review.kind == REVIEW_WORKLOAD)
         assert_admitted_soundly(&review, &engine, &arena);
     else if (review.kind == REVIEW_POLICY && !policy_review_keeps_spec(&review))
         assert_judged_soundly(&review, &arena);

@@ -48,7 +48,8 @@ static bool is_one_of(struct text key, const char *const *names)
 /* The server decodes an object before it sends it, so these members always have their types. */
 static bool is_well_typed(const struct slice *value)
 {
-    const char *const *lists = NAMES("containers", "initContainers", "volumes", "volumeMounts");
+    const char *const *lists =
+        NAMES("containers", "initContainers", "ephemeralContainers", "volumes", "volumeMounts");
     const char *const *maps = NAMES("labels", "annotations");
 
     if ((is_one_of(value->key, lists) && value->type != SLICE_ARRAY) ||
@@ -67,7 +68,7 @@ static void admit_again(struct review *review, const struct engine *engine, stru
 {
     review->object = reparsed(arena, review->object);
     struct text result = review->object->raw;
-    if (review->old_object)
+    if (review->kind == REVIEW_WORKLOAD && review->old_object)
         review->old_object = must_parse(arena, result);
     if (review_evaluate(review, engine, arena).changed && passes_to_tidy)
         admit_again(review, engine, arena, passes_to_tidy - 1);
@@ -78,6 +79,21 @@ static void admit_again(struct review *review, const struct engine *engine, stru
 static bool has_record(const struct slice *object)
 {
     return slice_get(slice_at(object, "metadata.annotations"), RECORD_ANNOTATION) != NULL;
+}
+
+/* The server refuses a request for debug containers that changes an earlier one. */
+static void assert_only_new_containers_changed(const struct review *review)
+{
+    const struct slice *spec = slice_get(review->object, "spec");
+    const struct slice *earlier = slice_at(review->old_object, "spec.ephemeralContainers");
+
+    SLICE_EACH(member, review->object)
+        assert(member == spec || !draft_changed(member));
+    SLICE_EACH(member, spec)
+        assert(text_is(member->key, "ephemeralContainers") || !draft_changed(member));
+    SLICE_EACH(container, slice_get(spec, "ephemeralContainers"))
+        assert(!draft_changed(container) ||
+               !slice_find_by(earlier, "name", slice_get_string(container, "name")));
 }
 
 void assert_admitted_soundly(struct review *review, const struct engine *engine,
@@ -92,6 +108,8 @@ void assert_admitted_soundly(struct review *review, const struct engine *engine,
     if (!patch.data || !ordinary)
         return;
     assert_patch_gives(original, patch, review->object);
+    if (well_typed && review->kind == REVIEW_DEBUG)
+        assert_only_new_containers_changed(review);
     if (well_typed)
         admit_again(review, engine, arena, forged ? PASSES_TO_TIDY_A_FORGERY : 0);
 }

@@ -4,6 +4,9 @@
 #include "engine/engine.h"
 #include "yaml/yaml.h"
 
+/* The pod web-0 has this in `env`, `args` and `command`, and nowhere else. */
+#define CLUSTER_SECRET "hunter2"
+
 const struct yaml_documents *cluster_objects(void);
 
 /* NULL if there is none. */

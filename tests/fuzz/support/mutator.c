@@ -4,6 +4,7 @@
  */
 #include "target.h"
 
+#include "pod/schema.h"
 #include "json/draft.h"
 
 enum {
@@ -104,12 +105,44 @@ static void graft(struct mutation *mutation, const struct nodes *donors)
         draft_put(&mutation->draft, stock, scion->key, scion);
 }
 
+static const struct schema *any_field(struct mutation *mutation, const struct schema *parent)
+{
+    size_t count = 0;
+
+    SCHEMA_EACH(member, parent)
+        count++;
+    return count ? &schemas[parent->type + 1 + below(mutation, count)] : NULL;
+}
+
+/* What a removal may name. Changes to bytes would seldom spell another field. */
+static struct text any_path(struct mutation *mutation, const struct schema *root)
+{
+    AUTO(buffer) path = {0};
+    const struct schema *field = any_field(mutation, root);
+
+    for (; field; field = below(mutation, 3) ? any_field(mutation, field) : NULL) {
+        buffer_printf(&path, "%s%.*s", path.length ? "." : "", TEXT_ARGS(field->name));
+        if (field->form != FORM_ONE && below(mutation, 3))
+            buffer_add(&path, "[*]");
+    }
+    return arena_copy(mutation->draft.arena, buffer_text(&path));
+}
+
+static struct text changed_string(struct mutation *mutation, const struct slice *node)
+{
+    if (text_is(node->parent->key, "containerFields") && below(mutation, 2))
+        return any_path(mutation, container_schema);
+    if (text_is(node->parent->key, "podFields") && below(mutation, 2))
+        return any_path(mutation, pod_spec_schema);
+    return mutated_text(mutation->draft.arena, node->string);
+}
+
 static void change(struct mutation *mutation, struct slice *node)
 {
     struct draft *draft = &mutation->draft;
 
     if (node->type == SLICE_STRING && below(mutation, 4))
-        draft_replace(draft, node, DRAFT_STRING(mutated_text(draft->arena, node->string)));
+        draft_replace(draft, node, DRAFT_STRING(changed_string(mutation, node)));
     else if (node->key.data && below(mutation, 2))
         draft_put(draft, node->parent, mutated_text(draft->arena, node->key), node);
     else
