@@ -25,7 +25,7 @@ SHRINK = set(os.environ.get("PROPERTY_SHRINK", "failures").split(","))
 MOST_NEEDLESS_SHARE = 0.05
 
 
-def run(campaign):
+def run(campaign, folder):
     if ROUND:
         campaign.run_round(int(ROUND))
         return
@@ -34,6 +34,7 @@ def run(campaign):
         if before >= CASES:
             return
         campaign.run_round(number)
+        campaign.save_examples(folder, shrink=set())  # To be read while a long run goes on.
         assert campaign.report.totals["cases"] > before, campaign.report.summary()
 
 
@@ -46,7 +47,7 @@ def test_promises_hold(cluster, start_operator):
         with Campaign(cluster, world, SEED) as campaign:
             report = campaign.report
             try:  # A long run that is cut short still leaves what it found.
-                run(campaign)
+                run(campaign, folder)
             finally:
                 print(report.summary(), f"\nExamples go to {folder}", sep="\n", flush=True)
                 campaign.save_examples(folder, shrink=set())
@@ -57,5 +58,8 @@ def test_promises_hold(cluster, start_operator):
     totals = report.totals
     assert totals["cases that changed the pod"] > totals["cases"] / 3
     assert totals["skips tried without us"] > totals["cases"] / 50
+    for kind in ("removals", "imageRewrites", "overlays: Append", "overlays: Prepend",
+                 "overlays.volume"):
+        assert report.applied[kind] or ROUND, kind
     for level in LEVELS:
         assert totals[f"cases at the level {level}"] > totals["cases"] / 20

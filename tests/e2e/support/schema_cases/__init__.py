@@ -8,9 +8,13 @@
     world       the namespaces, and the objects that pods name
     pods        admitted pods
     rules       policies, cut from valid pod templates
+    selection   the containers and volumes that a rule selects
+    removals    paths to remove, and what they name
+    images      what a rewrite makes of an image
     server      dry runs, with and without the operator
     installer   puts policies in force
     merge       what a rule would have made
+    allowances  what the rules may do to a pod's own values
     survival    which of a pod's own values are gone
     oracle      judges one case
     shrink      cuts a failing case down

@@ -37,7 +37,7 @@ class Round:
 def _round(number: int) -> Round:
     """The first, which is all of a short run, touches every theme. The others cost less a case."""
     if number == 0:
-        return Round(number, range(len(THEMES)), policy_sets=3, pods=5)
+        return Round(number, range(len(THEMES)), policy_sets=2, pods=6)
     first = len(THEMES) + 4 * (number - 1)
     return Round(number, range(first, first + 4), policy_sets=8, pods=18)
 
@@ -70,13 +70,13 @@ class Campaign:
         def drawing(what: str, index: int) -> Drawing:
             return Drawing(self._schema, f"{self._seed}/{number}/{what}/{index}")
 
-        pods = self._executor.map(
+        pods = list(filter(None, self._executor.map(
             lambda index: draw_pod(drawing("pod", index), self._server, focus, district),
-            range(shape.pods))
+            range(shape.pods))))
         sets = self._executor.map(
-            lambda index: Rules(drawing("rules", index), self._server, focus).policies(),
+            lambda index: Rules(drawing("rules", index), self._server, focus, pods).policies(),
             range(shape.policy_sets))
-        return list(filter(None, pods)), list(sets)
+        return pods, list(sets)
 
     def run_round(self, number: int) -> None:
         shape = _round(number)

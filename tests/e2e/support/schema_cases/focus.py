@@ -43,6 +43,10 @@ THEMES = [theme.split() for theme in (
     "priorityClassName preemptionPolicy serviceAccountName imagePullSecrets "
     "automountServiceAccountToken serviceAccountToken",
     "nodeName schedulingGates readinessGates nodeSelector matchFields ownerReferences.controller",
+    "env.value env.valueFrom.configMapKeyRef containers.args containers.command",
+    "nodeSelectorTerms.matchExpressions nodeSelectorTerms.matchFields nodeName "
+    "preferredDuringSchedulingIgnoredDuringExecution",
+    "imagePullPolicy volumes.image imagePullSecrets volumeMounts",
 )]
 THEMED_SHARE = 0.75
 MOST_NAMES = 4

@@ -9,7 +9,7 @@ from ..api import Api, ApiError
 from ..builders import policy
 from ..policies import condition, wait_for_webhooks
 from ..waiting import wait_for
-from .trees import Json
+from .trees import Json, clone
 
 CHOICE = "example.com/policies"
 KIND = "PodMutationPolicy"
@@ -32,7 +32,9 @@ class Installer:
         self.refusals: Counter[str] = Counter()
 
     def _create(self, batch: str, label: str, name: str, spec: Json) -> str | None:
-        manifest = policy(name, {"podSelector": {"matchLabels": {CHOICE: label}}}, **spec)
+        match = clone(spec.get("match", {}))
+        match.setdefault("podSelector", {}).setdefault("matchLabels", {})[CHOICE] = label
+        manifest = policy(name, **{**spec, "match": match})
         manifest["metadata"]["labels"] = {"batch": batch}
         try:
             self._api.create(manifest)

@@ -1,10 +1,10 @@
 """What a rule would make of a pod, by docs/overlays.md and with none of the operator's checks."""
 
-from fnmatch import fnmatchcase
 from typing import Any
 
 from .pools import NOT_READY
 from .schema import Field, Schema
+from .selection import selected_containers, selected_volumes, source_of
 from .trees import CONTAINER_LISTS, Json, clone
 
 WHOLE_TYPES = {"Probe", "LifecycleHandler", "SeccompProfile", "AppArmorProfile", "SELinuxOptions"}
@@ -14,6 +14,10 @@ KEYS = {"tolerations": ("key", "operator", "value", "effect"), "sysctls": ("name
 ABSENT_KEYS = {"protocol": "TCP", "operator": "Equal"}
 UNIONS = {"add", "drop", "supplementalGroups", "envFrom"}
 NOT_FOR_INIT = {"livenessProbe", "readinessProbe", "startupProbe", "lifecycle"}
+JOINS = ("Append", "Prepend")
+JOINED_LISTS = {"args", "command", "searches", "nameservers", "nodeSelectorTerms",
+                "preferredDuringSchedulingIgnoredDuringExecution",
+                "requiredDuringSchedulingIgnoredDuringExecution"}
 
 
 def identity(field: Field, entry: Any) -> Any:
@@ -26,7 +30,18 @@ def identity(field: Field, entry: Any) -> Any:
     return tuple(str(entry.get(key, ABSENT_KEYS.get(key, ""))).rstrip("/") for key in keys) or None
 
 
-def _merge_value(schema: Schema, field: Field, own: Any, ours: Any, overwrite: bool) -> Any:
+def _joined(field: Field, own: list, ours: list) -> list:
+    """Whether ours go first is nothing to the server."""
+    if field.name != "nodeSelectorTerms":
+        return own + [entry for entry in ours if entry not in own]
+    return [{name: mine.get(name, []) + term.get(name, []) for name in {**mine, **term}}
+            for mine in own for term in ours]
+
+
+def _merge_value(schema: Schema, field: Field, own: Any, ours: Any, on_conflict: str) -> Any:
+    overwrite = on_conflict == "Overwrite"
+    if on_conflict in JOINS and field.form == "LIST" and field.name in JOINED_LISTS:
+        return _joined(field, own, ours)
     if field.form == "MAP":
         return {**own, **ours} if overwrite else {**ours, **own}
     if field.form == "LIST" and ours and identity(field, ours[0]):
@@ -35,27 +50,15 @@ def _merge_value(schema: Schema, field: Field, own: Any, ours: Any, overwrite: b
         return [*(new.get(identity(field, entry), entry) if overwrite else entry for entry in own),
                 *(entry for key, entry in new.items() if key not in taken)]
     if field.form == "ONE" and field.type in schema.types and field.type not in WHOLE_TYPES:
-        _merge(schema, field.type, own, ours, overwrite)
+        _merge(schema, field.type, own, ours, on_conflict)
         return own
     return ours if overwrite else own
 
 
-def _merge(schema: Schema, type_name: str, own: Json, ours: Json, overwrite: bool) -> None:
+def _merge(schema: Schema, type_name: str, own: Json, ours: Json, on_conflict: str) -> None:
     for name, value in clone(ours).items():
         own[name] = value if name not in own else _merge_value(
-            schema, schema.types[type_name][name], own[name], value, overwrite)
-
-
-def _selected(spec: Json, selector: Json) -> list[tuple[str, Json]]:
-    def fits(test: str, value: str) -> bool:
-        return any(fnmatchcase(value, glob) for glob in selector.get(test, ["*"]))
-
-    typed = [*(("Sidecar" if each.get("restartPolicy") == "Always" else "Init", each)
-               for each in spec.get("initContainers", [])),
-             *(("Regular", each) for each in spec["containers"])]
-    return [(kind, each) for kind, each in typed
-            if fits("types", kind) and fits("names", each["name"]) and fits("images", each["image"])
-            and not ("excludeNames" in selector and fits("excludeNames", each["name"]))]
+            schema, schema.types[type_name][name], own[name], value, on_conflict)
 
 
 def _part_for(kind: str, part: Json, inherited: Json) -> Json:
@@ -75,19 +78,22 @@ def _part_for(kind: str, part: Json, inherited: Json) -> Json:
 
 
 def apply_overlay(schema: Schema, spec: Json, rule: Json) -> None:
-    overwrite = rule.get("onConflict") == "Overwrite"
-    inherited = {} if overwrite else dict(spec.get("securityContext", {}))
+    on_conflict = rule.get("onConflict", "Keep")
+    inherited = {} if on_conflict == "Overwrite" else dict(spec.get("securityContext", {}))
     part = clone(rule.get("pod", {}))
     init, regular = (part.pop(name, []) for name in CONTAINER_LISTS)
     spec["initContainers"] = init + spec.get("initContainers", [])
     spec["containers"] += regular
-    _merge(schema, "PodSpec", spec, part, overwrite)
-    for kind, container in _selected(spec, rule.get("containerSelector", {})):
+    _merge(schema, "PodSpec", spec, part, on_conflict)
+    for kind, container in selected_containers(spec, rule.get("containerSelector", {})):
         _merge(schema, "Container", container,
-               _part_for(kind, rule.get("container", {}), inherited), overwrite)
+               _part_for(kind, rule.get("container", {}), inherited), on_conflict)
+    for volume in selected_volumes(spec, rule.get("volumeSelector", {})):
+        if source_of(volume) in rule.get("volume", {}):
+            _merge(schema, "Volume", volume, rule["volume"], on_conflict)
 
 
 def apply_injection(spec: Json, rule: Json) -> None:
     spec["volumes"] = spec.get("volumes", []) + rule.get("volumes", [])
-    for _, container in _selected(spec, rule.get("containerSelector", {})):
+    for _, container in selected_containers(spec, rule.get("containerSelector", {})):
         container["volumeMounts"] = container.get("volumeMounts", []) + rule.get("volumeMounts", [])

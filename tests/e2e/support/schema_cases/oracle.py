@@ -4,16 +4,18 @@ import json
 import re
 from dataclasses import dataclass, field
 
+from . import removals
 from .installer import CHOICE, PolicySet
 from .merge import apply_injection, apply_overlay
 from .pods import Pod
 from .schema import Schema
 from .server import Reply, Server
 from .survival import Survival
-from .trees import Json, Path, at, clone, differences, dotted, one_line
+from .trees import Json, Path, at, clone, differences, dotted, one_line, remove_all
 
 RECORD = "podmutator.dev/applied"
 WARNING = re.compile(r"podmutator: policy (\S+): (\w+): (\w+)\[(.*?)\]: (.*)")
+SPEC_RULES = ("overlays", "volumeInjections", "removals", "imageRewrites")
 # These come with a rule that applied.
 ADVICE = {"QoSChanged", "MayNeverEnd", "MayHideEnvFrom"}
 # The server derives these, or adds to them, so a pod that is sent again has them as first written.
@@ -77,7 +79,7 @@ def _rule(spec: Json, kind: str, name: str) -> Json:
 def _applied(result: Json, policies: PolicySet) -> list[tuple[str, Json]]:
     record = json.loads(at(result, ("metadata", "annotations", RECORD)) or "{}")
     return [(kind, rule) for name, spec in policies.specs.items()
-            for kind in ("overlays", "volumeInjections") for rule in spec.get(kind, [])
+            for kind in SPEC_RULES for rule in spec.get(kind, [])
             if at(record, ("policies", name, "rules", f"{kind}[{rule['name']}]"))]
 
 
@@ -95,12 +97,19 @@ def _is_excused(path: Path, pod: Pod, result: Json) -> bool:
     before, after = pod.without_us["spec"], result["spec"]
     if not at(pod.manifest, path) and at(pod.without_us, path) is None:
         return True  # A value such as `hostNetwork: false` is stored as no field.
-    if path[1] == "tolerations":
-        return "runtimeClassName" in after  # The server then drops those that are redundant.
+    if path[1] == "tolerations":  # With a class, the server drops those that are redundant.
+        return "runtimeClassName" in before or "runtimeClassName" in after
     if path[1:] == ("nodeSelector", "pool") and "runtimeClassName" in before:
-        return before["runtimeClassName"] != after["runtimeClassName"]
+        return before["runtimeClassName"] != after.get("runtimeClassName")
     return path[1] in ("priority", "preemptionPolicy") and (
         before.get("priorityClassName") != after.get("priorityClassName"))
+
+
+def _put_back(pod: Pod, applied: list[tuple[str, Json]], result: Json) -> Failure | None:
+    """A removal that the server undoes has to be skipped, or its author would never know."""
+    if {kind for kind, _ in applied} == {"removals"} and result["spec"] == pod.without_us["spec"]:
+        return Failure("the server put back all that was removed", one_line(applied))
+    return None
 
 
 class Oracle:
@@ -146,6 +155,17 @@ class Oracle:
                        f"{dotted(paths[0])} was {one_line(at(expected, paths[0]))}, "
                        f"and became {one_line(at(found, paths[0]))}")
 
+    def _would_be_gone(self, pod: Pod, merged: Json, rule: Json) -> bool:
+        """Whether the server admits the pod without what the rule names, and adds none back."""
+        spec = merged["spec"]
+        remove_all(spec, removals.taken(self._schema, spec, rule))
+        if rule.get("serviceAccountToken"):
+            spec["automountServiceAccountToken"] = False
+        reply = self._server.pod(merged, pod.namespace.twin)
+        return reply.admitted and all(
+            not at(reply.body["spec"], path)
+            for path in removals.taken(self._schema, reply.body["spec"], rule))
+
     def _would_be_admitted(self, pod: Pod, result: Json, kind: str, rule: Json) -> bool:
         merged = clone(result)
         spec = merged["spec"]
@@ -153,6 +173,8 @@ class Oracle:
             spec.pop(name, None)
             if name in pod.manifest["spec"]:
                 spec[name] = clone(pod.manifest["spec"][name])
+        if kind == "removals":
+            return self._would_be_gone(pod, merged, rule)
         if kind == "overlays":
             apply_overlay(self._schema, spec, rule)
         elif kind == "volumeInjections":
@@ -187,7 +209,7 @@ class Oracle:
         changed = RECORD in result["metadata"].get("annotations", {})
         is_whole = not self._has_dropped_fields(pod)
         skips = self._skips(pod, policies, reply, try_them=is_whole and not applied)
-        failure = self._lost_value(pod, policies, reply.body)
+        failure = self._lost_value(pod, policies, reply.body) or _put_back(pod, applied, result)
         # A rule that was skipped for a dropped field would apply the second time.
         if not failure and (is_whole if skips else changed):
             failure = self._second_admission(pod, result)

@@ -24,6 +24,14 @@ RUNTIME_CLASSES = ["property-plain", "property-heavy", "property-pool-a", "prope
 RESTARTS = ["Always", "Never", "OnFailure"]
 NOT_READY = "node.kubernetes.io/not-ready"
 SIGNER = "example.com/signer"
+TOKEN_VOLUME = "kube-api-access-token"
+IMAGES = ["example.com/app:1", "example.com/app:1", "example.com/proxy:latest", "nginx",
+          f"index.docker.io/team/app:1@sha256:{'0' * 64}", "localhost:5000/app:1",
+          "mirror.example.com/hub/library/nginx:1", "example.com/Malformed"]
+# A rewrite's `to` is often another's `from`, and may lie above or under its own.
+REWRITE_TARGETS = ["mirror.example.com", "mirror.example.com/hub", "example.com",
+                   "example.com/app", "docker.io", "docker.io/team", "localhost:5000"]
+REWRITE_SOURCES = ["*", "*", "*", "nginx", "team/app", "example.com", "docker.io", *REWRITE_TARGETS]
 
 AMOUNTS = {"cpu": ["0", "100m", "100m", "250m", "0.5", "1", "2"],
            "memory": ["64Mi", "64Mi", "128Mi", "0.5Gi", "1G"], "ephemeral-storage": ["1Gi", "2Gi"],
@@ -61,12 +69,12 @@ BY_TYPE: dict[str, list[Any]] = {
 # By `Holder.name`, or else by `name`.
 BY_NAME: dict[str, list[Any]] = {
     # Containers
-    "Container.image": ["example.com/app:1", "example.com/proxy:latest"],
+    "Container.image": IMAGES, "ImageVolumeSource.reference": IMAGES,
     "Container.restartPolicy": RESTARTS, "ContainerResizePolicy.resourceName": ["cpu", "memory"],
     "ContainerResizePolicy.restartPolicy": ["NotRequired", "RestartContainer"],
     "ContainerRestartRule.action": ["Restart"], "stopSignal": ["SIGTERM", "SIGUSR1"],
     "ContainerRestartRuleOnExitCodes.operator": ["In", "NotIn"],
-    "EnvVar.name": ["A", "B", "C"], "EnvVar.value": ["a", "$(A)", "$(B)", ""],
+    "EnvVar.name": ["A", "B", "C"], "EnvVar.value": ["a", "b", "a b", "$(A)", "$(B)", ""],
     "fieldPath": ["metadata.name", "metadata.labels['app']"], "apiVersion": ["v1"],
     "ResourceFieldSelector.resource": ["limits.cpu", "requests.memory"], "divisor": ["1"],
     "containerName": CONTAINER_NAMES[:2], "ContainerPort.name": ["http", "admin"],

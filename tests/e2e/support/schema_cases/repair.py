@@ -1,16 +1,14 @@
 """Mends a drawn pod, led by the causes that the server gives for refusing it."""
 
-import re
 from collections.abc import Callable
 
 from . import pools
 from .drawing import Drawing
 from .schema import POD, Field, Schema
 from .server import Reply
-from .trees import Json, Path, at, remove
+from .trees import STEP, Json, Path, at, remove
 
 MOST_TRIES = 6
-STEP = re.compile(r"\[([^\]]*)\]|([^.\[]+)")
 NEVER_REMOVED = {(), ("spec",), ("metadata",), ("spec", "containers"), ("spec", "containers", 0)}
 
 

@@ -18,7 +18,10 @@ LATER_FATE = re.compile("|".join([
     "^DriverUnknown:", "runAsNonRoot excludes", "DaemonSet's pod", "the pod's own node",
     "that the StatefulSet makes", "POSIX hostPath", "already uses the host port",
     "to read the resources of", "both a block device and a mount", "volumeMode: Block",
-    "for the subPathExpr", "wait for the missing port", "is a single file"]))
+    "for the subPathExpr", "wait for the missing port", "is a single file",
+    "^InvalidValue:", "no longer be a sidecar", "from an optional source", "still refer to the"]))
+FEATURES = ("containerFields", "podFields", "volumeSelector", "serviceAccountToken", "pullSecret",
+            "volume", "separator", "safeToEvict", "first")
 # Why a field can't appear. The first pattern that fits the field's id counts.
 NEVER_IN_A_POD = {
     r"EphemeralContainer\.|PodSpec\.ephemeralContainers": "a new pod has no ephemeral containers",
@@ -55,6 +58,12 @@ def skip_group(skip: Skip) -> str:
     return f"{skip.reason}: {skip.message}"
 
 
+def _features(kind: str, rule: Json) -> list[str]:
+    members = {**rule, **rule.get("containerSelector", {})}
+    return [kind, *(f"{kind}.{name}" for name in FEATURES if name in members),
+            *([f"{kind}: {rule['onConflict']}"] if "onConflict" in rule else [])]
+
+
 def _table(title: str, counts: Iterable[tuple[str, int]]) -> list[str]:
     rows = [f"{count:8}  {name}" for name, count in sorted(counts, key=lambda row: -row[1])]
     return ["", title, *rows] if rows else []
@@ -66,6 +75,7 @@ class Report:
         self._in_pods: set[str] = set()
         self._in_rules: set[str] = set()
         self.totals: Counter[str] = Counter()
+        self.applied: Counter[str] = Counter()
         self.failures: dict[str, Group] = {}
         self.needless: dict[str, Group] = {}
         self.later_fate: Counter[str] = Counter()
@@ -82,7 +92,8 @@ class Report:
         spec, container = (rule.get("pod", {}), rule.get("container", {})) if kind == "overlays" \
             else (rule, rule)
         self._in_rules.update(self._schema.used_in(spec, "PodSpec"),
-                              self._schema.used_in(container, "Container"))
+                              self._schema.used_in(container, "Container"),
+                              self._schema.used_in(rule.get("volume", {}), "Volume"))
 
     def _add_skip(self, case: Case, skip: Skip) -> None:
         self.totals["skips"] += 1
@@ -103,6 +114,7 @@ class Report:
         self.totals["cases that changed the pod"] += verdict.changed
         for kind, rule in verdict.applied:
             self._add_rule(kind, rule)
+        self.applied.update({feature for each in verdict.applied for feature in _features(*each)})
         for skip in verdict.skips:
             self._add_skip(case, skip)
         if verdict.failure:
@@ -131,6 +143,7 @@ class Report:
 
         return "\n".join([
             *_table("Totals", self.totals.items()),
+            *_table("Cases that a rule changed, by what it has", self.applied.items()),
             *_table("Failures", counts(self.failures)),
             *_table(f"Needless skips ({self.needless_share:.1%} of those tried)",
                     counts(self.needless)),

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from ..api import REQUEST_TIMEOUT
 from ..control_plane import ControlPlane
+from . import pools
 from .trees import Json
 
 QUERY = "dryRun=All&fieldValidation=Ignore"
@@ -55,7 +56,7 @@ class Server:
                            json.dumps(body).encode(), self._headers)
         response = connection.getresponse()
         # The token's volume has a random name, which would make equal pods differ.
-        content = TOKEN_VOLUME.sub(b"kube-api-access-token", response.read())
+        content = TOKEN_VOLUME.sub(pools.TOKEN_VOLUME.encode(), response.read())
         warnings = [each.removeprefix('299 - "').removesuffix('"').replace('\\"', '"')
                     for each in response.headers.get_all("Warning", [])]
         return Reply(response.status, json.loads(content), warnings)

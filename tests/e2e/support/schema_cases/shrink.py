@@ -11,7 +11,8 @@ from .server import Server
 from .trees import Json, Path, at, clone, remove, steps
 
 # Without these, a case is malformed and not smaller.
-ESSENTIAL = {"name", "image", "key", "sourceKey", "targetKey", "source", "metadata", "spec"}
+ESSENTIAL = {"name", "image", "key", "sourceKey", "targetKey", "source", "from", "to",
+             "metadata", "spec"}
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from .merge import WHOLE_TYPES, identity
+from .allowances import RELEASED, allowed
+from .merge import JOINS, WHOLE_TYPES, identity
 from .schema import POD, Field, Schema
 from .trees import Json, Path
 
@@ -33,6 +34,8 @@ class Survival:
                 yield (name, *path)
 
     def _in_single(self, field: Field, own: Any, result: Any, forced: list) -> Iterator[Path]:
+        if own is RELEASED:
+            return
         if field.type in self._schema.types:
             if not (forced and field.type in WHOLE_TYPES):
                 yield from self._in_object(field.type, own, result or {}, forced)
@@ -41,7 +44,7 @@ class Survival:
                 yield ()
 
     def _in_field(self, field: Field, own: Any, result: Any, forced: list) -> Iterator[Path]:
-        if field.form == "ONE":
+        if field.form == "ONE" or own is RELEASED:
             yield from self._in_single(field, own, result, forced)
         elif field.form == "MAP":
             for key, value in own.items():
@@ -51,7 +54,8 @@ class Survival:
         elif field.type == "Container":
             by_name = {each["name"]: each for each in result or []}
             for index, each in enumerate(own):
-                for path in self._in_single(field, each, by_name.get(each["name"]), forced):
+                found = each and by_name.get(each["name"])
+                for path in self._in_single(field, each, found, forced):
                     yield (index, *path)
         else:
             yield from self._in_list(field, own, result or [], forced)
@@ -61,7 +65,7 @@ class Survival:
         replaced = {identity(field, entry) for each in forced for entry in each}
         start = 0
         for index, entry in enumerate(own):
-            if identity(field, entry) in replaced:
+            if entry is RELEASED or identity(field, entry) in replaced:
                 continue
             found = next((position for position in range(start, len(result))
                           if not list(self._in_single(field, entry, result[position], []))), None)
@@ -71,9 +75,10 @@ class Survival:
                 start = found + 1
 
     def lost(self, manifest: Json, result: Json, specs: list[Json]) -> list[Path]:
-        """What one of the policies says to overwrite doesn't count."""
+        """What one of the policies says to overwrite, remove, rewrite or join doesn't count."""
         forced = [part for spec in specs for part in _forced_by(spec)]
-        return list(self._in_object(POD, manifest, result, forced))
+        return list(self._in_object(POD, allowed(self._schema, manifest, result, specs), result,
+                                    forced))
 
 
 def _forced_by(spec: Json) -> Iterator[Json]:
@@ -81,6 +86,8 @@ def _forced_by(spec: Json) -> Iterator[Json]:
         return [rule for rule in spec.get(kind, []) if rule.get("onConflict", "Keep") != "Keep"]
 
     for rule in forcing("overlays"):
+        if rule["onConflict"] in JOINS:
+            continue
         container = rule.get("container", {})
         pod = {**rule.get("pod", {}), "containers": container, "initContainers": container}
         if "serviceAccountName" in pod:
@@ -90,6 +97,7 @@ def _forced_by(spec: Json) -> Iterator[Json]:
         yield {"metadata": {kind: {rule["key"]: "" for rule in forcing(kind)}}}
     yield {"metadata": {"labels": {rule.get("targetKey", rule["sourceKey"]): ""
                                    for rule in forcing("labelTransfers")}}}
-    if any(rule.get("safeToEvict") for rule in spec.get("volumeInjections", [])):
+    if any(rule.get("safeToEvict") for kind in ("volumeInjections", "overlays")
+           for rule in spec.get(kind, [])):
         yield {"metadata": {"annotations": {
             "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes": ""}}}

@@ -1,12 +1,15 @@
 """Paths into JSON."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 Json = dict[str, Any]
 Path = tuple[str | int, ...]
 CONTAINER_LISTS = ("initContainers", "containers")
+# A step of a written path: a subscript, or else a field's name.
+STEP = re.compile(r"\[([^\]]*)\]|([^.\[]+)")
 
 
 def clone(value: Any) -> Any:
@@ -29,6 +32,13 @@ def at(value: Any, path: Path) -> Any:
 
 def remove(value: Any, path: Path) -> None:
     del at(value, path[:-1])[path[-1]]
+
+
+def remove_all(value: Any, paths: Iterable[Path]) -> None:
+    """The last go first, so that the positions of the others hold."""
+    for path in sorted(set(paths), reverse=True):
+        if at(value, path) is not None:
+            remove(value, path)
 
 
 def steps(value: Any) -> list[str | int]:
