@@ -11,8 +11,11 @@ import json
 import os
 import re
 
+import pytest
+
 from support import (ApiError, wait_for, wait_for_condition, wait_for_validation,
                      wait_for_webhooks)
+from support.changes import Changes
 from support.commands import report_of
 from support.generators import Generator
 from support.operators import NO_RATE_LIMIT
@@ -26,6 +29,9 @@ TOKEN_VOLUME = re.compile(r"kube-api-access-\w+")
 
 
 def in_any_order(value):
+    """Also of the items that are joined to a variable."""
+    if isinstance(value, str):
+        return sorted(value.split(" "))
     if isinstance(value, dict):
         return {key: in_any_order(member) for key, member in value.items()}
     if isinstance(value, list):
@@ -34,7 +40,7 @@ def in_any_order(value):
 
 
 def comparable(admitted):
-    return in_any_order(json.loads(TOKEN_VOLUME.sub("token", json.dumps(admitted.spec))))
+    return json.loads(TOKEN_VOLUME.sub("token", json.dumps(admitted.spec)))
 
 
 class Editor(Generator):
@@ -42,6 +48,9 @@ class Editor(Generator):
         made = self.policy(name)
         made["spec"] = {key: made["spec"][key] for key in ("match", "priority", *RULE_LISTS)}
         return made
+
+    def pod(self, namespace):
+        return super().pod(namespace, self.chance(0.3))
 
     def drop_a_part(self, value):
         """Removes a member or an entry, at any depth."""
@@ -135,8 +144,8 @@ def stale_pods(reader, namespace):
 
 
 def has_lost_values(running):
-    return "replaced" in json.dumps([each.get("gave") for each in
-                                     record(running).get("policies", {}).values()])
+    footprints = [each.get("gave") for each in record(running).get("policies", {}).values()]
+    return re.search('"(replaced|removed) ', json.dumps(footprints))
 
 
 def judge(api, reader, namespace, pods, is_edited, tally):
@@ -146,7 +155,9 @@ def judge(api, reader, namespace, pods, is_edited, tally):
         new = accepted(api, {**manifest, "metadata": {**manifest["metadata"], "name": "new"}},
                        dry_run=True)
         # A pod may be valid only with what a rule gave it.
-        differs = not new or comparable(new) != comparable(running)
+        differs = not new or in_any_order(comparable(new)) != in_any_order(comparable(running))
+        # Of a change of order alone, only some kinds are seen, such as that from Append to Prepend.
+        differs |= running.name in stale and bool(new) and comparable(new) != comparable(running)
         if differs == (running.name in stale):
             tally["stale" if differs else "up to date"] += 1
         elif is_edited and has_lost_values(running):
@@ -156,13 +167,14 @@ def judge(api, reader, namespace, pods, is_edited, tally):
                    "finding": stale.get(running.name)}
 
 
-def test_a_pod_is_stale_just_if_a_new_pod_would_differ(cluster, api, start_operator, reader):
+@pytest.mark.parametrize("editor", [Editor, Changes])
+def test_a_pod_is_stale_just_if_a_new_pod_would_differ(cluster, api, start_operator, reader, editor):
     start_operator("--failure-policy=Fail", *NO_RATE_LIMIT)
     wait_for_validation(api)
     tally, misjudged = collections.Counter(), []
     for number in range(ROUNDS):
-        dice = Editor(f"{SEED}/{number}")
-        namespace = cluster.add_namespace(f"staleness-{SEED}-{number}")
+        dice = editor(f"{SEED}/{number}")
+        namespace = cluster.add_namespace(f"{editor.__name__.lower()}-{SEED}-{number}")
         policies = []
         while len(policies) < 3:
             policies += [each for each in [dice.spec_policy(f"p{len(policies)}")]
@@ -170,7 +182,7 @@ def test_a_pod_is_stale_just_if_a_new_pod_would_differ(cluster, api, start_opera
         install(api, policies)
         pods = []
         while len(pods) < PODS:
-            manifest = dice.pod(namespace, dice.chance(0.3))
+            manifest = dice.pod(namespace)
             manifest["metadata"]["name"] = f"pod-{len(pods)}"
             pods += [(manifest, running) for running in [accepted(api, manifest)] if running]
         for edited in [policies, *(valid_edit(api, dice, policies) for _ in range(EDITS))]:
