@@ -124,18 +124,23 @@ static struct text string_or_empty(const struct slice *value)
     return slice_is(value, SLICE_STRING) ? value->string : text_of("");
 }
 
+struct text present_trait(enum part part, const struct slice *entry)
+{
+    return part == PART_CONTAINER ? string_or_empty(slice_get(entry, "image")) : volume_type(entry);
+}
+
 struct text authors_trait(struct run *run, enum part part, const struct slice *entry)
 {
     const struct record_entry *origin = origin_of(run, part, slice_get_string(entry, "name"));
 
     if (origin)
         return says_added(origin, part) ? NO_TEXT : origin->value;
-    if (part == PART_CONTAINER)
-        return string_or_empty(slice_get(entry, "image"));
-    return budget_read(&run->budget, slice_size(entry)) ? volume_type(entry) : NO_TEXT;
+    if (part == PART_VOLUME && !budget_read(&run->budget, slice_size(entry)))
+        return NO_TEXT;
+    return present_trait(part, entry);
 }
 
-static struct slices parts_of(struct run *run, enum part part)
+struct slices parts_of(struct run *run, enum part part)
 {
     struct slices volumes = {0};
 
@@ -252,20 +257,30 @@ static void record_about(const struct turn *turn, const char *prefix, const stru
 static void record_own(const struct turn *turn, enum part part, const struct slice *entry,
                        struct text trait)
 {
-    if (!origin_of(turn->run, part, slice_get_string(entry, "name")))
+    struct run *run = turn->run;
+    struct text name = slice_get_string(entry, "name");
+
+    /* No rule gives a part that could be removed, so it was no rule's, whatever the record says. */
+    if (slice_is_gone(entry) ? !look_up(run, &origins_of(run, part)->own, name)
+                             : !origin_of(run, part, name))
         record_about(turn, RECORD_KEYS[part].own_prefix, entry, trait);
+}
+
+static struct text original_image(struct run *run, const struct slice *container)
+{
+    const struct slice *image = slice_place(container, text_of("image"));
+
+    return string_or_empty(image ? journal_original(&run->journal, image) : NULL);
 }
 
 /* As the record has it, or will once the rule's edits are recorded. Absent in one of ours. */
 static struct text authors_image(struct run *run, const struct slice *container)
 {
-    const struct slice *image = slice_place(container, text_of("image"));
-
-    if (container->state == SLICE_ADDED || container->state == SLICE_VACANT)
+    if (container->state == SLICE_ADDED)
         return NO_TEXT;
-    if (!image || origin_of(run, PART_CONTAINER, container_name(container)))
-        return authors_trait(run, PART_CONTAINER, container);
-    return string_or_empty(journal_original(&run->journal, image));
+    return origin_of(run, PART_CONTAINER, container_name(container))
+               ? authors_trait(run, PART_CONTAINER, container)
+               : original_image(run, container);
 }
 
 void authors_pod_record_rewrite(const struct turn *turn, enum part part, const struct slice *entry,
@@ -290,7 +305,7 @@ static void record_loss(const struct turn *turn, const struct slice *place, stru
     if (at.container) {
         bool is_image = place == at.field && text_is(place->key, "image");
         if ((is_image || place == at.container) && at.container->state != SLICE_ADDED)
-            record_own(turn, PART_CONTAINER, at.container, authors_image(run, at.container));
+            record_own(turn, PART_CONTAINER, at.container, original_image(run, at.container));
     } else if (place->parent == at.field && text_is(at.field->key, "volumes")) {
         if (!is_token_volume(original))
             record_own(turn, PART_VOLUME, place, volume_type(original));

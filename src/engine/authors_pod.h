@@ -18,7 +18,13 @@ void authors_pod_read(struct run *run);
 /* Makes the answers below take in what the run has recorded so far. */
 void authors_pod_read_parts_again(struct run *run);
 
-/* A volume's type or a container's image, as its author had it. Absent for one that we added. */
+/* The pod's volumes or containers, whoever gave them. */
+struct slices parts_of(struct run *run, enum part part);
+
+/* A volume's type or a container's image. */
+struct text present_trait(enum part part, const struct slice *entry);
+
+/* The same as its author had it. Absent for one that we added. */
 struct text authors_trait(struct run *run, enum part part, const struct slice *entry);
 
 /* Those of all the author's volumes or containers, also of those that a rule has removed. */

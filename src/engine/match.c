@@ -49,13 +49,17 @@ enum hindsight match_in_hindsight(struct run *run, const struct policy *policy,
                                                       : HINDSIGHT_LEFT_OUT;
 }
 
+/* The author's and the present ones, since a policy may go by either: see engine/forgery.h. */
 static void add_traits(struct run *run, struct match_query *query, enum trait trait, enum part part)
 {
-    struct texts traits =
-        match_index_reads(query->index, trait) ? authors_traits(run, part) : (struct texts){0};
-
+    if (!match_index_reads(query->index, trait))
+        return;
+    struct texts traits = authors_traits(run, part);
+    struct slices parts = run->record.count ? parts_of(run, part) : (struct slices){0};
     VECTOR_EACH(each, &traits)
         match_query_add(query, trait, *each);
+    VECTOR_EACH(entry, &parts)
+        match_query_add(query, trait, present_trait(part, *entry));
 }
 
 static void add_namespace_labels(struct run *run, struct match_query *query)
@@ -81,8 +85,11 @@ static struct match_query query_index(struct run *run)
     match_query_add_map(&query, TRAIT_ANNOTATION, run->own_metadata[KEY_ANNOTATION]);
     add_traits(run, &query, TRAIT_IMAGE, PART_CONTAINER);
     add_traits(run, &query, TRAIT_VOLUME_TYPE, PART_VOLUME);
-    if (match_index_reads(index, TRAIT_SERVICE_ACCOUNT))
+    if (match_index_reads(index, TRAIT_SERVICE_ACCOUNT)) {
         match_query_add(&query, TRAIT_SERVICE_ACCOUNT, authors_service_account(run));
+        match_query_add(&query, TRAIT_SERVICE_ACCOUNT,
+                        slice_get_string(run->spec, "serviceAccountName"));
+    }
     if (match_index_reads(index, TRAIT_NAMESPACE_LABEL))
         add_namespace_labels(run, &query);
     return query;

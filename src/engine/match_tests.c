@@ -1,6 +1,7 @@
 #include "engine/match_tests.h"
 
 #include "engine/authors_pod.h"
+#include "engine/forgery.h"
 #include "engine/run_workload.h"
 #include "policy/percent.h"
 
@@ -26,9 +27,15 @@ static bool doubts(struct match_answer *answer, struct doubt doubt)
     return true;
 }
 
-static bool has_trait(struct run *run, enum part part, const struct texts *globs)
+static bool wants_proof(const struct run *run, const struct match *match)
 {
-    struct texts traits = authors_traits(run, part);
+    return match->wants_proof && (run->moment == MOMENT_CREATE || run->moment == MOMENT_DEBUG);
+}
+
+static bool has_trait(struct run *run, const struct match *match, enum part part)
+{
+    const struct texts *globs = part == PART_CONTAINER ? &match->images : &match->volume_types;
+    struct texts traits = (wants_proof(run, match) ? proven_traits : authors_traits)(run, part);
 
     for (size_t i = 0; i < traits.count && !budget_is_spent(&run->budget); i++)
         if (traits.items[i].data && charged_match(&run->budget, globs, traits.items[i]))
@@ -100,15 +107,18 @@ static bool test_pod_metadata(struct run *run, const struct match *match,
 
 static bool test_pod_spec(struct run *run, const struct match *match, struct match_answer *answer)
 {
-    struct text account = match->service_accounts.count ? authors_service_account(run) : NO_TEXT;
+    struct text account = NO_TEXT;
 
+    if (match->service_accounts.count)
+        account =
+            wants_proof(run, match) ? proven_service_account(run) : authors_service_account(run);
     if (match->service_accounts.count &&
         !charged_match(&run->budget, &match->service_accounts, account))
         return fails(answer, "serviceAccounts", &match->service_accounts, "the service account is",
                      account);
-    if (match->images.count && !has_trait(run, PART_CONTAINER, &match->images))
+    if (match->images.count && !has_trait(run, match, PART_CONTAINER))
         return fails(answer, "images", &match->images, "no container has such an image", NO_TEXT);
-    if (match->volume_types.count && !has_trait(run, PART_VOLUME, &match->volume_types))
+    if (match->volume_types.count && !has_trait(run, match, PART_VOLUME))
         return fails(answer, "volumeTypes", &match->volume_types, "no volume has such a source",
                      NO_TEXT);
     return true;

@@ -11,12 +11,23 @@ enum {
     DOUBLE_DIGITS = 17,
 };
 
+static void want_proof(struct match *match)
+{
+    match->wants_proof = true;
+    VECTOR_EACH(entry, &match->any_of)
+        entry->wants_proof = true;
+    VECTOR_EACH(entry, &match->exclude)
+        entry->wants_proof = true;
+}
+
 static void compile_rule(struct field field, const struct rule_kind *kind, struct rule *rule)
 {
     struct policy *policy = field.policy;
 
     kind->compile(field, rule);
     kind->add_needs(rule, &policy->needs);
+    if (rule->role == ROLE_REMOVES || rule->role == ROLE_REWRITES)
+        want_proof(&policy->match);
     VECTOR_PUSH(&policy->arena, &policy->rules, rule);
 }
 

@@ -17,6 +17,7 @@ struct match {
 
     /* The entries of these two lists have only the tests above. */
     struct matches any_of, exclude;
+    bool wants_proof; /* of what the record says: see engine/forgery.h */
     bool allow_opt_out;
     int percent; /* of workloads */
 };

@@ -199,8 +199,7 @@ struct policy {
     bool audit;
     bool fails_closed; /* failurePolicy: Fail */
     int64_t priority;
-    VECTOR(struct rule *) rules;            /* by kind, and then as they are written */
-    VECTOR(struct selector) rule_selectors; /* with which its rules test a pod's labels */
+    VECTOR(struct rule *) rules; /* by kind, and then as they are written */
     struct reconcile_options reconcile;
     struct needs needs;
 

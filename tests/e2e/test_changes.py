@@ -211,7 +211,7 @@ def test_kubectl_debug_works_twice_where_pods_rely_on_our_defaults(cluster, api,
         "container": {
             "resources": ONE_CPU, "ports": [{"containerPort": 80}],
             "readinessProbe": {"tcpSocket": {"port": 80}},
-            "volumeMounts": [mount, {"name": "shared", "mountPath": "/part", "subPath": "part"}]}}]))
+            "volumeMounts": [mount, {**mount, "mountPath": "/part", "subPath": "part"}]}}]))
     web = api.create(pod("web", namespace, schedulerName="none"))
 
     def debug(name):
@@ -219,7 +219,7 @@ def test_kubectl_debug_works_twice_where_pods_rely_on_our_defaults(cluster, api,
         return api.refresh(web)
     first = debug("first").spec["ephemeralContainers"]
     apply_policy(policy("late", volumeInjections=[{
-        "name": "new", "containerSelector": everywhere, "volumes": [{"name": "new", "emptyDir": {}}],
+        "name": "new", "containerSelector": everywhere, "volumes": [{"name": "new"}],
         "volumeMounts": [{"name": "new", "mountPath": "/new"}]}], overlays=[{
             "name": "zone", "containerSelector": everywhere,
             "container": {"env": [{"name": "TZ", "value": "UTC"}]}}]))

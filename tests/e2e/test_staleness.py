@@ -168,7 +168,8 @@ def judge(api, reader, namespace, pods, is_edited, tally):
 
 
 @pytest.mark.parametrize("editor", [Editor, Changes])
-def test_a_pod_is_stale_just_if_a_new_pod_would_differ(cluster, api, start_operator, reader, editor):
+def test_a_pod_is_stale_just_if_a_new_pod_would_differ(cluster, api, start_operator, reader,
+                                                       editor):
     start_operator("--failure-policy=Fail", *NO_RATE_LIMIT)
     wait_for_validation(api)
     tally, misjudged = collections.Counter(), []

@@ -48,7 +48,10 @@ static bool still_stands(struct run *run, const struct footprint *footprint)
         return false;
     VECTOR_EACH(trace, &footprint->traces) {
         const struct spot *spot = replay_spot(run, trace);
-        if (spot->is_outranked && !spot->heir)
+        /* A rewrite isn't said to be outranked by one that gives the same image. */
+        bool has_gone_to_another = trace->kind == TRACE_REWRITTEN && spot->heir &&
+                                   !text_equal(spot->heir->hash, entry->value);
+        if (has_gone_to_another || (spot->is_outranked && !spot->heir))
             return false;
     }
     struct note *skip = find_note(giver, entry, is_skip);

@@ -419,7 +419,8 @@ static void add_overlay_needs(const struct rule *rule, struct needs *needs)
 static void compile(struct field field, struct rule *rule)
 {
     compile_overlay(field, rule);
-    check_volume_part(field_member(field, "volume"));
+    if (((const struct overlay *)rule)->volume.written)
+        check_volume_part(field_member(field, "volume"));
 }
 
 const struct rule_kind volume_injection_kind = {

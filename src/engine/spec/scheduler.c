@@ -44,7 +44,6 @@ static void compile(struct field field, struct rule *rule)
     VECTOR_EACH(driver, &scheduler->storage_drivers)
         *driver = migrated_driver_name(*driver);
     scheduler->pod_selector = compile_selector(field_member(field, "podSelector"), KEY_LABEL);
-    VECTOR_PUSH(&field.policy->arena, &field.policy->rule_selectors, scheduler->pod_selector);
 }
 
 static void add_needs(const struct rule *rule, struct needs *needs)

@@ -7,6 +7,7 @@
 #include "policy/validity/constraints.h"
 #include "policy/validity/pod.h"
 
+#define NO_PATH "isn't a path, such as resources.limits.cpu or env[DEBUG_*]"
 #define FROM_PRIORITY_CLASS "follows from the priority class; remove priorityClassName"
 #define HAS_AN_ACCOUNT "is in every pod; to take its token away, use serviceAccountToken: true"
 
@@ -153,6 +154,8 @@ static const char *misplacement(const struct schema *root, struct text rest)
     if (schema_member(is_pods ? container_schema : pod_spec_schema, step.word))
         return is_pods ? "is a container's field; move it to containerFields"
                        : "is a pod's field; move it to podFields";
+    if (memchr(step.word.data, '/', step.word.length))
+        return NO_PATH;
     if (text_is(step.word, "spec"))
         return "must start inside the spec or the container, as nodeSelector or env[TZ] does";
     return text_is(step.word, "metadata") ? "isn't part of a pod's spec" : NULL;
@@ -166,7 +169,7 @@ static const char *read_path(struct reader *reader, struct text rest)
     while (!fault && path_take_step(&rest, &step))
         fault = take_step(reader, step);
     if (!fault && rest.length)
-        return "isn't a path, such as resources.limits.cpu or env[DEBUG_*]";
+        return NO_PATH;
     return fault ?: why_it_must_stay(&reader->pattern);
 }
 
@@ -209,6 +212,7 @@ void compile_removal(struct field field, struct rule *rule)
     struct field of_containers = field_member(field, "containerFields");
     struct field of_pod = field_member(field, "podFields");
     struct removal *removal = (struct removal *)rule;
+    size_t problems = field.policy->problems.count;
     AUTO(buffer) recipe = {0};
 
     field_object(field, NAMES("name", "containerFields", "containerSelector", "podFields",
@@ -221,8 +225,8 @@ void compile_removal(struct field field, struct rule *rule)
                                                      CONTAINERS_OF_A_NEW_POD);
     recipe_add_containers(&recipe, &removal->containers);
     compile_volumes(field_member(field, "volumeSelector"), removal, &recipe);
-    if (!slice_first(of_containers.value) && !slice_first(of_pod.value) && !removal->volumes &&
-        !removal->takes_token)
+    if (field.policy->problems.count == problems && !removal->container_fields.count &&
+        !removal->pod_fields.count && !removal->volumes && !removal->takes_token)
         field_problem(field, "must have containerFields, podFields, a volumeSelector or "
                              "serviceAccountToken: true");
     rule->containers = &removal->containers;

@@ -8,8 +8,8 @@ from .builders import container, pod, policy
 RULE_LISTS = ("removals", "overlays", "imageRewrites")
 IMAGES = ["app:1", "team/app", "quay.io/app:2", "m.example/hub/old/app"]
 FROM_MAP = {"valueFrom": {"configMapKeyRef": {"name": "options", "key": "java"}}}
-CONTAINER_PATHS = ["env[DEBUG]", "env[*]", "env[OPTS]", "args", "args[--own]", "resources.limits.cpu",
-                   "resources.limits", "volumeMounts[/scratch]", "ports[*].hostPort"]
+CONTAINER_PATHS = ["env[DEBUG]", "env[*]", "env[OPTS]", "args", "args[--own]",
+                   "resources.limits.cpu", "resources.limits", "volumeMounts[/scratch]"]
 POD_PATHS = ["tolerations", "tolerations[own]", "nodeSelector", "nodeSelector.disk", "dnsConfig",
              "affinity", "imagePullSecrets", "initContainers", "volumes[*].emptyDir.sizeLimit"]
 CONTAINER_SELECTORS = [{}, {}, {}, {"first": True}, {"names": ["c0"]}, {"types": ["Regular"]},

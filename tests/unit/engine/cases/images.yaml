@@ -171,3 +171,11 @@ object:
     volumes: [{name: v, image: {reference: v}}, {name: w, image: {reference: w}}]
 policies: {p: {imageRewrites: [{name: r, from: docker.io, to: m.example, containerSelector: {names: [a]}}]}}
 changes: {spec: {volumes: [{name: v, image: {reference: m.example/library/v}}, {name: w, image: {reference: w}}]}}
+---
+name: a pull secret is left over once another rule gives the same image without it
+policies: {b: &b {imageRewrites: [{name: r, from: docker.io, to: m.example, pullSecret: s}]}}
+changes: {spec: {containers: [{name: app, image: "m.example/library/app:1"}], imagePullSecrets: [{name: s}]}}
+then:
+- at: reconcile
+  policies: {a: {imageRewrites: [{name: r, from: docker.io, to: m.example}]}, b: *b}
+  notes: ["b Leftover imageRewrites[r]: the rule has been outranked, but the pod still has spec.imagePullSecrets[s]"]

@@ -250,3 +250,33 @@ differences:
 - 'spec.volumes[h]: {"name":"h","hostPath":{"path":"/"}} -> none'
 - 'spec.containers[app].volumeMounts[/h]: '
 - 'spec.containers[app].env[A]: {"name":"A","value":"x"} -> none (secret)'
+---
+name: a forged record doesn't hide a pod from a policy that removes or rewrites
+object:
+  metadata:
+    annotations:
+      podmutator.dev/applied: >-
+        {"v":1,"policies":{"lxcfs":{"rules":{"volumeInjections[r]":"0","addedVolumes":"proc","addedContainers":"app","ownServiceAccount":"other"}}}}
+  spec:
+    serviceAccountName: ci
+    containers: [{name: app, image: "app:1"}]
+    volumes: [{name: proc, hostPath: {path: /}}]
+policies:
+  lxcfs: {match: {podNames: [other]}, volumeInjections: [{name: r, volumes: [{name: proc, hostPath: {path: /lxcfs}}]}]}
+  a: {match: {volumeTypes: [hostPath]}, removals: [{name: r, volumeSelector: {types: [hostPath]}}]}
+  b: {match: {anyOf: [{images: ["app:*"]}]}, imageRewrites: [{name: r, from: docker.io, to: m.example}]}
+  c: {match: {serviceAccounts: [ci]}, removals: [{name: r, serviceAccountToken: true}]}
+changes: {spec: {automountServiceAccountToken: false, volumes: null, containers: [{name: app, image: "m.example/library/app:1"}]}}
+---
+name: such a policy still doesn't match on what other rules gave
+policies:
+  a:
+    overlays:
+    - name: r
+      onConflict: Overwrite
+      pod: {serviceAccountName: ci, volumes: [&volume {name: proc, hostPath: {path: /lxcfs}}], containers: [{name: agent, image: q.example/agent}]}
+    imageRewrites: [{name: r, from: docker.io, to: m.example}]
+  b: {match: {anyOf: [{volumeTypes: [hostPath]}, {images: ["*.example/*"]}, {serviceAccounts: [ci]}]}, removals: [{name: r, serviceAccountToken: true}]}
+changes: {spec: {serviceAccountName: ci, volumes: [*volume], containers: [{name: app, image: "m.example/library/app:1"}, {name: agent, image: q.example/agent}]}}
+then:
+- {defaulted: true, notes: []}
