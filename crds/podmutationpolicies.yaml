@@ -687,14 +687,22 @@ spec:
                         compared in their full form, so docker.io fits nginx.
                       type: string
                       maxLength: 512
-                      pattern: '^(\*|[-A-Za-z0-9._:\[\]]+(/[-a-z0-9._]+)*)$'
+                      x-kubernetes-validations:
+                      - rule: self == "*" || self.matches(r"^[-A-Za-z0-9._:\[\]]+(/[-a-z0-9._]+)*$")
+                        message: >-
+                          must be "*", or a registry with or without a path in lowercase, such as
+                          docker.io/library; with no scheme, glob, tag, digest or trailing slash
                     to:
                       description: >-
                         A registry, with or without a path, that takes the place of from. With *, the
                         image's whole name goes under it, registry included.
                       type: string
                       maxLength: 512
-                      pattern: '^[-A-Za-z0-9._:\[\]]+(/[-a-z0-9._]+)*$'
+                      x-kubernetes-validations:
+                      - rule: self.matches(r"^[-A-Za-z0-9._:\[\]]+(/[-a-z0-9._]+)*$")
+                        message: >-
+                          must be a registry with or without a path in lowercase, such as
+                          mirror.example.com/hub; with no scheme, glob, tag, digest or trailing slash
                     pullSecret:
                       description: >-
                         A Secret in the pod's namespace. It joins imagePullSecrets if this rule has

@@ -26,35 +26,49 @@ static const struct overlay *as_overlay(const struct rule *rule)
     return rule->kind->pod_path ? (const struct overlay *)rule : NULL;
 }
 
-static bool leads_to(struct run *run, const struct rule *rule, struct text reference)
+static bool is_rewritten(struct run *run, struct rules rules, struct text reference)
 {
     struct image image;
 
-    return rule->role == ROLE_REWRITES && budget_spend(&run->budget, 40 + reference.length) &&
-           image_parse(run->arena, reference, &image) &&
-           image_is_under(image_name(run->arena, &image), ((const struct image_rewrite *)rule)->to);
+    if (!budget_spend(&run->budget, 40 + reference.length + 2 * rules.count) ||
+        !image_parse(run->arena, reference, &image))
+        return false;
+    struct text name = image_name(run->arena, &image);
+    VECTOR_EACH(rule, &rules)
+        if ((*rule)->role == ROLE_REWRITES &&
+            image_is_under(name, ((const struct image_rewrite *)*rule)->to))
+            return true;
+    return false;
 }
 
-static bool gives_image(struct run *run, const struct rule *rule, const struct slice *container)
+static bool gives_image(struct run *run, const struct overlay *overlay,
+                        const struct slice *container, struct text image)
 {
-    const struct overlay *overlay = as_overlay(rule);
-    const struct slice *image = slice_get(container, "image");
-
-    if (!overlay)
-        return leads_to(run, rule, slice_string(image));
     const struct slice *added =
         charged_find(&run->budget, slice_find(overlay->pod.written, container->parent->key), "name",
                      container_name(container));
-    return slice_equal(image, slice_get(added, "image")) ||
-           slice_equal(image, slice_get(overlay->container.written, "image"));
+
+    return text_equal(image, slice_get_string(added, "image")) ||
+           text_equal(image, slice_get_string(overlay->container.written, "image"));
 }
 
-static bool gives_volume(struct run *run, const struct rule *rule, const struct slice *volume)
+/* The container's image as the other rules saw it, unless one of them gave it. */
+static struct text unproven_image(struct run *run, struct rules rules,
+                                  const struct slice *container)
 {
-    const struct overlay *overlay = as_overlay(rule);
+    struct text image = present_trait(PART_CONTAINER, container);
+    struct text before = image_before_rewrite(run, PART_CONTAINER, container_name(container));
 
-    if (!overlay)
-        return leads_to(run, rule, slice_string_at(volume, "image.reference"));
+    image = before.data && is_rewritten(run, rules, image) ? before : image;
+    VECTOR_EACH(rule, &rules)
+        if (budget_spend(&run->budget, 4) && as_overlay(*rule) &&
+            gives_image(run, as_overlay(*rule), container, image))
+            return NO_TEXT;
+    return image;
+}
+
+static bool gives_volume(struct run *run, const struct overlay *overlay, const struct slice *volume)
+{
     FRAGMENT_EACH(given, fragment_member(overlay->pod, text_of("volumes")))
         if (value_includes(&run->budget, volume, given) ||
             value_includes(&run->budget, volume, (struct fragment){given.normal, given.normal}))
@@ -62,13 +76,16 @@ static bool gives_volume(struct run *run, const struct rule *rule, const struct 
     return false;
 }
 
-static bool is_given(struct run *run, struct rules rules, enum part part, const struct slice *entry)
+/* The volume's type, unless a rule gave it. */
+static struct text unproven_type(struct run *run, struct rules rules, const struct slice *volume)
 {
+    if (is_rewritten(run, rules, slice_string_at(volume, "image.reference")))
+        return NO_TEXT;
     VECTOR_EACH(rule, &rules)
-        if (budget_spend(&run->budget, 4) &&
-            (part == PART_CONTAINER ? gives_image : gives_volume)(run, *rule, entry))
-            return true;
-    return false;
+        if (budget_spend(&run->budget, 4) && as_overlay(*rule) &&
+            gives_volume(run, as_overlay(*rule), volume))
+            return NO_TEXT;
+    return present_trait(PART_VOLUME, volume);
 }
 
 struct texts proven_traits(struct run *run, enum part part)
@@ -77,12 +94,11 @@ struct texts proven_traits(struct run *run, enum part part)
     struct slices parts = run->record.count ? parts_of(run, part) : (struct slices){0};
     struct rules rules = recorded_rules(run);
 
-    VECTOR_EACH(entry, &parts) {
-        struct text present = present_trait(part, *entry);
-        if (!text_equal(present, authors_trait(run, part, *entry)) &&
-            !is_given(run, rules, part, *entry))
-            VECTOR_PUSH(run->arena, &traits, present);
-    }
+    VECTOR_EACH(entry, &parts)
+        if (!text_equal(present_trait(part, *entry), authors_trait(run, part, *entry)))
+            VECTOR_PUSH(
+                run->arena, &traits,
+                (part == PART_CONTAINER ? unproven_image : unproven_type)(run, rules, *entry));
     return traits;
 }
 

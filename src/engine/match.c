@@ -58,8 +58,12 @@ static void add_traits(struct run *run, struct match_query *query, enum trait tr
     struct slices parts = run->record.count ? parts_of(run, part) : (struct slices){0};
     VECTOR_EACH(each, &traits)
         match_query_add(query, trait, *each);
-    VECTOR_EACH(entry, &parts)
+    VECTOR_EACH(entry, &parts) {
         match_query_add(query, trait, present_trait(part, *entry));
+        if (part == PART_CONTAINER)
+            match_query_add(query, trait,
+                            image_before_rewrite(run, part, slice_get_string(*entry, "name")));
+    }
 }
 
 static void add_namespace_labels(struct run *run, struct match_query *query)
