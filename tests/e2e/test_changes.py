@@ -3,9 +3,7 @@
 What each rule does in detail is in tests/unit/engine/cases/.
 """
 
-import base64
 import copy
-import http.server
 import json
 import re
 
@@ -14,7 +12,7 @@ import pytest
 from support import (ApiError, container, deployment, example, pod, podmutator, policy, wait_for,
                      wait_for_validation)
 from support.commands import report_of, succeed
-from support.loopback import LoopbackServer, new_tls
+from support.other_webhook import other_webhook
 from support.status import RECORD, current_policy, wait_for_counts, wait_for_finding
 
 SECRET = "hunter2-hunter2"
@@ -149,23 +147,12 @@ def test_a_variable_is_joined_to_whatever_the_pod_has(api, namespace, apply_poli
     assert SECRET not in joined.annotations[RECORD]
 
 
-class Mesh(http.server.BaseHTTPRequestHandler):
-    """Somebody else's webhook, which puts its proxy first and adds to the app's options."""
-
-    def do_POST(self):
-        review = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        request = review.pop("request")
-        options = request["object"]["spec"]["containers"][0]["env"][0]["value"]
-        patch = [
-            {"op": "add", "path": "/spec/containers/0/env/0/value", "value": options + " -mesh"},
+def mesh(seen):
+    """Puts its proxy first, and adds to the app's options."""
+    options = seen["spec"]["containers"][0]["env"][0]["value"]
+    return [{"op": "add", "path": "/spec/containers/0/env/0/value", "value": options + " -mesh"},
             {"op": "add", "path": "/spec/containers/0",
              "value": container("proxy", "proxy:1", resources=ONE_CPU)}]
-        review["response"] = {"uid": request["uid"], "allowed": True, "patchType": "JSONPatch",
-                              "patch": base64.b64encode(json.dumps(patch).encode()).decode()}
-        self.send_response_only(200)
-        self.send_header("Content-Type", "application/json")
-        self.end_headers()
-        self.wfile.write(json.dumps(review).encode())
 
 
 def test_a_later_webhook_brings_no_second_change(cluster, api, namespace, apply_policy):
@@ -174,18 +161,7 @@ def test_a_later_webhook_brings_no_second_change(cluster, api, namespace, apply_
                         overlays=[{**AGENT, "containerSelector": {"first": True}}]))
     manifest = pod("web", namespace, containers=[
         container(image="app:1", env=[{"name": "OPTS", "value": "-own"}], resources=ONE_CPU)])
-    tls, ca_file = new_tls(cluster.directory)
-    with LoopbackServer(Mesh, tls) as mesh:
-        api.create({
-            "apiVersion": "admissionregistration.k8s.io/v1", "kind": "MutatingWebhookConfiguration",
-            "metadata": {"name": "runs-after-podmutator"},
-            "webhooks": [{
-                "name": "mesh.example.com", "sideEffects": "None", "failurePolicy": "Ignore",
-                "admissionReviewVersions": ["v1"],
-                "clientConfig": {"url": f"https://{mesh.address}",
-                                 "caBundle": base64.b64encode(ca_file.read_bytes()).decode()},
-                "rules": [{"operations": ["CREATE"], "apiGroups": [""], "apiVersions": ["v1"],
-                           "resources": ["pods"]}]}]})
+    with other_webhook(cluster, "runs-after-podmutator", "CREATE", mesh):
         wait_for(lambda: len(images(api.create(manifest, dry_run=True))) == 2)
         proxy, app = api.create(manifest).spec["containers"]
 

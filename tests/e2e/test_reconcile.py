@@ -1,12 +1,8 @@
 """The reconciler keeps running pods' labels and annotations in line."""
 
-import base64
-import http.server
-import json
-
 from support import REGION, ZONE, condition, example, pod, policy, wait_for, wait_for_condition
 from support.installation import operator_may
-from support.loopback import LoopbackServer, new_tls
+from support.other_webhook import other_webhook
 from support.status import (RECORD, events, record, wait_for_counts, wait_for_finding,
                             wait_for_rest)
 
@@ -111,37 +107,16 @@ def test_a_writer_that_keeps_undoing_a_change_is_reported(api, namespace, apply_
     assert "findings" not in wait_for_counts(api, "tier", upToDate=1).status
 
 
-class Mirror(http.server.BaseHTTPRequestHandler):
-    """Somebody else's webhook, which keeps the label `has-tier` in step with `tier`."""
-
-    def do_POST(self):
-        review = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        request = review.pop("request")
-        has_tier = "tier" in request["object"]["metadata"]["labels"]
-        patch = [{"op": "add", "path": "/metadata/labels/has-tier", "value": str(has_tier)}]
-        review["response"] = {"uid": request["uid"], "allowed": True, "patchType": "JSONPatch",
-                              "patch": base64.b64encode(json.dumps(patch).encode()).decode()}
-        self.send_response_only(200)
-        self.send_header("Content-Type", "application/json")
-        self.end_headers()
-        self.wfile.write(json.dumps(review).encode())
+def mirror(seen):
+    """Keeps the label `has-tier` in step with `tier`."""
+    has_tier = "tier" in seen["metadata"]["labels"]
+    return [{"op": "add", "path": "/metadata/labels/has-tier", "value": str(has_tier)}]
 
 
 def test_a_webhook_that_mirrors_our_label_into_the_match_is_a_fight(cluster, api, namespace,
                                                                     apply_policy, audit):
     web = api.create(pod("web", namespace, {"has-tier": "False"}, schedulerName="none"))
-    tls, ca_file = new_tls(cluster.directory)
-    with LoopbackServer(Mirror, tls) as mirror:
-        api.create({
-            "apiVersion": "admissionregistration.k8s.io/v1", "kind": "MutatingWebhookConfiguration",
-            "metadata": {"name": "mirror"},
-            "webhooks": [{
-                "name": "mirror.example.com", "sideEffects": "None", "failurePolicy": "Ignore",
-                "admissionReviewVersions": ["v1"],
-                "clientConfig": {"url": f"https://{mirror.address}",
-                                 "caBundle": base64.b64encode(ca_file.read_bytes()).decode()},
-                "rules": [{"operations": ["UPDATE"], "apiGroups": [""], "apiVersions": ["v1"],
-                           "resources": ["pods"]}]}]})
+    with other_webhook(cluster, "mirror", "UPDATE", mirror):
         wait_for(lambda: api.patch("Pod", "web", namespace, dry_run=True, body={
             "metadata": {"labels": {"tier": "tried"}}}).labels["has-tier"] == "True")
         apply_policy(policy("tier", {"podSelector": {"matchLabels": {"has-tier": "False"}}},

@@ -17,8 +17,8 @@ static const char *const pod_refusals[SCHEMA_COUNT] = {
         "is read before admission; use serviceAccountToken: true",
     [SCHEMA_PodSpec_containers] =
         "can't be removed: a pod must have its containers; for their fields, use containerFields",
-    [SCHEMA_PodSpec_ephemeralContainers] = "is in no new pod; for their fields, use "
-                                           "containerFields and the container type Ephemeral",
+    [SCHEMA_PodSpec_ephemeralContainers] =
+        "is in no new pod; for their fields, use containerFields and the type Ephemeral",
     [SCHEMA_PodSpec_overhead] = "follows from the runtime class; remove runtimeClassName",
     [SCHEMA_PodSpec_preemptionPolicy] = FROM_PRIORITY_CLASS,
     [SCHEMA_PodSpec_priority] = FROM_PRIORITY_CLASS,
@@ -168,7 +168,7 @@ static const char *read_path(struct reader *reader, struct text rest)
 
     while (!fault && path_take_step(&rest, &step))
         fault = take_step(reader, step);
-    if (!fault && rest.length)
+    if (!fault && (rest.length || !reader->pattern.count))
         return NO_PATH;
     return fault ?: why_it_must_stay(&reader->pattern);
 }

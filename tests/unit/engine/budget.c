@@ -564,7 +564,7 @@ START_TEST(terms_that_multiply_end_with_the_budget)
     struct result result = run_load(&heavy, &load);
 
     ck_assert(last_ran_out(&heavy, &result, "heavy", &load));
-    ck_assert_uint_lt(result.outcome.steps, 2 * BUDGET_FOR_SPEC);
+    ck_assert_uint_lt(result.outcome.steps, 2 * (size_t)BUDGET_FOR_SPEC);
     ck_assert(!heavy_run(&heavy, result.pod, MOMENT_CREATE).outcome.changed);
 }
 END_TEST
