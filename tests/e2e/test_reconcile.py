@@ -1,5 +1,7 @@
 """The reconciler keeps running pods' labels and annotations in line."""
 
+import json
+
 from support import REGION, ZONE, condition, example, pod, policy, wait_for, wait_for_condition
 from support.installation import operator_may
 from support.other_webhook import other_webhook
