@@ -258,3 +258,26 @@ struct text image_prefix(struct arena *arena, struct text written)
         return NO_TEXT;
     return image_name(arena, &image);
 }
+
+static bool is_official_name(struct text name, struct text prefix)
+{
+    const struct text hub = text_of(DOCKER_HUB "/");
+    const struct text official = text_of(DOCKER_HUB "/" OFFICIAL_IMAGES);
+
+    if (!text_starts_with(name, official) || !text_starts_with(prefix, hub))
+        return false;
+    struct text repository = text_from(prefix, hub.length);
+    return text_equal(text_from(name, official.length), repository) && !has_any(repository, "/");
+}
+
+bool image_is_under(struct text name, struct text prefix)
+{
+    return !prefix.length || is_official_name(name, prefix) ||
+           (text_starts_with(name, prefix) &&
+            (name.length == prefix.length || name.data[prefix.length] == '/'));
+}
+
+size_t image_prefix_length(struct text name, struct text prefix)
+{
+    return is_official_name(name, prefix) ? name.length : prefix.length;
+}

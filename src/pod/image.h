@@ -41,8 +41,8 @@ bool image_is_latest(struct text reference);
 bool image_is_well_formed(struct text reference);
 
 /* Whether the full name starts with the prefix, at a path boundary. An empty one has them all. */
-static inline bool image_is_under(struct text name, struct text prefix)
-{
-    return !prefix.length || (text_starts_with(name, prefix) &&
-                              (name.length == prefix.length || name.data[prefix.length] == '/'));
-}
+bool image_is_under(struct text name, struct text prefix);
+
+/* How much of such a name the prefix stands for. docker.io/nginx is also docker.io/library/nginx.
+ */
+size_t image_prefix_length(struct text name, struct text prefix);

@@ -9,6 +9,8 @@
 #include "policy/kind.h"
 #include "policy/syntax.h"
 
+#include <sys/param.h>
+
 enum {
     PARSE_STEPS = 40,
     RULE_STEPS = 4,
@@ -95,7 +97,8 @@ static bool is_selected(struct run *run, const struct rule *rule, const struct u
 static bool fits(struct run *run, const struct image_rewrite *rule, const struct use *use)
 {
     return use->name.data && budget_spend(&run->budget, RULE_STEPS) &&
-           rule->from.length >= use->shortest_from && image_is_under(use->name, rule->from) &&
+           image_is_under(use->name, rule->from) &&
+           image_prefix_length(use->name, rule->from) >= use->shortest_from &&
            is_selected(run, &rule->rule, use);
 }
 
@@ -111,8 +114,8 @@ static void choose_rule(struct run *run, struct use *use)
     VECTOR_EACH(rule, rules) {
         struct text to = as_rewrite(*rule)->to;
         if (budget_spend(&run->budget, RULE_STEPS) && run_heeds(run, *rule) &&
-            to.length >= use->shortest_from && image_is_under(use->name, to))
-            use->shortest_from = to.length + 1;
+            image_is_under(use->name, to))
+            use->shortest_from = MAX(use->shortest_from, image_prefix_length(use->name, to) + 1);
     }
     VECTOR_EACH(rule, rules)
         if (!use->rule && run_heeds(run, *rule) && fits(run, as_rewrite(*rule), use))
@@ -123,11 +126,11 @@ static struct text rewritten(struct run *run, const struct image_rewrite *rule,
                              const struct use *use)
 {
     struct text tag = use->image.tag, digest = use->image.digest;
+    struct text rest = text_from(use->name, image_prefix_length(use->name, rule->from));
 
     budget_spend(&run->budget, PARSE_STEPS + rule->to.length + use->place->string.length);
     return arena_printf(run->arena, "%s%s%.*s%s%.*s%s%.*s", rule->to.data,
-                        rule->from.length ? "" : "/",
-                        TEXT_ARGS(text_from(use->name, rule->from.length)), tag.data ? ":" : "",
+                        rule->from.length ? "" : "/", TEXT_ARGS(rest), tag.data ? ":" : "",
                         TEXT_ARGS(tag), digest.data ? "@" : "", TEXT_ARGS(digest));
 }
 

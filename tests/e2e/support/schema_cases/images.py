@@ -24,7 +24,7 @@ def rewritten(image: str, rule: Json) -> str | None:
     full, start = _in_full(image), rule["from"]
     if start == "*":
         return f"{rule['to']}/{full}"
-    if not _has_registry(start.partition("/")[0]):
-        start = _in_full(start)
-    fits = re.fullmatch(re.escape(start) + r"(/.*|[:@][^/]*|)", full)
+    whole = re.escape(_in_full(start))
+    prefix = re.escape(start) if _has_registry(start.partition("/")[0]) else whole
+    fits = re.fullmatch(f"{prefix}(/.*)", full) or re.fullmatch(f"{whole}([:@][^/]*|)", full)
     return rule["to"] + fits[1] if fits else None

@@ -179,3 +179,13 @@ then:
 - at: reconcile
   policies: {a: {imageRewrites: [{name: r, from: docker.io, to: m.example}]}, b: *b}
   notes: ["b Leftover imageRewrites[r]: the rule has been outranked, but the pod still has spec.imagePullSecrets[s]"]
+---
+name: docker.io/NAME is also the official image of that name, as a from and as a to
+object: {spec: {containers: [{name: a, image: "nginx:1"}, {name: b, image: bitnami/redis}, {name: c, image: redis}, {name: d, image: nginx/unit}]}}
+policies:
+  p:
+    imageRewrites:
+    - {name: nginx, from: docker.io/nginx, to: m.example/nginx}
+    - {name: redis, from: bitnami/redis, to: docker.io/redis}
+    - {name: rest, from: docker.io/library, to: m.example/library}
+changes: {spec: {containers: [{name: a, image: "m.example/nginx:1"}, {name: b, image: docker.io/redis}, {name: c, image: redis}, {name: d, image: m.example/nginx/unit}]}}
