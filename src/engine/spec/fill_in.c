@@ -92,12 +92,46 @@ static void give_runtime_class(struct run *run)
         give_toleration(run, toleration);
 }
 
+/* NULL for an annotation that stands for none. */
+static const struct slice *profile_meant_by(struct run *run, struct text annotation)
+{
+    const struct text prefix = text_of("localhost/");
+    struct draft draft = {.arena = run->arena};
+    struct slice profile = {.type = SLICE_OBJECT};
+    bool is_named = text_starts_with(annotation, prefix) && annotation.length > prefix.length;
+    const char *type = is_named                                 ? "Localhost"
+                       : text_is(annotation, "runtime/default") ? "RuntimeDefault"
+                       : text_is(annotation, "unconfined")      ? "Unconfined"
+                                                                : NULL;
+
+    if (!type || !budget_read(&run->budget, annotation.length))
+        return NULL;
+    draft_put(&draft, &profile, text_of("type"), DRAFT_STRING(text_of(type)));
+    if (is_named)
+        draft_put(&draft, &profile, text_of("localhostProfile"),
+                  DRAFT_STRING(text_from(annotation, prefix.length)));
+    struct slice *member = slice_copy(run->arena, &profile);
+    member->key = text_of("appArmorProfile");
+    return member;
+}
+
+static void give_profile_from_annotation(struct run *run, struct slice *container)
+{
+    const struct slice *profile = profile_meant_by(
+        run, slice_string(profile_annotation(run, APPARMOR_ANNOTATION_PREFIX, container)));
+
+    if (profile && !text_is(slice_string_at(run->spec, "os.name"), "windows"))
+        fill_in(run, container, "securityContext", profile);
+}
+
 void fill_in_all(struct run *run)
 {
     budget_renew(&run->budget, BUDGET_FOR_CONTAINERS);
     struct slices containers = run_containers(run);
-    VECTOR_EACH(container, &containers)
+    VECTOR_EACH(container, &containers) {
         give_requests_from_limits(run, *container);
+        give_profile_from_annotation(run, *container);
+    }
     give_defaults_to_new_containers(run);
     for (const char *const *name = main_resources; *name && sums_up_first(run); name++)
         give_pod_level_request(run, *name);

@@ -6,7 +6,7 @@
 /* Whether a rule could have been skipped for a value that the server would fill in. Takes NULL. */
 bool may_be_mended_by_derived(const struct note *conflict);
 
-/* Fills in what the server would derive from the rules' requests, limits and runtime class. */
+/* What it derives from the rules' amounts and class, and from AppArmor annotations. */
 void fill_in_all(struct run *run);
 
 /* Once the rules are done, fills in what the server would fill in too late, or not at all. */

@@ -216,3 +216,13 @@ policies:
   b: {overlays: [{name: r, onConflict: Overwrite, pod: {securityContext: {runAsUser: 1000}}}]}
 changes: {spec: {hostname: h, securityContext: {runAsUser: 1000}}}
 notes: [a Changed, b Changed]
+---
+name: a profile that the server will copy from its annotation is kept now as it would be then
+object:
+  metadata: {annotations: {container.apparmor.security.beta.kubernetes.io/app: localhost/own}}
+  spec: {containers: [{name: app}]}
+policies:
+  a: {overlays: [{name: r, container: {securityContext: {appArmorProfile: {type: RuntimeDefault}}}}]}
+  b: {overlays: [{name: r, onConflict: Overwrite, container: {tty: true, securityContext: {appArmorProfile: {type: Unconfined}}}}]}
+changes: {spec: {containers: [{name: app, tty: true, securityContext: {appArmorProfile: {type: Localhost, localhostProfile: own}}}]}}
+notes: [b Outranked, b Changed]
