@@ -1,5 +1,6 @@
 #include "engine/spec/derived.h"
 
+#include "engine/authors_pod.h"
 #include "engine/checks/checks.h"
 #include "pod/arrival.h"
 
@@ -181,6 +182,48 @@ void drop_derived(const struct turn *turn, size_t first_edit)
                                       slice_member(run->spec, text_of(class_fields[i].derived)));
     drop_scheduling_of(run, change_of(run, first_edit, "runtimeClassName").before);
     drop_outgrown_requests(run);
+}
+
+/* The part of a rule's volume that stands where `place` does in the pod's. */
+static struct fragment part_at(struct fragment given, const struct slice *volume,
+                               const struct slice *place)
+{
+    return place == volume ? given
+                           : fragment_member(part_at(given, volume, place->parent), place->key);
+}
+
+static bool leaves_to_the_server(struct run *run, const struct overlay *rule,
+                                 const struct slice *volume, const struct slice *place)
+{
+    FRAGMENT_EACH(given, fragment_member(rule->pod, text_of("volumes"))) {
+        if (!budget_spend(&run->budget, 4) ||
+            !slice_equal(slice_get(given.written, "name"), slice_get(volume, "name")))
+            continue;
+        struct fragment part = part_at(given, volume, place);
+        return !part.written && slice_equal(part.normal, place);
+    }
+    return false;
+}
+
+bool is_our_volume(struct run *run, const struct slice *volume)
+{
+    return !authors_trait(run, PART_VOLUME, volume).data ||
+           removed_volume_type(run, slice_get_string(volume, "name")).data;
+}
+
+bool is_default_in_our_volume(struct run *run, const struct slice *place)
+{
+    const struct slice *volume = place;
+
+    while (volume->parent->type != SLICE_ARRAY)
+        volume = volume->parent;
+    if (draft_changed(place) || !is_our_volume(run, volume))
+        return false;
+    struct overlays overlays = recorded_overlays(run);
+    VECTOR_EACH(overlay, &overlays)
+        if (leaves_to_the_server(run, *overlay, volume, place))
+            return true;
+    return false;
 }
 
 /* Overwrite replaces the pod's own toleration of the same identity, so that covers nothing. */

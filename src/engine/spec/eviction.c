@@ -1,6 +1,7 @@
 #include "engine/spec/eviction.h"
 
 #include "engine/list_index.h"
+#include "engine/spec/merge_value.h"
 #include "engine/spec/replay.h"
 #include "engine/spec/selection.h"
 
@@ -11,13 +12,12 @@ enum {
 };
 
 /* An overlay applies though the pod keeps a namesake, whose data isn't the rule's to give up. */
-static bool is_the_pods_own(const struct turn *turn, struct text name)
+static bool has_namesake(struct run *run, struct fragment given)
 {
-    struct run *run = turn->run;
-    const struct edit *won =
-        journal_winner(&run->journal, run_find(run, SCHEMA_PodSpec_volumes, name));
+    const struct slice *volume =
+        run_find(run, SCHEMA_PodSpec_volumes, slice_get_string(given.written, "name"));
 
-    return won && won->kind == EDIT_KEEP;
+    return volume && !has_wanted_value(run, volume, given);
 }
 
 /* Those that the rule gives, and those that it merges into. */
@@ -29,11 +29,9 @@ static struct texts volumes_of(const struct turn *turn)
         overlay->volume.written ? selected_volumes(run, &overlay->volumes) : (struct slices){0};
     struct texts names = {0};
 
-    SLICE_EACH(given, slice_get(overlay->pod.written, "volumes")) {
-        struct text name = slice_get_string(given, "name");
-        if (overlay->on_conflict == ON_CONFLICT_SKIP || !is_the_pods_own(turn, name))
-            VECTOR_PUSH(run->arena, &names, name);
-    }
+    FRAGMENT_EACH(given, fragment_member(overlay->pod, text_of("volumes")))
+        if (overlay->on_conflict == ON_CONFLICT_SKIP || !has_namesake(run, given))
+            VECTOR_PUSH(run->arena, &names, slice_get_string(given.written, "name"));
     VECTOR_EACH(volume, &merged)
         VECTOR_PUSH(run->arena, &names, slice_get_string(*volume, "name"));
     return names;

@@ -2,7 +2,9 @@
 
 #include "base/names.h"
 #include "engine/spec/comparison.h"
+#include "engine/spec/derived.h"
 #include "engine/spec/footprint.h"
+#include "engine/spec/selection.h"
 #include "pod/containers.h"
 
 #include <ctype.h>
@@ -207,13 +209,15 @@ const struct slice *joined(struct run *run, const struct overlay *rule, const st
 {
     struct join join = {run, rule->separator, rule->on_conflict == ON_CONFLICT_PREPEND,
                         .draft.arena = run->arena};
+    enum joining joining = joinings[field - schemas];
+    /* `env` has one field for the list and for its entries, and only those are joined. */
+    enum slice_type type = joining == JOINS_AS_TEXT ? SLICE_OBJECT : SLICE_ARRAY;
 
-    if (own->type != ours.written->type || !pay_to_copy(run, own) ||
+    if (own->type != type || ours.written->type != type || !pay_to_copy(run, own) ||
         !pay_to_copy(run, ours.written))
         return NULL;
     join.result = slice_copy(run->arena, own);
-    return join_by(&join, joinings[field - schemas], ours) ? slice_copy(run->arena, join.result)
-                                                           : NULL;
+    return join_by(&join, joining, ours) ? slice_copy(run->arena, join.result) : NULL;
 }
 
 const struct slice *reference_to(struct run *run, struct text name)
@@ -280,6 +284,19 @@ struct fragments {
     VECTOR_FIELDS(struct fragment);
 };
 
+/* Those that have the member, with its value. */
+static struct fragments members_of(struct run *run, struct fragments sources, struct text key)
+{
+    struct fragments members = {0};
+
+    VECTOR_EACH(source, &sources) {
+        struct fragment member = fragment_member(*source, key);
+        if (budget_spend(&run->budget, 4) && (member.written || member.normal))
+            VECTOR_PUSH(run->arena, &members, member);
+    }
+    return members;
+}
+
 /* Whether one of the sources has the value, or it is an object of whose members that is true. */
 static bool comes_from(struct run *run, const struct slice *value, struct fragments sources)
 {
@@ -288,33 +305,47 @@ static bool comes_from(struct run *run, const struct slice *value, struct fragme
             return true;
     if (!sources.count || value->type != SLICE_OBJECT)
         return false;
-    SLICE_EACH(member, value) {
-        struct fragments inner = {0};
-        VECTOR_EACH(source, &sources) {
-            struct fragment part = fragment_member(*source, member->key);
-            if (budget_spend(&run->budget, 4) && (part.written || part.normal))
-                VECTOR_PUSH(run->arena, &inner, part);
-        }
-        if (!comes_from(run, member, inner))
+    SLICE_EACH(member, value)
+        if (!comes_from(run, member, members_of(run, sources, member->key)))
             return false;
-    }
     return true;
 }
 
+/* Whether the value has all that is wanted, but for what one of the others has forced on it. */
+static bool includes_unless_forced(struct run *run, const struct slice *value,
+                                   struct fragment wanted, struct fragments forced)
+{
+    if (!wanted.normal || value_includes(&run->budget, value, wanted) ||
+        value_includes(&run->budget, value, (struct fragment){wanted.normal, wanted.normal}))
+        return true;
+    if (!forced.count)
+        return false;
+    if (!slice_is(value, SLICE_OBJECT))
+        return !value || comes_from(run, value, forced);
+    SLICE_EACH(member, wanted.written)
+        if (!includes_unless_forced(run, slice_find(value, member->key),
+                                    fragment_around(wanted, member),
+                                    members_of(run, forced, member->key)))
+            return false;
+    return true;
+}
+
+/* An overlay may overwrite what a later rule gives. That says nothing of the author's volumes. */
 static bool is_merged_into(struct run *run, const struct slice *volume, struct fragment wanted)
 {
-    struct fragments sources = {0};
+    struct fragments sources = {0}, forced = {0};
 
     VECTOR_PUSH(run->arena, &sources, wanted);
     VECTOR_EACH(each, &run->by_role[ROLE_BUILDS]) {
         const struct overlay *rule = (const struct overlay *)*each;
-        if (budget_spend(&run->budget, 4) && rule->volume.written && run_heeds(run, *each))
-            VECTOR_PUSH(run->arena, &sources, rule->volume);
+        if (!budget_spend(&run->budget, 4) || !rule->volume.written || !run_heeds(run, *each) ||
+            !selects_volume(run, &rule->volumes, volume))
+            continue;
+        VECTOR_PUSH(run->arena, &sources, rule->volume);
+        if (rule->on_conflict == ON_CONFLICT_OVERWRITE && is_our_volume(run, volume))
+            VECTOR_PUSH(run->arena, &forced, rule->volume);
     }
-    return sources.count > 1 &&
-           (value_includes(&run->budget, volume, wanted) ||
-            value_includes(&run->budget, volume,
-                           (struct fragment){wanted.normal, wanted.normal})) &&
+    return sources.count > 1 && includes_unless_forced(run, volume, wanted, forced) &&
            comes_from(run, volume, sources);
 }
 

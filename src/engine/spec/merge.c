@@ -85,6 +85,7 @@ const struct note *merge_into_volume(const struct turn *turn, const struct overl
 {
     struct merge merge = merge_of(turn, overlay);
 
+    merge.is_into_volume = true;
     merge_collection(&merge, (struct target){volume, &schemas[SCHEMA_Volume], NULL},
                      overlay->volume);
     return merge.conflict;

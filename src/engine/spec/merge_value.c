@@ -4,6 +4,7 @@
 #include "engine/checks/checks.h"
 #include "engine/spec/absence.h"
 #include "engine/spec/comparison.h"
+#include "engine/spec/derived.h"
 #include "engine/spec/join.h"
 #include "engine/spec/replay.h"
 #include "pod/containers.h"
@@ -160,10 +161,17 @@ bool has_wanted_value(struct run *run, const struct slice *place, struct fragmen
            is_port_on_host(run, place, wanted) || is_built_on(run, place, wanted);
 }
 
+/* Unlike other agreements, this one has the rule's value. See returning_note_present(). */
+static void agree(struct merge *merge, struct slice *place, struct fragment wanted)
+{
+    journal_hold(merge->journal, merge->rule, place, EDIT_AGREE);
+    merge->journal->edits.items[merge->journal->edits.count - 1].after = wanted;
+}
+
 void merge_present(struct merge *merge, struct slice *place, struct fragment wanted)
 {
     if (has_wanted_value(merge->run, place, wanted))
-        journal_hold(merge->journal, merge->rule, place, EDIT_AGREE);
+        agree(merge, place, wanted);
     else if (merge->on_conflict == ON_CONFLICT_SKIP)
         insist(merge, place, wanted);
     else if (may_replace(merge, place))
@@ -213,14 +221,22 @@ void merge_join(struct merge *merge, const struct schema *field, struct slice *p
         merge_gives_way(merge, &mark);
 }
 
+/* The server has given a volume of ours its defaults only by the second admission. */
+static bool counts_as_absent(struct merge *merge, const struct slice *place, struct fragment wanted)
+{
+    return !journal_normal_form(merge->journal, place) ||
+           (place->type == SLICE_ARRAY && !slice_first(place)) ||
+           (merge->is_into_volume && !fragment_equals(wanted, place) &&
+            is_default_in_our_volume(merge->run, place));
+}
+
 void merge_whole(struct merge *merge, struct target target, struct fragment member)
 {
     struct text key = member.written->key;
     struct slice *place = slice_place(target.object, key);
     const struct schema *field = merge->joiner ? schema_member(target.schema, key) : NULL;
 
-    if (!slice_find(target.object, key) || !journal_normal_form(merge->journal, place) ||
-        (place->type == SLICE_ARRAY && !slice_first(place))) {
+    if (!slice_find(target.object, key) || counts_as_absent(merge, place, member)) {
         if ((merge->on_conflict == ON_CONFLICT_OVERWRITE ||
              !is_given_elsewhere(merge->run, target, key)) &&
             !(journal_winner(merge->journal, place) && is_outranked(merge, place)))

@@ -11,6 +11,7 @@ struct merge {
     const struct rule *rule;
     enum on_conflict on_conflict; /* Keep, for Append and Prepend */
     const struct overlay *joiner; /* the rule, if it has one of those two */
+    bool is_into_volume;
     const struct note *conflict;
 };
 

@@ -308,9 +308,12 @@ static bool rehearse(const struct turn *turn, struct returning *returning)
     returning_note_containers(turn, returning);
     clear_all(&(struct clearing){&rehearsal, run, (const struct removal *)turn->rule, returning});
     bool has_changed = run->journal.changes > start.journal.changes;
-    if (has_changed && may_return_values(turn->rule->policy))
+    bool may_return = has_changed && may_return_values(turn->rule->policy);
+    if (may_return)
         returning_rehearse(turn, returning);
     run_rollback(run, &start);
+    if (may_return)
+        returning_note_present(turn, returning);
     return has_changed;
 }
 

@@ -111,7 +111,13 @@ static void rehearse(struct turn turn)
     run->corrections = corrections;
 }
 
-void returning_rehearse(const struct turn *turn, struct returning *returning)
+static bool is_agreement(const struct edit *edit)
+{
+    return edit->kind == EDIT_AGREE;
+}
+
+static void note_rehearsal(const struct turn *turn, struct returning *returning,
+                           bool (*counts)(const struct edit *))
 {
     struct run *run = turn->run;
     size_t first_edit = run->journal.edits.count;
@@ -120,9 +126,22 @@ void returning_rehearse(const struct turn *turn, struct returning *returning)
         if ((*rule)->kind->pod_path)
             rehearse(turn_of(run, turn->participant, *rule));
     EDITS_EACH(edit, &run->journal, first_edit)
-        if (edit->after.written && edit->rule && !edit->is_side_effect)
+        if (counts(edit) && edit->after.written && edit->rule && !edit->is_side_effect)
             note_all(run, returning, exact_path(run, edit->place),
                      path_schema(run->pod, edit->place), edit->after);
+}
+
+void returning_rehearse(const struct turn *turn, struct returning *returning)
+{
+    note_rehearsal(turn, returning, edit_changes);
+}
+
+void returning_note_present(const struct turn *turn, struct returning *returning)
+{
+    const struct mark start = run_mark(turn->run);
+
+    note_rehearsal(turn, returning, is_agreement);
+    run_rollback(turn->run, &start);
 }
 
 bool returns_as_it_is(struct run *run, const struct returning *returning, const struct slice *place)

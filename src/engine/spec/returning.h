@@ -21,6 +21,12 @@ void returning_note_containers(const struct turn *turn, struct returning *return
 /* Runs those rules on the pod as it is, and notes what they give. The caller takes that back. */
 void returning_rehearse(const struct turn *turn, struct returning *returning);
 
+/*
+ * Notes what those rules find in place before the removal. Once it has taken a part of an entry,
+ * they would keep the rest as the pod's own, and give nothing back.
+ */
+void returning_note_present(const struct turn *turn, struct returning *returning);
+
 /* Whether the policy gives this place the very value that it has. */
 bool returns_as_it_is(struct run *run, const struct returning *returning,
                       const struct slice *place);

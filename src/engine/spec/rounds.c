@@ -72,8 +72,6 @@ static void report(struct run *run, struct seats seats, struct participant *part
             continue;
         VECTOR_EACH(note, &seat->notes)
             VECTOR_PUSH(run->arena, &participant->verdict.notes, *note);
-        if (seat->applied_before)
-            seat->turn.conflict = NULL;
         if (seat->turn.rule->has_wants && budget_spend(&run->budget, 1))
             seat->turn.rule->kind->want(&seat->turn);
     }
@@ -320,11 +318,14 @@ static bool has_applied(const struct seat *seat)
     return seat->has_acted && !seat->turn.conflict;
 }
 
-/* True if the later round has something for the annotations that the earlier one hadn't. */
+/*
+ * True if the rounds differ in what they have for the annotations. The last one decides those, as
+ * it would at a second admission.
+ */
 static bool carry_results(struct run *run, struct seats earlier, struct seats later)
 {
     const struct seat *seat = earlier.items;
-    bool wants_more = false;
+    bool wants_differ = false;
 
     VECTOR_EACH(heir, &later) {
         while (is_audit(seat))
@@ -332,11 +333,12 @@ static bool carry_results(struct run *run, struct seats earlier, struct seats la
         VECTOR_EACH(note, &seat->notes)
             if (note->reason == REASON_CHANGED)
                 VECTOR_PUSH(run->arena, &heir->notes, *note);
-        heir->applied_before = seat->applied_before || has_applied(seat);
-        wants_more |= seat->turn.rule->has_wants && !heir->applied_before && has_applied(heir);
+        wants_differ |=
+            seat->turn.rule->has_wants && (has_applied(seat) != has_applied(heir) ||
+                                           !seat->turn.conflict != !heir->turn.conflict);
         seat++;
     }
-    return wants_more;
+    return wants_differ;
 }
 
 /* False if the round makes no difference. It is then taken back, and so is all since `start`. */

@@ -280,3 +280,26 @@ policies:
 changes: {spec: {serviceAccountName: ci, volumes: [*volume], containers: [{name: app, image: "m.example/library/app:1"}, {name: agent, image: q.example/agent}]}}
 then:
 - {defaulted: true, notes: []}
+---
+name: a removal leaves the parts of entries that its own policy gives
+object: {spec: {containers: [{name: app, env: [{name: B, value: b}]}]}}
+policies:
+  p:
+    removals:
+    - {name: parts, podFields: ["volumes[*].emptyDir.sizeLimit"], containerFields: ["env[*].value", "volumeMounts[*].readOnly"]}
+    - {name: whole, volumeSelector: {names: ["*"]}}
+    volumeInjections: [{name: r, volumes: [&volume {name: a, emptyDir: {sizeLimit: 2Gi}}], volumeMounts: [&mount {name: a, mountPath: /a, readOnly: true}]}]
+    overlays: [{name: r, container: {env: [&ours {name: A, value: a}]}}]
+changes: {spec: {volumes: [*volume], containers: [{name: app, env: [{name: B}, *ours], volumeMounts: [*mount]}]}}
+then:
+- {at: reconcile, defaulted: true, notes: []}
+---
+name: all of env is removed beside a join, in a policy that adds a container with variables
+object: {spec: {containers: [{name: app, env: [{name: A, value: own}]}]}}
+policies:
+  p:
+    removals: [{name: r, containerFields: [env]}]
+    overlays:
+    - {name: join, onConflict: Append, container: {env: [&ours {name: A, value: a}]}}
+    - {name: add, pod: {containers: [{name: logs, image: logs, env: [&its {name: B, value: b}]}]}}
+changes: {spec: {containers: [{name: app, env: [*ours]}, {name: logs, image: logs, env: [*its, *ours]}]}}

@@ -92,3 +92,44 @@ policies:
 changes: {spec: {volumes: [{name: a, persistentVolumeClaim: {claimName: a, readOnly: true}}]}}
 then:
 - {defaulted: true, notes: []}
+---
+name: an overlay that was skipped on a volume of ours stays so once the server has given that its defaults
+policies:
+  p:
+    volumeInjections:
+    - name: r
+      volumes: [&claim {name: a, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}]
+      volumeMounts: [&mount {name: a, mountPath: /a}]
+    overlays: [{name: r, volume: {ephemeral: {volumeClaimTemplate: {spec: {volumeMode: Block, storageClassName: raw}}}}}]
+changes: {spec: {containers: [{name: app, image: "app:1", volumeMounts: [*mount]}], volumes: [*claim]}}
+notes: ["p Changed", &skip 'p SettingConflict overlays[r]: volume "a" would be both']
+then:
+- {defaulted: true, notes: [*skip]}
+---
+name: an overlay that is skipped for a later rule's volume doesn't mark it as safe to evict
+policies:
+  a: {overlays: [{name: r, safeToEvict: true, volume: {iscsi: {chapAuthSession: true}}}]}
+  b: {overlays: [{name: r, pod: {volumes: [&disk {name: a, iscsi: {targetPortal: a, iqn: "iqn.2001-04.com.example:a", lun: 0}}]}}]}
+changes: {spec: {volumes: [*disk]}}
+notes: ["a SettingConflict", "b Changed"]
+---
+name: a volume stays safe to evict when an earlier rule keeps it as the pod's own
+object: {spec: {containers: [{name: app}], volumes: [&own {name: a, secret: {secretName: a}}]}}
+policies:
+  a: {overlays: [{name: r, pod: {volumes: [{name: a}, {name: b}]}, container: {volumeMounts: [{name: a, mountPath: /a}]}}]}
+  b: {overlays: [{name: r, safeToEvict: true, pod: {volumes: [&ours {name: b, emptyDir: {medium: Memory}}]}, container: {volumeMounts: [&mount {name: b, mountPath: /a}]}}]}
+changes:
+  metadata: {annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: b}}
+  spec: {containers: [{name: app, volumeMounts: [*mount]}], volumes: [*own, *ours]}
+notes: ["a NameTaken", "b Changed", "b Changed"]
+---
+name: a removal leaves its policy's volume, also once an overlay has overwritten a part of it
+policies:
+  p:
+    removals: [{name: r, volumeSelector: {names: ["*"]}}]
+    overlays:
+    - {name: mode, onConflict: Overwrite, volume: {secret: {defaultMode: 288}}}
+    - {name: give, pod: {volumes: [{name: a, secret: {secretName: a, defaultMode: 256}}]}}
+changes: {spec: {volumes: [{name: a, secret: {secretName: a, defaultMode: 288}}]}}
+then:
+- {at: reconcile, defaulted: true, notes: []}
