@@ -17,13 +17,17 @@ def _rules(specs: list[Json], kind: str) -> list[Json]:
     return [rule for spec in specs if spec.get("mode") != "Audit" for rule in spec.get(kind, [])]
 
 
-def _widened(rule: Json, overlays: list[Json]) -> Json:
-    """Without the tests of containers whose outcome an overlay may change."""
+def _widened(rule: Json, specs: list[Json]) -> Json:
+    """Without the tests of containers whose outcome another rule may change."""
+    unsure = set()
+    if any("image" in each.get("container", {}) for each in _rules(specs, "overlays")):
+        unsure = {"images", "first"}
+    if any(path.startswith("initContainers") for each in _rules(specs, "removals")
+           for path in each.get("podFields", [])):
+        unsure.add("first")
     selector = rule.get("containerSelector", {})
-    if any("image" in each.get("container", {}) for each in overlays):
-        selector = {test: value for test, value in selector.items()
-                    if test not in ("images", "first")}
-    return {**rule, "containerSelector": selector}
+    return {**rule,
+            "containerSelector": {test: selector[test] for test in selector.keys() - unsure}}
 
 
 def _namesake(entries: list[Json], own: Json) -> Json:
@@ -71,10 +75,9 @@ def _given_to_volumes(spec: Json, rule: Json) -> Iterator[Path]:
 
 
 def _released(schema: Schema, spec: Json, specs: list[Json]) -> Iterator[Path]:
-    overlays = _rules(specs, "overlays")
     for rule in _rules(specs, "removals"):
-        yield from removals.taken(schema, spec, _widened(rule, overlays))
-    for rule in overlays:
+        yield from removals.taken(schema, spec, _widened(rule, specs))
+    for rule in _rules(specs, "overlays"):
         # The server stores `readOnly: false` as no field, so Keep can't see it.
         yield from (path for path in _given_to_volumes(spec, rule)
                     if rule.get("onConflict") == "Overwrite"
@@ -83,13 +86,13 @@ def _released(schema: Schema, spec: Json, specs: list[Json]) -> Iterator[Path]:
 
 def allowed(schema: Schema, manifest: Json, result: Json, specs: list[Json]) -> Json:
     """The manifest with those of the result's changes that a rule calls for, and `RELEASED`."""
-    overlays, rewrites = _rules(specs, "overlays"), _rules(specs, "imageRewrites")
-    joins = [rule for rule in overlays if rule.get("onConflict") in JOINS]
+    rewrites = _rules(specs, "imageRewrites")
+    joins = [rule for rule in _rules(specs, "overlays") if rule.get("onConflict") in JOINS]
 
     def selecting(rules: list[Json], container: Json) -> list[Json]:
         return [rule for rule in rules if any(
             each["name"] == container["name"] for _, each in selected_containers(
-                manifest["spec"], _widened(rule, overlays)["containerSelector"]))]
+                manifest["spec"], _widened(rule, specs)["containerSelector"]))]
 
     copy = clone(manifest)
     spec = copy["spec"]
