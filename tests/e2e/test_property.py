@@ -1,7 +1,8 @@
 """The promises hold for pods and policies drawn from the schema table. The API server judges.
 
-A pod that is admitted without us is admitted with us, keeps its own values, and doesn't change
-when it is admitted again. Few rules are skipped whose result the server would have admitted.
+A pod that is admitted without us is admitted with us, keeps those of its own values that no rule
+asks for, and doesn't change when it is admitted again. Few rules are skipped whose result the
+server would have admitted.
 
 Variables:
     PROPERTY_CASES    how many cases to run, at least
