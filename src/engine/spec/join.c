@@ -54,26 +54,53 @@ static bool pay_to_copy(struct run *run, const struct slice *value)
                                                                       : slice_size(value) / 2));
 }
 
-/* Whoever writes options on several lines means the line breaks as spaces. */
-static bool is_boundary(struct text before, struct text after, struct text separator)
+/* `side` is the text beside an item: what follows it, or else what precedes it. */
+static bool adjoins(struct text side, bool follows, struct text part)
 {
-    if (!text_is(separator, " "))
-        return text_ends_with(before, separator) && text_starts_with(after, separator);
-    return isspace((unsigned char)before.data[before.length - 1]) &&
-           isspace((unsigned char)after.data[0]);
+    return follows ? text_starts_with(side, part) : text_ends_with(side, part);
+}
+
+/* Whether another join has put its item there, with a separator of its own. */
+static bool adjoins_other_item(struct join *join, struct text side, bool follows)
+{
+    struct run *run = join->run;
+
+    VECTOR_EACH(each, &run->by_role[ROLE_BUILDS]) {
+        const struct overlay *rule = (const struct overlay *)*each;
+        if (!budget_spend(&run->budget, 4) || !run_heeds(run, *each) ||
+            rule->on_conflict != (follows ? ON_CONFLICT_APPEND : ON_CONFLICT_PREPEND) ||
+            !adjoins(side, follows, rule->separator))
+            continue;
+        struct text beyond = {side.data + (follows ? rule->separator.length : 0),
+                              side.length - rule->separator.length};
+        CHARGED_EACH(variable, slice_get(rule->container.written, "env"), &run->budget, 4)
+            if (slice_equal(slice_get(variable, "name"), slice_get(join->result, "name")) &&
+                has_text_to_join(variable) &&
+                adjoins(beyond, follows, slice_get_string(variable, "value")))
+                return true;
+    }
+    return false;
+}
+
+/* Whoever writes options on several lines means the line breaks as spaces. */
+static bool is_boundary(struct join *join, struct text side, bool follows)
+{
+    return !side.length || adjoins(side, follows, join->separator) ||
+           (text_is(join->separator, " ") &&
+            isspace((unsigned char)side.data[follows ? 0 : side.length - 1])) ||
+           adjoins_other_item(join, side, follows);
 }
 
 static bool has_item(struct join *join, struct text value, struct text item)
 {
-    struct text rest = value, separator = join->separator;
+    struct text rest = value;
     const char *found;
 
     while (budget_read(&join->run->budget, item.length) && rest.length &&
            (found = memmem(rest.data, rest.length, item.data, item.length))) {
         struct text before = {value.data, (size_t)(found - value.data)};
         struct text after = text_from(value, before.length + item.length);
-        if (is_boundary(before.length ? before : separator, after.length ? after : separator,
-                        separator))
+        if (is_boundary(join, before, false) && is_boundary(join, after, true))
             return true;
         rest = text_from(value, before.length + 1);
     }

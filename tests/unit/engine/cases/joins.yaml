@@ -171,3 +171,17 @@ changes: {spec: {containers: [*ours, &proxy {name: proxy, image: p, tty: true}, 
 then:
 - {edit: {spec: {containers: [{name: late, image: "java:1"}, *ours, *proxy, *a, *b]}}, notes: []}
 - {at: reconcile, notes: []}
+---
+name: joins with different separators each know their item again
+object: {spec: {containers: [{name: app, env: [{name: A, value: own}]}]}}
+policies:
+  p:
+    overlays:
+    - {name: a, onConflict: Append, container: {env: [{name: A, value: a}]}}
+    - {name: b, onConflict: Append, separator: ",", container: {env: [{name: A, value: b}]}}
+    - {name: c, onConflict: Append, separator: "", container: {env: [{name: A, value: c}]}}
+    - {name: d, onConflict: Prepend, separator: ":", container: {env: [{name: A, value: d}]}}
+    - {name: e, onConflict: Prepend, container: {env: [{name: A, value: e}]}}
+changes: {spec: {containers: [{name: app, env: [{name: A, value: "e d:own a,bc"}]}]}}
+then:
+- {at: reconcile, notes: []}
