@@ -9,8 +9,6 @@
 #include "policy/kind.h"
 #include "policy/syntax.h"
 
-#include <sys/param.h>
-
 enum {
     PARSE_STEPS = 40,
     RULE_STEPS = 4,
@@ -114,8 +112,9 @@ static void choose_rule(struct run *run, struct use *use)
     VECTOR_EACH(rule, rules) {
         struct text to = as_rewrite(*rule)->to;
         if (budget_spend(&run->budget, RULE_STEPS) && run_heeds(run, *rule) &&
-            image_is_under(use->name, to))
-            use->shortest_from = MAX(use->shortest_from, image_prefix_length(use->name, to) + 1);
+            image_is_under(use->name, to) &&
+            image_prefix_length(use->name, to) >= use->shortest_from)
+            use->shortest_from = image_prefix_length(use->name, to) + 1;
     }
     VECTOR_EACH(rule, rules)
         if (!use->rule && run_heeds(run, *rule) && fits(run, as_rewrite(*rule), use))
