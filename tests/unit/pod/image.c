@@ -68,10 +68,10 @@ static const char *const malformed[] = {
     "my_host.example:5000/a",
     "https://a.io/b",
     "a@sha256:1",
-    "a@md5:" HEX_32,
-    "a@" SHA256 ":1",
-    "a@sha512:" HEX_32 HEX_32,
-    HEX_32 HEX_32,
+    ("a@md5:" HEX_32),
+    ("a@" SHA256 ":1"),
+    ("a@sha512:" HEX_32 HEX_32),
+    (HEX_32 HEX_32),
 };
 
 START_TEST(what_a_kubelet_cannot_read_is_refused)
