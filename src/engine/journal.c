@@ -272,6 +272,13 @@ bool journal_is_superseded(const struct journal *journal, const struct edit *edi
     return last && last != edit && last->rule && !last->is_side_effect && !edit_is_removals(edit);
 }
 
+const struct slice *journal_untransformed(const struct journal *journal, const struct slice *place)
+{
+    const struct edit *last = place ? last_change(journal, last_edit(journal, place)) : NULL;
+
+    return last && last->kind == EDIT_TRANSFORM ? last->before : place;
+}
+
 bool journal_was_cleared(const struct journal *journal, const struct edit *edit)
 {
     while ((edit = change_before(journal, edit)))

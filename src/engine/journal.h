@@ -123,6 +123,10 @@ bool journal_is_superseded(const struct journal *journal, const struct edit *edi
 /* The rule that had won the place when the edit was made, which may be the edit's own; or NULL. */
 const struct rule *journal_winner_then(const struct journal *journal, const struct edit *edit);
 
+/* The value at `place`, or the one that it was made from if that was its last change. Takes NULL.
+ */
+const struct slice *journal_untransformed(const struct journal *journal, const struct slice *place);
+
 /* Whether a removal had emptied the edit's place before. */
 bool journal_was_cleared(const struct journal *journal, const struct edit *edit);
 

@@ -152,13 +152,25 @@ bool is_token_mount(const struct slice *mount)
     return has_token_name(mount) && text_is(slice_get_string(mount, "mountPath"), TOKEN_PATH);
 }
 
-bool is_always_tolerated(const struct slice *toleration)
+static const struct taint *known_taint(const struct slice *toleration)
 {
     for (const struct taint *taint = taints; taint < taints + COUNT_OF(taints); taint++)
         if (text_is(slice_get_string(toleration, "key"), taint->key) &&
             text_is(slice_get_string(toleration, "effect"), taint->effect))
-            return taint->for_all_pods && !slice_get_string(toleration, "value").length;
-    return false;
+            return slice_get_string(toleration, "value").length ? NULL : taint;
+    return NULL;
+}
+
+bool is_always_tolerated(const struct slice *toleration)
+{
+    const struct taint *taint = known_taint(toleration);
+
+    return taint && taint->for_all_pods;
+}
+
+bool is_daemon_toleration(const struct slice *toleration)
+{
+    return known_taint(toleration);
 }
 
 static bool is_zero(const struct slice *value)

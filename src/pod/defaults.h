@@ -46,6 +46,9 @@ bool is_empty_by_default(const struct schema *field, const struct slice *value);
 /* Whether every pod has a toleration of this one's key, value and effect by then. */
 bool is_always_tolerated(const struct slice *toleration);
 
+/* Whether a DaemonSet's controller gives its pods one of this key and effect. */
+bool is_daemon_toleration(const struct slice *toleration);
+
 /* Whether the normal form leaves this member out, as a zero value. `field` may be NULL. */
 bool is_dropped(const struct schema *field, const struct slice *value);
 

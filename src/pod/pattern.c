@@ -1,5 +1,7 @@
 #include "pod/pattern.h"
 
+#include "pod/mount_path.h"
+
 /* The bytes ahead of the first that is in `stops`. */
 static struct text up_to(struct text text, const char *stops)
 {
@@ -23,4 +25,13 @@ bool path_take_step(struct text *rest, struct path_step *step)
     *step = (struct path_step){word, in_brackets, NULL};
     *rest = text_from(after, in_brackets);
     return true;
+}
+
+bool step_fits(const struct path_step *step, struct text key)
+{
+    if (step_is_glob(step))
+        return text_matches_glob(key.data ? key : text_of(""), step->word);
+    if (step->in_brackets && schema_keyed_by_path(step->field))
+        return key.length && is_same_path(key, step->word);
+    return text_equal(key, step->word);
 }

@@ -26,11 +26,13 @@ struct patterns {
  */
 bool path_take_step(struct text *rest, struct path_step *step);
 
-static inline bool step_fits(const struct path_step *step, struct text key)
+static inline bool step_is_glob(const struct path_step *step)
 {
-    return step->in_brackets ? text_matches_glob(key.data ? key : text_of(""), step->word)
-                             : text_equal(key, step->word);
+    return step->in_brackets && memchr(step->word.data, '*', step->word.length);
 }
+
+/* `key` is a member's name, or an entry's first key. */
+bool step_fits(const struct path_step *step, struct text key);
 
 static inline const struct path_step *pattern_end(const struct pattern *pattern)
 {

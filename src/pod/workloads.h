@@ -3,6 +3,9 @@
 
 #include "json/slice.h"
 
+/* An Indexed Job's controller gives it to each container. */
+#define JOB_INDEX_VARIABLE "JOB_COMPLETION_INDEX"
+
 /* Bits of a set. Each function below takes exactly one. */
 enum workload_kind {
     WORKLOAD_DEPLOYMENT = 1 << 0,

@@ -50,12 +50,23 @@ static void compile_rules(struct field spec, const struct rule_kind *kind)
     }
 }
 
+/* A removal's selector has no bearing on what it takes from the pod itself. */
+static bool is_only_for_debugging(const struct rule *rule)
+{
+    const struct removal *removal =
+        rule->role == ROLE_REMOVES ? (const struct removal *)rule : NULL;
+
+    return rule->containers && rule->containers->types == CONTAINER_DEBUG &&
+           !(removal && (removal->pod_fields.count || removal->volumes || removal->takes_token));
+}
+
 /* Adds what follows from the policy's other fields to what its rules need. */
 static void complete_needs(struct policy *policy)
 {
     struct needs *needs = &policy->needs;
 
-    needs->pods = policy->rules.count;
+    VECTOR_EACH(rule, &policy->rules)
+        needs->pods |= !is_only_for_debugging(*rule);
     /* Only the scheduler would hear an audit's warning about a binding. */
     needs->bindings &= !policy->audit;
     needs->workloads = needs->templates;

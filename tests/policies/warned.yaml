@@ -129,6 +129,16 @@ items:
   spec: {match: {}, overlays: [{name: a, onConflict: Prepend, container: {command: [/wrapper]}}]}
 - metadata: {name: remove-defaulted, annotations: {warning: 'spec.removals[0].containerFields[0]: the API server would put imagePullPolicy back'}}
   spec: {match: {}, removals: [{name: a, containerFields: [imagePullPolicy]}]}
+- metadata: {name: remove-port-by-name, annotations: {warning: 'spec.removals[0].containerFields[0]: has no effect: "http" isn''t a number'}}
+  spec: {match: {}, removals: [{name: a, containerFields: ["ports[http]", "ports[80].hostPort"]}]}
+- metadata: {name: remove-mount-by-name, annotations: {warning: 'spec.removals[0].containerFields[0]: has no effect: "sock" isn''t a path'}}
+  spec: {match: {}, removals: [{name: a, containerFields: ["volumeMounts[sock]", "volumeMounts[/sock]"]}]}
+- metadata: {name: remove-by-position, annotations: {warning: 'spec.removals[0].containerFields[0]: has no effect: "0" is taken as a name'}}
+  spec: {match: {}, removals: [{name: a, containerFields: ["env[0]"]}]}
+- metadata: {name: remove-no-resource, annotations: {warning: 'spec.removals[0].containerFields[0]: has no effect: "cpus" must be cpu'}}
+  spec: {match: {}, removals: [{name: a, containerFields: [resources.limits.cpus]}]}
+- metadata: {name: rewrite-to-no-path, annotations: {warning: 'spec.imageRewrites[0].to: has no path'}}
+  spec: {match: {}, imageRewrites: [{name: a, from: nginx, to: m.example}]}
 - metadata: {name: remove-no-types, annotations: {warning: 'spec.removals[0].volumeSelector: tests nothing'}}
   spec: {match: {}, removals: [{name: a, volumeSelector: {types: []}}]}
 - metadata: {name: remove-selector-unused, annotations: {warning: 'spec.removals[0].containerSelector: has no effect'}}

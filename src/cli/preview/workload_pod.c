@@ -3,12 +3,12 @@
 #include "cli/preview/new_pod.h"
 #include "pod/containers.h"
 #include "pod/defaults.h"
+#include "pod/workloads.h"
 
 #define PLACEHOLDER_HASH "xxxxxxxxxx"
 #define PLACEHOLDER_MINUTE "00000000"
 #define PLACEHOLDER_UID "00000000-0000-0000-0000-000000000000"
 #define INDEX_KEY "batch.kubernetes.io/job-completion-index"
-#define INDEX_VARIABLE "JOB_COMPLETION_INDEX"
 
 struct maker {
     struct draft draft;
@@ -70,11 +70,12 @@ static struct text suffixed(struct maker *maker, struct text name, const char *s
 
 static void add_index_variable(struct maker *maker, struct slice *container)
 {
-    static const char variable[] = "{\"name\":\"" INDEX_VARIABLE "\",\"valueFrom\":{\"fieldRef\":"
-                                   "{\"fieldPath\":\"metadata.labels['" INDEX_KEY "']\"}}}";
+    static const char variable[] =
+        "{\"name\":\"" JOB_INDEX_VARIABLE "\",\"valueFrom\":{\"fieldRef\":"
+        "{\"fieldPath\":\"metadata.labels['" INDEX_KEY "']\"}}}";
 
     if (container->type == SLICE_OBJECT &&
-        !slice_find_by(slice_get(container, "env"), "name", text_of(INDEX_VARIABLE)))
+        !slice_find_by(slice_get(container, "env"), "name", text_of(JOB_INDEX_VARIABLE)))
         draft_append(&maker->draft, draft_ensure(&maker->draft, container, "env", SLICE_ARRAY),
                      slice_constant(maker->draft.arena, variable));
 }

@@ -31,7 +31,16 @@ struct search {
     struct victims *found;
 };
 
-/* The token's name differs in each pod, and a record that had it couldn't be shared or replayed. */
+/*
+ * The token's name differs in each pod, and a record that had it couldn't be shared or replayed.
+ * And without the seconds of the server's tolerations, a pod would never leave a dead node.
+ */
+static bool may_enter(const struct path_step *step, const struct slice *item)
+{
+    return !is_token_volume(item) && !is_token_mount(item) &&
+           !(step_is_glob(step) && is_always_tolerated(item));
+}
+
 static void search_in(const struct search *search, const struct slice *holder, size_t depth)
 {
     const struct path_step *step = &search->pattern->items[depth];
@@ -43,7 +52,7 @@ static void search_in(const struct search *search, const struct slice *holder, s
             continue;
         if (depth + 1 == search->pattern->count)
             VECTOR_PUSH(search->run->arena, search->found, (struct victim){item, search->pattern});
-        else if (!is_token_volume(item) && !is_token_mount(item))
+        else if (may_enter(step, item))
             search_in(search, item, depth + 1);
     }
 }

@@ -216,8 +216,26 @@ static bool counts_side_effects(struct run *run, const struct rule *rule)
     return footprint && !footprint->is_known;
 }
 
+/*
+ * Whether a removal finds what somebody has put into a running pod since it did its work there. Had
+ * the rules changed meanwhile, it could also be a value that another rule used to keep.
+ */
+static bool finds_a_later_addition(struct run *run, const struct edit *edit)
+{
+    const char *const *mutable_fields =
+        NAMES("activeDeadlineSeconds", "affinity", "nodeSelector", "resources", "tolerations");
+    const struct footprint *footprint = replay_footprint(run, edit->rule);
+    const struct slice *field = journal_locate(&run->journal, edit->place).field;
+
+    return footprint && text_equal(footprint->entry->value, edit->rule->hash) &&
+           edit->before->state != SLICE_ADDED &&
+           (run->is_settled || (field && name_index(mutable_fields, field->key) >= 0));
+}
+
 static void collect(struct run *run, const struct edit *edit, struct sequence *sequence)
 {
+    if (edit_is_removals(edit) && finds_a_later_addition(run, edit))
+        return;
     if (edit_leaves_trace(run, edit))
         collect_change(run, edit, sequence);
     else if (edit->part)

@@ -141,10 +141,30 @@ static bool is_reference(struct run *run, struct text result)
     return image_parse(run->arena, result, &image) && memchr(result.data, '/', result.length);
 }
 
-/* These edits are no rule's, so they win nothing and leave no trace. */
-static void set_quietly(struct run *run, struct slice *place, struct text image)
+/* A later webhook may have pinned our image to a digest, which leaves it ours. */
+static bool have_one_name(struct run *run, struct text first, struct text second)
 {
-    journal_replace(&run->journal, NULL, place, journal_string(&run->journal, image));
+    struct image a, b;
+
+    return budget_spend(&run->budget, PARSE_STEPS + first.length + second.length) &&
+           image_parse(run->arena, first, &a) && image_parse(run->arena, second, &b) &&
+           text_equal(image_name(run->arena, &a), image_name(run->arena, &b));
+}
+
+/* Like the edit that undid it, this is no rule's, so it wins nothing and leaves no trace. */
+static void redo(struct run *run, const struct undone *undone)
+{
+    journal_transform(&run->journal, NULL, undone->use.place, undone->found);
+}
+
+/* NULL if it wasn't undone, or if a rule has changed it since. */
+static const struct undone *still_undone(struct run *run, const struct slice *place)
+{
+    budget_spend(&run->budget, run->images->undone.count / 8);
+    VECTOR_EACH(undone, &run->images->undone)
+        if (undone->use.place == place && text_equal(slice_string(place), undone->given_back))
+            return undone;
+    return NULL;
 }
 
 static void undo(struct run *run, struct use use)
@@ -155,9 +175,9 @@ static void undo(struct run *run, struct use use)
 
     if (!before.data || text_equal(before, found))
         return;
-    set_quietly(run, use.place, before);
+    journal_replace(&run->journal, NULL, use.place, journal_string(&run->journal, before));
     choose_rule(run, &use);
-    if (use.rule && text_equal(rewritten(run, use.rule, &use), found))
+    if (use.rule && have_one_name(run, rewritten(run, use.rule, &use), found))
         VECTOR_PUSH(run->arena, &run->images->undone, (struct undone){use, found, before});
     else
         journal_rollback(&run->journal, &mark);
@@ -189,7 +209,7 @@ void images_restore(struct run *run)
         const struct use *use = &undone->use;
         if (!slice_is_gone(use->owner) && place_in(use->part, use->owner) == use->place &&
             text_equal(slice_string(use->place), undone->given_back))
-            set_quietly(run, use->place, undone->found);
+            redo(run, undone);
     }
 }
 
@@ -224,10 +244,9 @@ static const struct note *rewrite(const struct turn *turn, const struct use *use
         return run_conflict(run, REASON_INVALID_VALUE,
                             "the image %.*s would become %.*s, which isn't a valid reference",
                             NAME_ARGS(image), NAME_ARGS(result));
-    if (text_equal(result, slice_string(journal_original(&run->journal, use->place))) &&
-        text_equal(image,
-                   image_before_rewrite(run, use->part, slice_get_string(use->owner, "name")))) {
-        set_quietly(run, use->place, result);
+    const struct undone *undone = still_undone(run, use->place);
+    if (undone && have_one_name(run, result, undone->found)) {
+        redo(run, undone);
         return NULL;
     }
     authors_pod_record_rewrite(turn, use->part, use->owner, image);

@@ -9,7 +9,7 @@
 
 /*
  * The record says what each image was. That is believed only if today's rules would rewrite it to
- * just what the pod has, so a forgery gains nothing that naming that image wouldn't.
+ * the name that the pod has, so a forgery gains nothing that naming that image wouldn't.
  */
 void images_undo(struct run *run);
 

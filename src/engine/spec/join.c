@@ -107,13 +107,26 @@ static bool has_item(struct join *join, struct text value, struct text item)
     return false;
 }
 
+/* In a list such as NO_PROXY each item stands alone, whereas options may take arguments. */
+static bool has_every_item(struct join *join, struct text value, struct text items)
+{
+    struct text item;
+
+    if (join->separator.length != 1 || text_is(join->separator, " "))
+        return has_item(join, value, items);
+    while (text_split(&items, join->separator.data[0], &item))
+        if (item.length && !has_item(join, value, item))
+            return false;
+    return value.length;
+}
+
 static bool join_text(struct join *join, struct text ours)
 {
     struct text own = slice_get_string(join->result, "value");
     struct text separator = own.length ? join->separator : NO_TEXT;
     AUTO(buffer) value = {0};
 
-    if (has_item(join, own, ours))
+    if (has_every_item(join, own, ours))
         return false;
     buffer_add_text(&value, join->goes_first ? ours : own);
     buffer_add_text(&value, separator);
@@ -172,38 +185,55 @@ static bool has_tests(const struct slice *term)
            slice_first(slice_get(term, "matchFields"));
 }
 
-/* Adds to `term` those of our tests that it lacks. True if there are any. */
-static bool add_tests(struct join *join, struct slice *term, const struct slice *ours)
+static bool has_test(struct join *join, const struct slice *term, const struct slice *test)
 {
-    size_t mark = draft_mark(&join->draft);
+    return has_entry(join->run, slice_find(term, test->parent->key), (struct fragment){test, test});
+}
+
+static bool implies(struct join *join, const struct slice *term, const struct slice *ours)
+{
+    for (const char *const *list = TESTS_OF_A_TERM; *list; list++)
+        SLICE_EACH(test, slice_get(ours, *list))
+            if (!has_test(join, term, test))
+                return false;
+    return true;
+}
+
+static bool needs_narrowing(struct join *join, const struct slice *term, const struct slice *ours)
+{
+    bool has_our_tests = false;
+
+    CHARGED_EACH(our_term, has_tests(term) ? ours : NULL, &join->run->budget, 4) {
+        if (has_tests(our_term) && implies(join, term, our_term))
+            return false;
+        has_our_tests |= has_tests(our_term);
+    }
+    return has_our_tests;
+}
+
+static void append_both(struct join *join, const struct slice *own, const struct slice *ours)
+{
+    struct slice *term = draft_append(&join->draft, join->result, own);
 
     for (const char *const *list = TESTS_OF_A_TERM; *list; list++)
         SLICE_EACH(test, slice_get(ours, *list))
-            if (!has_entry(join->run, slice_get(term, *list), (struct fragment){test, test}))
+            if (!has_test(join, own, test))
                 draft_append(&join->draft, draft_ensure(&join->draft, term, *list, SLICE_ARRAY),
                              test);
-    return draft_mark(&join->draft) > mark;
 }
 
 /* Appends the term once for each of ours, or just as it is if it has all of one. */
 static bool narrow_term(struct join *join, const struct slice *term, const struct slice *ours)
 {
-    size_t mark = draft_mark(&join->draft);
-    bool is_narrowed = false;
-
-    SLICE_EACH(our_term, has_tests(term) ? ours : NULL) {
-        if (!has_tests(our_term) ||
-            !budget_spend(&join->run->budget, 3 * (slice_size(term) + slice_size(our_term))))
-            continue;
-        is_narrowed = add_tests(join, draft_append(&join->draft, join->result, term), our_term);
-        if (!is_narrowed)
-            break;
-    }
-    if (!is_narrowed) {
-        draft_rollback(&join->draft, mark);
+    if (!needs_narrowing(join, term, ours)) {
         draft_append(&join->draft, join->result, term);
+        return false;
     }
-    return is_narrowed;
+    SLICE_EACH(our_term, ours)
+        if (has_tests(our_term) &&
+            budget_spend(&join->run->budget, 3 * (slice_size(term) + slice_size(our_term))))
+            append_both(join, term, our_term);
+    return true;
 }
 
 static bool join_terms(struct join *join, const struct slice *ours)

@@ -23,7 +23,8 @@ static bool is_volume(const struct merge *merge, const struct slice *place)
     return place->parent->parent == merge->run->spec && text_is(place->parent->key, "volumes");
 }
 
-/* Mounts can't do without their volume, nor an injection without any of its parts. */
+/* The rest of a rule mostly relies on its volumes and mounts, as an option names an agent's file.
+ */
 bool merge_gives_way(struct merge *merge, const struct journal *mark)
 {
     const struct slice *place = merge->journal->edits.items[merge->journal->edits.count - 1].place;
@@ -33,7 +34,7 @@ bool merge_gives_way(struct merge *merge, const struct journal *mark)
         return false;
     const struct note *loss =
         run_outranked(merge->run, removal, journal_path(merge->journal, place));
-    if (merge->on_conflict == ON_CONFLICT_SKIP || is_volume(merge, place))
+    if (name_index(NAMES("volumes", "volumeMounts", "volumeDevices"), place->parent->key) >= 0)
         merge->conflict = loss;
     else
         turn_report(merge->turn, loss);

@@ -12,6 +12,7 @@
 #include "pod/containers.h"
 #include "pod/defaults.h"
 #include "pod/pod.h"
+#include "pod/workloads.h"
 #include "policy/kind.h"
 #include "policy/syntax.h"
 #include "policy/validity/compile.h"
@@ -66,6 +67,15 @@ static bool is_the_servers(const struct clearing *clearing, const struct slice *
            comes_with_runtime_class(clearing->run, place);
 }
 
+/* What a controller adds to its template, since its pods can't do without. */
+static bool is_the_controllers(const struct run *run, const struct slice *place)
+{
+    if (is_entry_of(place, "tolerations"))
+        return text_is(run->owner_kind, "DaemonSet") && is_daemon_toleration(place);
+    return is_entry_of(place, "env") && text_is(run->owner_kind, "Job") &&
+           text_is(slice_get_string(place, "name"), JOB_INDEX_VARIABLE);
+}
+
 /* A running pod has its node from the scheduler, also if its author had named one and we removed
  * that. */
 static bool is_the_schedulers(struct run *run, const struct slice *place)
@@ -80,7 +90,8 @@ static bool is_spared(const struct clearing *clearing, const struct slice *place
     const struct schema *field = field_of(clearing, place);
 
     return !budget_spend(&run->budget, PLACE_STEPS) || is_the_servers(clearing, place) ||
-           is_the_schedulers(run, place) || (field && is_empty_by_default(field, place)) ||
+           is_the_controllers(run, place) || is_the_schedulers(run, place) ||
+           (field && is_empty_by_default(field, place)) ||
            (is_entry_of(place, "imagePullSecrets") && is_rewrites_pull_secret(run, place)) ||
            returns_as_it_is(run, clearing->returning, place);
 }
@@ -191,17 +202,21 @@ static bool is_in_the_pod(const struct slice *place)
     return !place;
 }
 
-/* A glob passes over what is the server's, but a path that names it can't be meant to. */
+/* A glob passes over what Kubernetes gives a pod, but a path that names it can't be meant to. */
 static const struct note *clear_victim(const struct clearing *clearing, const struct victim *victim)
 {
+    struct run *run = clearing->run;
     const struct path_step *last = pattern_end(victim->pattern);
-    bool is_glob = memchr(last->word.data, '*', last->word.length);
 
     if (!is_in_the_pod(victim->place))
         return NULL;
-    if ((!is_glob && is_the_servers(clearing, victim->place)) ||
+    if ((!step_is_glob(last) && is_the_servers(clearing, victim->place)) ||
         (!last->in_brackets && is_always_defaulted(last->field)))
-        return put_back_conflict(clearing->run, victim->place);
+        return put_back_conflict(run, victim->place);
+    if (!step_is_glob(last) && is_the_controllers(run, victim->place))
+        return run_conflict(run, REASON_SETTING_CONFLICT, "a %.*s's pod needs %s",
+                            TEXT_ARGS(run->owner_kind),
+                            journal_path(&run->journal, victim->place).data);
     clear(clearing, victim->place);
     return NULL;
 }

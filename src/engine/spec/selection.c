@@ -12,16 +12,23 @@ static enum container_type type_of(const struct slice *container)
     return container_is_debug(container) ? CONTAINER_DEBUG : CONTAINER_REGULAR;
 }
 
-static bool passes_tests(struct budget *budget, const struct container_selector *selector,
+/* No selector sees what a rewrite has made of it. */
+static struct text image_of(struct run *run, const struct slice *container)
+{
+    return slice_string(journal_untransformed(&run->journal, slice_get(container, "image")));
+}
+
+static bool passes_tests(struct run *run, const struct container_selector *selector,
                          const struct slice *container)
 {
+    struct budget *budget = &run->budget;
     struct text name = container_name(container);
 
     return (selector->types & type_of(container)) &&
            (!selector->names.count || charged_match(budget, &selector->names, name)) &&
            !charged_match(budget, &selector->exclude_names, name) &&
            (!selector->images.count ||
-            charged_match(budget, &selector->images, slice_get_string(container, "image")));
+            charged_match(budget, &selector->images, image_of(run, container)));
 }
 
 static struct text choice_key(struct run *run, const struct rule *rule)
@@ -34,7 +41,7 @@ static struct text first_in(struct run *run, const struct rule *rule, const char
 {
     CHARGED_EACH(container, slice_get(run->spec, list), &run->budget, 3)
         if (container->state != SLICE_ADDED && container->type == SLICE_OBJECT &&
-            passes_tests(&run->budget, rule->containers, container) &&
+            passes_tests(run, rule->containers, container) &&
             authors_trait(run, PART_CONTAINER, container).data)
             return container_name(container);
     return NO_TEXT;
@@ -64,7 +71,7 @@ static bool is_selected(struct run *run, const struct rule *rule, const struct s
 {
     return (!rule->containers->first.data ||
             (first.data && text_equal(first, container_name(container)))) &&
-           passes_tests(&run->budget, rule->containers, container);
+           passes_tests(run, rule->containers, container);
 }
 
 bool selects_container(struct run *run, const struct rule *rule, const struct slice *container)

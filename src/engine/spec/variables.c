@@ -309,8 +309,12 @@ static bool was_given(const struct variables *env, struct text name)
     struct run *run = env->run;
     const struct slice *variable = first_definition(env, name);
     const struct edit *won = journal_winner(&run->journal, variable);
+    struct slices all = definitions(env, name);
+    const struct edit *last =
+        all.count ? journal_winner(&run->journal, all.items[all.count - 1]) : NULL;
 
-    return won && won->rule == env->turn->rule && is_ours(run, variable) &&
+    /* One that was only joined to hid the same before. */
+    return won && won->rule == env->turn->rule && !(last && last->part) && is_ours(run, variable) &&
            (run->moment == MOMENT_CREATE || !edit_changes(won) || replay_spot_at(run, variable));
 }
 

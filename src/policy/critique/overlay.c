@@ -152,6 +152,10 @@ static void critique_options(struct objections *found, struct field rule,
     if (overlay->containers.types != CONTAINER_DEBUG)
         return;
     critique_debug_fields(found, container);
+    if (overlay->on_conflict == ON_CONFLICT_SKIP && overlay->pod.written)
+        objection_add(found, OBJECTION_POINTLESS, field_member(rule, "volumes").path,
+                      "are never added, since the rule selects only ephemeral containers; it "
+                      "applies only to pods that have them already");
     if (overlay->volume.written ||
         (overlay->pod.written && overlay->on_conflict != ON_CONFLICT_SKIP))
         objection_add(found, OBJECTION_POINTLESS,

@@ -19,16 +19,22 @@ static void registration_cleanup(struct registration *registration)
     arena_cleanup(&registration->arena);
 }
 
-static struct policy *add_policy(struct registration *registration, const char *members)
+static struct policy *add_spec(struct registration *registration, const char *members)
 {
-    struct text yaml =
-        arena_printf(&registration->arena, "metadata: {name: p%zu}\nspec: {labels: [{key: a}], %s}",
-                     registration->rules.policies.count, members);
+    struct text yaml = arena_printf(&registration->arena, "metadata: {name: p%zu}\nspec: {%s}",
+                                    registration->rules.policies.count, members);
     struct policy *policy = policy_compile(parsed(&registration->arena, yaml.data));
 
     ck_assert_uint_eq(policy->problems.count, 0);
     ruleset_put(&registration->rules, policy);
     return policy;
+}
+
+/* With a label, so that it has a rule. */
+static struct policy *add_policy(struct registration *registration, const char *members)
+{
+    return add_spec(registration,
+                    arena_printf(&registration->arena, "labels: [{key: a}], %s", members).data);
 }
 
 static const struct slice *webhook_named(struct registration *registration, const char *name)
@@ -81,6 +87,17 @@ START_TEST(debug_containers_are_reviewed_only_where_a_policy_reaches_them)
 }
 END_TEST
 
+START_TEST(a_rule_for_debug_containers_alone_has_no_new_pod_reviewed)
+{
+    AUTO(registration) registration = {0};
+
+    add_spec(&registration, "match: {}, imageRewrites: [{name: a, from: docker.io, to: m.example, "
+                            "containerSelector: {types: [Ephemeral]}}]");
+    ck_assert(webhook_named(&registration, DEBUG));
+    ck_assert(!webhook_named(&registration, POD_HOOK_NAME));
+}
+END_TEST
+
 START_TEST(a_debug_container_fails_closed_as_its_pod_does_and_is_reviewed_once)
 {
     AUTO(registration) registration = {0};
@@ -117,6 +134,7 @@ END_TEST
 SUITE(webhook_config_hooks)
 {
     tcase_add_test(tests, debug_containers_are_reviewed_only_where_a_policy_reaches_them);
+    tcase_add_test(tests, a_rule_for_debug_containers_alone_has_no_new_pod_reviewed);
     tcase_add_test(tests, a_debug_container_fails_closed_as_its_pod_does_and_is_reviewed_once);
     tcase_add_test(tests, exclude_takes_no_namespace_from_the_webhook_that_fails_closed);
 }

@@ -189,3 +189,15 @@ policies:
     - {name: redis, from: bitnami/redis, to: docker.io/redis}
     - {name: rest, from: docker.io/library, to: m.example/library}
 changes: {spec: {containers: [{name: a, image: "m.example/nginx:1"}, {name: b, image: docker.io/redis}, {name: c, image: redis}, {name: d, image: m.example/nginx/unit}]}}
+---
+name: an image that a later webhook has pinned is still our own result
+object: {spec: {containers: [{name: app, image: "old.example/pause:1"}]}}
+policies:
+  p:
+    imageRewrites: [{name: a, from: old.example, to: new.example}, {name: b, from: new.example/pause, to: c.example/pause}]
+    overlays: [{name: r, container: {tty: true}, containerSelector: {images: ["new.example/*"]}}]
+changes: {spec: {containers: [{name: app, image: "new.example/pause:1"}]}}
+then:
+- edit: {spec: {containers: [{name: app, image: "new.example/pause@sha256:aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"}]}}
+  notes: []
+- {at: reconcile, notes: []}

@@ -185,3 +185,11 @@ policies:
 changes: {spec: {containers: [{name: app, env: [{name: A, value: "e d:own a,bc"}]}]}}
 then:
 - {at: reconcile, notes: []}
+---
+name: a list has our items in any order, and joining the pod's own variable hides nothing new
+object: {spec: {containers: [{name: app, envFrom: &sources [{configMapRef: {name: c}}], env: [{name: NO_PROXY, value: aa}]}]}}
+policies: {p: {overlays: [{name: r, onConflict: Append, separator: ",", container: {env: [{name: NO_PROXY, value: "a,b"}]}}]}}
+changes: {spec: {containers: [{name: app, envFrom: *sources, env: [{name: NO_PROXY, value: "aa,a,b"}]}]}}
+notes: [p Changed]
+then:
+- {edit: {spec: {containers: [{name: app, env: [{name: NO_PROXY, value: "a,aa,b"}]}]}}, notes: []}

@@ -303,3 +303,46 @@ policies:
     - {name: join, onConflict: Append, container: {env: [&ours {name: A, value: a}]}}
     - {name: add, pod: {containers: [{name: logs, image: logs, env: [&its {name: B, value: b}]}]}}
 changes: {spec: {containers: [{name: app, env: [*ours]}, {name: logs, image: logs, env: [*its, *ours]}]}}
+---
+name: what somebody adds to a running pod after its removal doesn't make it stale
+object: {spec: {nodeSelector: {a: own}, containers: [{name: app}]}}
+policies: {p: &p {removals: [{name: r, podFields: [nodeSelector, tolerations]}]}}
+changes: {spec: {nodeSelector: null}}
+then:
+- {at: reconcile, edit: {spec: {nodeSelector: {flavor: spot}, tolerations: [{key: spot, operator: Exists}]}}, notes: []}
+- {at: reconcile, policies: {p: *p, q: {removals: [{name: r, podFields: [hostname]}]}}, notes: []}
+---
+name: in a running pod too, a removal's selector sees the image as it was written
+object: {spec: {containers: [{name: app, image: nginx, tty: true}]}}
+policies: {p: {imageRewrites: &hub [{name: r, from: docker.io, to: m.example}], removals: [{name: r, containerFields: [tty], containerSelector: {images: ["nginx*"]}}]}}
+changes: {spec: {containers: [{name: app, image: m.example/library/nginx}]}}
+then:
+- {at: reconcile, policies: {p: {imageRewrites: *hub, removals: [{name: r, containerFields: [tty], containerSelector: {images: ["nginx*", "redis*"]}}]}}, notes: []}
+- at: reconcile
+  policies: {p: {imageRewrites: *hub, removals: [{name: r, containerFields: [tty], containerSelector: {images: ["m.example/*"]}}]}}
+  notes: ["p NeedsRecreation removals[r]", "p Leftover removals[r]"]
+---
+name: a glob leaves what a pod's controller or the server needs it to have
+object:
+  metadata: {ownerReferences: [{apiVersion: apps/v1, kind: DaemonSet, name: d, controller: true}]}
+  spec:
+    containers: [{name: app}]
+    tolerations:
+    - {key: own, operator: Exists}
+    - &cordon {key: node.kubernetes.io/unschedulable, operator: Exists, effect: NoSchedule}
+    - &dead {key: node.kubernetes.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: 300}
+policies: {p: {removals: [{name: r, podFields: [tolerations, "tolerations[*].tolerationSeconds"]}, {name: s, podFields: ["tolerations[node.kubernetes.io/unschedulable]"]}]}}
+changes: {spec: {tolerations: [*cordon, *dead]}}
+notes: ["p Changed removals[r]", "p SettingConflict removals[s]: a DaemonSet's pod needs"]
+then:
+- object:
+    metadata: {ownerReferences: [{apiVersion: batch/v1, kind: Job, name: j, controller: true}]}
+    spec: {containers: [{name: app, env: [{name: A}, &index {name: JOB_COMPLETION_INDEX, value: "0"}], volumeMounts: [{name: v, mountPath: /run//x/}]}]}
+  policies: {p: {removals: [{name: r, containerFields: [env, "volumeMounts[/run/x]"]}]}}
+  changes: {spec: {containers: [{name: app, env: [*index]}]}}
+---
+name: an overlay that can't have its mount is skipped whole
+policies:
+  a: {removals: [{name: r, containerFields: ["volumeMounts[*]"]}]}
+  b: {overlays: [{name: r, pod: {volumes: [{name: v}]}, container: {env: [{name: AGENT, value: /v/agent}], volumeMounts: [{name: v, mountPath: /v}]}}]}
+notes: ["b Outranked overlays[r]: spec.containers[app].volumeMounts[/v] goes to removals[r] of policy a"]
