@@ -233,8 +233,9 @@ def test_changes_are_audited_rolled_out_and_rolled_back(api, namespace, operator
                       reconcile={"stalePods": "Restart"}, **rules_)
 
     def running():
-        (only,) = api.list("Pod", namespace)
-        app = only.spec["containers"][0]
+        pods = api.list("Pod", namespace)
+        assert len(pods) == 1
+        app = pods[0].spec["containers"][0]
         return app["image"], app["env"], app.get("args"), app["resources"].get("limits")
 
     apply_policy(changes("Audit", **rules))
