@@ -192,38 +192,31 @@ static struct fragment part_at(struct fragment given, const struct slice *volume
                            : fragment_member(part_at(given, volume, place->parent), place->key);
 }
 
-static bool leaves_to_the_server(struct run *run, const struct overlay *rule,
-                                 const struct slice *volume, const struct slice *place)
+struct fragment volume_as_given(struct run *run, const struct slice *volume)
 {
-    FRAGMENT_EACH(given, fragment_member(rule->pod, text_of("volumes"))) {
-        if (!budget_spend(&run->budget, 4) ||
-            !slice_equal(slice_get(given.written, "name"), slice_get(volume, "name")))
-            continue;
-        struct fragment part = part_at(given, volume, place);
-        return !part.written && slice_equal(part.normal, place);
-    }
-    return false;
-}
+    struct text name = slice_get_string(volume, "name");
 
-bool is_our_volume(struct run *run, const struct slice *volume)
-{
-    return !authors_trait(run, PART_VOLUME, volume).data ||
-           removed_volume_type(run, slice_get_string(volume, "name")).data;
+    if (authors_trait(run, PART_VOLUME, volume).data && !removed_volume_type(run, name).data)
+        return (struct fragment){0};
+    struct overlays overlays = recorded_overlays(run);
+    VECTOR_EACH(overlay, &overlays)
+        FRAGMENT_EACH(given, fragment_member((*overlay)->pod, text_of("volumes")))
+            if (budget_spend(&run->budget, 4) &&
+                text_equal(slice_get_string(given.written, "name"), name))
+                return given;
+    return (struct fragment){0};
 }
 
 bool is_default_in_our_volume(struct run *run, const struct slice *place)
 {
     const struct slice *volume = place;
 
+    if (draft_changed(place))
+        return false;
     while (volume->parent->type != SLICE_ARRAY)
         volume = volume->parent;
-    if (draft_changed(place) || !is_our_volume(run, volume))
-        return false;
-    struct overlays overlays = recorded_overlays(run);
-    VECTOR_EACH(overlay, &overlays)
-        if (leaves_to_the_server(run, *overlay, volume, place))
-            return true;
-    return false;
+    struct fragment part = part_at(volume_as_given(run, volume), volume, place);
+    return !part.written && slice_equal(part.normal, place);
 }
 
 /* Overwrite replaces the pod's own toleration of the same identity, so that covers nothing. */

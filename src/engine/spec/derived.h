@@ -22,8 +22,8 @@ void drop_derived(const struct turn *turn, size_t first_edit);
 /* Whether the server would take this toleration out again, as it merges in a runtime class's. */
 bool is_about_to_be_pruned(struct run *run, const struct slice *toleration);
 
-/* Whether the record says that a rule has added it, or put it in the place of the author's. */
-bool is_our_volume(struct run *run, const struct slice *volume);
+/* As the first recorded rule has it that gives one of its name. Zeroed for one of the author's. */
+struct fragment volume_as_given(struct run *run, const struct slice *volume);
 
 /* For a field of a volume's source: whether a rule gave the volume, and the server this value. */
 bool is_default_in_our_volume(struct run *run, const struct slice *place);

@@ -387,7 +387,7 @@ static bool includes_unless_forced(struct run *run, const struct slice *value,
     return true;
 }
 
-/* An overlay may overwrite what a later rule gives. That says nothing of the author's volumes. */
+/* An overlay may overwrite what a later rule gives. That says nothing of a namesake. */
 static bool is_merged_into(struct run *run, const struct slice *volume, struct fragment wanted)
 {
     struct fragments sources = {0}, forced = {0};
@@ -399,7 +399,8 @@ static bool is_merged_into(struct run *run, const struct slice *volume, struct f
             !selects_volume(run, &rule->volumes, volume))
             continue;
         VECTOR_PUSH(run->arena, &sources, rule->volume);
-        if (rule->on_conflict == ON_CONFLICT_OVERWRITE && is_our_volume(run, volume))
+        if (rule->on_conflict == ON_CONFLICT_OVERWRITE &&
+            volume_as_given(run, volume).written == wanted.written)
             VECTOR_PUSH(run->arena, &forced, rule->volume);
     }
     return sources.count > 1 && includes_unless_forced(run, volume, wanted, forced) &&

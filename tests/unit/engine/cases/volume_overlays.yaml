@@ -133,3 +133,10 @@ policies:
 changes: {spec: {volumes: [{name: a, secret: {secretName: a, defaultMode: 288}}]}}
 then:
 - {at: reconcile, defaulted: true, notes: []}
+---
+name: another rule's volume stays a namesake, though an overlay forces all in which they differ
+policies:
+  a: {overlays: [{name: give, pod: {volumes: [&first {name: a, secret: {secretName: a}}]}}, {name: force, onConflict: Overwrite, volume: {secret: {secretName: a}}}]}
+  b: {overlays: [{name: r, safeToEvict: true, pod: {hostname: b, volumes: [{name: a, secret: {secretName: b}}]}}]}
+changes: {spec: {hostname: b, volumes: [*first]}}
+notes: [a Changed, b Outranked, b Changed]
