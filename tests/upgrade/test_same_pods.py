@@ -305,6 +305,10 @@ def remove_lost_match(result, name, entry):
         entry.get("rules", {}).pop("lostMatch", None)
 
 
+def remove_own_account(_, __, entry):
+    entry.get("rules", {}).pop("ownServiceAccount", None)
+
+
 def without_leftovers(old, new):
     return old, without_notes(new, lambda _, reason, __: reason == "Leftover")
 
@@ -356,6 +360,8 @@ INTENDED_REPORTS = {
         without_in_record("gave", remove_footprints),
     "The record tells that a policy no longer matched at a later admission":
         without_in_record("lostMatch", remove_lost_match),
+    "The record has the service account that a rule has overwritten":
+        without_in_record("ownServiceAccount", remove_own_account),
     "plan reports what no policy gives any more": without_leftovers,
     "What is legal but harmful gets a warning": without_cautions,
     "A skipped rule may name another of its faults": without_reasons_for_common_skips,

@@ -72,6 +72,8 @@ static void report(struct run *run, struct seats seats, struct participant *part
             continue;
         VECTOR_EACH(note, &seat->notes)
             VECTOR_PUSH(run->arena, &participant->verdict.notes, *note);
+        if (seat->changed_before)
+            seat->turn.conflict = NULL;
         if (seat->turn.rule->has_wants && budget_spend(&run->budget, 1))
             seat->turn.rule->kind->want(&seat->turn);
     }
@@ -333,6 +335,7 @@ static bool carry_results(struct run *run, struct seats earlier, struct seats la
         VECTOR_EACH(note, &seat->notes)
             if (note->reason == REASON_CHANGED)
                 VECTOR_PUSH(run->arena, &heir->notes, *note);
+        heir->changed_before = seat->changed_before || (seat->has_edits && !seat->turn.conflict);
         wants_differ |=
             seat->turn.rule->has_wants && (has_applied(seat) != has_applied(heir) ||
                                            !seat->turn.conflict != !heir->turn.conflict);

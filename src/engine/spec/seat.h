@@ -12,10 +12,11 @@ struct seat {
     bool gives_containers;        /* whether it added them, found them or failed to */
     bool has_added;               /* it has added some to the pod */
     bool has_edits;
-    bool has_old_edits; /* some of them are no corrections: see struct corrections */
-    bool was_skipped;   /* by the first release, alone or with its whole policy */
-    bool has_acted;     /* it has made edits, or found what it wants in place */
-    bool needs_round;   /* it has edited something that a rule watches */
+    bool has_old_edits;  /* some of them are no corrections: see struct corrections */
+    bool was_skipped;    /* by the first release, alone or with its whole policy */
+    bool has_acted;      /* it has made edits, or found what it wants in place */
+    bool changed_before; /* the pod, in an earlier round, whose edits stay */
+    bool needs_round;    /* it has edited something that a rule watches */
     size_t first_addition, end_of_additions; /* in the journal */
 };
 

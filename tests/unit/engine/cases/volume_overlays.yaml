@@ -140,3 +140,22 @@ policies:
   b: {overlays: [{name: r, safeToEvict: true, pod: {hostname: b, volumes: [{name: a, secret: {secretName: b}}]}}]}
 changes: {spec: {hostname: b, volumes: [*first]}}
 notes: [a Changed, b Outranked, b Changed]
+---
+name: a volume stays safe to evict though a later round would skip the rule that gave it
+object: {spec: {containers: [{name: app, securityContext: {allowPrivilegeEscalation: false}}]}}
+policies:
+  a: {volumeInjections: [{name: r, safeToEvict: true, volumes: [&v {name: v, emptyDir: {}}], volumeMounts: [&mount {name: v, mountPath: /v}]}]}
+  b:
+    overlays:
+    - name: r
+      pod: {volumes: [&w {name: w, emptyDir: {}}], containers: [{name: agent, image: a, volumeMounts: [&other {name: w, mountPath: /v}]}]}
+      container: {securityContext: {privileged: true}}
+  c: {overlays: [{name: r, onConflict: Overwrite, container: {securityContext: {allowPrivilegeEscalation: true}}}]}
+changes:
+  metadata: {annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: v}}
+  spec:
+    volumes: [*v, *w]
+    containers:
+    - {name: app, securityContext: &both {allowPrivilegeEscalation: true, privileged: true}, volumeMounts: [*mount]}
+    - {name: agent, image: a, securityContext: *both, volumeMounts: [*other]}
+notes: [a PathTaken, a Changed, a Changed, b Changed, c Changed, c Changed]
