@@ -19,11 +19,5 @@ const struct slice *joined(struct run *run, const struct overlay *rule, const st
 /* A variable whose value is the earlier one of this name. */
 const struct slice *reference_to(struct run *run, struct text name);
 
-/*
- * Whether the place has what another rule gives, and beyond that only what the joins and the
- * overlays on volumes that match the pod would add. To overwrite it would come to the same.
- */
-bool is_built_on(struct run *run, const struct slice *place, struct fragment wanted);
-
 /* Tells what a join's edit has added to the value, and how, but nothing of the value itself. */
 struct text join_digest(struct arena *arena, const struct edit *edit);

@@ -3,6 +3,7 @@
 #include "engine/authors_pod.h"
 #include "engine/checks/checks.h"
 #include "engine/spec/absence.h"
+#include "engine/spec/built_on.h"
 #include "engine/spec/comparison.h"
 #include "engine/spec/derived.h"
 #include "engine/spec/join.h"
