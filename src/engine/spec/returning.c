@@ -30,17 +30,17 @@ static struct text exact_path(struct run *run, const struct slice *place)
     return path_to(run->arena, run->pod, place, PATH_EXACT);
 }
 
-static void note_value(struct run *run, struct returning *returning, struct text path,
+static void note_value(struct run *run, struct hash_index *index, struct text path,
                        struct fragment value)
 {
-    void **slot = hash_index_slot(run->arena, &returning->values, path);
+    void **slot = hash_index_slot(run->arena, index, path);
     struct values *values = *slot = *slot ?: ARENA_NEW(run->arena, values);
 
     VECTOR_PUSH(run->arena, values, value);
 }
 
 /* The server copies a limit that has no request beside it. */
-static void note_request(struct run *run, struct returning *returning, struct text path,
+static void note_request(struct run *run, struct hash_index *index, struct text path,
                          struct fragment limit)
 {
     const struct text limits = text_of(".resources.limits");
@@ -48,14 +48,14 @@ static void note_request(struct run *run, struct returning *returning, struct te
     size_t length = found ? (size_t)(found - path.data) : 0;
 
     if (found)
-        note_value(run, returning,
+        note_value(run, index,
                    arena_printf(run->arena, "%.*s.resources.requests%s", (int)length, path.data,
                                 found + limits.length),
                    limit);
 }
 
 /* A path may lead to any part of a value, so each part is noted too. `path` is terminated. */
-static void note_all(struct run *run, struct returning *returning, struct text path,
+static void note_all(struct run *run, struct hash_index *index, struct text path,
                      const struct schema *field, struct fragment value)
 {
     AUTO(buffer) inner = {0};
@@ -63,13 +63,13 @@ static void note_all(struct run *run, struct returning *returning, struct text p
     if (!value.normal || !budget_spend(&run->budget, PATH_STEPS))
         return;
     value.written = value.written ?: value.normal;
-    note_value(run, returning, path, value);
-    note_request(run, returning, path, value);
+    note_value(run, index, path, value);
+    note_request(run, index, path, value);
     SLICE_EACH(item, value.normal) {
         buffer_set(&inner, path);
         const struct schema *its_field = path_add_step(&inner, field, item, PATH_EXACT);
         const struct slice *written = item->key.data ? slice_find(value.written, item->key) : NULL;
-        note_all(run, returning, arena_copy(run->arena, buffer_text(&inner)), its_field,
+        note_all(run, index, arena_copy(run->arena, buffer_text(&inner)), its_field,
                  (struct fragment){written, item});
     }
 }
@@ -82,7 +82,7 @@ static void note_container(const struct turn *turn, struct returning *returning,
     const struct edit *won = journal_winner(&run->journal, container);
 
     if (won && won->rule->policy == turn->rule->policy)
-        note_all(run, returning, exact_path(run, container), container_schema, given);
+        note_all(run, &returning->present, exact_path(run, container), container_schema, given);
 }
 
 void returning_note_containers(const struct turn *turn, struct returning *returning)
@@ -116,7 +116,7 @@ static bool is_agreement(const struct edit *edit)
     return edit->kind == EDIT_AGREE;
 }
 
-static void note_rehearsal(const struct turn *turn, struct returning *returning,
+static void note_rehearsal(const struct turn *turn, struct hash_index *index,
                            bool (*counts)(const struct edit *))
 {
     struct run *run = turn->run;
@@ -127,27 +127,27 @@ static void note_rehearsal(const struct turn *turn, struct returning *returning,
             rehearse(turn_of(run, turn->participant, *rule));
     EDITS_EACH(edit, &run->journal, first_edit)
         if (counts(edit) && edit->after.written && edit->rule && !edit->is_side_effect)
-            note_all(run, returning, exact_path(run, edit->place),
-                     path_schema(run->pod, edit->place), edit->after);
+            note_all(run, index, exact_path(run, edit->place), path_schema(run->pod, edit->place),
+                     edit->after);
 }
 
 void returning_rehearse(const struct turn *turn, struct returning *returning)
 {
-    note_rehearsal(turn, returning, edit_changes);
+    note_rehearsal(turn, &returning->given, edit_changes);
 }
 
 void returning_note_present(const struct turn *turn, struct returning *returning)
 {
     const struct mark start = run_mark(turn->run);
 
-    note_rehearsal(turn, returning, is_agreement);
+    note_rehearsal(turn, &returning->present, is_agreement);
     run_rollback(turn->run, &start);
 }
 
-bool returns_as_it_is(struct run *run, const struct returning *returning, const struct slice *place)
+static bool is_noted(struct run *run, const struct hash_index *index, const struct slice *place)
 {
     const struct values *values =
-        returning->values.count ? hash_index_get(&returning->values, exact_path(run, place)) : NULL;
+        index->count ? hash_index_get(index, exact_path(run, place)) : NULL;
 
     for (size_t i = 0; values && i < values->count; i++)
         if (has_wanted_value(run, place, values->items[i]) ||
@@ -156,7 +156,12 @@ bool returns_as_it_is(struct run *run, const struct returning *returning, const 
     return false;
 }
 
+bool returns_as_it_is(struct run *run, const struct returning *returning, const struct slice *place)
+{
+    return is_noted(run, &returning->given, place) || is_noted(run, &returning->present, place);
+}
+
 bool returns_at_all(struct run *run, const struct returning *returning, const struct slice *place)
 {
-    return returning->values.count && hash_index_get(&returning->values, exact_path(run, place));
+    return returning->given.count && hash_index_get(&returning->given, exact_path(run, place));
 }

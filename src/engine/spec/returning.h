@@ -9,7 +9,8 @@
 
 /* By exact paths. Zeroed is empty. */
 struct returning {
-    struct hash_index values;
+    struct hash_index given;   /* after the removal */
+    struct hash_index present; /* before it. What it takes from an added container stays gone. */
 };
 
 /* False if the policy has no such rules. */

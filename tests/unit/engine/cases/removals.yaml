@@ -346,3 +346,15 @@ policies:
   a: {removals: [{name: r, containerFields: ["volumeMounts[*]"]}]}
   b: {overlays: [{name: r, pod: {volumes: [{name: v}]}, container: {env: [{name: AGENT, value: /v/agent}], volumeMounts: [{name: v, mountPath: /v}]}}]}
 notes: ["b Outranked overlays[r]: spec.containers[app].volumeMounts[/v] goes to removals[r] of policy a"]
+---
+name: a LimitRange's defaults stay in a container that the removal's own policy has added
+object: {spec: {containers: [&app {name: app}]}}
+policies:
+  p:
+    removals: [{name: r, containerFields: [resources], containerSelector: {names: [logs]}}]
+    overlays: [{name: r, pod: {containers: [&logs {name: logs, image: logs}]}}]
+objects: [{kind: LimitRange, metadata: {name: l, namespace: shop}, spec: {limits: [{type: Container, defaultRequest: {cpu: 200m}}]}}]
+changes: {spec: {containers: [*app, *logs]}}
+then:
+- edit: {spec: {containers: [*app, {name: logs, image: logs, resources: {requests: {cpu: 200m}}}]}}
+  notes: ["p LimitRange removals[r]"]
