@@ -134,7 +134,8 @@ class Oracle:
         if "hostUsers" in pod.manifest["spec"] and "hostUsers" not in pod.without_us["spec"]:
             return True  # Survival takes an absent `false` for the same value.
         return any(path[0] == "spec" and (at(pod.without_us, path) is None
-                                          or path[-2] in ("volumeMounts", "volumes"))
+                                          or path[-2] in ("volumeMounts", "volumes")
+                                          or path[-1] == "procMount")
                    for path in self._survival.lost(pod.manifest, pod.without_us, []))
 
     def _second_admission(self, pod: Pod, result: Json) -> Failure | None:
