@@ -90,8 +90,8 @@ static bool is_spared(const struct clearing *clearing, const struct slice *place
     const struct schema *field = field_of(clearing, place);
 
     return !budget_spend(&run->budget, PLACE_STEPS) || is_the_servers(clearing, place) ||
-           is_the_controllers(run, place) || is_the_schedulers(run, place) ||
-           (field && is_empty_by_default(field, place)) ||
+           is_the_servers(clearing, place->parent) || is_the_controllers(run, place) ||
+           is_the_schedulers(run, place) || (field && is_empty_by_default(field, place)) ||
            (is_entry_of(place, "imagePullSecrets") && is_rewrites_pull_secret(run, place)) ||
            returns_as_it_is(run, clearing->returning, place);
 }

@@ -358,3 +358,9 @@ changes: {spec: {containers: [*app, *logs]}}
 then:
 - edit: {spec: {containers: [*app, {name: logs, image: logs, resources: {requests: {cpu: 200m}}}]}}
   notes: ["p LimitRange removals[r]"]
+---
+name: a removal leaves the parts of a toleration that the server gives
+object: {spec: {containers: [{name: app}], runtimeClassName: c, tolerations: [&its {key: pool, value: a, effect: NoSchedule}, {key: own, value: a, effect: NoSchedule}]}}
+policies: {p: {removals: [{name: r, podFields: ["tolerations[*].effect"]}]}}
+objects: [{kind: RuntimeClass, metadata: {name: c}, scheduling: {tolerations: [*its]}}]
+changes: {spec: {tolerations: [*its, {key: own, value: a}]}}
