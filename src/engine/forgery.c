@@ -3,6 +3,7 @@
 #include "engine/spec/comparison.h"
 #include "pod/containers.h"
 #include "pod/image.h"
+#include "pod/pod.h"
 #include "policy/kind.h"
 
 static struct rules recorded_rules(struct run *run)
@@ -67,12 +68,53 @@ static struct text unproven_image(struct run *run, struct rules rules,
     return image;
 }
 
-static bool gives_volume(struct run *run, const struct overlay *overlay, const struct slice *volume)
+static bool has_part(struct run *run, const struct slice *value, struct fragment part)
+{
+    return !part.normal ? !value
+                        : value_includes(&run->budget, value, part) ||
+                              value_includes(&run->budget, value,
+                                             (struct fragment){part.normal, part.normal});
+}
+
+/* Whether an overlay on volumes has put this field of the volume's source as it is. */
+static bool is_forced(struct run *run, struct rules rules, const struct slice *source,
+                      struct text field)
+{
+    VECTOR_EACH(rule, &rules) {
+        const struct overlay *overlay = as_overlay(*rule);
+        if (!budget_spend(&run->budget, 4) || !overlay ||
+            overlay->on_conflict != ON_CONFLICT_OVERWRITE)
+            continue;
+        struct fragment part =
+            fragment_member(fragment_member(overlay->volume, source->key), field);
+        if (part.written && has_part(run, slice_find(source, field), part))
+            return true;
+    }
+    return false;
+}
+
+static bool is_as_given(struct run *run, struct rules rules, const struct slice *volume,
+                        struct fragment given)
+{
+    const struct slice *source = slice_find(volume, volume_type(given.written));
+    struct fragment wanted = fragment_member(given, volume_type(given.written));
+
+    if (!source)
+        return text_equal(volume_type(volume), volume_type(given.written));
+    SLICE_EACH(field, wanted.written)
+        if (!has_part(run, slice_find(source, field->key), fragment_around(wanted, field)) &&
+            !is_forced(run, rules, source, field->key))
+            return false;
+    return true;
+}
+
+static bool gives_volume(struct run *run, struct rules rules, const struct overlay *overlay,
+                         const struct slice *volume)
 {
     FRAGMENT_EACH(given, fragment_member(overlay->pod, text_of("volumes")))
-        if (value_includes(&run->budget, volume, given) ||
-            value_includes(&run->budget, volume, (struct fragment){given.normal, given.normal}))
-            return true;
+        if (budget_spend(&run->budget, 4) &&
+            slice_equal(slice_get(given.written, "name"), slice_get(volume, "name")))
+            return is_as_given(run, rules, volume, given);
     return false;
 }
 
@@ -83,7 +125,7 @@ static struct text unproven_type(struct run *run, struct rules rules, const stru
         return NO_TEXT;
     VECTOR_EACH(rule, &rules)
         if (budget_spend(&run->budget, 4) && as_overlay(*rule) &&
-            gives_volume(run, as_overlay(*rule), volume))
+            gives_volume(run, rules, as_overlay(*rule), volume))
             return NO_TEXT;
     return present_trait(PART_VOLUME, volume);
 }

@@ -93,7 +93,7 @@ static bool has_item(struct join *join, struct text value, struct text item)
     struct text rest = value;
     const char *found;
 
-    while (budget_read(&join->run->budget, item.length) && rest.length &&
+    while (item.data && budget_read(&join->run->budget, item.length) && rest.length &&
            (found = memmem(rest.data, rest.length, item.data, item.length))) {
         struct text before = {value.data, (size_t)(found - value.data)};
         struct text after = text_from(value, before.length + item.length);

@@ -364,3 +364,10 @@ object: {spec: {containers: [{name: app}], runtimeClassName: c, tolerations: [&i
 policies: {p: {removals: [{name: r, podFields: ["tolerations[*].effect"]}]}}
 objects: [{kind: RuntimeClass, metadata: {name: c}, scheduling: {tolerations: [*its]}}]
 changes: {spec: {tolerations: [*its, {key: own, value: a}]}}
+---
+name: nor on a volume that one rule gave and another has overwritten a field of
+policies:
+  a: {overlays: [{name: r, onConflict: Overwrite, volume: {emptyDir: {sizeLimit: 1Gi}}}]}
+  b: {volumeInjections: [{name: r, volumes: [{name: v, emptyDir: {sizeLimit: 5Gi}}]}]}
+  c: {match: {volumeTypes: [emptyDir]}, removals: [{name: r, serviceAccountToken: true}]}
+changes: {spec: {volumes: [{name: v, emptyDir: {sizeLimit: 1Gi}}]}}
