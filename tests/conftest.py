@@ -14,7 +14,7 @@ ANY_RELEASE = [
     *(f"test_{name}.py::*" for name in (
         "causes", "certificates", "commands", "convergence", "credentials", "files", "flags",
         "includes", "load", "observability", "overrides", "random_life", "reconcile", "revert",
-        "serving", "stages", "status", "status_command")),
+        "safe_rollout", "serving", "stages", "staleness", "status", "status_command")),
     "test_faults.py::test_every_request_is_refused_twice*",
     "test_faults.py::test_*_a_write_is_*",
     "test_faults.py::test_a_missing_permission_*",
