@@ -14,3 +14,11 @@ static inline int name_index(const char *const *names, struct text word)
             return i;
     return -1;
 }
+
+static inline bool matches_one_of(struct text text, const char *const *globs)
+{
+    for (; *globs; globs++)
+        if (text_matches_glob(text, text_of(*globs)))
+            return true;
+    return false;
+}

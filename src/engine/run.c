@@ -234,6 +234,12 @@ struct slice *run_find(struct run *run, enum schema_id list, struct text name)
     return found.count ? found.items[0] : NULL;
 }
 
+struct slice *run_find_container(struct run *run, struct text name)
+{
+    return run_find(run, SCHEMA_PodSpec_containers, name)
+               ?: run_find(run, SCHEMA_PodSpec_initContainers, name);
+}
+
 static const struct note *keep_note(struct run *run, struct note note)
 {
     budget_spend(&run->budget, NOTE_STEPS + note.detail.length / 8);

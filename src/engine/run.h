@@ -183,6 +183,9 @@ struct slices run_containers(struct run *run);
 /* The entry of this name in one of the spec's lists, or NULL. */
 struct slice *run_find(struct run *run, enum schema_id list, struct text name);
 
+/* The container or init container of this name, or NULL. */
+struct slice *run_find_container(struct run *run, struct text name);
+
 /* A reason to skip a rule. It names no rule until turn_report() does. */
 const struct note *run_conflict(struct run *run, enum reason reason, const char *format, ...)
     PRINTF_LIKE(3, 4);

@@ -13,7 +13,6 @@ struct path_step {
 
 struct pattern {
     VECTOR_FIELDS(struct path_step);
-    struct text written;
 };
 
 struct patterns {

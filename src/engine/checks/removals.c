@@ -64,12 +64,6 @@ static void inspect_port_name(struct inspection *inspection, struct text name)
         add_flaw(inspection, "still refer to the port", name);
 }
 
-static bool has_container(struct run *run, struct text name)
-{
-    return run_find(run, SCHEMA_PodSpec_containers, name) ||
-           run_find(run, SCHEMA_PodSpec_initContainers, name);
-}
-
 static bool inspect_value(void *context, const struct visit *visit)
 {
     struct inspection *inspection = context;
@@ -94,7 +88,7 @@ static bool inspect_value(void *context, const struct visit *visit)
         inspect_port_name(inspection, text);
         break;
     case SCHEMA_ResourceFieldSelector_containerName:
-        if (text.length && !has_container(inspection->run, text))
+        if (text.length && !run_find_container(inspection->run, text))
             add_flaw(inspection, "still refer to the container", text);
         break;
     default:
@@ -155,7 +149,7 @@ static void inspect_spec(struct inspection *inspection)
     }
     CHARGED_EACH(annotation, metadata_map(run->pod, KEY_ANNOTATION), &run->budget, 2)
         if (text_starts_with(annotation->key, prefix) &&
-            !has_container(run, text_from(annotation->key, prefix.length)))
+            !run_find_container(run, text_from(annotation->key, prefix.length)))
             add_flaw(inspection, "lack the container of the annotation", annotation->key);
 }
 

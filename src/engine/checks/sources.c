@@ -18,17 +18,9 @@ enum {
     LONGEST_CERTIFICATE_SECONDS = 91 * 24 * 3600,
 };
 
-#define FITS(text, ...) fits_one_of(text, NAMES(__VA_ARGS__))
+#define FITS(text, ...) matches_one_of(text, NAMES(__VA_ARGS__))
 
 typedef bool value_test(const struct slice *value);
-
-static bool fits_one_of(struct text text, const char *const *globs)
-{
-    for (; *globs; globs++)
-        if (text_matches_glob(text, text_of(*globs)))
-            return true;
-    return false;
-}
 
 static struct text lowercase(char *copy)
 {

@@ -107,8 +107,7 @@ const struct note *resource_reference_conflict(struct run *run, const struct sli
 {
     struct text name = slice_string_at(holder, "resourceFieldRef.containerName");
 
-    if (!name.length || run_find(run, SCHEMA_PodSpec_containers, name) ||
-        run_find(run, SCHEMA_PodSpec_initContainers, name))
+    if (!name.length || run_find_container(run, name))
         return NULL;
     return run_conflict(run, REASON_SETTING_CONFLICT,
                         "the pod has no container \"%.*s\" to read the resources of",

@@ -164,7 +164,6 @@ bool removal_covers(struct run *run, const struct removal *removal, struct text 
     if (name_index(container_lists, list.word) < 0 ||
         !any_leads_into(run, &removal->container_fields, rest))
         return false;
-    const struct slice *container = run_find(run, SCHEMA_PodSpec_containers, entry.word)
-                                        ?: run_find(run, SCHEMA_PodSpec_initContainers, entry.word);
+    const struct slice *container = run_find_container(run, entry.word);
     return container && selects_container(run, &removal->rule, container);
 }

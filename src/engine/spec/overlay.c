@@ -23,12 +23,6 @@ static struct fragment pod_list(const struct turn *turn, const char *name)
     return fragment_member(overlay_of(turn)->pod, text_of(name));
 }
 
-static struct slice *find_container(struct run *run, struct text name)
-{
-    return run_find(run, SCHEMA_PodSpec_containers, name)
-               ?: run_find(run, SCHEMA_PodSpec_initContainers, name);
-}
-
 static bool selects_a_container(const struct turn *turn)
 {
     return selected_containers(turn->run, turn->rule, 1).count;
@@ -67,7 +61,7 @@ static const struct note *add_container(const struct turn *turn, const char *lis
 {
     struct run *run = turn->run;
     struct text name = container_name(wanted.written);
-    struct slice *existing = find_container(run, name);
+    struct slice *existing = run_find_container(run, name);
 
     if (!existing) {
         insert_container(turn, list_name, wanted);
@@ -352,7 +346,7 @@ static const struct note *added_container_conflict(const struct turn *turn,
         {"resources.claims", SCHEMA_ResourceRequirements_claims},
     };
     struct run *run = turn->run;
-    const struct slice *added = find_container(run, container_name(source));
+    const struct slice *added = run_find_container(run, container_name(source));
 
     if (!added || added->state != SLICE_ADDED)
         return NULL;

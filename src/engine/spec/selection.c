@@ -52,8 +52,7 @@ struct text first_container(struct run *run, const struct rule *rule)
     if (!rule->containers || !rule->containers->first.data || !budget_spend(&run->budget, 20))
         return NO_TEXT;
     struct text name = record_find_rule(&run->record, rule->policy->name, choice_key(run, rule));
-    if (name.data && (run_find(run, SCHEMA_PodSpec_containers, name) ||
-                      run_find(run, SCHEMA_PodSpec_initContainers, name)))
+    if (name.data && run_find_container(run, name))
         return name;
     name = first_in(run, rule, "containers");
     return name.data ? name : first_in(run, rule, INIT_CONTAINERS);

@@ -183,7 +183,7 @@ static struct patterns compile_paths(struct field list, const struct schema *roo
 
     VECTOR_EACH(element, &elements) {
         struct text written = field_string(*element, NULL);
-        struct reader reader = {*element, {.written = written}, root, false};
+        struct reader reader = {.field = *element, .at = root};
         if (!written.data)
             continue;
         struct text dotted = text_starts_with(written, text_of("."))

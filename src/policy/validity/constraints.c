@@ -59,14 +59,6 @@ static const char *relative_path_fault(struct text path)
                                                 : descending_path_fault(path);
 }
 
-static bool matches_one_of(struct text text, const char *const *globs)
-{
-    for (; *globs; globs++)
-        if (text_matches_glob(text, text_of(*globs)))
-            return true;
-    return false;
-}
-
 static const char *resource_name_fault(struct text name)
 {
     if (matches_one_of(name, NAMES("cpu", "memory", "ephemeral-storage", "hugepages-*", "*/*")))
