@@ -1,7 +1,7 @@
 /* podmutator status: what is stale, pending, skipped or left over in the live cluster, and why. */
 #include "cli/input/kinds.h"
 #include "cli/preview/overview_output.h"
-#include "policy/spelling.h"
+#include "pod/spelling.h"
 
 static const struct option options[] = {
     NAMESPACE_OPTION("Look only at this namespace; by default, at all."),

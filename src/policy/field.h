@@ -5,8 +5,8 @@
 #pragma once
 
 #include "pod/schema.h"
+#include "pod/spelling.h"
 #include "policy/policy.h"
-#include "policy/spelling.h"
 
 /* The CRD states the same limits. */
 enum {

@@ -1,8 +1,8 @@
 #include "cli/preview/flaws.h"
 
 #include "cli/input/manifests.h"
+#include "pod/spelling.h"
 #include "pod/walk.h"
-#include "policy/spelling.h"
 #include "policy/validity/pod.h"
 
 enum scrutiny {

@@ -2,7 +2,7 @@
 
 #include "cli/preview/flaws.h"
 #include "cli/preview/new_pod.h"
-#include "policy/spelling.h"
+#include "pod/spelling.h"
 
 #include <ctype.h>
 

@@ -1,9 +1,9 @@
 #include "policy/validity/compile.h"
 
 #include "base/names.h"
+#include "pod/spelling.h"
 #include "policy/compile.h"
 #include "policy/recipe.h"
-#include "policy/spelling.h"
 #include "policy/validity/constraints.h"
 #include "policy/validity/pod.h"
 

@@ -2,9 +2,9 @@
 
 #include "pod/defaults.h"
 #include "pod/quantity.h"
+#include "pod/spelling.h"
 #include "pod/walk.h"
 #include "policy/gates.h"
-#include "policy/spelling.h"
 #include "policy/validity/constraints.h"
 #include "policy/validity/relations.h"
 

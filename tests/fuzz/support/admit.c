@@ -4,7 +4,7 @@
 #include "target.h"
 
 #include "base/escape.h"
-#include "policy/spelling.h"
+#include "pod/spelling.h"
 #include "json/draft.h"
 
 #include <stdio.h>

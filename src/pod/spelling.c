@@ -1,4 +1,4 @@
-#include "policy/spelling.h"
+#include "pod/spelling.h"
 
 #include "base/escape.h"
 
