@@ -23,14 +23,6 @@ static const char *const decimal_suffixes[] = {"n", "u", "m", "",  "k", "M",
                                                "G", "T", "P", "E", NULL};
 static const char *const binary_suffixes[] = {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei", NULL};
 
-/* The parts of [SIGN] WHOLE [. FRACTION] [e [SIGN] EXPONENT] [SUFFIX]. */
-struct quantity {
-    struct text number; /* all but the suffix */
-    struct text whole, fraction, exponent;
-    bool binary;
-    int steps; /* the suffix, as a power of 1024 if it is binary, or else of 1000 */
-};
-
 static struct text spelling_of(const struct slice *value)
 {
     return slice_is(value, SLICE_NUMBER) ? value->raw : slice_string(value);
@@ -62,7 +54,7 @@ static struct text take_exponent(struct text *rest)
     return text_is(sign, "-") ? (struct text){sign.data, digits.length + 1} : digits;
 }
 
-static bool parse(struct text written, struct quantity *quantity)
+bool quantity_split(struct text written, struct quantity *quantity)
 {
     struct text rest = written;
 
@@ -79,6 +71,11 @@ static bool parse(struct text written, struct quantity *quantity)
     return quantity->exponent.length ? !rest.length : decimal >= 0 || binary >= 0;
 }
 
+const char *quantity_suffix(bool binary, int steps)
+{
+    return binary ? binary_suffixes[steps] : decimal_suffixes[PLAIN_DECIMAL + steps];
+}
+
 static bool has_digits(const struct quantity *quantity)
 {
     return quantity->whole.length + quantity->fraction.length;
@@ -89,7 +86,7 @@ bool quantity_lacks_digits(const struct slice *quantity)
     struct text written = text_trim(spelling_of(quantity));
     struct quantity parts;
 
-    return written.length && parse(written, &parts) && !has_digits(&parts) &&
+    return written.length && quantity_split(written, &parts) && !has_digits(&parts) &&
            !(parts.binary && parts.steps > LAST_STEP_WITHOUT_DIGITS);
 }
 
@@ -97,7 +94,7 @@ double quantity_amount(const struct slice *quantity)
 {
     struct quantity parts;
 
-    if (!parse(text_trim(spelling_of(quantity)), &parts) || !has_digits(&parts))
+    if (!quantity_split(text_trim(spelling_of(quantity)), &parts) || !has_digits(&parts))
         return NAN;
     AUTO_FREE char *number = text_copy(parts.number);
     return strtod(number, NULL) * pow(parts.binary ? BINARY_STEP : DECIMAL_STEP, parts.steps);
@@ -146,15 +143,15 @@ static struct text spell(struct arena *arena, __uint128_t amount, const struct q
         return NO_TEXT;
     if (given->exponent.length && step)
         return arena_printf(arena, "%" PRIu64 "e%d", (uint64_t)amount, step * DIGITS_IN_STEP);
-    return arena_printf(arena, "%" PRIu64 "%s", (uint64_t)amount,
-                        binary ? binary_suffixes[step] : decimal_suffixes[PLAIN_DECIMAL + step]);
+    return arena_printf(arena, "%" PRIu64 "%s", (uint64_t)amount, quantity_suffix(binary, step));
 }
 
 struct text quantity_spelled(struct arena *arena, double thousandths, const struct slice *like)
 {
     struct quantity parts;
 
-    if (!(thousandths >= 0 && thousandths < (double)INT64_MAX) || !parse(spelling_of(like), &parts))
+    if (!(thousandths >= 0 && thousandths < (double)INT64_MAX) ||
+        !quantity_split(spelling_of(like), &parts))
         return NO_TEXT;
     return spell(arena, (uint64_t)thousandths, &parts);
 }
@@ -164,7 +161,7 @@ struct text quantity_canonical(struct arena *arena, const struct slice *quantity
     struct quantity parts;
     int64_t exponent = 0;
 
-    if (!parse(spelling_of(quantity), &parts) || !has_digits(&parts) ||
+    if (!quantity_split(spelling_of(quantity), &parts) || !has_digits(&parts) ||
         parts.whole.data != parts.number.data ||
         parts.whole.length + parts.fraction.length > MOST_DIGITS)
         return NO_TEXT;
