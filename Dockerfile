@@ -4,7 +4,8 @@ FROM docker.io/library/debian:bookworm-slim AS build
 RUN apt-get update \
  && apt-get upgrade -y \
  && apt-get install -y --no-install-recommends autoconf automake dpkg-dev gcc libc6-dev make \
-        pkg-config libcurl4-openssl-dev libevent-dev libjson-c-dev libssl-dev libyaml-dev
+        pkg-config libcurl4-openssl-dev libevent-dev libjson-c-dev libpcre2-dev libssl-dev \
+        libyaml-dev
 
 WORKDIR /source
 COPY . .

@@ -15,6 +15,7 @@ include src/base/local.am
 include src/json/local.am
 include src/yaml/local.am
 include src/pod/local.am
+include src/cel/local.am
 include src/policy/local.am
 include src/engine/local.am
 include src/net/local.am

@@ -15,7 +15,7 @@ AC_SUBST([ARFLAGS])
 
 # libevent_openssl loads libevent_core. The all-in-one libevent would be a second copy of that.
 PKG_CHECK_MODULES([DEPS], [libcurl >= 7.81 json-c >= 0.15 yaml-0.1 >= 0.2.2 openssl >= 3.0
-                           libevent_extra libevent_core >= 2.1.12 libevent_openssl])
+                           libevent_extra libevent_core >= 2.1.12 libevent_openssl libpcre2-8 >= 10.39])
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 

@@ -12,7 +12,8 @@ BELOW = {
     "json": ["base"],
     "yaml": ["json"],
     "pod": ["json"],
-    "policy": ["pod"],
+    "cel": ["pod"],
+    "policy": ["cel"],
     "policy/validity": ["policy"],
     "policy/critique": ["policy/validity"],
     "policy/dry_run": ["policy"],
@@ -36,12 +37,13 @@ BELOW = {
 }
 
 # Their subfolders only gather files of that one layer.
-WITH_SUBFOLDERS = ("engine", "controller/reconciler")
+WITH_SUBFOLDERS = ("cel", "engine", "controller/reconciler")
 
-# What the engine may include from outside. Nothing here does I/O or reads a clock.
+# What these layers may include from outside. Nothing there does I/O or reads a clock.
+PURE_LAYERS = ("cel", "engine")
 PURE_HEADERS = re.compile(
     r"(assert|ctype|errno|float|fnmatch|inttypes|limits|math|stdarg|stdbool|stddef|stdint|stdlib"
-    r"|string|strings|json-c/\w+)\.h")
+    r"|pcre2|string|strings|json-c/\w+)\.h")
 IMPURE_OWN_HEADERS = re.compile(r"base/(clock|file|log|metrics|random|time)\w*\.h")
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])(.+?)[>"]')
 
@@ -65,8 +67,8 @@ def fault(layer: str, is_own: bool, header: str) -> str | None:
         if target not in reachable(layer):
             return f"{layer} may not use {target}"
     impure = IMPURE_OWN_HEADERS.fullmatch(header) if is_own else not PURE_HEADERS.fullmatch(header)
-    if layer == "engine" and impure:
-        return "the engine does no I/O and reads no clock"
+    if layer in PURE_LAYERS and impure:
+        return f"{layer} does no I/O and reads no clock"
     return None
 
 

@@ -102,7 +102,7 @@ quietly() {
 
 install_build_packages() {
     install_packages build-essential autoconf automake pkg-config:pkg-config check \
-        libcurl4-openssl-dev libevent-dev libjson-c-dev libssl-dev libyaml-dev
+        libcurl4-openssl-dev libevent-dev libjson-c-dev libpcre2-dev libssl-dev libyaml-dev
 }
 
 install_cluster_packages() {

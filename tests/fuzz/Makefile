@@ -1,6 +1,6 @@
 # Builds the fuzz targets in the current folder. hack/fuzz runs it, with ROOT set to the checkout.
 CC = clang
-PACKAGES = libcurl json-c yaml-0.1 openssl
+PACKAGES = libcurl json-c yaml-0.1 openssl libpcre2-8
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 CFLAGS = -std=gnu11 -O1 -gline-tables-only -Wall -Wextra -Wshadow -Werror $(SANITIZERS)
 CPPFLAGS := -MMD -MP -D_GNU_SOURCE -DSOURCE_DIR='"$(ROOT)"' -I$(ROOT)/src \
@@ -8,9 +8,9 @@ CPPFLAGS := -MMD -MP -D_GNU_SOURCE -DSOURCE_DIR='"$(ROOT)"' -I$(ROOT)/src \
 LDLIBS := $(shell pkg-config --libs $(PACKAGES)) -lm
 
 # Nothing that starts a program or opens a connection is here, so no input can make a target do so.
-PRODUCT = $(addprefix src/,base/*.c json/*.c yaml/*.c pod/*.c policy/*.c policy/*/*.c \
-	engine/*.c engine/*/*.c net/route.c kube/framing.c kube/kubeconfig.c webhook/review.c \
-	webhook/policy_review.c)
+PRODUCT = $(addprefix src/,base/*.c json/*.c yaml/*.c pod/*.c cel/*.c cel/*/*.c \
+	policy/*.c policy/*/*.c engine/*.c engine/*/*.c net/route.c kube/framing.c kube/kubeconfig.c \
+	webhook/review.c webhook/policy_review.c)
 objects = $(patsubst $(ROOT)/%.c,%.o,$(wildcard $(addprefix $(ROOT)/,$1)))
 LIBRARY = $(filter-out src/base/random.o,$(call objects,$(PRODUCT) tests/fuzz/support/*.c))
 TARGETS = $(basename $(notdir $(call objects,tests/fuzz/*.c)))

@@ -41,8 +41,8 @@ def test_it_runs_as_a_numeric_user_other_than_root(image):
 def test_scanners_can_see_its_libraries(image):
     _, layer = image
     assert b"ID=debian" in layer.extractfile("etc/os-release").read()
-    for package in ("libc6", "libcurl4", "libevent-core-2.1-7", "libjson-c5", "libssl3",
-                    "libyaml-0-2"):
+    for package in ("libc6", "libcurl4", "libevent-core-2.1-7", "libjson-c5", "libpcre2-8-0",
+                    "libssl3", "libyaml-0-2"):
         record = layer.extractfile(f"var/lib/dpkg/status.d/{package}").read().decode()
         assert f"Package: {package}\n" in record and "\nVersion: " in record
 

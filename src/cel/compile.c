@@ -1,0 +1,21 @@
+/* From text to a program: parse, check, and see what it reads. */
+#include "cel/checker.h"
+#include "cel/parser.h"
+#include "cel/reads.h"
+
+const struct cel_program *cel_compile(struct arena *arena, struct text source,
+                                      const struct cel_context *context, struct error **error)
+{
+    AUTO(arena) scratch = {0};
+    struct cel_checker checker = {arena, &scratch, context,
+                                  .constants = {arena, CEL_STEPS_TO_COMPILE, .quotes_values = true},
+                                  .error = error};
+    struct cel_node *root = cel_parse(arena, source, error);
+
+    if (!root || !cel_check(&checker, root) ||
+        (context->wanted && !cel_check_wanted(&checker, root, context->wanted)))
+        return NULL;
+    struct cel_program *program = ARENA_NEW(arena, cel_program);
+    *program = (struct cel_program){root->type, cel_reads(arena, context, root), root};
+    return program;
+}

@@ -1,0 +1,67 @@
+#include "cel/utf8.h"
+
+size_t utf8_count(struct text text)
+{
+    size_t count = 0;
+
+    for (; text.length; count++)
+        utf8_take(&text);
+    return count;
+}
+
+ptrdiff_t utf8_offset(struct text text, int64_t index)
+{
+    struct text rest = text;
+
+    for (; index > 0 && rest.length; index--)
+        utf8_take(&rest);
+    return index ? -1 : (ptrdiff_t)(text.length - rest.length);
+}
+
+static size_t encoded_length(uint32_t character)
+{
+    return character < 0x80 ? 1 : character < 0x800 ? 2 : character < 0x10000 ? 3 : 4;
+}
+
+static uint32_t decode(struct text text)
+{
+    unsigned char lead = (unsigned char)text.data[0];
+    size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+    uint32_t character = lead & (0x7FU >> length);
+
+    if (lead < 0xC0 || lead > 0xF4 || length > text.length)
+        return UTF8_MALFORMED;
+    for (size_t i = 1; i < length; i++) {
+        if (!utf8_continues(text.data[i]))
+            return UTF8_MALFORMED;
+        character = character << 6 | (text.data[i] & 0x3F);
+    }
+    return utf8_can_encode(character) && encoded_length(character) == length ? character
+                                                                             : UTF8_MALFORMED;
+}
+
+uint32_t utf8_take_wide(struct text *text)
+{
+    uint32_t character = decode(*text);
+
+    *text = text_from(*text, character == UTF8_MALFORMED ? 1 : encoded_length(character));
+    return character;
+}
+
+bool utf8_is_valid(struct text text)
+{
+    while (text.length)
+        if (utf8_take(&text) == UTF8_MALFORMED)
+            return false;
+    return true;
+}
+
+void utf8_add(struct buffer *out, uint32_t character)
+{
+    size_t following = encoded_length(character) - 1;
+
+    buffer_add_byte(out,
+                    (char)((following ? 0xFF80U >> following : 0) | character >> 6 * following));
+    while (following--)
+        buffer_add_byte(out, (char)(0x80 | (character >> 6 * following & 0x3F)));
+}
