@@ -7,9 +7,8 @@
 #include <stdio.h>
 
 static const struct command *const commands[] = {
-    &run_command,  &validate_command, &render_command,
-    &plan_command, &status_command,   &explain_command,
-    NULL,
+    &run_command,    &validate_command, &render_command, &plan_command,
+    &status_command, &explain_command,  &eval_command,   NULL,
 };
 
 static const char *program_name(void)

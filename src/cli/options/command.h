@@ -28,3 +28,4 @@ extern const struct command render_command;
 extern const struct command plan_command;
 extern const struct command explain_command;
 extern const struct command status_command;
+extern const struct command eval_command;
