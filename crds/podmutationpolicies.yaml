@@ -84,6 +84,28 @@ spec:
                 minimum: -2147483648
                 maximum: 2147483647
                 default: 0
+              variables:
+                description: >-
+                  Named CEL expressions, for use as variables.NAME. Each may use those before it, and is
+                  evaluated only when it is needed.
+                type: array
+                maxItems: 64
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys: [name]
+                items:
+                  type: object
+                  required: [name, expression]
+                  properties:
+                    name:
+                      description: Letters, digits and _. Unique in its list.
+                      type: string
+                      maxLength: 63
+                      pattern: '^[A-Za-z_][A-Za-z0-9_]*$'
+                    expression:
+                      description: Its value, in CEL.
+                      type: string
+                      minLength: 1
+                      maxLength: 8192
               match:
                 description: >-
                   The pods to change. Every given test must hold, so {} matches every pod. The tests
@@ -218,6 +240,13 @@ spec:
                              gcePersistentDisk, gitRepo, glusterfs, hostPath, image, iscsi, nfs,
                              persistentVolumeClaim, photonPersistentDisk, portworxVolume, projected,
                              quobyte, rbd, scaleIO, secret, storageos, vsphereVolume]
+                  when: &match-when
+                    description: >-
+                      A CEL condition over object, namespaceObject and workload. It is tested after the
+                      other tests.
+                    type: string
+                    minLength: 1
+                    maxLength: 8192
                   anyOf:
                     description: At least one of these entries holds. An entry holds if all its tests do.
                     type: array
@@ -237,6 +266,7 @@ spec:
                         serviceAccounts: *service-accounts
                         images: *images
                         volumeTypes: *volume-types
+                        when: *match-when
                   exclude:
                     description: None of these entries holds. An entry holds if all its tests do.
                     type: array
@@ -277,6 +307,13 @@ spec:
                       type: string
                       maxLength: 63
                       pattern: &dns-label-syntax '^[a-z0-9]([-a-z0-9]*[a-z0-9])?$'
+                    when: &rule-when
+                      description: >-
+                        A CEL condition over object, namespaceObject, workload and request. If it is
+                        false, the rule does nothing.
+                      type: string
+                      minLength: 1
+                      maxLength: 8192
                     volumes:
                       description: Volumes with any source; see `kubectl explain pod.spec.volumes`.
                       type: array
@@ -349,6 +386,12 @@ spec:
                           type: array
                           maxItems: 256
                           items: *image-glob
+                        when: &container-when
+                          description: >-
+                            A CEL condition that holds for the container. It has the variable container too.
+                          type: string
+                          minLength: 1
+                          maxLength: 8192
                         first: &first
                           description: >-
                             Only the first of the pod's own containers that the other tests select.
@@ -375,6 +418,7 @@ spec:
                   required: [name, schedulerName]
                   properties:
                     name: *rule-name
+                    when: *rule-when
                     schedulerName:
                       description: Replaces an empty schedulerName or default-scheduler, and no other.
                       type: string
@@ -425,6 +469,7 @@ spec:
                     rule: "has(self.sourceType) && self.sourceType == 'Annotation' || !self.sourceKey.matches('[A-Z].*/')"
                   properties:
                     name: *rule-name
+                    when: *rule-when
                     source:
                       description: What to copy from. A node's value arrives when the pod is bound, before it starts.
                       type: string
@@ -468,6 +513,11 @@ spec:
                 items:
                   type: object
                   required: [key]
+                  x-kubernetes-validations:
+                  - &one-value
+                    message: can't stand beside value
+                    fieldPath: .valueExpression
+                    rule: "!has(self.value) || !has(self.valueExpression)"
                   properties:
                     key:
                       description: The label's key. Unique in its list.
@@ -479,6 +529,20 @@ spec:
                         rule: >-
                           !self.matches(
                           r'^((podmutator\.dev|batch\.kubernetes\.io)/.*|pod-template-(hash|generation)|controller-(revision-hash|uid)|job-name|statefulset\.kubernetes\.io/pod-name|apps\.kubernetes\.io/pod-index)$')
+                    when: &metadata-when
+                      description: >-
+                        A CEL condition over object, namespaceObject, workload, and node or request. If it
+                        is false, the rule gives nothing.
+                      type: string
+                      minLength: 1
+                      maxLength: 8192
+                    valueExpression: &value-expression
+                      description: >-
+                        CEL that gives the value, in place of value. It has the same variables as when. With
+                        null or optional.none(), the rule gives nothing.
+                      type: string
+                      minLength: 1
+                      maxLength: 8192
                     value:
                       description: The label's value. It may be empty.
                       type: string
@@ -496,12 +560,13 @@ spec:
                   type: object
                   required: [key]
                   x-kubernetes-validations:
+                  - *one-value
                   - message: >-
                       must be one list item for Append: not empty, with no comma, and with no space
                       at either end
                     fieldPath: .value
                     rule: >-
-                      self.onConflict != 'Append' ||
+                      self.onConflict != 'Append' || has(self.valueExpression) ||
                       has(self.value) && !self.value.matches(r'^$|,|^\s|\s$')
                   properties:
                     key:
@@ -514,6 +579,8 @@ spec:
                         rule: >-
                           !self.matches(
                           r'^(podmutator\.dev/|batch\.kubernetes\.io/|kubernetes\.io/config\.|container\.apparmor\.security\.beta\.kubernetes\.io/|(container\.)?seccomp\.security\.alpha\.kubernetes\.io/|scheduler\.alpha\.kubernetes\.io/tolerations$|kubectl\.kubernetes\.io/(last-applied-configuration|restartedAt)$)')
+                    when: *metadata-when
+                    valueExpression: *value-expression
                     value:
                       description: The annotation's value, or with Append one item of it.
                       type: string
@@ -535,7 +602,9 @@ spec:
                       items: {type: string, enum: [Deployment, StatefulSet, DaemonSet, CronJob, Job]}
 
               overlays:
-                description: Defaults or forced values for any other field of a new pod.
+                description: >-
+                  Defaults or forced values for any other field of a new pod. A value may be computed,
+                  as {$cel: EXPRESSION}.
                 type: array
                 maxItems: 64
                 x-kubernetes-list-type: map
@@ -552,6 +621,7 @@ spec:
                     rule: "!has(self.volumeSelector) || has(self.volume)"
                   properties:
                     name: *rule-name
+                    when: *rule-when
                     onConflict:
                       description: >-
                         What to do where somebody else has already set a value. Append and Prepend
@@ -595,6 +665,12 @@ spec:
                           maxItems: 256
                           x-kubernetes-list-type: set
                           items: *volume-type
+                        when:
+                          description: >-
+                            A CEL condition that holds for the volume. It has the variable volume too.
+                          type: string
+                          minLength: 1
+                          maxLength: 8192
                         names:
                           description: The volume's name matches one of these globs.
                           type: array
@@ -627,6 +703,7 @@ spec:
                       has(self.serviceAccountToken) && self.serviceAccountToken
                   properties:
                     name: *rule-name
+                    when: *rule-when
                     containerFields:
                       description: >-
                         Paths in each selected container, such as resources.limits.cpu or
@@ -652,6 +729,7 @@ spec:
                         names: *container-names
                         excludeNames: *exclude-container-names
                         images: *container-images
+                        when: *container-when
                         first: *first
                     podFields:
                       description: Paths in the pod's spec, such as nodeSelector or tolerations[dedicated].
@@ -681,6 +759,7 @@ spec:
                   required: [name, from, to]
                   properties:
                     name: *rule-name
+                    when: *rule-when
                     from:
                       description: >-
                         A registry, a registry and path, a whole repository, or * for any. Images are

@@ -64,3 +64,16 @@ void **hash_index_slot(struct arena *arena, struct hash_index *index, struct tex
     }
     return &(*link)->value;
 }
+
+void *hash_index_get_at(const struct hash_index *index, const void *address)
+{
+    return hash_index_get(index, (struct text){(const char *)&address, sizeof(address)});
+}
+
+void **hash_index_slot_at(struct arena *arena, struct hash_index *index, const void *address)
+{
+    const void **key = arena_allocate(arena, sizeof(*key));
+
+    *key = address;
+    return hash_index_slot(arena, index, (struct text){(const char *)key, sizeof(*key)});
+}

@@ -30,3 +30,25 @@ bool texts_match_glob(const struct texts *globs, struct text text)
             return true;
     return false;
 }
+
+static int compare_texts(const void *a, const void *b)
+{
+    return text_compare(*(const struct text *)a, *(const struct text *)b);
+}
+
+void texts_sort(struct texts *texts)
+{
+    if (texts->count > 1)
+        qsort(texts->items, texts->count, sizeof(*texts->items), compare_texts);
+}
+
+void texts_sort_uniquely(struct texts *texts)
+{
+    size_t kept = 0;
+
+    texts_sort(texts);
+    for (size_t i = 0; i < texts->count; i++)
+        if (!kept || !text_equal(texts->items[i], texts->items[kept - 1]))
+            texts->items[kept++] = texts->items[i];
+    texts->count = kept;
+}

@@ -40,5 +40,9 @@ void *vector_grow(struct arena *arena, void *items, size_t *capacity, size_t ite
     for (__auto_type item = (vector)->items; item && item < (vector)->items + (vector)->count; \
          item++)
 
+/* In byte order. */
+void texts_sort(struct texts *texts);
+void texts_sort_uniquely(struct texts *texts);
+
 bool texts_contain(const struct texts *texts, struct text text);
 bool texts_match_glob(const struct texts *globs, struct text text);

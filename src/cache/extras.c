@@ -1,9 +1,11 @@
 #include "cache/extras.h"
 
+#include "pod/containers.h"
 #include "policy/compile.h"
+#include "policy/inputs.h"
 #include "policy/transfer.h"
 
-const struct extras all_extras = {true, true, {&(struct text){"*", 1}, .count = 1}};
+const struct extras all_extras = {true, true, .annotations = {&(struct text){"*", 1}, .count = 1}};
 
 static bool has_followed_template(enum resource resource)
 {
@@ -32,23 +34,48 @@ static void add_annotations(struct arena *arena, struct texts *globs, const stru
     }
 }
 
-static int compare_texts(const void *a, const void *b)
+static void add_read_annotations(struct arena *arena, struct texts *globs,
+                                 const struct reads *reads, enum resource resource)
 {
-    return text_compare(*(const struct text *)a, *(const struct text *)b);
+    static const enum input sources[] = {[SOURCE_NODE] = INPUT_NODE,
+                                         [SOURCE_NAMESPACE] = INPUT_NAMESPACE,
+                                         [SOURCE_WORKLOAD] = INPUT_WORKLOAD};
+
+    for (enum transfer_source source = 0; source < COUNT_OF(sources); source++) {
+        const struct subset *read = is_source(resource, source)
+                                        ? metadata_reads(reads, sources[source], KEY_ANNOTATION)
+                                        : NULL;
+        if (read && read->is_whole)
+            VECTOR_PUSH(arena, globs, text_of("*"));
+        for (read = read && !read->is_whole ? read->first : NULL; read; read = read->next)
+            VECTOR_PUSH(arena, globs, read->name);
+    }
 }
 
-/* So that a new order of the policies, or one more that reads the same, starts no new list. */
-static void sort_uniquely(struct texts *texts)
+static void add_read_fields(struct arena *arena, struct extras *extras, const struct reads *reads)
 {
-    size_t kept = 1;
+    const struct subset *pod = reads->of[INPUT_OBJECT];
 
-    if (!texts->count)
-        return;
-    qsort(texts->items, texts->count, sizeof(*texts->items), compare_texts);
-    for (size_t i = 1; i < texts->count; i++)
-        if (!text_equal(texts->items[i], texts->items[kept - 1]))
-            texts->items[kept++] = texts->items[i];
-    texts->count = kept;
+    extras->all_owners |= subset_at(pod, "metadata.ownerReferences") != NULL;
+    extras->finalizers |= subset_at(pod, "metadata.finalizers") != NULL;
+    subset_merge(arena, &extras->spec, subset_at(pod, "spec"));
+    for (const char *const *list = container_lists; *list && reads->of[INPUT_CONTAINER]; list++) {
+        extras->spec = extras->spec ?: ARENA_NEW(arena, subset);
+        struct subset *containers = subset_add(arena, extras->spec, text_of(*list));
+        subset_merge(arena, &containers, reads->of[INPUT_CONTAINER]);
+    }
+}
+
+static bool reads_volume_names(const struct policy *policy)
+{
+    VECTOR_EACH(expression, &policy->cel.expressions)
+        for (const char *const *path =
+                 NAMES("spec.volumes.name", "spec.containers.volumeMounts.name",
+                       "spec.initContainers.volumeMounts.name");
+             *path; path++)
+            if (subset_at((*expression)->reads.of[INPUT_OBJECT], *path))
+                return true;
+    return false;
 }
 
 struct extras extras_of(struct arena *arena, const struct ruleset *rules, enum resource resource)
@@ -57,14 +84,19 @@ struct extras extras_of(struct arena *arena, const struct ruleset *rules, enum r
 
     VECTOR_EACH(policy, &rules->policies) {
         const struct needs *needs = &(*policy)->needs;
-        extras.service_account |=
-            needs->service_account &&
-            (resource == RESOURCE_POD || (needs->templates && has_followed_template(resource)));
+        if (resource == RESOURCE_POD || (needs->templates && has_followed_template(resource))) {
+            extras.service_account |= needs->service_account;
+            extras.token_name |= reads_volume_names(*policy);
+            add_read_fields(arena, &extras, &needs->reads);
+        }
         extras.workload_labels |= needs->workload_labels && is_source(resource, SOURCE_WORKLOAD);
         if (needs->source_annotations)
             add_annotations(arena, &extras.annotations, *policy, resource);
     }
-    sort_uniquely(&extras.annotations);
+    add_read_annotations(arena, &extras.annotations, &rules->reads, resource);
+    /* So that a new order of the policies, or one more that reads the same, starts no new list. */
+    texts_sort_uniquely(&extras.annotations);
+
     return extras;
 }
 
@@ -72,6 +104,7 @@ struct extras extras_copy(struct arena *arena, const struct extras *extras)
 {
     struct extras copy = *extras;
 
+    copy.spec = subset_clone(arena, extras->spec);
     copy.annotations = (struct texts){0};
     VECTOR_EACH(glob, &extras->annotations)
         VECTOR_PUSH(arena, &copy.annotations, arena_copy(arena, *glob));
@@ -81,6 +114,8 @@ struct extras extras_copy(struct arena *arena, const struct extras *extras)
 bool extras_equal(const struct extras *a, const struct extras *b)
 {
     if (a->service_account != b->service_account || a->workload_labels != b->workload_labels ||
+        a->token_name != b->token_name || a->all_owners != b->all_owners ||
+        a->finalizers != b->finalizers || !subset_equal(a->spec, b->spec) ||
         a->annotations.count != b->annotations.count)
         return false;
     for (size_t i = 0; i < a->annotations.count; i++)

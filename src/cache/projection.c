@@ -85,12 +85,20 @@ static void copy_named(struct projection *out, const struct slice *object, const
         copy_member(out, slice_get(object, *names));
 }
 
+static const struct subset everything = {.is_whole = true};
+
+/* What `read`, which may be NULL, has of the members that aren't named. */
 static void copy_others(struct projection *out, const struct slice *object,
-                        const char *const *names)
+                        const struct subset *read, const char *const *names)
 {
-    SLICE_EACH(member, object)
-        if (name_index(names, member->key) < 0)
-            copy_member(out, member);
+    SLICE_EACH(member, read ? object : NULL) {
+        const struct subset *part = subset_member(read, member->key);
+        AUTO(arena) scratch = {0};
+        if (!part || name_index(names, member->key) >= 0)
+            continue;
+        write_name(&out->json, member->key);
+        copy_value(out, part->is_whole ? member : subset_copy(&scratch, part, member));
+    }
 }
 
 /* Copies the member `name`, an object, with only some of its own members. */
@@ -167,33 +175,50 @@ static void copy_managers(struct projection *out, const struct slice *pod)
     buffer_add(&out->json, named_its_node ? ",\"f:spec\":{\"f:nodeName\":{}}}}]" : "}}]");
 }
 
-static void copy_brief_containers(struct projection *out, const struct slice *spec,
-                                  const char *list)
+static void copy_brief_container(struct projection *out, const struct slice *container,
+                                 const struct subset *read)
 {
-    open_member(out, list, '[');
-    SLICE_EACH(container, slice_get(spec, list)) {
-        separate(&out->json);
-        buffer_add_byte(&out->json, '{');
-        copy_named(out, container,
-                   NAMES("name", "image", "restartPolicy", "volumeMounts", "volumeDevices"));
+#define ALWAYS_KEPT "name", "image", "restartPolicy", "volumeMounts", "volumeDevices"
+    separate(&out->json);
+    buffer_add_byte(&out->json, '{');
+    copy_named(out, container, NAMES(ALWAYS_KEPT));
+    if (subset_at(read, "securityContext"))
+        copy_named(out, container, NAMES("securityContext"));
+    else
         copy_part_of(out, container, "securityContext", NAMES("privileged"));
-        buffer_add_byte(&out->json, '}');
-    }
-    buffer_add_byte(&out->json, ']');
+    copy_others(out, container, read, NAMES(ALWAYS_KEPT, "securityContext"));
+    buffer_add_byte(&out->json, '}');
+#undef ALWAYS_KEPT
 }
 
+/* All but `volumes` and `nodeName`. */
 static void copy_brief_spec(struct projection *out, const struct slice *spec,
                             const struct extras *extras)
 {
-    if (extras->service_account)
-        copy_named(out, spec, NAMES("serviceAccountName"));
-    copy_named(out, spec, NAMES("schedulerName", "schedulingGates", "os", "nodeSelector"));
-    /* Affinity only ever tells us that the pod is for Windows. A DaemonSet's names its node. */
+#define ALWAYS_KEPT "schedulerName", "schedulingGates", "os", "nodeSelector"
     const struct slice *affinity = slice_get(spec, "affinity");
-    if (affinity && memmem(affinity->raw.data, affinity->raw.length, "windows", strlen("windows")))
+
+    if (extras->service_account || subset_at(extras->spec, "serviceAccountName"))
+        copy_named(out, spec, NAMES("serviceAccountName"));
+    copy_named(out, spec, NAMES(ALWAYS_KEPT));
+    /* The checks only ask whether it says that the pod is for Windows. A DaemonSet's names its
+     * node. */
+    if (affinity &&
+        (subset_at(extras->spec, "affinity") ||
+         memmem(affinity->raw.data, affinity->raw.length, "windows", strlen("windows"))))
         copy_member(out, affinity);
-    copy_brief_containers(out, spec, INIT_CONTAINERS);
-    copy_brief_containers(out, spec, "containers");
+    for (const char *const *list = container_lists; *list; list++) {
+        if (!slice_get(spec, *list))
+            continue;
+        open_member(out, *list, '[');
+        SLICE_EACH(container, slice_get(spec, *list))
+            copy_brief_container(out, container, subset_at(extras->spec, *list));
+        buffer_add_byte(&out->json, ']');
+    }
+    copy_others(out, spec, extras->spec,
+                NAMES(ALWAYS_KEPT, "serviceAccountName", "affinity", INIT_CONTAINERS, "containers",
+                      "volumes", "nodeName"));
+#undef ALWAYS_KEPT
 }
 
 /* Renames the one volume that the server added, and its mounts, in the text from `start`. */
@@ -259,17 +284,23 @@ static void project_pod(struct projection *out, enum detail detail, const struct
     end_part(out);
     copy_named(out, metadata, NAMES("generateName"));
     copy_managers(out, pod);
-    copy_controller(out, pod);
+    if (extras->all_owners)
+        copy_named(out, metadata, NAMES("ownerReferences"));
+    else
+        copy_controller(out, pod);
+    if (extras->finalizers)
+        copy_named(out, metadata, NAMES("finalizers"));
     buffer_add_byte(&out->json, '}');
     open_member(out, "spec", '{');
     size_t start = out->json.length;
     copy_named(out, spec, NAMES("volumes"));
     end_part(out);
     if (detail == DETAIL_FULL)
-        copy_others(out, spec, NAMES("nodeName", "hostname", "affinity", "volumes"));
+        copy_others(out, spec, &everything, NAMES("nodeName", "hostname", "affinity", "volumes"));
     else
         copy_brief_spec(out, spec, extras);
-    normalise_token_volume(&out->json, start, spec);
+    if (!extras->token_name)
+        normalise_token_volume(&out->json, start, spec);
     end_part(out);
     copy_named(out, spec,
                detail == DETAIL_FULL ? NAMES("nodeName", "hostname", "affinity")
@@ -281,7 +312,7 @@ static void project_pod(struct projection *out, enum detail detail, const struct
 static void copy_status(struct projection *out, const struct slice *status)
 {
     open_member(out, "status", '{');
-    copy_others(out, status, NAMES("conditions"));
+    copy_others(out, status, &everything, NAMES("conditions"));
     open_member(out, "conditions", '[');
     SLICE_EACH(condition, slice_get(status, "conditions")) {
         separate(&out->json);
@@ -300,7 +331,7 @@ static void copy_template(struct projection *out, const struct slice *holder,
     open_member(out, "template", '{');
     copy_part_of(out, template, "metadata", NAMES("labels", "annotations"));
     open_member(out, "spec", '{');
-    copy_named(out, slice_get(template, "spec"), NAMES("volumes"));
+    copy_named(out, slice_get(template, "spec"), NAMES("volumes", "nodeName"));
     copy_brief_spec(out, slice_get(template, "spec"), extras);
     buffer_add(&out->json, "}}");
 }

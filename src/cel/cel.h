@@ -34,6 +34,7 @@ struct cel_context {
      * schema if each of its entries fits a field.
      */
     const struct cel_type *wanted;
+    size_t *steps_spent; /* if not NULL, it gains those that the constants took */
 };
 
 struct cel_program {
@@ -64,7 +65,8 @@ struct cel_evaluation {
      * cel_error(), and may evaluate another program in this same evaluation.
      */
     struct cel_value (*variable)(struct cel_evaluation *evaluation, size_t index);
-    unsigned depth; /* the evaluator's own; start from 0 */
+    unsigned depth;       /* the evaluator's own; start from 0 */
+    bool has_met_unknown; /* it has read a cel_unknown_json(), so its value means nothing */
 };
 
 /* A failure is a value too: see cel_error_message(). Values may point into variables and programs.
@@ -80,6 +82,19 @@ struct text cel_error_message(struct cel_evaluation *evaluation, struct cel_valu
 /* JSON as a value of this type, with no copy. Neither may change while the value is in use. */
 struct cel_value cel_from_json(struct cel_evaluation *evaluation, const struct slice *json,
                                const struct cel_type *type);
+
+/* Stands in a variable's JSON for a value, or an absence, that nobody knows any more. */
+static inline const struct slice *cel_unknown_json(void)
+{
+    static const struct slice unknown = {.type = SLICE_STRING};
+
+    return &unknown;
+}
+
+static inline bool cel_json_is_unknown(const struct slice *json)
+{
+    return slice_is(json, SLICE_STRING) && !json->string.data;
+}
 
 enum cel_json_form {
     /* For `eval`: any value. Bytes are in base64, and a map's keys become strings. */

@@ -42,6 +42,7 @@ static struct cel_value view_of(struct cel_evaluation *evaluation, const struct 
 struct cel_value cel_from_json(struct cel_evaluation *evaluation, const struct slice *json,
                                const struct cel_type *type)
 {
+    evaluation->has_met_unknown |= cel_json_is_unknown(json);
     /* cel/reads.h relies on a list being one. Only a manifest that no server has seen can differ.
      */
     if (!json || (type->kind == CEL_LIST && json->type != SLICE_ARRAY))

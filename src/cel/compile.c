@@ -11,9 +11,12 @@ const struct cel_program *cel_compile(struct arena *arena, struct text source,
                                   .constants = {arena, CEL_STEPS_TO_COMPILE, .quotes_values = true},
                                   .error = error};
     struct cel_node *root = cel_parse(arena, source, error);
+    bool is_good = root && cel_check(&checker, root) &&
+                   (!context->wanted || cel_check_wanted(&checker, root, context->wanted));
 
-    if (!root || !cel_check(&checker, root) ||
-        (context->wanted && !cel_check_wanted(&checker, root, context->wanted)))
+    if (context->steps_spent)
+        *context->steps_spent += (size_t)(CEL_STEPS_TO_COMPILE - checker.constants.steps_left);
+    if (!is_good)
         return NULL;
     struct cel_program *program = ARENA_NEW(arena, cel_program);
     *program = (struct cel_program){root->type, cel_reads(arena, context, root), root};

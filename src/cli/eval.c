@@ -1,14 +1,24 @@
 /* podmutator eval: prints the value of an expression. */
-#include "cel/cel.h"
-#include "cli/options/command.h"
+#include "cli/preview/manifest_check.h"
+#include "cli/preview/new_pod.h"
 #include "cli/terminal/terminal.h"
+#include "policy/compile_expression.h"
+#include "policy/inputs.h"
 
 enum {
-    STEPS = 1000 * 1000,
-    LONGEST_LINE_SHOWN = 200,
+    LONGEST_LINE_SHOWN = 200
 };
 
 static const struct option options[] = {
+    MANIFESTS_OPTION,
+    RECURSIVE_OPTION,
+    NAMESPACE_OPTION("The namespace of manifests that name none; by default, \"default\"."),
+    {.name = "node",
+     .type = OPTION_STRING,
+     SETTING(node),
+     .placeholder = "NAME",
+     .help = "The Node, among the manifests, that the variable node stands for."},
+    OFFLINE_KUBERNETES_OPTION,
     {0},
 };
 
@@ -41,37 +51,85 @@ static enum exit_status report(struct text source, const char *message)
     return EXIT_STATUS_INVALID;
 }
 
-static enum exit_status eval(const struct invocation *invocation, UNUSED struct error **error)
+/* NULL if the flags give all that the expression reads. */
+static const char *missing_flag(struct arena *arena, const struct expression *expression,
+                                const struct settings *settings)
 {
-    struct text source = invocation->arguments.items[0];
-    AUTO(error) *mistake = NULL;
-    AUTO(arena) arena = {0};
-    AUTO(buffer) out = {0};
-    struct slice *json;
+    for (enum input input = 0; input < INPUT_COUNT && !settings->manifests.count; input++)
+        if (has_input(expression->inputs, input))
+            return arena_printf(arena, "%s needs a pod or a workload; give one with -f",
+                                inputs[input].name)
+                .data;
+    return has_input(expression->inputs, INPUT_NODE) && !settings->node
+               ? "node needs --node, and that Node among the manifests"
+               : NULL;
+}
 
-    const struct cel_program *program =
-        cel_compile(&arena, source, &(struct cel_context){0}, &mistake);
-    if (!program)
-        return report(source, mistake->message);
-    struct cel_evaluation evaluation = {&arena, STEPS, .quotes_values = true};
-    struct cel_value value = cel_evaluate(&evaluation, program);
-    if (!cel_to_json(&evaluation, &value, CEL_JSON_SHOWN, &json))
-        return report(source, cel_error_message(&evaluation, value).data);
-    slice_write(&out, json);
+static bool read_request(const struct admission *admission, struct arena *arena,
+                         struct pod_request *request, struct error **error)
+{
+    struct manifests manifests = {0};
+
+    if (!manifests_read_and_check(arena, admission->settings, &manifests) ||
+        !admission_take_inventory(admission, &manifests, error))
+        return false;
+    VECTOR_EACH(manifest, &manifests)
+        if (pod_path_prefix(manifest_resource(manifest->document.root))) {
+            *request = creation_request(admission, manifest->document.root, arena);
+            return true;
+        }
+    return error_set(error, "-f gave no pod or workload");
+}
+
+static enum exit_status show(const struct engine *engine, const struct pod_request *request,
+                             struct text source, struct arena *arena)
+{
+    AUTO(error) *failure = NULL;
+    AUTO(buffer) out = {0};
+    struct slice *value;
+
+    if (!engine_show_expression(engine, request, arena, &value, &failure))
+        return report(source, failure->message);
+    slice_write(&out, value);
     buffer_add_byte(&out, '\n');
     print_verbatim(buffer_text(&out));
     return EXIT_STATUS_OK;
 }
 
+static enum exit_status eval(const struct invocation *invocation, struct error **error)
+{
+    const struct settings *settings = invocation->settings;
+    struct text source = invocation->arguments.items[0];
+    AUTO(policy) *policy = policy_of_expression(source);
+    AUTO(arena) arena = {0};
+    AUTO(inventory) inventory = {0};
+    AUTO(ruleset) rules = {0};
+    AUTO(map) namespaces = {0};
+    struct pod_request request = {.pod = slice_parse(&arena, text_of("{\"spec\":{}}"), NULL)};
+    const char *mistake = policy->problems.count
+                              ? policy->problems.items[0].cause.data
+                              : missing_flag(&arena, policy->cel.expressions.items[0], settings);
+
+    if (mistake)
+        return report(source, mistake);
+    ruleset_put(&rules, policy);
+    const struct admission admission = {settings, command_engine(settings, &rules, &inventory),
+                                        &inventory, &namespaces};
+    if (settings->manifests.count && !read_request(&admission, &arena, &request, error))
+        return EXIT_STATUS_USAGE;
+    return show(&admission.engine, &request, source, &arena);
+}
+
 const struct command eval_command = {
     .name = "eval",
     .summary = "Print the value of a CEL expression, as one line of JSON.",
-    .synopsis = "EXPRESSION [flags]",
+    .synopsis = "EXPRESSION [-f MANIFESTS] [flags]",
     .details =
-        "An error in the expression gives exit status 1. Put -- before one that starts with a\n"
-        "minus.\n",
+        "With -f, the variables come from the first pod or workload, as the webhook would see it:\n"
+        "container is its first container, and volume its first volume. An error in the\n"
+        "expression gives exit status 1. Put -- before one that starts with a minus.\n",
     .argument = "EXPRESSION",
     .options = options,
-    .settings_size = 1,
+    .settings_size = sizeof(struct settings),
     .run = eval,
 };

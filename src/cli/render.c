@@ -21,13 +21,7 @@ static const char *const format_names[] = {"yaml", "json", "diff", "patch", "exp
 
 static const struct option options[] = {
     POLICIES_OPTION,
-    {.name = "filename",
-     .letter = 'f',
-     .type = OPTION_REPEATED,
-     SETTING(manifests),
-     .placeholder = "PATH",
-     .check = manifests_check_path,
-     .help = "A file or folder of manifests, or - for standard input. May be repeated."},
+    MANIFESTS_OPTION,
     RECURSIVE_OPTION,
     OUTPUT_OPTION(format_names, "yaml"),
     NAMESPACE_OPTION("The namespace of manifests that name none; by default, \"default\"."),
@@ -40,36 +34,6 @@ static const struct option options[] = {
     OPERATOR_OPTIONS,
     {0},
 };
-
-/* Every namespace has its name as a label. One that isn't among the manifests has nothing else. */
-static void add_namespace(struct inventory *inventory, struct text name, const struct slice *given)
-{
-    AUTO(arena) arena = {0};
-    struct draft draft = {.arena = &arena};
-    struct slice *namespace = slice_copy(&arena, given ? given : DRAFT_EMPTY(SLICE_OBJECT));
-    struct slice *metadata = draft_ensure(&draft, namespace, "metadata", SLICE_OBJECT);
-
-    draft_put(&draft, metadata, text_of("name"), DRAFT_STRING(name));
-    draft_put(&draft, draft_ensure(&draft, metadata, "labels", SLICE_OBJECT),
-              text_of("kubernetes.io/metadata.name"), DRAFT_STRING(name));
-    inventory_add(inventory, RESOURCE_NAMESPACE, NO_TEXT, namespace);
-}
-
-static void take_inventory(const struct admission *admission, const struct slice *object)
-{
-    struct text namespace = manifest_namespace(object, admission->settings);
-    enum resource resource = manifest_resource(object);
-
-    if (!inventory_has(admission->inventory, RESOURCE_NAMESPACE, NO_TEXT, namespace))
-        add_namespace(admission->inventory, namespace, NULL);
-    if (resource == RESOURCE_NAMESPACE) {
-        struct text name = slice_string_at(object, "metadata.name");
-        add_namespace(admission->inventory, name, object);
-        map_insert(admission->given_namespaces, name);
-    } else if (inventory_keeps(resource)) {
-        inventory_add(admission->inventory, resource, namespace, object);
-    }
-}
 
 /* "Deployment shop/web" */
 static struct text title_of(const struct admission *admission, const struct slice *object,
@@ -202,14 +166,9 @@ static bool render_manifests(const struct settings *settings, const struct polic
 
     engine.explain = settings->output == FORMAT_EXPLAIN;
     struct admission admission = {settings, engine, &inventory, &given_namespaces};
-    if (!manifests->count)
-        return error_set(error, "-f gave no manifests");
     policy_files_install(files, &rules);
-    VECTOR_EACH(manifest, manifests)
-        take_inventory(&admission, manifest->document.root);
-    if (settings->node &&
-        !inventory_has(&inventory, RESOURCE_NODE, NO_TEXT, text_of(settings->node)))
-        return error_set(error, "--node: the manifests have no Node named %s", settings->node);
+    if (!admission_take_inventory(&admission, manifests, error))
+        return false;
     bool valid = true;
     VECTOR_EACH(manifest, manifests)
         valid &= manifest_check_values(manifest, &admission);
@@ -242,11 +201,8 @@ static enum exit_status render(const struct invocation *invocation, struct error
     policy_files_read(&files, &settings->policies, settings->recursive);
     policy_files_examine(&files, settings->kubernetes, &settings->operator, false);
     enum exit_status status = policy_files_report(&files);
-    if (!manifests_read(&arena, &settings->manifests, settings->recursive, &manifests))
+    if (!manifests_read_and_check(&arena, settings, &manifests))
         status = EXIT_STATUS_USAGE;
-    VECTOR_EACH(manifest, &manifests)
-        if (!manifest_check(manifest))
-            status = EXIT_STATUS_USAGE;
     if (status == EXIT_STATUS_OK && !render_manifests(settings, &files, &manifests, error))
         status = EXIT_STATUS_USAGE;
     return status;

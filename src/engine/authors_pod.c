@@ -140,6 +140,11 @@ struct text authors_trait(struct run *run, enum part part, const struct slice *e
     return present_trait(part, entry);
 }
 
+bool is_added_part(struct run *run, enum part part, const struct slice *entry)
+{
+    return says_added(origin_of(run, part, slice_get_string(entry, "name")), part);
+}
+
 struct slices parts_of(struct run *run, enum part part)
 {
     struct slices volumes = {0};

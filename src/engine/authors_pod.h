@@ -60,3 +60,6 @@ void authors_pod_hand_over(struct run *run, const struct record_entry *entry,
                            const struct policy *heir);
 
 bool authors_volume_was_overwritten(const struct run *run);
+
+/* Whether the record says that a rule added this volume or container. */
+bool is_added_part(struct run *run, enum part part, const struct slice *entry);

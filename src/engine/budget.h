@@ -18,12 +18,24 @@ enum {
     BYTES_READ_IN_A_STEP = 16,
 };
 
+/*
+ * An expression takes its first steps from its phase. For the rest, all expressions share a
+ * reserve. So one that runs away starves no rule without expressions, and no usual expression
+ * either.
+ */
+enum {
+    BUDGET_FOR_AN_EXPRESSION = 1000 * 1000, /* over all of a pod's containers, and all rounds */
+    OWN_STEPS_OF_AN_EXPRESSION = 10 * 1000,
+    RESERVE_FOR_EXPRESSIONS = 1500 * 1000,
+};
+
 #define OVER_BUDGET "the pod and its policies take more work than one review may"
 
 /* Each pair is by `auditing`: Audit policies take nothing from the enforced ones. */
 struct budget {
     ptrdiff_t left[2];
     size_t spent[2];
+    size_t spent_of_reserve[2]; /* not a part of `spent` */
     bool auditing;
 };
 
@@ -43,6 +55,23 @@ static inline bool budget_spend(struct budget *budget, size_t steps)
     budget->left[budget->auditing] -= (ptrdiff_t)steps;
     budget->spent[budget->auditing] += steps;
     return !budget_is_spent(budget);
+}
+
+static inline ptrdiff_t reserve_left(const struct budget *budget)
+{
+    return RESERVE_FOR_EXPRESSIONS - (ptrdiff_t)budget->spent_of_reserve[budget->auditing];
+}
+
+/* No more than is left. */
+static inline void reserve_spend(struct budget *budget, size_t steps)
+{
+    budget->spent_of_reserve[budget->auditing] += steps;
+}
+
+static inline size_t budget_total(const struct budget *budget)
+{
+    return budget->spent[false] + budget->spent[true] + budget->spent_of_reserve[false] +
+           budget->spent_of_reserve[true];
 }
 
 /* For a scan or a comparison of this many bytes. */

@@ -51,11 +51,19 @@ struct pod_request {
     struct text node_name;              /* a binding's target; otherwise the pod's own counts */
     const struct slice *binding_labels; /* which the API server is about to give the pod */
     const struct slice *old_pod;        /* with MOMENT_DEBUG */
+    const struct slice *user_info; /* of the review that makes the pod or the debug container */
 };
 
 /* A mirror pod gets no verdicts. Leaving out namespaces and finished pods is the caller's job. */
 struct outcome engine_run_pod(const struct engine *engine, const struct pod_request *request,
                               struct arena *arena);
+
+/*
+ * The value of the only expression of the rule set's only policy, as `podmutator eval` shows it. It
+ * sees the pod's first container and volume. `*value` is NULL for null.
+ */
+bool engine_show_expression(const struct engine *engine, const struct pod_request *request,
+                            struct arena *arena, struct slice **value, struct error **error);
 
 /* Appends a merge patch of the edited metadata, guarded by the pod's uid and this version. */
 void write_metadata_patch(struct buffer *out, struct arena *arena, struct slice *object,

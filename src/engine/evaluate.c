@@ -1,5 +1,8 @@
 #include "engine/evaluate.h"
 
+#include "engine/authors_pod.h"
+#include "engine/expressions/authors_spec.h"
+#include "engine/expressions/evaluation.h"
 #include "engine/match.h"
 #include "engine/metadata/wants.h"
 #include "engine/spec/spec_rules.h"
@@ -38,6 +41,7 @@ static void admit_pod(struct run *run)
     run->node_name = slice_get_string(run->spec, "nodeName");
     wants_grant(run);
     trace_admission(run, on_arrival);
+    authors_spec_record(run);
 }
 
 static void reconcile_pod(struct run *run)
@@ -99,6 +103,7 @@ struct outcome evaluate(struct run *run, const struct mark *start)
     const struct note *refusal = run_refusal(run);
 
     match_policies(run);
+    authors_spec_set_aside(run);
     if (refusal)
         skip_every_policy(run, refusal);
     else if (run->moment == MOMENT_DEBUG)
@@ -107,7 +112,7 @@ struct outcome evaluate(struct run *run, const struct mark *start)
         run_rules(run, start);
     give_verdicts(run);
     run->outcome.changed = draft_changed(run->object);
-    run->outcome.steps = run->budget.spent[false] + run->budget.spent[true];
+    run->outcome.steps = budget_total(&run->budget);
     return run->outcome;
 }
 
@@ -126,8 +131,8 @@ static struct slices new_debug_containers(struct run *run, const struct slice *o
     return added;
 }
 
-struct outcome engine_run_pod(const struct engine *engine, const struct pod_request *request,
-                              struct arena *arena)
+static struct run run_on_pod(const struct engine *engine, const struct pod_request *request,
+                             struct arena *arena)
 {
     struct slice *pod = request->pod, *metadata = slice_get(pod, "metadata");
     struct run run = {
@@ -141,24 +146,50 @@ struct outcome engine_run_pod(const struct engine *engine, const struct pod_requ
         .name = slice_get_string(metadata, "generateName"),
         .node_name = request->node_name,
         .binding_labels = request->binding_labels,
+        .user_info = request->user_info,
         .controller = controller_of(pod),
     };
 
-    if (!slice_is(run.spec, SLICE_OBJECT) || pod_is_mirror(pod))
-        return run.outcome;
-    if (request->moment == MOMENT_DEBUG) {
-        run.debug_containers = new_debug_containers(&run, request->old_pod);
-        if (!run.debug_containers.count)
-            return run.outcome;
-    }
     /* The server makes the name up after admission, so it must not count later either. */
     if (!run.name.length)
         run.name = slice_get_string(metadata, "name");
     if (request->moment == MOMENT_RECONCILE)
         run.node_name = slice_get_string(run.spec, "nodeName");
     run.owner_kind = slice_get_string(run.controller, "kind");
+    return run;
+}
+
+struct outcome engine_run_pod(const struct engine *engine, const struct pod_request *request,
+                              struct arena *arena)
+{
+    struct run run = run_on_pod(engine, request, arena);
+
+    if (!slice_is(run.spec, SLICE_OBJECT) || pod_is_mirror(run.pod))
+        return run.outcome;
+    if (request->moment == MOMENT_DEBUG) {
+        run.debug_containers = new_debug_containers(&run, request->old_pod);
+        if (!run.debug_containers.count)
+            return run.outcome;
+    }
     struct mark start = run_begin(&run);
     return evaluate(&run, &start);
+}
+
+bool engine_show_expression(const struct engine *engine, const struct pod_request *request,
+                            struct arena *arena, struct slice **value, struct error **error)
+{
+    const struct policy *policy = engine->rules->policies.items[0];
+    struct run run = run_on_pod(engine, request, arena);
+    const struct subject subject = {slice_first(slice_get(run.spec, "containers")),
+                                    slice_first(slice_get(run.spec, "volumes")),
+                                    request->node_name};
+
+    run_begin(&run);
+    budget_renew(&run.budget, BUDGET_TO_MATCH);
+    authors_pod_read(&run);
+    return compute_to_show(
+        &run, &(struct question){policy, policy->cel.expressions.items[0], .subject = subject},
+        value, error);
 }
 
 void write_metadata_patch(struct buffer *out, struct arena *arena, struct slice *object,

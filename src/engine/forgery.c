@@ -1,5 +1,7 @@
 #include "engine/forgery.h"
 
+#include "engine/list_index.h"
+#include "engine/path.h"
 #include "engine/spec/comparison.h"
 #include "pod/containers.h"
 #include "pod/image.h"
@@ -20,11 +22,6 @@ static struct rules recorded_rules(struct run *run)
                 VECTOR_PUSH(run->arena, &rules, *rule);
     }
     return rules;
-}
-
-static const struct overlay *as_overlay(const struct rule *rule)
-{
-    return rule->kind->pod_path ? (const struct overlay *)rule : NULL;
 }
 
 static bool is_rewritten(struct run *run, struct rules rules, struct text reference)
@@ -156,4 +153,73 @@ struct text proven_service_account(struct run *run)
                        present))
             return own;
     return present.length ? present : own;
+}
+
+/* What `given`, which stands for `root`, has for a place in it. A hole stands for all within it. */
+static struct fragment given_at(struct run *run, struct fragment given, const struct slice *root,
+                                const struct slice *place)
+{
+    if (place == root)
+        return given;
+    struct fragment outer = given_at(run, given, root, place->parent);
+    if (is_hole(outer.written) || place->parent->type == SLICE_OBJECT)
+        return is_hole(outer.written) ? outer : fragment_member(outer, place->key);
+    const struct schema *list = path_schema(run->pod, place);
+    FRAGMENT_EACH(entry,
+                  list && slice_is(outer.written, SLICE_ARRAY) ? outer : (struct fragment){0})
+        if (budget_spend(&run->budget, 4) &&
+            text_equal(list_entry_key(list, entry.written), list_entry_key(list, place)))
+            return entry;
+    return (struct fragment){0};
+}
+
+/* A computed list or object could be said to have given anything, so it proves nothing. */
+static bool fits(struct run *run, const struct slice *value, struct fragment given)
+{
+    if (is_hole(given.written))
+        return !slice_is_collection(value);
+    if (!given.written || has_part(run, value, given))
+        return given.written;
+    if (!slice_is(value, SLICE_OBJECT) || given.written->type != SLICE_OBJECT)
+        return false;
+    SLICE_EACH(member, given.written)
+        if (!fits(run, slice_find(value, member->key), fragment_around(given, member)))
+            return false;
+    return true;
+}
+
+static bool overlay_gives(struct run *run, const struct overlay *overlay, const struct slice *place)
+{
+    struct location at = journal_locate(&run->journal, place);
+    const struct slice *entry = place;
+
+    if (at.container && at.container != place)
+        return fits(run, place, given_at(run, overlay->container, at.container, place));
+    /* All rules edit a container that one has added, and its image is what it is known by. */
+    if (at.container)
+        return slice_get(given_at(run, overlay->pod, run->spec, place).written, "image") &&
+               fits(run, slice_get(place, "image"),
+                    fragment_member(given_at(run, overlay->pod, run->spec, place),
+                                    text_of("image")));
+    while (entry != at.field && entry->parent != at.field)
+        entry = entry->parent;
+    if (entry != place && text_is(at.field->key, "volumes"))
+        return fits(run, place, given_at(run, overlay->volume, entry, place));
+    return fits(run, place, given_at(run, overlay->pod, run->spec, place));
+}
+
+bool trace_is_borne_out(struct run *run, const struct record_entry *entry,
+                        const struct trace *trace, const struct slice *place)
+{
+    const struct rule *rule = present_rule(run, entry);
+
+    if (entry_is_scheduler(entry))
+        return text_equal(slice_string(place), entry->value);
+    if (!rule)
+        return false;
+    if (trace->kind == TRACE_REWRITTEN)
+        return is_rewritten(run, (struct rules){&rule, .count = 1}, slice_string(place));
+    if (trace->result.data && trace->kind == TRACE_REPLACED)
+        return text_equal(trace->result, result_digest(run, place));
+    return as_overlay(rule) && overlay_gives(run, as_overlay(rule), place);
 }

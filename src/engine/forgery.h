@@ -1,11 +1,13 @@
 /*
- * A removal or a rewrite is applied at every creation, whatever the record says. But `match` asks
- * the record what the author's pod was, and a forged one could say that a host path is ours. So for
- * a policy with such rules, it is believed only as far as the rules that it names bear it out.
+ * A removal, a rewrite or a value from `request` is applied at every creation, whatever the record
+ * says. But `match` asks the record what the author's pod was, and a forged one could say that a
+ * host path is ours. So for a policy with such rules, it is believed only as far as the rules that
+ * it names bear it out.
  */
 #pragma once
 
 #include "engine/authors_pod.h"
+#include "engine/spec/footprint.h"
 
 /* authors_traits(), and the present ones of the parts that no recorded rule would have given.
  * Some may be absent. */
@@ -13,3 +15,13 @@ struct texts proven_traits(struct run *run, enum part part);
 
 /* The author's service account, or the pod's if no recorded rule would have given that. */
 struct text proven_service_account(struct run *run);
+
+/* Whether the place has what the entry's rule, as it is now, would have left there. */
+bool trace_is_borne_out(struct run *run, const struct record_entry *entry,
+                        const struct trace *trace, const struct slice *place);
+
+/* Whether the pod came with a record, and what we make of that is written into the pod. */
+static inline bool record_may_be_forged(const struct run *run)
+{
+    return run->record.count && (run->moment == MOMENT_CREATE || run->moment == MOMENT_DEBUG);
+}

@@ -1,6 +1,7 @@
 #include "engine/match.h"
 
 #include "engine/authors_pod.h"
+#include "engine/expressions/evaluation.h"
 #include "engine/match_tests.h"
 
 enum {
@@ -99,6 +100,19 @@ static struct match_query query_index(struct run *run)
     return query;
 }
 
+/* What can't be tested again came out, when the pod was created, as its record shows. */
+static void go_by_the_record(struct run *run, const struct policy *policy,
+                             struct match_answer *answer)
+{
+    const struct note *failure = answer_is_unknown(answer) ? answer->doubt.failure : NULL;
+
+    if (!failure || failure->reason != REASON_COMPUTED)
+        return;
+    *answer = (struct match_answer){0};
+    if (!record_has_policy(&run->record, policy->name))
+        answer->failed = (struct failed_test){"when", .subject = LOST_VALUE};
+}
+
 static void match_policy(struct run *run, const struct policy *policy)
 {
     struct match_answer answer = {0};
@@ -106,6 +120,7 @@ static void match_policy(struct run *run, const struct policy *policy)
     run->budget.auditing = policy->audit;
     if (budget_spend(&run->budget, POLICY_STEPS))
         answer = test_match(run, policy, &policy->match);
+    go_by_the_record(run, policy, &answer);
     bool is_spent = budget_is_spent(&run->budget);
     if (answer.failed.name && !is_spent && !run->engine->explain)
         return;
@@ -114,6 +129,8 @@ static void match_policy(struct run *run, const struct policy *policy)
     turn.participant->verdict.undecided = is_spent || answer_is_unknown(&answer);
     if (is_spent)
         turn_report(&turn, &over_budget);
+    else if (answer_is_unknown(&answer) && answer.doubt.failure)
+        turn_report(&turn, answer.doubt.failure);
     else if (answer_is_unknown(&answer))
         turn_note(&turn, REASON_LOOKUP_FAILED, "match.%s",
                   describe_doubt(run->arena, &answer.doubt));
@@ -148,6 +165,8 @@ void match_policies(struct run *run)
     const struct ruleset *rules = run->engine->rules;
 
     run->opt_outs = NULL;
+    run->workings = (struct hash_index){0};
+    memset(run->authors_pods, 0, sizeof(run->authors_pods));
     run->participants.count = 0;
     run->participants_by_name = (struct hash_index){0};
     budget_renew(&run->budget, BUDGET_TO_MATCH);

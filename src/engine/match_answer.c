@@ -49,6 +49,10 @@ static void add_exclusion(struct buffer *out, const struct failed_test *exclude)
 
 static void add_plain_test(struct buffer *out, const struct failed_test *failed)
 {
+    if (failed->condition.data) {
+        buffer_printf(out, "%s is false: %s", failed->name, failed->condition.data);
+        return;
+    }
     buffer_printf(out, "%s: ", failed->name);
     if (failed->listed) {
         buffer_add(out, "lists");

@@ -10,6 +10,7 @@ struct failed_test {
     const char *subject;
     struct text found;
     const struct requirement *requirement; /* for a selector */
+    struct text condition;                 /* for `when`; only when explaining */
     const struct workload_name *workload;  /* for `percent`, with these two */
     int percent, number;
     const struct matches *entries;        /* for `anyOf` and `exclude` */
@@ -23,6 +24,7 @@ struct doubt {
     const char *test;
     const char *list; /* if the test is in an entry */
     size_t entry;
+    const struct note *failure; /* of a `when`, which says all that */
 };
 
 /* Yes, no or unknown. A test that fails decides, whatever others couldn't be made. */

@@ -1,6 +1,7 @@
 #include "engine/match_tests.h"
 
 #include "engine/authors_pod.h"
+#include "engine/expressions/evaluation.h"
 #include "engine/forgery.h"
 #include "engine/run_workload.h"
 #include "policy/percent.h"
@@ -169,26 +170,46 @@ static bool test_with_look_ups(struct run *run, const struct match *match,
                            "workloadSelector", answer));
 }
 
-static struct match_answer test_entry(struct run *run, const char *list,
+/* `asked` has the policy and the trust. */
+static bool test_condition(struct run *run, struct question asked, const struct match *match,
+                           struct match_answer *answer)
+{
+    if (!match->when)
+        return true;
+    asked.expression = match->when;
+    struct computed result = compute_condition(run, &asked);
+    if (result.failure)
+        return doubts(answer, (struct doubt){result.failure->detail, .failure = result.failure});
+    if (result.holds)
+        return true;
+    fails(answer, "when", NULL, "is false", NO_TEXT);
+    if (run->engine->explain)
+        answer->failed.condition = describe_expression(run, asked.policy, match->when);
+    return false;
+}
+
+static struct match_answer test_entry(struct run *run, struct question asked, const char *list,
                                       const struct matches *entries, size_t index)
 {
     struct match_answer answer = {0};
 
     budget_spend(&run->budget, ENTRY_STEPS);
-    if (test_without_look_ups(run, &entries->items[index], &answer))
-        test_with_look_ups(run, &entries->items[index], &answer);
+    if (test_without_look_ups(run, &entries->items[index], &answer) &&
+        test_with_look_ups(run, &entries->items[index], &answer))
+        test_condition(run, asked, &entries->items[index], &answer);
     answer.doubt.list = list;
     answer.doubt.entry = index;
     return answer;
 }
 
-static bool test_any_of(struct run *run, const struct matches *entries, struct match_answer *answer)
+static bool test_any_of(struct run *run, struct question asked, const struct matches *entries,
+                        struct match_answer *answer)
 {
     VECTOR(struct failed_test) failures = {0};
     struct match_answer open = {0};
 
     for (size_t i = 0; i < entries->count && !budget_is_spent(&run->budget); i++) {
-        struct match_answer own = test_entry(run, "anyOf", entries, i);
+        struct match_answer own = test_entry(run, asked, "anyOf", entries, i);
         if (answer_is_yes(&own))
             return true;
         if (answer_is_unknown(&own))
@@ -203,11 +224,11 @@ static bool test_any_of(struct run *run, const struct matches *entries, struct m
     return false;
 }
 
-static bool test_exclude(struct run *run, const struct matches *entries,
+static bool test_exclude(struct run *run, struct question asked, const struct matches *entries,
                          struct match_answer *answer)
 {
     for (size_t i = 0; i < entries->count && !budget_is_spent(&run->budget); i++) {
-        struct match_answer own = test_entry(run, "exclude", entries, i);
+        struct match_answer own = test_entry(run, asked, "exclude", entries, i);
         if (answer_is_yes(&own)) {
             answer->failed = (struct failed_test){"exclude", .entries = entries, .entry = i};
             return false;
@@ -235,28 +256,33 @@ static bool test_percent(struct run *run, int percent, struct match_answer *answ
     return number < percent;
 }
 
-/* Cheap tests first, and those that need a look-up last. */
-static bool test_all(struct run *run, const struct policy *policy, const struct match *match,
+/* Cheap tests first, then those that need a look-up, and `when` last. */
+static bool test_all(struct run *run, struct question asked, const struct match *match,
                      struct match_answer *answer)
 {
     if (!test_without_look_ups(run, match, answer))
         return false;
-    if (match->allow_opt_out && has_opted_out(run, policy))
+    if (match->allow_opt_out && has_opted_out(run, asked.policy))
         return fails(answer, "allowOptOut", NULL, "the pod opts out with",
                      text_of(SKIP_ANNOTATION));
     if (match->percent == 0)
         return fails(answer, "percent", NULL, "is 0", NO_TEXT);
     return test_with_look_ups(run, match, answer) &&
-           (!match->any_of.count || test_any_of(run, &match->any_of, answer)) &&
-           test_exclude(run, &match->exclude, answer) &&
-           (match->percent == 100 || test_percent(run, match->percent, answer));
+           (!match->any_of.count || test_any_of(run, asked, &match->any_of, answer)) &&
+           test_exclude(run, asked, &match->exclude, answer) &&
+           (match->percent == 100 || test_percent(run, match->percent, answer)) &&
+           test_condition(run, asked, match, answer);
 }
 
 struct match_answer test_match(struct run *run, const struct policy *policy,
                                const struct match *match)
 {
-    struct match_answer answer = {0};
+    struct match_answer answer = {0}, by_proof = {0};
 
-    test_all(run, policy, match, &answer);
-    return answer;
+    test_all(run, (struct question){policy, .trust = TRUST_RECORD}, match, &answer);
+    if (answer_is_yes(&answer) || !match->conditions.count || !match->wants_proof ||
+        !record_may_be_forged(run))
+        return answer;
+    test_all(run, (struct question){policy, .trust = TRUST_PROOF}, match, &by_proof);
+    return answer_is_yes(&by_proof) ? by_proof : answer;
 }

@@ -9,6 +9,7 @@
 const struct reason_info reasons[REASON_COUNT] = {
     [REASON_NO_MATCH] = {"NoMatch", COVERAGE_UP_TO_DATE, false},
     [REASON_UP_TO_DATE] = {"UpToDate", COVERAGE_UP_TO_DATE, false},
+    [REASON_COMPUTED] = {"Computed", COVERAGE_UP_TO_DATE, false},
     [REASON_CHANGED] = {"Changed", COVERAGE_UP_TO_DATE, false},
     [REASON_PENDING] = {"Pending", COVERAGE_PENDING, false},
     [REASON_REVERT] = {"Revert", COVERAGE_PENDING, false},
@@ -31,6 +32,7 @@ const struct reason_info reasons[REASON_COUNT] = {
     [REASON_PRIVILEGE_CONFLICT] = {"PrivilegeConflict", COVERAGE_SKIPPED, true},
     [REASON_SETTING_CONFLICT] = {"SettingConflict", COVERAGE_SKIPPED, true},
     [REASON_INVALID_VALUE] = {"InvalidValue", COVERAGE_SKIPPED, true},
+    [REASON_EXPRESSION_FAILED] = {"ExpressionFailed", COVERAGE_SKIPPED, true},
     [REASON_TOO_LARGE] = {"TooLarge", COVERAGE_SKIPPED, true},
     [REASON_SELECTOR_KEY] = {"SelectorKey", COVERAGE_SKIPPED, true},
     [REASON_UNKNOWN_CONTROLLER] = {"UnknownController", COVERAGE_SKIPPED, true},

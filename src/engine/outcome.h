@@ -17,6 +17,7 @@ enum reason {
     /* Given only when the request asks to explain. */
     REASON_NO_MATCH, /* the test of `match`, or of a rule, that failed */
     REASON_UP_TO_DATE,
+    REASON_COMPUTED, /* where a value comes from, or why it can't be computed again */
 
     /* A change: made at admission, or found wanting by the reconciler. */
     REASON_CHANGED,
@@ -45,6 +46,7 @@ enum reason {
     REASON_PRIVILEGE_CONFLICT,
     REASON_SETTING_CONFLICT,
     REASON_INVALID_VALUE,
+    REASON_EXPRESSION_FAILED,
     REASON_TOO_LARGE,
     REASON_SELECTOR_KEY,
     REASON_UNKNOWN_CONTROLLER,

@@ -6,6 +6,7 @@
 
 #define EMPTY_RECORD "{\"v\":1}"
 #define FOOTPRINTS "gave"
+#define OWN_VALUES "had"
 
 enum {
     LONGEST_POLICY_NAME = 253,
@@ -309,6 +310,17 @@ void record_set_footprint(struct record *record, const struct record_entry *entr
                   entry->key, footprint);
     else
         prune(record, slice_find(slice_get(policy, FOOTPRINTS), entry->key));
+}
+
+const struct slice *record_own_values(const struct record *record)
+{
+    return slice_get(record->root, OWN_VALUES);
+}
+
+void record_set_own_values(struct record *record, const struct slice *values)
+{
+    if (values && !slice_equal(values, record_own_values(record)))
+        draft_put(&record->draft, record->root, text_of(OWN_VALUES), values);
 }
 
 void record_set_rollout(struct record *record, struct rollout_marker marker)

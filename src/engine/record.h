@@ -107,6 +107,10 @@ const struct slice *record_find_footprint(const struct record *record,
 void record_set_footprint(struct record *record, const struct record_entry *entry,
                           const struct slice *footprint);
 
+/* See engine/expressions/own_values.h. NULL if there are none. */
+const struct slice *record_own_values(const struct record *record);
+void record_set_own_values(struct record *record, const struct slice *values);
+
 /* NULL if there is none. */
 const struct rollout_marker *record_find_rollout(const struct record *record, struct text policy);
 void record_set_rollout(struct record *record, struct rollout_marker marker);

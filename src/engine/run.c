@@ -278,7 +278,7 @@ void turn_note(const struct turn *turn, enum reason reason, const char *format, 
     struct note note = {.reason = reason};
     va_list arguments;
 
-    if (!explain && (reason == REASON_NO_MATCH || reason == REASON_UP_TO_DATE))
+    if (!explain && reason < REASON_CHANGED)
         return;
     va_start(arguments, format);
     if (explain || reason != REASON_CHANGED || turn->participant->verdict.policy->audit)

@@ -60,6 +60,13 @@ struct rules {
     VECTOR_FIELDS(const struct rule *);
 };
 
+/* How far the record is believed about the author's pod: see engine/forgery.h. */
+enum trust {
+    TRUST_RECORD,
+    TRUST_PROOF,
+    TRUST_COUNT,
+};
+
 typedef bool edit_test(const struct journal *journal, const struct edit *edit);
 
 struct run {
@@ -73,7 +80,7 @@ struct run {
     struct slice *pod;    /* the pod, or the workload's template */
     struct slice *spec;   /* the pod's; always an object */
     struct text namespace, name, owner_kind, node_name;
-    const struct slice *controller, *binding_labels;
+    const struct slice *controller, *binding_labels, *user_info;
     const struct workload_name *workload; /* NULL until a test of `match` needs it */
     enum workload_kind template_kind;
     bool template_frozen; /* a new annotation would start a rollout that nobody asked for */
@@ -94,6 +101,11 @@ struct run {
     const struct slice *own_metadata[2]; /* by enum key_type */
     struct origins *origins;             /* by enum part */
     struct hash_index *opt_outs;         /* the policies that it names, or "*" */
+
+    /* For engine/expressions/, and each made when it is first needed. */
+    const struct slice *authors_pods[TRUST_COUNT], *authors_specs[TRUST_COUNT];
+    struct hash_index workings, rule_states;
+    struct once *once;
 
     VECTOR(struct participant *) participants; /* those that match are in order */
     struct hash_index participants_by_name;

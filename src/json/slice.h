@@ -92,6 +92,14 @@ static inline bool slice_is_gone(const struct slice *value)
     return value->state >= SLICE_REMOVED;
 }
 
+/* Whether neither it nor anything that holds it is gone. */
+static inline bool slice_is_in_place(const struct slice *value)
+{
+    while (value && !slice_is_gone(value))
+        value = value->parent;
+    return !value;
+}
+
 /* Call it when an object has gained members. It does nothing for any other value. */
 void slice_index_members(struct arena *arena, struct slice *object);
 

@@ -1,4 +1,5 @@
 #include "json/subset.h"
+#include "json/draft.h"
 
 static struct subset *find_member(const struct subset *subset, struct text name)
 {
@@ -45,4 +46,66 @@ void subset_merge(struct arena *arena, struct subset **subset, const struct subs
         struct subset *member = subset_add(arena, *subset, other->name);
         subset_merge(arena, &member, other);
     }
+}
+
+struct subset *subset_clone(struct arena *arena, const struct subset *subset)
+{
+    struct subset *clone = subset ? ARENA_NEW(arena, subset) : NULL;
+
+    if (!subset)
+        return NULL;
+    *clone = (struct subset){arena_copy(arena, subset->name), .is_whole = subset->is_whole};
+    for (const struct subset *member = subset->first; member; member = member->next) {
+        struct subset *own = subset_clone(arena, member);
+        own->next = clone->first;
+        clone->first = own;
+    }
+    return clone;
+}
+
+static bool includes(const struct subset *subset, const struct subset *part)
+{
+    if (!part || !subset || subset->is_whole || part->is_whole)
+        return !part || (subset && subset->is_whole);
+    for (part = part->first; part; part = part->next)
+        if (!includes(find_member(subset, part->name), part))
+            return false;
+    return true;
+}
+
+bool subset_equal(const struct subset *a, const struct subset *b)
+{
+    return includes(a, b) && includes(b, a);
+}
+
+static const struct slice *outline_of(const struct subset *subset, const struct slice *value)
+{
+    static const struct slice empty[] = {
+        [SLICE_ARRAY] = {.type = SLICE_ARRAY}, [SLICE_OBJECT] = {.type = SLICE_OBJECT}};
+
+    return subset->is_whole || !slice_is_collection(value) ? value : &empty[value->type];
+}
+
+static void copy_items(struct draft *draft, struct slice *copy, const struct subset *subset,
+                       const struct slice *value)
+{
+    if (subset->is_whole)
+        return;
+    SLICE_EACH(entry, value->type == SLICE_ARRAY ? value : NULL)
+        copy_items(draft, draft_append(draft, copy, outline_of(subset, entry)), subset, entry);
+    for (const struct subset *part = subset->first; part; part = part->next) {
+        const struct slice *member = slice_member(value, part->name);
+        if (member)
+            copy_items(draft, draft_put(draft, copy, member->key, outline_of(part, member)), part,
+                       member);
+    }
+}
+
+struct slice *subset_copy(struct arena *arena, const struct subset *subset,
+                          const struct slice *value)
+{
+    struct slice *copy = slice_copy(arena, outline_of(subset, value));
+
+    copy_items(&(struct draft){.arena = arena}, copy, subset, value);
+    return copy;
 }

@@ -24,3 +24,12 @@ const struct subset *subset_at(const struct subset *subset, const char *path);
 
 /* Adds all of `other` to `*subset`, which is made if need be. Names are borrowed. */
 void subset_merge(struct arena *arena, struct subset **subset, const struct subset *other);
+
+/* With names of its own. */
+struct subset *subset_clone(struct arena *arena, const struct subset *subset);
+
+bool subset_equal(const struct subset *a, const struct subset *b);
+
+/* A copy of what the subset has of the value. */
+struct slice *subset_copy(struct arena *arena, const struct subset *subset,
+                          const struct slice *value);

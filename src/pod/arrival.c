@@ -59,11 +59,6 @@ static void derive_pod_level(struct draft *draft, struct slice *spec)
         give_amount(draft, spec, REQUEST, limit->key, limit);
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-    return text_compare(*(const struct text *)a, *(const struct text *)b);
-}
-
 /* Appends such as "cpu, memory request for container app". */
 static void give_defaults(struct draft *draft, struct slice *container, enum bound bound,
                           const struct slice *defaults, struct buffer *account)
@@ -75,7 +70,7 @@ static void give_defaults(struct draft *draft, struct slice *container, enum bou
             VECTOR_PUSH(draft->arena, &given, amount->key);
     if (!given.count)
         return;
-    qsort(given.items, given.count, sizeof(struct text), compare_texts);
+    texts_sort(&given);
     buffer_add(account, account->length ? "; " : "LimitRanger plugin set: ");
     VECTOR_EACH(name, &given)
         buffer_printf(account, "%s%.*s", name == given.items ? "" : ", ", TEXT_ARGS(*name));

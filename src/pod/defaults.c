@@ -230,26 +230,33 @@ static void add_defaults(struct draft *draft, const struct schema *field, struct
     fill_in_from(draft, object, field, defaults);
 }
 
-static void normalise(struct draft *draft, const struct schema *field, struct slice *value)
+/* A map's empty values mean something, as do a list's. */
+static bool has_fields(const struct schema *field, const struct slice *value)
 {
-    bool is_map = field && field->form == FORM_MAP;
+    return slice_is(value, SLICE_OBJECT) && !(field && field->form == FORM_MAP);
+}
 
-    if (field && field->type == SCHEMA_Quantity && !is_map) {
+void normalise_items(struct draft *draft, const struct schema *field, struct slice *collection)
+{
+    SLICE_EACH(item, collection) {
+        const struct schema *inner = schema_item(field, item);
+        if (has_fields(field, collection) && is_dropped(inner, item))
+            draft_remove(draft, collection, item->key);
+        else
+            normalise(draft, inner, item);
+    }
+}
+
+void normalise(struct draft *draft, const struct schema *field, struct slice *value)
+{
+    if (field && field->type == SCHEMA_Quantity && field->form != FORM_MAP) {
         struct text canonical = quantity_canonical(draft->arena, value);
         if (canonical.data)
             draft_replace(draft, value, DRAFT_STRING(canonical));
         return;
     }
-    /* A map's empty values mean something, as do a list's. */
-    bool has_fields = slice_is(value, SLICE_OBJECT) && !is_map;
-    SLICE_EACH(item, value) {
-        const struct schema *inner = schema_item(field, item);
-        if (has_fields && is_dropped(inner, item))
-            draft_remove(draft, value, item->key);
-        else
-            normalise(draft, inner, item);
-    }
-    if (has_fields && field)
+    normalise_items(draft, field, value);
+    if (field && has_fields(field, value))
         add_defaults(draft, field, value);
 }
 
@@ -265,8 +272,7 @@ static void append_json(struct draft *draft, struct slice *object, const char *k
                  slice_constant(draft->arena, json));
 }
 
-static void default_container(struct draft *draft, const struct slice *spec,
-                              const struct slice *container)
+void default_container(struct draft *draft, const struct slice *spec, struct slice *container)
 {
     struct slice *amounts = slice_get(container, "resources");
 

@@ -23,6 +23,13 @@ bool is_token_mount(const struct slice *mount);
 /* Edits a pod's spec into the form that it would have in a stored template. */
 void normalise_spec(struct draft *draft, struct slice *spec);
 
+/* The same for any value in it. The second leaves out the defaults of the collection itself. */
+void normalise(struct draft *draft, const struct schema *field, struct slice *value);
+void normalise_items(struct draft *draft, const struct schema *field, struct slice *collection);
+
+/* Adds what the server derives in a pod's container, but not in a template's. */
+void default_container(struct draft *draft, const struct slice *spec, struct slice *container);
+
 /*
  * A copy of the pod as a webhook would see it: in normal form, and with what the built-in admission
  * plugins add in any cluster, where a policy can tell the difference. What a cluster would choose

@@ -7,7 +7,7 @@ struct search {
     struct mismatches found;
 };
 
-static bool has_type(const struct schema *field, const struct slice *value)
+bool has_json_type_of(const struct schema *field, const struct slice *value)
 {
     if (field->form == FORM_ONE && field->type == SCHEMA_Quantity)
         return true;
@@ -20,7 +20,7 @@ static bool check(void *context, const struct visit *visit)
 {
     struct search *search = context;
 
-    if (visit->field && !has_type(visit->field, visit->value))
+    if (visit->field && !has_json_type_of(visit->field, visit->value))
         VECTOR_PUSH(search->arena, &search->found,
                     (struct mismatch){arena_copy(search->arena, visit->path), visit->value,
                                       schema_json_type(visit->field),

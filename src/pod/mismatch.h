@@ -24,3 +24,6 @@ struct mismatches {
  */
 struct mismatches find_mismatches(struct arena *arena, const struct schema *field,
                                   const struct slice *value, struct text path);
+
+/* That test for one value, without what it holds. */
+bool has_json_type_of(const struct schema *field, const struct slice *value);

@@ -6,6 +6,9 @@
 
 #include "json/slice.h"
 
+/* That of pod/schema_table.h. */
+#define SCHEMA_RELEASE "1.34"
+
 /* The one default that matters here, since it is part of a port's key. */
 #define POD_DEFAULT_PROTOCOL "TCP"
 

@@ -62,12 +62,17 @@ static void descend(struct walk *walk, const struct visit *outer, const struct s
     }
 }
 
-void pod_walk(const struct schema *field, const struct slice *value, struct text path,
-              pod_visitor *visitor, void *context)
+void pod_walk_from(const struct visit *start, pod_visitor *visitor, void *context)
 {
     struct walk walk = {.visitor = visitor, .context = context};
 
-    buffer_add_text(&walk.path, path);
-    descend(&walk, NULL, field, value);
+    buffer_add_text(&walk.path, start->path);
+    descend(&walk, start->outer, start->field, start->value);
     buffer_cleanup(&walk.path);
+}
+
+void pod_walk(const struct schema *field, const struct slice *value, struct text path,
+              pod_visitor *visitor, void *context)
+{
+    pod_walk_from(&(struct visit){value, field, NULL, path}, visitor, context);
 }

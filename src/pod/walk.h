@@ -27,3 +27,6 @@ typedef bool pod_visitor(void *context, const struct visit *visit);
  */
 void pod_walk(const struct schema *field, const struct slice *value, struct text path,
               pod_visitor *visitor, void *context);
+
+/* The same, from a place that the caller has reached by itself. */
+void pod_walk_from(const struct visit *start, pod_visitor *visitor, void *context);

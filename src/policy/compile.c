@@ -1,6 +1,9 @@
 #include "policy/compile.h"
 
+#include "policy/compile_expression.h"
 #include "policy/edition.h"
+#include "policy/inputs.h"
+#include "policy/recipe.h"
 #include "policy/syntax.h"
 #include "json/draft.h"
 
@@ -20,13 +23,33 @@ static void want_proof(struct match *match)
         entry->wants_proof = true;
 }
 
+static void take_in_expressions(struct policy *policy, struct rule *rule, size_t earlier)
+{
+    AUTO(buffer) recipe = {0};
+
+    rule->expressions = expressions_since(policy, earlier);
+    VECTOR_EACH(expression, &rule->expressions)
+        rule->inputs |= (*expression)->inputs;
+    rule->reads_node |= has_input(rule->inputs, INPUT_NODE);
+    if (!rule->expressions.count || !rule->hash.data)
+        return;
+    buffer_add_text(&recipe, rule->hash);
+    recipe_add_expressions(&recipe, policy, rule->expressions);
+    rule->hash = recipe_hash(&policy->arena, &recipe);
+}
+
 static void compile_rule(struct field field, const struct rule_kind *kind, struct rule *rule)
 {
     struct policy *policy = field.policy;
+    size_t earlier = policy->cel.expressions.count;
 
+    rule->when =
+        compile_condition(field_member(field, "when"), INPUTS_OF_A_RULE | kind->more_inputs);
     kind->compile(field, rule);
+    take_in_expressions(policy, rule, earlier);
     kind->add_needs(rule, &policy->needs);
-    if (rule->role == ROLE_REMOVES || rule->role == ROLE_REWRITES)
+    policy->needs.bindings |= rule->reads_node;
+    if (rule_ignores_the_record(rule))
         want_proof(&policy->match);
     VECTOR_PUSH(&policy->arena, &policy->rules, rule);
 }
@@ -73,6 +96,7 @@ static void complete_needs(struct policy *policy)
     if (policy->reconcile.restart_stale_pods)
         needs->workloads |= WORKLOAD_DEPLOYMENT | WORKLOAD_STATEFUL_SET | WORKLOAD_DAEMON_SET;
     match_add_needs(&policy->match, needs);
+    add_input_needs(policy);
 }
 
 static void compile_reconcile(struct field field)
@@ -132,7 +156,8 @@ static const char *const *spec_members(struct arena *arena, const struct rule_ki
 {
     VECTOR(const char *) names = {0};
 
-    for (const char *const *name = NAMES("mode", "priority", "failurePolicy", "match", "reconcile");
+    for (const char *const *name =
+             NAMES("mode", "priority", "failurePolicy", "variables", "match", "reconcile");
          *name; name++)
         VECTOR_PUSH(arena, &names, *name);
     for (; *kinds; kinds++)
@@ -153,6 +178,7 @@ static void compile_spec(struct field spec, const struct rule_kind *const *kinds
     spec.policy->spec_digest = spec_digest(spec.value);
     spec.policy->audit = field_choice(field_member(spec, "mode"), NAMES("Enforce", "Audit"));
     spec.policy->priority = field_integer(field_member(spec, "priority"), 0, INT32_MIN, INT32_MAX);
+    compile_variables(field_member(spec, "variables"));
     compile_match(field_member(spec, "match"));
     compile_failure_policy(field_member(spec, "failurePolicy"));
     for (; *kinds; kinds++)

@@ -24,3 +24,6 @@ void compile_label(struct field field, struct rule *rule);
 void compile_annotation(struct field field, struct rule *rule);
 void compile_overlay(struct field field, struct rule *rule);
 void compile_image_rewrite(struct field field, struct rule *rule);
+
+/* For a value that is written out, or computed. */
+const char *annotation_value_fault(const struct metadata_rule *annotation, struct text value);

@@ -1,6 +1,7 @@
 #include "policy/compile.h"
 
 #include "pod/pod.h"
+#include "policy/compile_expression.h"
 #include "policy/syntax.h"
 
 static const char *kind_fault(struct text kind)
@@ -77,7 +78,7 @@ struct selector compile_selector(struct field field, enum key_type type)
 #define TESTS                                                                                    \
     "namespaces", "excludeNamespaces", "namespaceSelector", "podSelector", "annotationSelector", \
         "podNames", "ownerKinds", "workloadKinds", "workloadSelector", "serviceAccounts",        \
-        "images", "volumeTypes"
+        "images", "volumeTypes", "when"
 
 static struct match compile_tests(struct field field)
 {
@@ -98,6 +99,7 @@ static struct match compile_tests(struct field field)
     match.service_accounts = field_strings(field_member(field, "serviceAccounts"), pod_glob_fault);
     match.images = field_strings(field_member(field, "images"), image_glob_fault);
     match.volume_types = compile_volume_types(field_member(field, "volumeTypes"));
+    match.when = compile_condition(field_member(field, "when"), INPUTS_OF_MATCH);
     return match;
 }
 
@@ -115,6 +117,7 @@ static struct matches compile_entries(struct field list)
 void compile_match(struct field field)
 {
     struct match *match = &field.policy->match;
+    size_t earlier = field.policy->cel.expressions.count;
 
     if (!field.value)
         field_problem(field, "is required; {} matches every pod");
@@ -125,4 +128,5 @@ void compile_match(struct field field)
     match->exclude = compile_entries(field_member(field, "exclude"));
     match->allow_opt_out = field_boolean(field_member(field, "allowOptOut"));
     match->percent = (int)field_integer(field_member(field, "percent"), 100, 0, 100);
+    match->conditions = expressions_since(field.policy, earlier);
 }

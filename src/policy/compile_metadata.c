@@ -1,8 +1,13 @@
 /* The rules that write labels and annotations. */
 #include "policy/compile.h"
 
+#include "cel/cel.h"
+#include "policy/compile_expression.h"
 #include "policy/syntax.h"
 #include "policy/transfer.h"
+
+#define NODE_AND_REQUEST \
+    "reads both the node and request, but the node is known only after the request"
 
 enum {
     LONGEST_ANNOTATION_VALUE = 64 * 1024
@@ -13,6 +18,9 @@ static bool selects_on_annotation(const struct match *match, struct text key)
     VECTOR_EACH(requirement, &match->annotation_selector)
         if (text_equal(requirement->key, key))
             return true;
+    if (match->when &&
+        subset_member(subset_at(match->when->reads.of[INPUT_OBJECT], "metadata.annotations"), key))
+        return true;
     VECTOR_EACH(entry, &match->any_of)
         if (selects_on_annotation(entry, key))
             return true;
@@ -87,16 +95,37 @@ void compile_label_transfer(struct field field, struct rule *rule)
 {
     struct label_transfer *transfer = (struct label_transfer *)rule;
 
-    field_object(field, NAMES("name", "source", "sourceType", "sourceKey", "sourceSelector",
+    field_object(field, NAMES("name", "when", "source", "sourceType", "sourceKey", "sourceSelector",
                               "targetKey", "targetType", "onConflict"));
     transfer->source =
         field_choice(field_member(field, "source"), NAMES("Node", "Namespace", "Workload"));
+    rule->reads_node = transfer->source == SOURCE_NODE;
     transfer->source_type = compile_key_type(field_member(field, "sourceType"));
     transfer->source_selector = compile_selector(field_member(field, "sourceSelector"), KEY_LABEL);
     transfer->target_type = compile_key_type(field_member(field, "targetType"));
     compile_transfer_keys(field, transfer);
+    if (rule->reads_node && rule->when && has_input(rule->when->inputs, INPUT_REQUEST))
+        field_problem(field, NODE_AND_REQUEST);
     transfer->on_conflict =
         field_choice(field_member(field, "onConflict"), NAMES("Keep", "Overwrite"));
+}
+
+static unsigned inputs_of(const struct metadata_rule *entry)
+{
+    return (entry->rule.when ? entry->rule.when->inputs : 0) |
+           (entry->value_expression ? entry->value_expression->inputs : 0);
+}
+
+static void compile_value_expression(struct field rule, struct metadata_rule *entry)
+{
+    struct field field = field_member(rule, "valueExpression");
+
+    entry->value_expression =
+        compile_expression(field, INPUTS_OF_A_RULE | 1U << INPUT_NODE, &cel_string_type);
+    if (field.value && slice_get(rule.value, "value"))
+        field_problem(field, "can't stand beside value");
+    if (has_input(inputs_of(entry), INPUT_NODE) && has_input(inputs_of(entry), INPUT_REQUEST))
+        field_problem(rule, NODE_AND_REQUEST);
 }
 
 static struct metadata_rule *compile_key(struct field field, struct rule *rule, enum key_type type,
@@ -107,6 +136,8 @@ static struct metadata_rule *compile_key(struct field field, struct rule *rule, 
     entry->type = type;
     check_target(field_member(field, "key"), type, rule->name);
     entry->on_conflict = field_choice(field_member(field, "onConflict"), conflict_names);
+    rule->appends = entry->on_conflict == ON_CONFLICT_APPEND;
+    compile_value_expression(field, entry);
     return entry;
 }
 
@@ -114,14 +145,13 @@ void compile_label(struct field field, struct rule *rule)
 {
     struct field value = field_member(field, "value");
 
-    field_object(field, NAMES("key", "value", "onConflict"));
+    field_object(field, NAMES("key", "when", "value", "valueExpression", "onConflict"));
     struct metadata_rule *label = compile_key(field, rule, KEY_LABEL, NAMES("Keep", "Overwrite"));
     label->value = value.value ? field_string(value, label_value_fault) : text_of("");
 }
 
-static const char *annotation_value_fault(const struct metadata_rule *annotation)
+const char *annotation_value_fault(const struct metadata_rule *annotation, struct text value)
 {
-    struct text value = annotation->value;
     bool appends = annotation->on_conflict == ON_CONFLICT_APPEND;
 
     if (appends && (!value.length || memchr(value.data, ',', value.length) ||
@@ -144,7 +174,7 @@ static void check_template_stays_matched(struct field on_conflict,
         selects_on_annotation(&on_conflict.policy->match, key))
         field_problem(
             on_conflict,
-            "would change %s on templates, where an annotationSelector no longer sees the "
+            "would change %s on templates, where match no longer sees the "
             "author's value: with alsoOnTemplatesOf, a policy may not change what it matches on",
             field_quote(on_conflict, key));
 }
@@ -153,14 +183,20 @@ void compile_annotation(struct field field, struct rule *rule)
 {
     struct field value = field_member(field, "value");
 
-    field_object(field, NAMES("key", "value", "onConflict", "alsoOnTemplatesOf"));
+    field_object(
+        field, NAMES("key", "when", "value", "valueExpression", "onConflict", "alsoOnTemplatesOf"));
     struct metadata_rule *annotation =
         compile_key(field, rule, KEY_ANNOTATION, NAMES("Keep", "Overwrite", "Append"));
     annotation->value =
         value.value ? field_long_string(value, LONGEST_ANNOTATION_VALUE) : text_of("");
-    if (annotation->value.data)
-        field_passes(value, annotation->value, annotation_value_fault(annotation));
+    if (annotation->value.data && !slice_get(field.value, "valueExpression"))
+        field_passes(value, annotation->value,
+                     annotation_value_fault(annotation, annotation->value));
     annotation->template_kinds =
         field_choice_set(field_member(field, "alsoOnTemplatesOf"), workload_kind_names);
     check_template_stays_matched(field_member(field, "onConflict"), annotation);
+    if (annotation->template_kinds &&
+        (inputs_of(annotation) & (1U << INPUT_NODE | 1U << INPUT_REQUEST)))
+        field_problem(field_member(field, "alsoOnTemplatesOf"),
+                      "can't go with node or request, which only a pod has");
 }

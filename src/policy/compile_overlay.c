@@ -3,6 +3,7 @@
 #include "pod/containers.h"
 #include "pod/defaults.h"
 #include "policy/fragment.h"
+#include "policy/holes.h"
 #include "policy/recipe.h"
 #include "json/draft.h"
 
@@ -68,10 +69,11 @@ static void refuse_reserved_forms(struct field field, const struct schema *schem
 
     if (slice_is(field.value, SLICE_NULL))
         field_problem(field, "null is reserved: an overlay can't remove a field; use removals");
-    SLICE_EACH(item, field.value) {
+    SLICE_EACH(item, is_hole(field.value) ? NULL : field.value) {
         bool is_directive = text_starts_with(item->key, text_of("$"));
         if (is_directive)
-            field_problem(field_entry(field, item), "keys that start with '$' are reserved");
+            field_problem(field_entry(field, item),
+                          "keys that start with '$' are reserved, but for " HOLE_KEY);
         else if (item->type == SLICE_NULL || slice_is_collection(item))
             refuse_reserved_forms(field_child(field, schema, index, item),
                                   schema_item(schema, item));
@@ -214,7 +216,11 @@ static void compile_volume_part(struct field rule, struct overlay *overlay)
                       field_quote(volume, source));
     overlay->volumes.types = (struct texts){0};
     VECTOR_PUSH(&rule.policy->arena, &overlay->volumes.types, source);
-    overlay->volume = (struct fragment){part.written, normal_volume(volume, part.written)};
+    overlay->holes[OVERLAY_VOLUME] = compile_holes(volume, part.written, &schemas[SCHEMA_Volume],
+                                                   INPUTS_OF_A_RULE | 1U << INPUT_VOLUME);
+    overlay->volume = part;
+    if (!overlay->holes[OVERLAY_VOLUME].count)
+        overlay->volume.normal = normal_volume(volume, part.written);
 }
 
 static void compile_conflict_mode(struct field rule, struct overlay *overlay)
@@ -227,6 +233,26 @@ static void compile_conflict_mode(struct field rule, struct overlay *overlay)
     /* A space is the default, which a tool may have spelt out. */
     if (!overlay_joins(overlay) && overlay->separator.data && !text_is(overlay->separator, " "))
         field_problem(separator, "needs onConflict: Append or Prepend");
+}
+
+static bool reads_what_it_gives(const struct holes *holes, enum input input,
+                                const struct slice *part)
+{
+    VECTOR_EACH(hole, holes)
+        SLICE_EACH(member, hole->expression ? part : NULL)
+            if (subset_member(hole->expression->reads.of[input], member->key))
+                return true;
+    return false;
+}
+
+/* A value from `request` is computed at every admission, and with it the rest of its part. */
+static void check_settles(struct field field, const struct holes *holes, enum input input,
+                          const struct slice *part)
+{
+    if (holes_read(holes, INPUT_REQUEST) && reads_what_it_gives(holes, input, part))
+        field_problem(field, "reads both request and a field that it changes, so a second "
+                             "admission would change that again; use two rules, or read the field "
+                             "from object");
 }
 
 static struct text hash_of(struct arena *arena, const struct overlay *overlay)
@@ -250,11 +276,16 @@ void compile_overlay(struct field field, struct rule *rule)
     struct field pod = field_member(field, "pod"), container = field_member(field, "container");
     struct overlay *overlay = (struct overlay *)rule;
 
-    field_object(field, NAMES("name", "onConflict", "separator", "pod", "container",
+    field_object(field, NAMES("name", "when", "onConflict", "separator", "pod", "container",
                               "containerSelector", "volume", "volumeSelector", "safeToEvict"));
     compile_conflict_mode(field, overlay);
     overlay->pod = compile_part(pod, pod_spec_schema, pod_refusals);
     overlay->container = compile_part(container, container_schema, container_refusals);
+    overlay->holes[OVERLAY_POD] =
+        compile_holes(pod, overlay->pod.written, pod_spec_schema, INPUTS_OF_A_RULE);
+    overlay->holes[OVERLAY_CONTAINER] =
+        compile_holes(container, overlay->container.written, container_schema,
+                      INPUTS_OF_A_RULE | 1U << INPUT_CONTAINER);
     overlay->containers = compile_container_selector(field_member(field, "containerSelector"),
                                                      CONTAINERS_OF_A_NEW_POD);
     compile_volume_part(field, overlay);
@@ -265,6 +296,10 @@ void compile_overlay(struct field field, struct rule *rule)
     check_image(container);
     check_added_containers(pod);
     check_conflict_mode(pod, container, overlay);
+    check_settles(container, &overlay->holes[OVERLAY_CONTAINER], INPUT_CONTAINER,
+                  overlay->container.written);
+    check_settles(field_member(field, "volume"), &overlay->holes[OVERLAY_VOLUME], INPUT_VOLUME,
+                  overlay->volume.written);
     for (const char *const *list = container_lists; *list; list++)
         rule->has_containers |= slice_get(overlay->pod.written, *list) != NULL;
     rule->containers = &overlay->containers;

@@ -52,7 +52,7 @@ void compile_image_rewrite(struct field field, struct rule *rule)
     struct image_rewrite *rewrite = (struct image_rewrite *)rule;
     AUTO(buffer) recipe = {0};
 
-    field_object(field, NAMES("name", "from", "to", "pullSecret", "containerSelector"));
+    field_object(field, NAMES("name", "when", "from", "to", "pullSecret", "containerSelector"));
     rewrite->from = compile_prefix(field_member(field, "from"), from_fault);
     rewrite->to = compile_prefix(field_member(field, "to"), to_fault);
     rewrite->pull_secret = field_string(field_member(field, "pullSecret"), dns_subdomain_fault);

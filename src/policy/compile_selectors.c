@@ -3,6 +3,7 @@
 
 #include "base/names.h"
 #include "pod/pod.h"
+#include "policy/compile_expression.h"
 #include "policy/recipe.h"
 
 #define LOWERCASE_AND_DIGITS "abcdefghijklmnopqrstuvwxyz0123456789"
@@ -34,12 +35,14 @@ const char *image_glob_fault(struct text glob)
                : "must be an image or a glob, in which only '*' is special";
 }
 
-static struct text digest_of_tests(struct arena *arena, const struct container_selector *selector)
+static struct text digest_of_tests(struct policy *policy, struct container_selector *selector)
 {
     AUTO(buffer) recipe = {0};
 
     recipe_add_containers(&recipe, selector);
-    return recipe_hash(arena, &recipe);
+    if (selector->when)
+        recipe_add_expressions(&recipe, policy, (struct expressions){&selector->when, .count = 1});
+    return recipe_hash(&policy->arena, &recipe);
 }
 
 struct container_selector compile_container_selector(struct field field, unsigned default_types)
@@ -47,12 +50,14 @@ struct container_selector compile_container_selector(struct field field, unsigne
     struct field first = field_member(field, "first");
     struct container_selector selector = {0};
 
-    field_object(field, NAMES("types", "names", "excludeNames", "images", "first"));
+    field_object(field, NAMES("types", "names", "excludeNames", "images", "first", "when"));
     selector.types = field_choice_set(field_member(field, "types"),
                                       NAMES("Regular", "Init", "Sidecar", "Ephemeral"));
     selector.names = field_strings(field_member(field, "names"), name_glob_fault);
     selector.exclude_names = field_strings(field_member(field, "excludeNames"), name_glob_fault);
     selector.images = field_strings(field_member(field, "images"), image_glob_fault);
+    selector.when =
+        compile_condition(field_member(field, "when"), INPUTS_OF_A_RULE | 1U << INPUT_CONTAINER);
     bool wants_first = field_boolean(first);
     if (wants_first && (selector.types & CONTAINER_DEBUG))
         field_problem(first, "can't go with the type Ephemeral: a debug container is never the "
@@ -60,7 +65,7 @@ struct container_selector compile_container_selector(struct field field, unsigne
     if (!selector.types)
         selector.types = wants_first ? CONTAINERS_OF_A_NEW_POD : default_types;
     if (wants_first)
-        selector.first = digest_of_tests(&field.policy->arena, &selector);
+        selector.first = digest_of_tests(field.policy, &selector);
     return selector;
 }
 
@@ -80,8 +85,10 @@ struct volume_selector compile_volume_selector(struct field field)
 {
     struct volume_selector selector = {0};
 
-    field_object(field, NAMES("types", "names"));
+    field_object(field, NAMES("types", "names", "when"));
     selector.types = compile_volume_types(field_member(field, "types"));
     selector.names = field_strings(field_member(field, "names"), name_glob_fault);
+    selector.when =
+        compile_condition(field_member(field, "when"), INPUTS_OF_A_RULE | 1U << INPUT_VOLUME);
     return selector;
 }

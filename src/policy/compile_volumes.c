@@ -2,6 +2,7 @@
 
 #include "pod/pod.h"
 #include "policy/fragment.h"
+#include "policy/holes.h"
 #include "policy/recipe.h"
 #include "policy/syntax.h"
 #include "json/draft.h"
@@ -46,7 +47,11 @@ static struct fields objects_in(struct field list)
         return objects;
     struct fields elements = field_list(list, POLICY_MOST_VOLUMES);
     VECTOR_EACH(element, &elements)
-        if (element->value->type == SLICE_OBJECT)
+        if (is_hole(element->value))
+            field_problem(*element,
+                          "can't be computed as a whole in a volume injection; use " HOLE_KEY
+                          " for the values in it, or use an overlay");
+        else if (element->value->type == SLICE_OBJECT)
             VECTOR_PUSH(list.scratch, &objects, *element);
     return objects;
 }
@@ -72,8 +77,8 @@ void compile_volume_injection(struct field field, struct rule *rule)
     struct fields each_volume = objects_in(volumes), each_mount = objects_in(mounts);
     struct overlay *injection = (struct overlay *)rule;
 
-    field_object(field,
-                 NAMES("name", "volumes", "volumeMounts", "containerSelector", "safeToEvict"));
+    field_object(field, NAMES("name", "when", "volumes", "volumeMounts", "containerSelector",
+                              "safeToEvict"));
     struct fragment volume_list = fragment_compile(volumes, &schemas[SCHEMA_PodSpec_volumes]);
     VECTOR_EACH(volume, &each_volume)
         check_volume(*volume);
@@ -87,6 +92,11 @@ void compile_volume_injection(struct field field, struct rule *rule)
     injection->on_conflict = ON_CONFLICT_SKIP;
     injection->pod = as_member(field, "volumes", volume_list);
     injection->container = as_member(field, "volumeMounts", mount_list);
+    injection->holes[OVERLAY_POD] = compile_holes(
+        volumes, volume_list.written, &schemas[SCHEMA_PodSpec_volumes], INPUTS_OF_A_RULE);
+    injection->holes[OVERLAY_CONTAINER] =
+        compile_holes(mounts, mount_list.written, &schemas[SCHEMA_Container_volumeMounts],
+                      INPUTS_OF_A_RULE | 1U << INPUT_CONTAINER);
     AUTO(buffer) recipe = {0};
     recipe_begin(&recipe, "volumes", volume_list, mount_list, &injection->containers);
     rule->hash = recipe_hash(&field.policy->arena, &recipe);

@@ -100,6 +100,11 @@ bool field_has_type(struct field field, enum slice_type type)
 
     if (!field.value || field.value->type == type)
         return field.value != NULL;
+    if (is_hole(field.value)) {
+        field_problem(field, "can't be computed with " HOLE_KEY "; it must be %s",
+                      descriptions[type]);
+        return false;
+    }
     bool lacks_quotes = type == SLICE_STRING &&
                         (field.value->type == SLICE_BOOLEAN || field.value->type == SLICE_NUMBER);
     field_problem(field, "must be %s, not %s%s", descriptions[type],

@@ -16,6 +16,13 @@ enum {
     POLICY_LONGEST_STRING = 512 /* in characters; annotations' values have their own limit */
 };
 
+/* Of a whole policy. */
+enum {
+    POLICY_MOST_EXPRESSIONS = 512,
+    POLICY_MOST_CEL_BYTES = 64 * 1024,
+    POLICY_MOST_STEPS_TO_COMPILE = 500 * 1000, /* its patterns, above all */
+};
+
 struct field {
     struct policy *policy;     /* takes the problems, and the copies of what is read */
     struct arena *scratch;     /* holds paths and lists of fields */
@@ -29,6 +36,13 @@ struct fields {
 
 /* A check in the manner of policy/syntax.h. */
 typedef const char *text_fault(struct text text);
+
+/* Whether the path is `outer`, or leads into it. */
+static inline bool path_is_within(struct text path, struct text outer)
+{
+    return text_starts_with(path, outer) &&
+           (path.length == outer.length || strchr(".[", path.data[outer.length]));
+}
 
 void field_problem(struct field field, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -1,6 +1,7 @@
 #include "policy/fragment.h"
 
 #include "pod/quantity.h"
+#include "policy/holes.h"
 #include "json/draft.h"
 
 #include <math.h>
@@ -51,7 +52,7 @@ static void check_members(struct field object, const struct schema *schema)
     SLICE_EACH(member, object.value) {
         const struct schema *inner = schema_member(schema, member->key);
         has_unknown |= !inner;
-        if (!inner || member->type == SLICE_NULL)
+        if (!inner || member->type == SLICE_NULL || is_hole(member))
             continue;
         if (schema->type != SCHEMA_Quantity)
             scrutinise(field_given(object, member), inner);
@@ -62,15 +63,31 @@ static void check_members(struct field object, const struct schema *schema)
         field_check_spelling(object, member_names(object.scratch, schema));
 }
 
+/* Such an entry is told from the others only once it is computed. */
+static bool has_computed_key(const struct schema *list, const struct slice *entry)
+{
+    bool goes_by_more = list->type == SCHEMA_Toleration || list->type == SCHEMA_ResourceClaim;
+
+    SLICE_EACH(member, entry) {
+        const struct schema *field = schema_member(list, member->key);
+        if (is_hole(member) &&
+            (goes_by_more || field == schema_key(list, 0) || field == schema_key(list, 1)))
+            return true;
+    }
+    return is_hole(entry);
+}
+
 /* Two entries with the same keys would displace each other at every admission. */
 static void check_entry(const struct fields *list, const struct field *entry,
                         const struct schema *schema)
 {
     const struct schema *first = schema_key(schema, 0), *second = schema_key(schema, 1);
 
-    if (!field_has_type(*entry, SLICE_OBJECT))
+    if (is_hole(entry->value) || !field_has_type(*entry, SLICE_OBJECT))
         return;
     check_members(*entry, schema);
+    if (has_computed_key(schema, entry->value))
+        return;
     struct field key = field_member(*entry, first->name.data);
     /* A toleration with no key tolerates every taint. */
     if (schema->type != SCHEMA_Toleration && !field_require(key))
@@ -78,7 +95,8 @@ static void check_entry(const struct fields *list, const struct field *entry,
     if (key.value && !field_has_type(key, schema_json_type(first)))
         return;
     for (const struct field *other = list->items; other < entry; other++)
-        if (schema_same_entry(schema, entry->value, other->value)) {
+        if (schema_same_entry(schema, entry->value, other->value) &&
+            !has_computed_key(schema, other->value)) {
             field_problem(key, "is a duplicate: %s has the same %s%s%s%s", other->path.data,
                           first->name.data, schema->type == SCHEMA_Toleration ? ", value" : "",
                           second ? " and " : "", second ? second->name.data : "");
@@ -101,14 +119,11 @@ static void scrutinise(struct field field, const struct schema *schema)
     }
 }
 
-/* Empty lists become nulls, which the canonical form leaves out. */
-static void drop_empty_lists(struct draft *draft, struct slice *collection)
+void drop_empty_lists(struct draft *draft, struct slice *collection)
 {
-    static const struct slice null = {.type = SLICE_NULL, .raw = {"null", sizeof("null") - 1}};
-
     SLICE_EACH(item, collection)
         if (item->type == SLICE_ARRAY && !slice_first(item) && collection->type == SLICE_OBJECT)
-            draft_replace(draft, item, &null);
+            draft_remove_item(draft, item);
         else
             drop_empty_lists(draft, item);
 }
@@ -128,17 +143,22 @@ const struct slice *fragment_copy(struct arena *arena, const struct slice *value
 
 struct fragment fragment_compile(struct field field, const struct schema *schema)
 {
+    if (is_hole(field.value)) {
+        field_problem(field, "can't be computed as a whole; use " HOLE_KEY " for the values in it");
+        return (struct fragment){0};
+    }
     scrutinise(field, schema);
     if (!slice_is(field.value, schema_json_type(schema)))
         return (struct fragment){0};
     const struct slice *copy = fragment_copy(&field.policy->arena, field.value);
     if (!slice_first(copy))
         return (struct fragment){0};
-    field.value = copy;
-    if (copy->raw.length > FRAGMENT_MOST_BYTES)
+    if (copy->raw.length > FRAGMENT_MOST_BYTES) {
         field_problem(field, "takes %zu bytes as JSON; the limit is %d", copy->raw.length,
                       FRAGMENT_MOST_BYTES);
-    else
+    } else {
+        field.value = without_holes(field.scratch, copy);
         field_check_types(field, schema);
+    }
     return (struct fragment){copy, copy};
 }

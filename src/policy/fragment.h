@@ -2,6 +2,7 @@
 #pragma once
 
 #include "policy/field.h"
+#include "json/draft.h"
 
 enum {
     FRAGMENT_MOST_BYTES = 64 * 1024
@@ -15,3 +16,6 @@ struct fragment fragment_compile(struct field field, const struct schema *schema
 
 /* The copy alone. */
 const struct slice *fragment_copy(struct arena *arena, const struct slice *value);
+
+/* Those that are members, at any depth. The server keeps none. */
+void drop_empty_lists(struct draft *draft, struct slice *collection);

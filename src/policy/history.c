@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "policy/compile.h"
+#include "policy/compile_expression.h"
 #include "json/draft.h"
 
 #include <inttypes.h>
@@ -82,14 +83,18 @@ static struct text canonical_json(struct arena *arena, const struct slice *value
     return arena_copy(arena, buffer_text(&json));
 }
 
-static struct text digest_of(struct arena *arena, const struct slice *value)
+/* An edit of a variable is an edit of all that uses it. */
+static struct text digest_with(struct arena *arena, const struct slice *value,
+                               const struct policy *policy, struct expressions expressions)
 {
-    AUTO(arena) scratch = {0};
+    AUTO(buffer) recipe = {0};
 
-    return arena_printf(arena, "%016" PRIx64, text_fingerprint(canonical_json(&scratch, value)));
+    slice_write_canonical(&recipe, value);
+    recipe_add_expressions(&recipe, policy, expressions);
+    return arena_printf(arena, "%016" PRIx64, text_fingerprint(buffer_text(&recipe)));
 }
 
-/* NULL if this release finds it invalid. */
+/* NULL if this release finds it invalid, or if it has a `when`, whose variables aren't kept. */
 static const struct match *compile_earlier_match(struct policy *policy, const struct slice *written)
 {
     AUTO(arena) scratch = {0};
@@ -97,7 +102,7 @@ static const struct match *compile_earlier_match(struct policy *policy, const st
 
     compile_match((struct field){&holder, &scratch, written, text_of("match")});
     policy->arena = holder.arena;
-    if (holder.problems.count)
+    if (holder.problems.count || holder.match.conditions.count)
         return NULL;
     return memcpy(ARENA_NEW(&policy->arena, match), &holder.match, sizeof(holder.match));
 }
@@ -147,7 +152,9 @@ static void continue_periods(struct policy *policy, struct history *history,
 {
     AUTO(arena) scratch = {0};
     VECTOR(struct period) periods = {0};
-    struct period present = {onset, policy->audit, digest_of(&scratch, match), match, NULL};
+    struct period present = {onset, policy->audit,
+                             digest_with(&scratch, match, policy, policy->match.conditions), match,
+                             NULL};
 
     VECTOR_EACH(period, &earlier->periods)
         VECTOR_PUSH(&scratch, &periods, *period);
@@ -170,7 +177,7 @@ static struct text rule_digest(struct arena *arena, const struct rule *rule,
         written = written->next;
     struct slice *nameless = slice_copy(arena, written ?: DRAFT_EMPTY(SLICE_OBJECT));
     draft_remove(&(struct draft){.arena = arena}, nameless, text_of(rule->kind->identity));
-    return digest_of(arena, nameless);
+    return digest_with(arena, nameless, rule->policy, rule->expressions);
 }
 
 static const struct rule_history *find_by_id(const struct history *history, struct text id)

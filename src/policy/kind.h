@@ -19,7 +19,9 @@ struct rule_kind {
     text_fault *identity_fault;
     size_t size; /* of its compiled form, which starts with a `struct rule` */
 
-    /* `field` is an object. `rule` has its name and id, and the rest is zeroed. */
+    unsigned more_inputs; /* that its `when` has, beside INPUTS_OF_A_RULE */
+
+    /* `field` is an object. `rule` has its name, id and `when`, and the rest is zeroed. */
     void (*compile)(struct field field, struct rule *rule);
     /* Adds what the rule needs besides the admission of pods. */
     void (*add_needs)(const struct rule *rule, struct needs *needs);
@@ -39,4 +41,12 @@ struct rule_kind {
 
     /* Calls turn_want() for each label and annotation that the rule gives. */
     void (*want)(const struct turn *turn);
+    /* For a kind without `apply`: whether the rule can give this one. */
+    bool (*covers)(const struct rule *rule, enum key_type type, struct text key);
 };
+
+/* NULL if the rule is neither an overlay nor a volume injection. */
+static inline const struct overlay *as_overlay(const struct rule *rule)
+{
+    return rule->kind->pod_path ? (const struct overlay *)rule : NULL;
+}

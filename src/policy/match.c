@@ -34,6 +34,7 @@ struct test_names match_test_names(const struct match *match)
         {"serviceAccounts", match->service_accounts.count},
         {"images", match->images.count},
         {"volumeTypes", match->volume_types.count},
+        {"when", match->when != NULL},
     };
     struct test_names names = {0};
 

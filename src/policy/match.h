@@ -14,17 +14,19 @@ struct match {
     struct texts namespaces, exclude_namespaces;
     struct selector namespace_selector, pod_selector, annotation_selector, workload_selector;
     struct texts pod_names, owner_kinds, workload_kinds, service_accounts, images, volume_types;
+    const struct expression *when; /* NULL if it has none */
 
     /* The entries of these two lists have only the tests above. */
     struct matches any_of, exclude;
-    bool wants_proof; /* of what the record says: see engine/forgery.h */
+    struct expressions conditions; /* its own `when`, and those of the entries */
+    bool wants_proof;              /* of what the record says: see engine/forgery.h */
     bool allow_opt_out;
     int percent; /* of workloads */
 };
 
 /* The fields of the tests that an entry can have and this one does, then NULL. */
 enum {
-    MATCH_TEST_COUNT = 12
+    MATCH_TEST_COUNT = 13
 };
 struct test_names {
     const char *items[MATCH_TEST_COUNT + 1];

@@ -1,7 +1,7 @@
 /* What the operator must do for a policy: the calls to register, and the objects to cache. */
 #pragma once
 
-#include <stdbool.h>
+#include "policy/expression.h"
 
 /* The kinds of object that the engine may ask about: see engine/facts.h. */
 enum fact_kind {
@@ -42,4 +42,5 @@ struct needs {
     /* What it reads that the caches would otherwise leave out: see cache/extras.h. */
     bool service_account, workload_labels;
     bool source_annotations; /* its transfers say which */
+    struct reads reads;      /* by its expressions */
 };

@@ -45,11 +45,21 @@ struct container_selector {
     struct texts names, exclude_names, images;
     /* Present for `first`: a digest of the other tests, under which the record has the choice. */
     struct text first;
+    const struct expression *when; /* NULL if it has none */
 };
+
+/* Whether it selects every container of these types. */
+static inline bool selects_every(const struct container_selector *selector, unsigned types)
+{
+    return (selector->types & types) == types && !selector->names.count &&
+           !selector->exclude_names.count && !selector->images.count && !selector->first.data &&
+           !selector->when;
+}
 
 /* An empty list tests nothing. */
 struct volume_selector {
     struct texts types, names;
+    const struct expression *when;
 };
 
 /*
@@ -98,6 +108,34 @@ static inline struct fragment fragment_next(struct fragment element)
     for (struct fragment element = fragment_first(array); element.written; \
          element = fragment_next(element))
 
+#define HOLE_KEY "$cel"
+
+/* Whether a value in a fragment, or in a policy's source, stands for one that is computed. */
+static inline bool is_hole(const struct slice *value)
+{
+    return slice_is(value, SLICE_OBJECT) && slice_member(value, text_of(HOLE_KEY));
+}
+
+struct hole {
+    const struct expression *expression;
+    /* From the policy: its own path, and that of the fields which the server checks along with it.
+     */
+    struct text path, surroundings;
+};
+
+/* Those of a fragment, in its order. Such a fragment has no normal form until they are filled. */
+struct holes {
+    VECTOR_FIELDS(struct hole);
+};
+
+static inline bool holes_read(const struct holes *holes, enum input input)
+{
+    VECTOR_EACH(hole, holes)
+        if (hole->expression && has_input(hole->expression->inputs, input))
+            return true;
+    return false;
+}
+
 /* What a spec rule does to the values that a pod has, as far as other rules must allow for it. */
 enum rule_role {
     ROLE_GIVES,
@@ -123,6 +161,26 @@ struct rule {
     bool has_wants;      /* for a spec rule: it gives an annotation too */
     enum rule_role role;
     const struct container_selector *containers; /* NULL for a kind that has none */
+    bool reads_node; /* for a rule that gives labels or annotations: it runs at binding */
+    bool appends;    /* and it gives an item of a list */
+
+    const struct expression *when;  /* NULL if it has none */
+    struct expressions expressions; /* all of its own, those of its selectors included */
+    unsigned inputs;                /* that they read */
+};
+
+/* Such a rule applies at every creation, since the record may be forged: see engine/forgery.h. */
+static inline bool rule_ignores_the_record(const struct rule *rule)
+{
+    return rule->role == ROLE_REMOVES || rule->role == ROLE_REWRITES ||
+           has_input(rule->inputs, INPUT_REQUEST);
+}
+
+enum overlay_part {
+    OVERLAY_POD,
+    OVERLAY_CONTAINER,
+    OVERLAY_VOLUME,
+    OVERLAY_PART_COUNT,
 };
 
 /* Also a volume injection, which gives `volumes` to the pod and `volumeMounts` to containers. */
@@ -131,10 +189,22 @@ struct overlay {
     enum on_conflict on_conflict;
     struct text separator;                  /* between a variable's own value and ours */
     struct fragment pod, container, volume; /* objects */
+    struct holes holes[OVERLAY_PART_COUNT];
     struct container_selector containers;
     struct volume_selector volumes; /* its one type is the source that `volume` has */
     bool safe_to_evict;
 };
+
+static inline struct fragment overlay_part(const struct overlay *overlay, enum overlay_part part)
+{
+    return (struct fragment[]){overlay->pod, overlay->container, overlay->volume}[part];
+}
+
+static inline bool overlay_has_holes(const struct overlay *overlay)
+{
+    return overlay->holes[OVERLAY_POD].count || overlay->holes[OVERLAY_CONTAINER].count ||
+           overlay->holes[OVERLAY_VOLUME].count;
+}
 
 static inline bool overlay_joins(const struct overlay *overlay)
 {
@@ -169,6 +239,7 @@ struct metadata_rule {
     struct rule rule;
     enum key_type type;
     struct text value;
+    const struct expression *value_expression; /* if not NULL, it stands for `value` */
     enum on_conflict on_conflict;
     unsigned template_kinds; /* enum workload_kind */
 };
@@ -202,6 +273,7 @@ struct policy {
     VECTOR(struct rule *) rules; /* by kind, and then as they are written */
     struct reconcile_options reconcile;
     struct needs needs;
+    struct cel_of_policy cel;
 
     /* With any problem the policy is invalid, and only its name, uid and generation are sure. */
     VECTOR(struct policy_problem) problems;

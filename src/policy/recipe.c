@@ -8,21 +8,14 @@ enum {
     HASH_DROPPED_BITS = 16
 };
 
-static int compare_texts(const void *a, const void *b)
-{
-    return text_compare(*(const struct text *)a, *(const struct text *)b);
-}
-
 void recipe_add_set(struct buffer *recipe, const struct texts *texts)
 {
     AUTO(arena) scratch = {0};
     struct texts sorted = {0};
 
     VECTOR_EACH(text, texts)
-        if (!texts_contain(&sorted, *text))
-            VECTOR_PUSH(&scratch, &sorted, *text);
-    if (sorted.count > 1)
-        qsort(sorted.items, sorted.count, sizeof(struct text), compare_texts);
+        VECTOR_PUSH(&scratch, &sorted, *text);
+    texts_sort_uniquely(&sorted);
     buffer_add_byte(recipe, ';');
     VECTOR_EACH(text, &sorted)
         escape_json(recipe, *text);

@@ -18,6 +18,7 @@ void ruleset_put(struct ruleset *rules, const struct policy *policy)
     for (; place > rules->policies.items && policy_runs_before(policy, place[-1]); place--)
         place[0] = place[-1];
     *place = policy;
+    reads_merge(&rules->arena, &rules->reads, &policy->needs.reads);
 }
 
 void ruleset_remove(struct ruleset *rules, struct text name)
@@ -33,6 +34,10 @@ void ruleset_remove(struct ruleset *rules, struct text name)
     rules->policies.count = kept;
     map_remove(&rules->by_name, entry);
     match_index_cleanup(rules->index);
+    arena_cleanup(&rules->arena);
+    rules->reads = (struct reads){0};
+    VECTOR_EACH(policy, &rules->policies)
+        reads_merge(&rules->arena, &rules->reads, &(*policy)->needs.reads);
 }
 
 const struct policy *ruleset_find(const struct ruleset *rules, struct text name)
@@ -47,6 +52,7 @@ void ruleset_cleanup(struct ruleset *rules)
     if (rules->index)
         match_index_cleanup(rules->index);
     free(rules->index);
+    arena_cleanup(&rules->arena);
     *rules = (struct ruleset){0};
 }
 

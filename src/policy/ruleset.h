@@ -8,6 +8,8 @@ struct ruleset {
     VECTOR(const struct policy *) policies; /* by falling priority, then by name */
     struct map by_name;
     struct match_index *index; /* emptied by each change, and filled when it is next needed */
+    struct reads reads;        /* of all the policies' expressions together */
+    struct arena arena;        /* holds those */
 };
 
 /* Replaces any policy of the same name. */

@@ -93,6 +93,7 @@ bool review_read(struct arena *arena, struct text body, struct review *review, s
         .namespace = slice_get_string(request, "namespace"),
         .dry_run = slice_is_true(slice_get(request, "dryRun")),
         .object = slice_get(request, "object"),
+        .user_info = slice_get(request, "userInfo"),
     };
     if (!review->uid.length)
         return error_set(error, "request.uid: must be a string that isn't empty");
@@ -119,8 +120,8 @@ struct outcome review_evaluate(const struct review *review, const struct engine 
 {
     if (review->kind != REVIEW_WORKLOAD) {
         struct pod_request request = {review_moment(review), review->object,
-                                      .namespace = review->namespace,
-                                      .old_pod = review->old_object};
+                                      .namespace = review->namespace, .old_pod = review->old_object,
+                                      .user_info = review->user_info};
         return engine_run_pod(engine, &request, arena);
     }
     struct workload_request request = {review->old_object ? WORKLOAD_UPDATE : WORKLOAD_CREATE,

@@ -23,6 +23,7 @@ struct review {
     struct text uid, namespace;
     bool dry_run;
     struct slice *object;
+    const struct slice *user_info;
     const struct slice *old_object;   /* with an UPDATE */
     enum workload_kind workload_kind; /* with REVIEW_WORKLOAD */
 };

@@ -37,6 +37,11 @@ enum report_format {
 
 #define REPORT_OUTPUT_OPTION OUTPUT_OPTION(((const char *const[]){"text", "json", NULL}), "text")
 
+#define MANIFESTS_OPTION \
+    {.name = "filename", .letter = 'f', .type = OPTION_REPEATED, SETTING(manifests), \
+     .placeholder = "PATH", .check = manifests_check_path, \
+     .help = "A file or folder of manifests, or - for standard input. May be repeated."}
+
 #define NAMESPACE_OPTION(description) \
     {.name = "namespace", .letter = 'n', .type = OPTION_STRING, SETTING(namespace), \
      .placeholder = "NAME", .help = (description)}

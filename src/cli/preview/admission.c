@@ -18,6 +18,49 @@ struct text manifest_namespace(const struct slice *object, const struct settings
     return own.length ? own : text_of(settings->namespace ? settings->namespace : "default");
 }
 
+/* Every namespace has its name as a label. One that isn't among the manifests has nothing else. */
+static void add_namespace(struct inventory *inventory, struct text name, const struct slice *given)
+{
+    AUTO(arena) arena = {0};
+    struct draft draft = {.arena = &arena};
+    struct slice *namespace = slice_copy(&arena, given ? given : DRAFT_EMPTY(SLICE_OBJECT));
+    struct slice *metadata = draft_ensure(&draft, namespace, "metadata", SLICE_OBJECT);
+
+    draft_put(&draft, metadata, text_of("name"), DRAFT_STRING(name));
+    draft_put(&draft, draft_ensure(&draft, metadata, "labels", SLICE_OBJECT),
+              text_of("kubernetes.io/metadata.name"), DRAFT_STRING(name));
+    inventory_add(inventory, RESOURCE_NAMESPACE, NO_TEXT, namespace);
+}
+
+static void take_inventory(const struct admission *admission, const struct slice *object)
+{
+    struct text namespace = manifest_namespace(object, admission->settings);
+    enum resource resource = manifest_resource(object);
+
+    if (!inventory_has(admission->inventory, RESOURCE_NAMESPACE, NO_TEXT, namespace))
+        add_namespace(admission->inventory, namespace, NULL);
+    if (resource == RESOURCE_NAMESPACE) {
+        struct text name = slice_string_at(object, "metadata.name");
+        add_namespace(admission->inventory, name, object);
+        map_insert(admission->given_namespaces, name);
+    } else if (inventory_keeps(resource)) {
+        inventory_add(admission->inventory, resource, namespace, object);
+    }
+}
+
+bool admission_take_inventory(const struct admission *admission, const struct manifests *manifests,
+                              struct error **error)
+{
+    const char *node = admission->settings->node;
+
+    if (!manifests->count)
+        return error_set(error, "-f gave no manifests");
+    VECTOR_EACH(manifest, manifests)
+        take_inventory(admission, manifest->document.root);
+    return !node || inventory_has(admission->inventory, RESOURCE_NODE, NO_TEXT, text_of(node)) ||
+           error_set(error, "--node: the manifests have no Node named %s", node);
+}
+
 static void keep_step(struct passage *passage, enum moment moment, struct outcome outcome)
 {
     if (passage->admission->engine.explain)
@@ -75,16 +118,48 @@ static struct surroundings surroundings_of(const struct passage *passage, const 
     };
 }
 
+/* A controller has an account of its own in most clusters. Of a person nothing is known. */
+static const struct slice *creator_of(struct arena *arena, const struct slice *pod)
+{
+    static const char *const accounts[][2] = {
+        {"ReplicaSet", "replicaset"},
+        {"ReplicationController", "replication"},
+        {"StatefulSet", "statefulset"},
+        {"DaemonSet", "daemon-set"},
+        {"Job", "job"},
+    };
+    const char *json = "{\"username\":\"USER\",\"groups\":[\"system:authenticated\"]}";
+
+    for (size_t i = 0; i < COUNT_OF(accounts); i++)
+        if (text_is(slice_get_string(controller_of(pod), "kind"), accounts[i][0]))
+            json = arena_printf(arena,
+                                "{\"username\":\"system:serviceaccount:kube-system:%s-controller\","
+                                "\"groups\":[\"system:serviceaccounts\","
+                                "\"system:serviceaccounts:kube-system\",\"system:authenticated\"]}",
+                                accounts[i][1])
+                       .data;
+    return slice_constant(arena, json);
+}
+
+static struct pod_request request_for(const struct passage *passage, enum moment moment,
+                                      struct text node, const struct surroundings *surroundings)
+{
+    struct arena *arena = passage->draft.arena;
+
+    return (struct pod_request){
+        .moment = moment,
+        .pod = arriving_pod(arena, passage->pod.after, surroundings),
+        .namespace = passage->namespace,
+        .node_name = node,
+        .user_info = moment == MOMENT_CREATE ? creator_of(arena, passage->pod.after) : NULL,
+    };
+}
+
 static void admit_pod(struct passage *passage, enum moment moment, struct text node)
 {
     struct slice *manifest = passage->pod.after;
     struct surroundings surroundings = surroundings_of(passage, manifest);
-    struct pod_request request = {
-        .moment = moment,
-        .pod = arriving_pod(passage->draft.arena, manifest, &surroundings),
-        .namespace = passage->namespace,
-        .node_name = node,
-    };
+    struct pod_request request = request_for(passage, moment, node, &surroundings);
 
     keep_step(passage, moment,
               engine_run_pod(&passage->admission->engine, &request, passage->draft.arena));
@@ -110,6 +185,15 @@ static struct passage begin_passage(const struct admission *admission, const str
     passage.pod.after = slice_copy(arena, passage.pod.before);
     passage.pod.validated = passage.pod.before;
     return passage;
+}
+
+struct pod_request creation_request(const struct admission *admission, const struct slice *object,
+                                    struct arena *arena)
+{
+    struct passage passage = begin_passage(admission, object, arena);
+    struct surroundings surroundings = surroundings_of(&passage, passage.pod.after);
+
+    return request_for(&passage, MOMENT_CREATE, text_of(admission->settings->node), &surroundings);
 }
 
 struct outcome admit_next_pod(const struct admission *admission, const struct slice *workload,

@@ -28,6 +28,14 @@ struct admitted_pod {
 /* The manifest's own, or else the one that -n gives. */
 struct text manifest_namespace(const struct slice *object, const struct settings *settings);
 
+/* Makes the manifests stand in for a cluster. They must have the Node that --node names. */
+bool admission_take_inventory(const struct admission *admission, const struct manifests *manifests,
+                              struct error **error);
+
+/* What the webhook is asked about such an object's pod, with --node as its node. */
+struct pod_request creation_request(const struct admission *admission, const struct slice *object,
+                                    struct arena *arena);
+
 /* `object` is a pod or a workload, and has passed manifest_check(). */
 struct admitted_pod admit(const struct admission *admission, const struct slice *object,
                           struct arena *arena);

@@ -171,3 +171,13 @@ bool manifest_check_values(const struct manifest *manifest, const struct admissi
             passed &= report_objection(manifest, objection, admission->settings->kubernetes);
     return passed;
 }
+
+bool manifests_read_and_check(struct arena *arena, const struct settings *settings,
+                              struct manifests *manifests)
+{
+    bool are_good = manifests_read(arena, &settings->manifests, settings->recursive, manifests);
+
+    VECTOR_EACH(manifest, manifests)
+        are_good &= manifest_check(manifest);
+    return are_good;
+}

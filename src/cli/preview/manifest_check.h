@@ -10,5 +10,9 @@
 /* What a server finds as it decodes the object. */
 bool manifest_check(const struct manifest *manifest);
 
+/* Reads those that -f names, and gives each that check. */
+bool manifests_read_and_check(struct arena *arena, const struct settings *settings,
+                              struct manifests *manifests);
+
 /* What it finds after admission, in a manifest that has passed the first check. */
 bool manifest_check_values(const struct manifest *manifest, const struct admission *admission);

@@ -1,6 +1,6 @@
 #include "engine/metadata/authority.h"
 
-#include "engine/metadata/transfers.h"
+#include "engine/metadata/premises.h"
 
 /* What an earlier binding left must give way, also to a policy that has no transfer. */
 static bool binding_covers(struct run *run, const struct key_ownership *key,
@@ -9,8 +9,8 @@ static bool binding_covers(struct run *run, const struct key_ownership *key,
     const struct policy *owner =
         key->owner ? ruleset_find(run->engine->rules, key->owner->policy) : NULL;
 
-    return node_transfer_covers(run, policy, key->type, key->key) ||
-           (owner && node_transfer_covers(run, owner, key->type, key->key));
+    return binding_rule_covers(run, policy, key->type, key->key) ||
+           (owner && binding_rule_covers(run, owner, key->type, key->key));
 }
 
 enum authority policy_authority(struct run *run, const struct key_ownership *key,

@@ -1,7 +1,7 @@
 /* A run on a workload: keeping our annotations on its template, and starting its rollouts. */
 #include "engine/evaluate.h"
 #include "engine/match.h"
-#include "engine/metadata/constants.h"
+#include "engine/metadata/entries.h"
 #include "engine/revision.h"
 
 static void index_rules(struct run *run, struct hash_index *by_key, bool of_audits)
@@ -240,7 +240,7 @@ static bool is_given_now(struct run *run, const struct record_entry *entry)
     VECTOR_EACH(rule, &policy->rules) {
         const struct metadata_rule *annotation = as_template_rule(*rule, run->template_kind);
         if (annotation && text_equal((*rule)->name, entry->key))
-            return text_equal(annotation->value, entry->value);
+            return annotation->value_expression || text_equal(annotation->value, entry->value);
     }
     return false;
 }

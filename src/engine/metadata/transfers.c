@@ -1,7 +1,9 @@
 #include "engine/metadata/transfers.h"
 
+#include "engine/expressions/spec_rule.h"
 #include "engine/match.h"
 #include "engine/metadata/label_guard.h"
+#include "engine/metadata/premises.h"
 #include "engine/run_workload.h"
 #include "policy/compile.h"
 #include "policy/transfer.h"
@@ -11,29 +13,13 @@ static const struct label_transfer *transfer_of(const struct turn *turn)
     return (const struct label_transfer *)turn->rule;
 }
 
-static bool covers(const struct label_transfer *transfer, enum key_type type, struct text key)
+static bool covers(const struct rule *rule, enum key_type type, struct text key)
 {
+    const struct label_transfer *transfer = (const struct label_transfer *)rule;
+
     return transfer->target_type == type &&
            (transfer->is_prefix ? text_starts_with(key, transfer->source_key)
                                 : text_equal(key, transfer->target_key));
-}
-
-/* A transfer that can't see its source goes on wanting what it gave. True if it gave anything. */
-static bool want_as_recorded(const struct turn *turn)
-{
-    struct run *run = turn->run;
-    bool gave = false;
-
-    if (!budget_spend(&run->budget, run->ownerships.count))
-        return false;
-    VECTOR_EACH(held, &run->ownerships) {
-        if (!held->owner || !covers(transfer_of(turn), held->type, held->key) ||
-            !text_equal(held->owner->policy, turn->rule->policy->name))
-            continue;
-        turn_want(turn, held->type, held->key, held->owner->value, ON_CONFLICT_KEEP);
-        gave = true;
-    }
-    return gave;
 }
 
 static struct text target_key_of(const struct label_transfer *transfer, const struct slice *member)
@@ -118,11 +104,6 @@ static void want_members(const struct turn *turn, const struct slice *map)
                       (*member)->string, transfer->on_conflict);
 }
 
-static struct text node_name_of(const struct turn *turn)
-{
-    return turn->run->node_name.length ? turn->run->node_name : turn->participant->node_name;
-}
-
 static struct source_metadata read_source(const struct turn *turn)
 {
     struct run *run = turn->run;
@@ -132,7 +113,7 @@ static struct source_metadata read_source(const struct turn *turn)
     if (transfer_of(turn)->source == SOURCE_NAMESPACE)
         return metadata_of_fact(run, run_namespace(run));
     return metadata_of_fact(
-        run, run_fact(run, (struct fact_query){FACT_NODE, .name = node_name_of(turn)}));
+        run, run_fact(run, (struct fact_query){FACT_NODE, .name = turn_node_name(turn)}));
 }
 
 static void want(const struct turn *turn)
@@ -140,21 +121,11 @@ static void want(const struct turn *turn)
     const struct label_transfer *transfer = transfer_of(turn);
     struct run *run = turn->run;
 
-    if (run->moment == MOMENT_TEMPLATE)
+    if (run->moment == MOMENT_TEMPLATE || !premises_hold(turn))
         return;
-    if (transfer->source == SOURCE_NODE && !node_name_of(turn).length) {
-        /* A binding patches the pod just before the pod is bound. */
-        if (run->moment == MOMENT_RECONCILE && want_as_recorded(turn))
-            run->outcome.awaits_binding |= !turn->rule->policy->audit;
-        turn_note(turn, REASON_NO_MATCH, "the pod has no node yet");
-        return;
-    }
     const struct source_metadata source = read_source(turn);
     if (source.problem.data) {
-        /* At a binding, what the pod has may come from another node. */
-        if (run->moment != MOMENT_BINDING || transfer->source != SOURCE_NODE)
-            want_as_recorded(turn);
-        turn_note(turn, REASON_LOOKUP_FAILED, "%s", source.problem.data);
+        want_despite(turn, run_conflict(run, REASON_LOOKUP_FAILED, "%s", source.problem.data));
     } else if (rule_selector_holds(turn, "sourceSelector", &transfer->source_selector,
                                    source.maps[KEY_LABEL])) {
         want_members(turn, source.maps[transfer->source_type]);
@@ -172,7 +143,6 @@ static void add_needs(const struct rule *rule, struct needs *needs)
     } else {
         needs->facts |= 1U << (transfer->source == SOURCE_NODE ? FACT_NODE : FACT_NAMESPACE);
     }
-    needs->bindings |= transfer->source == SOURCE_NODE;
     needs->source_annotations |= transfer->source_type == KEY_ANNOTATION;
     if (transfer->target_type == KEY_LABEL)
         add_label_guard_needs(needs);
@@ -186,29 +156,15 @@ const struct rule_kind label_transfer_kind = {
     .compile = compile_label_transfer,
     .add_needs = add_needs,
     .want = want,
+    .covers = covers,
 };
-
-bool node_transfer_covers(struct run *run, const struct policy *policy, enum key_type type,
-                          struct text key)
-{
-    if (!policy->needs.bindings)
-        return false;
-    budget_spend(&run->budget, policy->rules.count);
-    VECTOR_EACH(rule, &policy->rules) {
-        const struct label_transfer *transfer = (const struct label_transfer *)*rule;
-        if ((*rule)->kind == &label_transfer_kind && transfer->source == SOURCE_NODE &&
-            covers(transfer, type, key))
-            return true;
-    }
-    return false;
-}
 
 bool rule_mirrors(const struct rule *rule, struct text key)
 {
     const struct label_transfer *transfer = (const struct label_transfer *)rule;
 
     return rule->kind == &label_transfer_kind && transfer->source == SOURCE_NODE &&
-           transfer->source_type == KEY_LABEL && covers(transfer, KEY_LABEL, key) &&
+           transfer->source_type == KEY_LABEL && covers(rule, KEY_LABEL, key) &&
            text_equal(transfer->source_key, transfer->target_key);
 }
 
@@ -234,7 +190,7 @@ bool policy_mirrors_this_node(struct run *run, const struct policy *policy, stru
             continue;
         struct turn turn = {run, run_participant(run, policy->name), *rule, .notes = &unread};
         struct fact node = run_fact(run, (struct fact_query){FACT_NODE, .name = run->node_name});
-        if (node.state == FACT_FOUND &&
+        if (node.state == FACT_FOUND && rule_is_on(run, *rule) &&
             rule_selector_holds(&turn, "sourceSelector", &transfer_of(&turn)->source_selector,
                                 metadata_map(node.object, KEY_LABEL)))
             return !budget_is_spent(&run->budget);

@@ -3,10 +3,6 @@
 
 #include "engine/run.h"
 
-/* Whether one of the policy's Node transfers can give this label or annotation. */
-bool node_transfer_covers(struct run *run, const struct policy *policy, enum key_type type,
-                          struct text key);
-
 /* Whether the rule copies the node's label of this key to the pod's label of the same key. */
 bool rule_mirrors(const struct rule *rule, struct text key);
 

@@ -107,7 +107,7 @@ static bool names_place(struct run *run, const struct removal *removal, const st
         return touches(run, &removal->container_fields, at.container, place) &&
                selects_container(run, &removal->rule, at.container);
     if (removal->volumes && place->parent == at.field && text_is(at.field->key, "volumes") &&
-        selects_volume(run, removal->volumes, place))
+        selects_volume(run, &removal->rule, removal->volumes, place))
         return true;
     return touches(run, &removal->pod_fields, run->spec, place);
 }
@@ -158,7 +158,7 @@ bool removal_covers(struct run *run, const struct removal *removal, struct text 
     if (!path_take_step(&rest, &list) || !path_take_step(&rest, &entry))
         return false;
     if (text_is(list.word, "volumes") && !rest.length && removal->volumes)
-        return value ? selects_volume(run, removal->volumes, value)
+        return value ? selects_volume(run, &removal->rule, removal->volumes, value)
                      : selects_volume_of(run, removal->volumes, entry.word,
                                          removed_volume_type(run, entry.word));
     if (name_index(container_lists, list.word) < 0 ||

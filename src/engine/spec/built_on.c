@@ -1,11 +1,14 @@
 #include "engine/spec/built_on.h"
 
 #include "base/names.h"
+#include "engine/expressions/once.h"
+#include "engine/path.h"
 #include "engine/spec/comparison.h"
 #include "engine/spec/derived.h"
 #include "engine/spec/join.h"
 #include "engine/spec/selection.h"
 #include "pod/containers.h"
+#include "pod/pod.h"
 
 /* What an overlay has for a place in the pod. */
 struct counterpart {
@@ -43,7 +46,7 @@ static bool is_joined_to(struct run *run, const struct slice *place, struct frag
         if (!budget_spend(&run->budget, 8) || !overlay_joins(rule) || !run_heeds(run, *each))
             continue;
         struct counterpart ours = counterpart_in(run, rule, place);
-        if (!ours.value.written || !is_joinable(ours.field) ||
+        if (!ours.value.written || is_hole(ours.value.written) || !is_joinable(ours.field) ||
             joined(run, rule, ours.field, place, ours.value))
             continue;
         if (slice_get(value, "valueFrom"))
@@ -115,7 +118,7 @@ static bool is_merged_into(struct run *run, const struct slice *volume, struct f
     VECTOR_EACH(each, &run->by_role[ROLE_BUILDS]) {
         const struct overlay *rule = (const struct overlay *)*each;
         if (!budget_spend(&run->budget, 4) || !rule->volume.written || !run_heeds(run, *each) ||
-            !selects_volume(run, &rule->volumes, volume))
+            !selects_volume(run, *each, &rule->volumes, volume))
             continue;
         VECTOR_PUSH(run->arena, &sources, rule->volume);
         if (rule->on_conflict == ON_CONFLICT_OVERWRITE &&
@@ -126,10 +129,29 @@ static bool is_merged_into(struct run *run, const struct slice *volume, struct f
            comes_from(run, volume, sources);
 }
 
+/* What that rule has added isn't computed again, so it is enough that the rest is still there. */
+static bool is_computed_onto(struct run *run, const struct slice *place, struct fragment wanted)
+{
+    const struct overlay *builder = computed_builder_of(run, place);
+
+    if (!builder)
+        return false;
+    if (text_is(place->parent->key, "volumes"))
+        return builder->on_conflict == ON_CONFLICT_OVERWRITE
+                   ? text_equal(volume_type(place), volume_type(wanted.written))
+                   : value_includes(&run->budget, place, wanted);
+    if (slice_get(wanted.normal, "valueFrom"))
+        wanted.written = wanted.normal = reference_to(run, slice_get_string(place, "name"));
+    const struct schema *field = path_schema(run->pod, place);
+    return is_joinable(field) && !joined(run, builder, field, place, wanted);
+}
+
 bool is_built_on(struct run *run, const struct slice *place, struct fragment wanted)
 {
     if (!run->by_role[ROLE_BUILDS].count || !wanted.normal || !slice_is_collection(place))
         return false;
+    if (is_computed_onto(run, place, wanted))
+        return true;
     return text_is(place->parent->key, "volumes") ? is_merged_into(run, place, wanted)
                                                   : is_joined_to(run, place, wanted);
 }

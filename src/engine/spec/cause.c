@@ -112,6 +112,15 @@ static bool has_match_of_its_creation(const struct history *history, int64_t cre
 /* Takes some tests out, and is true if there were any. */
 typedef bool waiver(struct match *tests);
 
+static bool waive_condition(struct match *tests, unsigned inputs)
+{
+    bool reads_them = tests->when && (tests->when->inputs & inputs);
+
+    if (reads_them)
+        tests->when = NULL;
+    return reads_them;
+}
+
 static bool waive_what_the_pod_has(struct match *tests)
 {
     bool has_any =
@@ -119,7 +128,7 @@ static bool waive_what_the_pod_has(struct match *tests)
 
     tests->pod_selector.count = tests->annotation_selector.count = tests->images.count = 0;
     tests->allow_opt_out = false;
-    return has_any;
+    return waive_condition(tests, 1U << INPUT_OBJECT) || has_any;
 }
 
 static bool waive_labels_of_others(struct match *tests)
@@ -127,7 +136,7 @@ static bool waive_labels_of_others(struct match *tests)
     bool has_any = tests->namespace_selector.count || tests->workload_selector.count;
 
     tests->namespace_selector.count = tests->workload_selector.count = 0;
-    return has_any;
+    return waive_condition(tests, 1U << INPUT_NAMESPACE | 1U << INPUT_WORKLOAD) || has_any;
 }
 
 /* Whether the policy would match if the waived tests all came out in its favour. */

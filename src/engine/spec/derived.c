@@ -2,6 +2,7 @@
 
 #include "engine/authors_pod.h"
 #include "engine/checks/checks.h"
+#include "engine/expressions/spec_rule.h"
 #include "pod/arrival.h"
 
 /* The server refuses a pod in which these disagree with their class. */
@@ -55,7 +56,7 @@ static struct overlays recorded_overlays(struct run *run)
         VECTOR_EACH(rule, &verdict->policy->rules)
             if ((*rule)->kind->pod_path && budget_spend(&run->budget, 2) &&
                 record_find_rule(&run->record, verdict->name, (*rule)->id).data)
-                VECTOR_PUSH(run->arena, &overlays, (const struct overlay *)*rule);
+                VECTOR_PUSH(run->arena, &overlays, overlay_with_values(run, *rule));
     }
     return overlays;
 }

@@ -1,6 +1,7 @@
 #include "engine/spec/differences.h"
 
 #include "base/names.h"
+#include "engine/expressions/spec_rule.h"
 #include "engine/path.h"
 #include "engine/spec/absence.h"
 #include "engine/spec/before_after.h"
@@ -25,16 +26,11 @@ struct results {
     size_t collections;
 };
 
-/* Rules of different policies have equal ids, but each has its own copy. */
-static struct text key_of(const struct text *id)
-{
-    return (struct text){(const char *)&id->data, sizeof(id->data)};
-}
-
 static struct result *result_of(struct run *run, const struct rule *rule)
 {
     struct results *results = run->results;
-    void **slot = hash_index_slot(run->arena, &results->by_rule, key_of(&rule->id));
+    /* Rules of different policies have equal ids, but each has its own copy. */
+    void **slot = hash_index_slot_at(run->arena, &results->by_rule, rule->id.data);
     struct result *result = *slot = *slot ?: ARENA_NEW(run->arena, result);
 
     /* An Audit policy may get a second trial. */
@@ -142,11 +138,18 @@ static void take_spot(struct spot *spot, const struct rule *rule, bool is_same)
 
 static struct spot *spot_of(struct run *run, const struct edit *edit)
 {
-    if (!run->replay || !run->replay->spots.count)
+    if (!run->replay || !run->replay->spots.by_path.count)
         return NULL;
     struct trace trace =
         edit_trace(run, edit, path_to(run->arena, run->pod, edit->place, PATH_EXACT));
     return replay_spot(run, &trace);
+}
+
+/* Its values were computed when the pod was created, whatever their inputs have become. */
+static bool is_computed_once(struct run *run, const struct rule *rule, const struct spot *spot)
+{
+    return rule->expressions.count && is_running_with(run, rule) &&
+           (!spot || spot->is_shared || spot->giver == replay_footprint(run, rule));
 }
 
 static void collect_change(struct run *run, const struct edit *edit, struct sequence *sequence)
@@ -154,7 +157,8 @@ static void collect_change(struct run *run, const struct edit *edit, struct sequ
     if (journal_is_superseded(&run->journal, edit))
         return;
     struct spot *spot = spot_of(run, edit);
-    bool is_same = spot && puts_back(run, edit, spot) && keeps_order(sequence, edit, spot);
+    bool is_same = is_computed_once(run, edit->rule, spot) ||
+                   (spot && puts_back(run, edit, spot) && keeps_order(sequence, edit, spot));
 
     if (spot)
         take_spot(spot, edit->rule, is_same);
@@ -234,7 +238,8 @@ static bool finds_a_later_addition(struct run *run, const struct edit *edit)
 
 static void collect(struct run *run, const struct edit *edit, struct sequence *sequence)
 {
-    if (edit_is_removals(edit) && finds_a_later_addition(run, edit))
+    if (edit_is_removals(edit) &&
+        (finds_a_later_addition(run, edit) || is_computed_once(run, edit->rule, NULL)))
         return;
     if (edit_leaves_trace(run, edit))
         collect_change(run, edit, sequence);
@@ -323,14 +328,14 @@ void differences_collect(struct run *run, size_t first_edit)
 
 void differences_note_lost_traces(struct run *run, const struct rule *rule)
 {
-    struct result *result = hash_index_get(&run->results->by_rule, key_of(&rule->id));
+    struct result *result = hash_index_get_at(&run->results->by_rule, rule->id.data);
 
     (result ?: result_of(run, rule))->has_lost_traces = true;
 }
 
 static struct result find_result(const struct run *run, const struct text *id)
 {
-    const struct result *result = hash_index_get(&run->results->by_rule, key_of(id));
+    const struct result *result = hash_index_get_at(&run->results->by_rule, id->data);
 
     return result ? *result : (struct result){0};
 }
@@ -349,12 +354,12 @@ static void report_stale(struct turn turn, bool is_correction)
 static void judge_rule(struct turn turn, struct notes notes)
 {
     struct result result = find_result(turn.run, &turn.rule->id);
-    size_t others = turn.notes->count;
-    bool applies = false, is_correction = true;
+    bool applies = false, is_correction = true, says_more = false;
 
     VECTOR_EACH(note, &notes) {
         if (note->reason != REASON_CHANGED) {
             VECTOR_PUSH(turn.run->arena, turn.notes, *note);
+            says_more |= note->reason != REASON_COMPUTED;
             continue;
         }
         applies = true;
@@ -363,7 +368,7 @@ static void judge_rule(struct turn turn, struct notes notes)
     if (result.has_lost_traces ||
         (applies && (result.differences.count || result.differences.left_out)))
         report_stale(turn, is_correction && !result.has_lost_traces);
-    else if (turn.notes->count == others)
+    else if (!says_more)
         turn_note(&turn, REASON_UP_TO_DATE, "the pod has all of it");
 }
 

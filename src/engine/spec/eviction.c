@@ -1,5 +1,6 @@
 #include "engine/spec/eviction.h"
 
+#include "engine/expressions/spec_rule.h"
 #include "engine/list_index.h"
 #include "engine/spec/merge_value.h"
 #include "engine/spec/replay.h"
@@ -24,9 +25,10 @@ static bool has_namesake(struct run *run, struct fragment given)
 static struct texts volumes_of(const struct turn *turn)
 {
     struct run *run = turn->run;
-    const struct overlay *overlay = (const struct overlay *)turn->rule;
-    struct slices merged =
-        overlay->volume.written ? selected_volumes(run, &overlay->volumes) : (struct slices){0};
+    const struct overlay *overlay = overlay_with_values(run, turn->rule);
+    struct slices merged = overlay->volume.written
+                               ? selected_volumes(run, turn->rule, &overlay->volumes)
+                               : (struct slices){0};
     struct texts names = {0};
 
     FRAGMENT_EACH(given, fragment_member(overlay->pod, text_of("volumes")))
@@ -66,7 +68,8 @@ static bool has_volume(struct run *run, struct text name)
 void want_safe_to_evict(const struct turn *turn)
 {
     struct run *run = turn->run;
-    bool has_applied = !turn->conflict && selected_containers(run, turn->rule, 1).count;
+    bool has_applied = !turn->conflict && rule_is_on(run, turn->rule) &&
+                       selected_containers(run, turn->rule, 1).count;
 
     if (!has_applied && turn->conflict != &over_budget && !replay_footprint(run, turn->rule) &&
         !record_find_rule(&run->record, turn->rule->policy->name, turn->rule->id).data)

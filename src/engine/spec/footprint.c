@@ -2,7 +2,9 @@
 
 #include "base/escape.h"
 #include "base/names.h"
+#include "engine/path.h"
 #include "pod/containers.h"
+#include "pod/defaults.h"
 
 #include <inttypes.h>
 
@@ -38,8 +40,9 @@ static struct split_path split_path(struct text path)
 static bool read_trace(struct run *run, struct text prefix, const struct slice *member,
                        struct traces *traces)
 {
-    struct text digest = slice_string(member), word = NO_TEXT;
+    struct text result = slice_string(member), digest = NO_TEXT, word = NO_TEXT;
 
+    text_split(&result, '=', &digest);
     text_split(&digest, ' ', &word);
     int kind = name_index(KIND_NAMES, word);
     if (kind < 0)
@@ -50,6 +53,7 @@ static bool read_trace(struct run *run, struct text prefix, const struct slice *
         .digest = kind == TRACE_ADDED ? digest : NO_TEXT,
         .lineup = kind == TRACE_REPLACED || kind == TRACE_REMOVED ? digest : NO_TEXT,
         .part = kind == TRACE_JOINED ? digest : NO_TEXT,
+        .result = result,
     };
     VECTOR_PUSH(run->arena, traces, trace);
     return true;
@@ -160,19 +164,22 @@ struct placed_trace {
 };
 
 static void write_member(struct arena *arena, struct buffer *json,
-                         const struct placed_trace *placed)
+                         const struct placed_trace *placed, struct text result)
 {
     const struct trace *trace = placed->trace;
     struct text digest = trace->digest.data ? trace->digest
                          : trace->part.data ? trace->part
                                             : trace->lineup;
-    const char *kind = KIND_NAMES[trace->kind];
+    struct text words = text_of(KIND_NAMES[trace->kind]);
 
+    if (digest.data)
+        words = arena_printf(arena, "%s %.*s", words.data, TEXT_ARGS(digest));
+    if (result.data)
+        words = arena_printf(arena, "%s=%.*s", words.data, TEXT_ARGS(result));
     buffer_add_byte(json, ',');
     escape_json(json, placed->at.rest);
     buffer_add_byte(json, ':');
-    escape_json(json, digest.data ? arena_printf(arena, "%s %.*s", kind, TEXT_ARGS(digest))
-                                  : text_of(kind));
+    escape_json(json, words);
 }
 
 /* `contents` is the name of the containers' list, and then the members. */
@@ -218,6 +225,22 @@ static struct placed_trace *sort_traces(struct arena *arena, struct traces trace
     return sorted;
 }
 
+/* Of a place that a rule has added and then replaced, the first trace counts, and the last result.
+ * Returns the next place's. */
+static const struct placed_trace *write_place(struct arena *arena, struct buffer *json,
+                                              const struct placed_trace *first,
+                                              const struct placed_trace *end)
+{
+    const struct placed_trace *next = first + 1;
+    const struct trace *latest = first->trace;
+
+    for (; next < end && have_one_holder(first, next) && text_equal(first->at.rest, next->at.rest);
+         next++)
+        latest = next->trace > latest ? next->trace : latest;
+    write_member(arena, json, first, latest->result);
+    return next;
+}
+
 static struct groups group_traces(struct arena *arena, struct traces traces)
 {
     const struct placed_trace *next = sort_traces(arena, traces), *end = next + traces.count;
@@ -227,10 +250,8 @@ static struct groups group_traces(struct arena *arena, struct traces traces)
     while (next < end) {
         const struct placed_trace *first = next;
         buffer_set(&contents, first->at.list);
-        for (; next < end && have_one_holder(first, next); next++)
-            /* Of a place that a rule has added and then replaced, the first counts. */
-            if (next == first || !text_equal(next->at.rest, next[-1].at.rest))
-                write_member(arena, &contents, next);
+        while (next < end && have_one_holder(first, next))
+            next = write_place(arena, &contents, next, end);
         join_group(arena, &groups, first->at, buffer_text(&contents));
     }
     return groups;
@@ -320,6 +341,33 @@ void footprints_write(struct run *run, struct footprints *footprints)
 struct text short_digest(struct arena *arena, struct text text)
 {
     return arena_printf(arena, "%08" PRIx64, text_fingerprint(text) >> DIGEST_DROPPED_BITS);
+}
+
+const struct rule *present_rule(struct run *run, const struct record_entry *entry)
+{
+    const struct policy *policy = ruleset_find(run->engine->rules, entry->policy);
+
+    for (size_t i = 0; policy && i < policy->rules.count; i++)
+        if (text_equal(policy->rules.items[i]->id, entry->key))
+            return policy->rules.items[i];
+    return NULL;
+}
+
+bool rule_is_unedited(struct run *run, const struct record_entry *entry)
+{
+    const struct rule *rule = present_rule(run, entry);
+
+    return rule && text_equal(rule->hash, entry->value);
+}
+
+struct text result_digest(struct run *run, const struct slice *place)
+{
+    struct slice *normal = slice_copy(run->arena, place);
+    AUTO(buffer) json = {0};
+
+    normalise(&(struct draft){.arena = run->arena}, path_schema(run->pod, place), normal);
+    slice_write_canonical(&json, normal);
+    return short_digest(run->arena, buffer_text(&json));
 }
 
 struct text lineup_digest(struct run *run)

@@ -25,6 +25,7 @@ struct trace {
     struct text digest;
     struct text lineup; /* if a value is lost: lineup_digest() at that admission */
     struct text part;   /* with TRACE_JOINED: join_digest() */
+    struct text result; /* result_digest(), for a rule with holes that overwrites or joins */
 };
 
 struct traces {
@@ -66,6 +67,14 @@ struct footprint *footprints_open(struct run *run, struct footprints *footprints
 
 /* Stores the open ones, as far as there is room. The record must have their entries. */
 void footprints_write(struct run *run, struct footprints *footprints);
+
+/* The rule of this entry's id in the policy as it is now, or NULL. */
+const struct rule *present_rule(struct run *run, const struct record_entry *entry);
+
+bool rule_is_unedited(struct run *run, const struct record_entry *entry);
+
+/* Of the value at a place in the spec, as the server will have it. */
+struct text result_digest(struct run *run, const struct slice *place);
 
 /* Eight hexadecimal digits. */
 struct text short_digest(struct arena *arena, struct text text);

@@ -71,19 +71,12 @@ static struct uses find_uses(struct run *run)
     return uses;
 }
 
-static bool tests_nothing(const struct container_selector *selector)
-{
-    return (selector->types & CONTAINERS_OF_A_NEW_POD) == CONTAINERS_OF_A_NEW_POD &&
-           !selector->names.count && !selector->exclude_names.count && !selector->images.count &&
-           !selector->first.data;
-}
-
 /* A volume goes with the containers that mount it. */
 static bool is_selected(struct run *run, const struct rule *rule, const struct use *use)
 {
     if (use->part == PART_CONTAINER)
         return selects_container(run, rule, use->owner);
-    if (tests_nothing(rule->containers))
+    if (selects_every(rule->containers, CONTAINERS_OF_A_NEW_POD))
         return true;
     struct slices mounts = volume_uses(run, "volumeMounts", slice_get_string(use->owner, "name"));
     VECTOR_EACH(mount, &mounts)
@@ -197,6 +190,8 @@ void images_undo(struct run *run)
 
 void images_plan(struct run *run)
 {
+    if (!run->images)
+        return;
     run->images->plan = find_uses(run);
     VECTOR_EACH(use, &run->images->plan)
         choose_rule(run, use);
@@ -291,6 +286,9 @@ static const struct note *apply(const struct turn *turn)
     const struct image_rewrite *rule = as_rewrite(turn->rule);
     bool has_rewritten = false;
 
+    /* The plan was made outside the rule's turn, where a `when` that fails goes unreported. */
+    if (rule->containers.when)
+        selected_containers(run, turn->rule, SIZE_MAX);
     VECTOR_EACH(use, &run->images->plan) {
         if (!use->rule || !budget_spend(&run->budget, 1))
             continue;

@@ -1,5 +1,6 @@
 #include "engine/spec/merge.h"
 
+#include "engine/expressions/spec_rule.h"
 #include "engine/spec/merge_list.h"
 #include "engine/spec/variables.h"
 #include "pod/containers.h"
@@ -44,7 +45,8 @@ static void merge_member(struct merge *merge, struct target target, struct fragm
     }
 }
 
-static struct merge merge_of(const struct turn *turn, const struct overlay *overlay)
+static struct merge merge_of(const struct turn *turn, const struct overlay *overlay,
+                             enum overlay_part part, const struct slice *target)
 {
     return (struct merge){
         .turn = turn,
@@ -53,6 +55,7 @@ static struct merge merge_of(const struct turn *turn, const struct overlay *over
         .rule = turn->rule,
         .on_conflict = overlay_keeps(overlay) ? ON_CONFLICT_KEEP : overlay->on_conflict,
         .joiner = overlay_joins(overlay) ? overlay : NULL,
+        .earlier = earlier_work_in(turn->run, turn->rule, part, target),
     };
 }
 
@@ -69,9 +72,10 @@ static bool is_lifted(const struct turn *turn, struct text key)
     return turn->recorded || was_scheduled;
 }
 
-const struct note *merge_into_pod(const struct turn *turn, const struct overlay *overlay)
+const struct note *merge_into_pod(const struct turn *turn)
 {
-    struct merge merge = merge_of(turn, overlay);
+    const struct overlay *overlay = overlay_with_values(turn->run, turn->rule);
+    struct merge merge = merge_of(turn, overlay, OVERLAY_POD, turn->run->spec);
     struct target target = {turn->run->spec, pod_spec_schema, NULL};
 
     SLICE_EACH(written, overlay->pod.written)
@@ -80,14 +84,15 @@ const struct note *merge_into_pod(const struct turn *turn, const struct overlay 
     return merge.conflict;
 }
 
-const struct note *merge_into_volume(const struct turn *turn, const struct overlay *overlay,
-                                     struct slice *volume)
+const struct note *merge_into_volume(const struct turn *turn, struct slice *volume)
 {
-    struct merge merge = merge_of(turn, overlay);
+    const struct overlay *overlay = overlay_for(turn->run, turn->rule, OVERLAY_VOLUME, volume);
+    struct merge merge = merge_of(turn, overlay, OVERLAY_VOLUME, volume);
 
     merge.is_into_volume = true;
-    merge_collection(&merge, (struct target){volume, &schemas[SCHEMA_Volume], NULL},
-                     overlay->volume);
+    if (overlay->volume.written)
+        merge_collection(&merge, (struct target){volume, &schemas[SCHEMA_Volume], NULL},
+                         overlay->volume);
     return merge.conflict;
 }
 
@@ -126,11 +131,12 @@ static bool suits(const struct slice *container, const struct slice *given,
            has_entry_with(member, "action", "RestartAllContainers");
 }
 
-const struct note *merge_into_container(const struct turn *turn, const struct overlay *overlay,
-                                        struct slice *container)
+const struct note *merge_into_container(const struct turn *turn, struct slice *container)
 {
+    const struct overlay *overlay =
+        overlay_for(turn->run, turn->rule, OVERLAY_CONTAINER, container);
     const struct slice *variables = slice_get(overlay->container.written, "env");
-    struct merge merge = merge_of(turn, overlay);
+    struct merge merge = merge_of(turn, overlay, OVERLAY_CONTAINER, container);
 
     SLICE_EACH(written, overlay->container.written) {
         bool inherits = text_is(written->key, "securityContext");

@@ -8,8 +8,6 @@
  * here; whether the result is a good pod is for checks/checks.h to say. They leave the pod's lists
  * of containers alone.
  */
-const struct note *merge_into_pod(const struct turn *turn, const struct overlay *overlay);
-const struct note *merge_into_container(const struct turn *turn, const struct overlay *overlay,
-                                        struct slice *container);
-const struct note *merge_into_volume(const struct turn *turn, const struct overlay *overlay,
-                                     struct slice *volume);
+const struct note *merge_into_pod(const struct turn *turn);
+const struct note *merge_into_container(const struct turn *turn, struct slice *container);
+const struct note *merge_into_volume(const struct turn *turn, struct slice *volume);

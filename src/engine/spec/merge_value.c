@@ -24,13 +24,32 @@ static bool is_volume(const struct merge *merge, const struct slice *place)
     return place->parent->parent == merge->run->spec && text_is(place->parent->key, "volumes");
 }
 
+static bool is_computed_already(const struct merge *merge, const struct slice *place)
+{
+    return merge->earlier && progress_at(merge->run, merge->earlier, place) == PLACE_DONE;
+}
+
+/* Whether the edit is to a place that the rule left alone when it computed its values. */
+static bool comes_too_late(const struct merge *merge, const struct slice *place)
+{
+    return merge->earlier && (merge->earlier->is_untraced ||
+                              progress_at(merge->run, merge->earlier, place) == PLACE_UNTOUCHED);
+}
+
 /* The rest of a rule mostly relies on its volumes and mounts, as an option names an agent's file.
  */
 bool merge_gives_way(struct merge *merge, const struct journal *mark)
 {
-    const struct slice *place = merge->journal->edits.items[merge->journal->edits.count - 1].place;
-    const struct rule *removal = wants_it_absent(merge->run, merge->rule, place);
+    const struct edit edit = merge->journal->edits.items[merge->journal->edits.count - 1];
+    const struct slice *place = edit.place;
 
+    if (comes_too_late(merge, place)) {
+        journal_rollback(merge->journal, mark);
+        if (edit.before)
+            journal_hold(merge->journal, merge->rule, edit.place, EDIT_AGREE);
+        return true;
+    }
+    const struct rule *removal = wants_it_absent(merge->run, merge->rule, place);
     if (!removal)
         return false;
     const struct note *loss =
@@ -174,6 +193,8 @@ void merge_present(struct merge *merge, struct slice *place, struct fragment wan
 {
     if (has_wanted_value(merge->run, place, wanted))
         agree(merge, place, wanted);
+    else if (is_computed_already(merge, place))
+        journal_hold(merge->journal, merge->rule, place, EDIT_AGREE);
     else if (merge->on_conflict == ON_CONFLICT_SKIP)
         insist(merge, place, wanted);
     else if (may_replace(merge, place))
@@ -211,8 +232,10 @@ void merge_join(struct merge *merge, const struct schema *field, struct slice *p
                 struct fragment ours)
 {
     const struct journal mark = *merge->journal;
-    const struct slice *result =
-        joined(merge->run, merge->joiner, field, journal_normal_form(merge->journal, place), ours);
+    const struct slice *result = is_computed_already(merge, place)
+                                     ? NULL
+                                     : joined(merge->run, merge->joiner, field,
+                                              journal_normal_form(merge->journal, place), ours);
 
     if (result)
         journal_replace(merge->journal, merge->rule, place, (struct fragment){result, result});

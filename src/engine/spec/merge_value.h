@@ -2,15 +2,16 @@
  */
 #pragma once
 
-#include "engine/run.h"
+#include "engine/expressions/once.h"
 
 struct merge {
     const struct turn *turn;
     struct run *run;
     struct journal *journal;
     const struct rule *rule;
-    enum on_conflict on_conflict; /* Keep, for Append and Prepend */
-    const struct overlay *joiner; /* the rule, if it has one of those two */
+    enum on_conflict on_conflict;       /* Keep, for Append and Prepend */
+    const struct overlay *joiner;       /* the rule, if it has one of those two */
+    const struct earlier_work *earlier; /* if values were computed for this target before */
     bool is_into_volume;
     const struct note *conflict;
 };
@@ -25,7 +26,10 @@ struct target {
 /* Pays for the next member or entry. False once the rule is skipped, or the budget is spent. */
 bool merge_goes_on(struct merge *merge);
 
-/* Takes back the one edit since `mark`, if an earlier policy's removal wants its value absent. */
+/*
+ * Takes back the one edit since `mark`, if an earlier policy's removal wants its value absent, or
+ * if the rule's values have been computed already.
+ */
 bool merge_gives_way(struct merge *merge, const struct journal *mark);
 
 /* Adds an entry that the list lacks, unless it has to give way. */

@@ -2,6 +2,7 @@
 #include "engine/authors_pod.h"
 #include "engine/checks/checks.h"
 #include "engine/checks/volumes.h"
+#include "engine/expressions/spec_rule.h"
 #include "engine/spec/comparison.h"
 #include "engine/spec/derived.h"
 #include "engine/spec/eviction.h"
@@ -13,6 +14,7 @@
 #include "policy/compile.h"
 #include "policy/validity/compile.h"
 
+/* Its parts may have holes. */
 static const struct overlay *overlay_of(const struct turn *turn)
 {
     return (const struct overlay *)turn->rule;
@@ -20,7 +22,7 @@ static const struct overlay *overlay_of(const struct turn *turn)
 
 static struct fragment pod_list(const struct turn *turn, const char *name)
 {
-    return fragment_member(overlay_of(turn)->pod, text_of(name));
+    return fragment_member(overlay_with_values(turn->run, turn->rule)->pod, text_of(name));
 }
 
 static bool selects_a_container(const struct turn *turn)
@@ -93,9 +95,9 @@ static const struct note *conflict_once_merged(const struct turn *turn, size_t f
     struct turn rehearsal = *turn;
 
     rehearsal.notes = &(struct notes){0};
-    merge_into_pod(&rehearsal, overlay_of(turn));
+    merge_into_pod(&rehearsal);
     VECTOR_EACH(container, &selected)
-        merge_into_container(&rehearsal, overlay_of(turn), *container);
+        merge_into_container(&rehearsal, *container);
     drop_derived(turn, mark.journal.edits.count);
     const struct note *conflict = pod_conflict(run, edits_scope(run, first_edit));
     run_rollback(run, &mark);
@@ -135,7 +137,7 @@ static const struct slice *find_namesake(const struct turn *turn, enum schema_id
 
     if (!found || journal_is_rules_own(&run->journal, turn->rule, found))
         return NULL;
-    FRAGMENT_EACH(wanted, fragment_member(overlay_of(turn)->pod, schemas[list].name))
+    FRAGMENT_EACH(wanted, pod_list(turn, schemas[list].name.data))
         if (budget_spend(&run->budget, 2) &&
             text_equal(slice_get_string(wanted.written, "name"), name) &&
             !has_wanted_value(run, found, wanted))
@@ -225,14 +227,15 @@ static bool adds_a_volume(const struct journal *journal, const struct edit *edit
 static const struct note *merge_into_volumes(const struct turn *turn)
 {
     struct run *run = turn->run;
-    struct slices selected = selected_volumes(run, &overlay_of(turn)->volumes), changed = {0};
+    struct slices selected = selected_volumes(run, turn->rule, &overlay_of(turn)->volumes),
+                  changed = {0};
 
     turn_watch(turn, adds_a_volume);
     if (!selected.count)
         turn_note(turn, REASON_NO_MATCH, "volumeSelector selects no volume");
     VECTOR_EACH(volume, &selected) {
         size_t changes = run->journal.changes;
-        RETURN_CONFLICT(merge_into_volume(turn, overlay_of(turn), *volume));
+        RETURN_CONFLICT(merge_into_volume(turn, *volume));
         if (run->journal.changes > changes)
             VECTOR_PUSH(run->arena, &changed, *volume);
     }
@@ -242,7 +245,7 @@ static const struct note *merge_into_volumes(const struct turn *turn)
 static const struct note *merge_outside_containers(const struct turn *turn)
 {
     size_t first_edit = turn->run->journal.edits.count;
-    const struct note *conflict = merge_into_pod(turn, overlay_of(turn));
+    const struct note *conflict = merge_into_pod(turn);
 
     RETURN_CONFLICT(written_volumes_conflict(turn, first_edit) ?: conflict);
     return overlay_of(turn)->volume.written ? merge_into_volumes(turn) : NULL;
@@ -265,7 +268,7 @@ static const struct note *merge_parts(const struct turn *turn)
         RETURN_CONFLICT(merge_outside_containers(turn));
     VECTOR_EACH(container, &selected) {
         size_t first_edit = run->journal.edits.count;
-        RETURN_CONFLICT(merge_into_container(turn, overlay, *container));
+        RETURN_CONFLICT(merge_into_container(turn, *container));
         RETURN_CONFLICT(written_entries_conflict(turn, first_edit));
         RETURN_CONFLICT(budget_is_spent(&run->budget) ? &over_budget : run_overflow(run, &start));
     }
@@ -294,7 +297,15 @@ static const struct note *shared_volumes_conflict(const struct turn *turn)
 
     if (overlay->on_conflict == ON_CONFLICT_OVERWRITE)
         RETURN_CONFLICT(overwritten_volumes_conflict(turn, pod_list(turn, "volumes").written));
-    return claim_modes_conflict(turn->run, overlay->container.written);
+    if (!overlay->holes[OVERLAY_CONTAINER].count)
+        return claim_modes_conflict(turn->run, overlay->container.written);
+    if (!slice_get(overlay->container.written, "volumeMounts") &&
+        !slice_get(overlay->container.written, "volumeDevices"))
+        return NULL;
+    struct slices containers = run_containers(turn->run);
+    VECTOR_EACH(container, &containers)
+        RETURN_CONFLICT(claim_modes_conflict(turn->run, *container));
+    return NULL;
 }
 
 static const struct note *apply_overlay(const struct turn *turn)
@@ -410,11 +421,16 @@ static void add_overlay_needs(const struct rule *rule, struct needs *needs)
     add_debug_needs((const struct overlay *)rule, needs);
 }
 
-static void compile(struct field field, struct rule *rule)
+static void compile_and_check_injection(struct field field, struct rule *rule)
+{
+    compile_volume_injection(field, rule);
+    check_beyond_dry_run(field, as_overlay(rule));
+}
+
+static void compile_and_check_overlay(struct field field, struct rule *rule)
 {
     compile_overlay(field, rule);
-    if (((const struct overlay *)rule)->volume.written)
-        check_volume_part(field_member(field, "volume"));
+    check_beyond_dry_run(field, as_overlay(rule));
 }
 
 const struct rule_kind volume_injection_kind = {
@@ -422,7 +438,7 @@ const struct rule_kind volume_injection_kind = {
     .identity = "name",
     .identity_fault = dns_label_fault,
     .size = sizeof(struct overlay),
-    .compile = compile_volume_injection,
+    .compile = compile_and_check_injection,
     .add_needs = add_injection_needs,
     .pod_path = "",
     .container_path = "",
@@ -436,7 +452,7 @@ const struct rule_kind overlay_kind = {
     .identity = "name",
     .identity_fault = dns_label_fault,
     .size = sizeof(struct overlay),
-    .compile = compile,
+    .compile = compile_and_check_overlay,
     .add_needs = add_overlay_needs,
     .pod_path = ".pod",
     .container_path = ".container",

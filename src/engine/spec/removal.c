@@ -195,20 +195,13 @@ static void clear(const struct clearing *clearing, struct slice *place)
     drop_if_emptied(clearing, place);
 }
 
-static bool is_in_the_pod(const struct slice *place)
-{
-    while (place && !slice_is_gone(place))
-        place = place->parent;
-    return !place;
-}
-
 /* A glob passes over what Kubernetes gives a pod, but a path that names it can't be meant to. */
 static const struct note *clear_victim(const struct clearing *clearing, const struct victim *victim)
 {
     struct run *run = clearing->run;
     const struct path_step *last = pattern_end(victim->pattern);
 
-    if (!is_in_the_pod(victim->place))
+    if (!slice_is_in_place(victim->place))
         return NULL;
     if ((!step_is_glob(last) && is_the_servers(clearing, victim->place)) ||
         (!last->in_brackets && is_always_defaulted(last->field)))
@@ -264,7 +257,8 @@ static void clear_volume(const struct clearing *clearing, struct slice *volume, 
 
 static void clear_volumes(const struct clearing *clearing)
 {
-    struct slices volumes = selected_volumes(clearing->run, clearing->rule->volumes);
+    struct slices volumes =
+        selected_volumes(clearing->run, clearing->turn->rule, clearing->rule->volumes);
     struct hash_index uses = volumes.count ? index_uses(clearing->run) : (struct hash_index){0};
 
     VECTOR_EACH(volume, &volumes)

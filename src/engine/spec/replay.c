@@ -5,21 +5,6 @@
 #include "engine/spec/cause.h"
 #include "pod/defaults.h"
 
-enum {
-    /* No place in a spec lies deeper, but a forged path may have hundreds of steps. */
-    MOST_STEPS = 12
-};
-
-const struct rule *present_rule(struct run *run, const struct record_entry *entry)
-{
-    const struct policy *policy = ruleset_find(run->engine->rules, entry->policy);
-
-    for (size_t i = 0; policy && i < policy->rules.count; i++)
-        if (text_equal(policy->rules.items[i]->id, entry->key))
-            return policy->rules.items[i];
-    return NULL;
-}
-
 static bool has_lost_match(struct run *run, const struct record_entry *entry)
 {
     return record_find_rule(&run->record, entry->policy, text_of(RECORD_LOST_MATCH)).data;
@@ -31,13 +16,6 @@ static bool has_scheduler_rules(const struct policy *policy)
         if ((*rule)->kind->apply && !(*rule)->hash.data)
             return true;
     return false;
-}
-
-bool rule_is_unedited(struct run *run, const struct record_entry *entry)
-{
-    const struct rule *rule = present_rule(run, entry);
-
-    return rule && text_equal(rule->hash, entry->value);
 }
 
 enum giver_state giver_state(struct run *run, const struct record_entry *entry)
@@ -64,31 +42,11 @@ enum giver_state giver_state(struct run *run, const struct record_entry *entry)
     return GIVER_PASSES_BY;
 }
 
-/* One walk through the running spec. It only enters what holds a spot. */
 struct walk {
     struct run *run;
     struct replay *replay;
-    struct hash_index holders; /* paths */
-    struct buffer path;
     struct draft undoing;
-    bool explains;
 };
-
-/* Each step of the path starts with a dot or a bracket, and a key in brackets may have either. */
-static void note_holders(struct walk *walk, struct text path)
-{
-    bool is_in_key = false;
-
-    for (size_t length = 0, steps = 0; length < path.length && steps < MOST_STEPS; length++) {
-        char byte = path.data[length];
-        if (!is_in_key && (byte == '.' || byte == '[')) {
-            struct text holder = {path.data, length};
-            *hash_index_slot(walk->undoing.arena, &walk->holders, holder) = walk;
-            steps++;
-        }
-        is_in_key = byte == '[' || (is_in_key && byte != ']');
-    }
-}
 
 static bool gives_a_value(const struct trace *trace)
 {
@@ -108,7 +66,7 @@ static void add_spots(struct walk *walk, const struct footprint *footprint)
     struct arena *arena = walk->undoing.arena;
 
     VECTOR_EACH(trace, &footprint->traces) {
-        void **first = hash_index_slot(arena, &walk->replay->spots, trace->path);
+        void **first = places_slot(arena, &walk->replay->spots, trace->path);
         struct spot *spot = find_like(*first, trace);
         if (!spot) {
             spot = ARENA_NEW(arena, spot);
@@ -121,7 +79,6 @@ static void add_spots(struct walk *walk, const struct footprint *footprint)
         } else {
             spot->is_shared = true;
         }
-        note_holders(walk, trace->path);
     }
 }
 
@@ -159,43 +116,23 @@ static bool undo_at(struct walk *walk, struct spot *spot, struct slice *place)
     return spot->trace->kind == TRACE_ADDED || spot->trace->kind == TRACE_DERIVED;
 }
 
-static bool take_out(struct walk *walk, struct slice *collection, const struct schema *schema);
-
-static void take_out_item(struct walk *walk, struct slice *item, const struct schema *schema)
+static bool take_out(void *context, const struct found_place *found)
 {
-    struct spot *first = hash_index_get(&walk->replay->spots, buffer_text(&walk->path));
-    bool is_holder = hash_index_get(&walk->holders, buffer_text(&walk->path)), goes = false;
+    struct walk *walk = context;
+    bool goes = false;
 
-    /* A volume's source means something even when it is empty. */
-    if (is_holder && take_out(walk, item, schema))
-        goes = !schema || schema->holder != SCHEMA_Volume;
-    for (struct spot *spot = first; spot; spot = spot->next) {
-        goes |= undo_at(walk, spot, item);
-        if (spot->trace->digest.data ? walk->explains
-                                     : is_holder && spot->trace->kind != TRACE_REMOVED)
-            spot->as_added = slice_copy(walk->undoing.arena, item);
+    for (struct spot *spot = found->filed; spot; spot = spot->next) {
+        goes |= undo_at(walk, spot, found->item);
+        if (spot->trace->digest.data ? walk->run->engine->explain
+                                     : found->is_holder && spot->trace->kind != TRACE_REMOVED)
+            spot->as_added = slice_copy(walk->undoing.arena, found->item);
     }
-    if (goes)
-        draft_remove_item(&walk->undoing, item);
+    return goes;
 }
 
-/* True if the collection is left empty, which it then wasn't in the author's pod. */
-static bool take_out(struct walk *walk, struct slice *collection, const struct schema *schema)
+static struct slice *spec_without_spots(struct run *run, struct walk *walk)
 {
-    size_t length = walk->path.length, steps = draft_mark(&walk->undoing);
-
-    SLICE_EACH(item, collection) {
-        take_out_item(walk, item, path_add_step(&walk->path, schema, item, PATH_EXACT));
-        walk->path.length = length;
-    }
-    return draft_mark(&walk->undoing) > steps && !slice_first(collection);
-}
-
-static struct slice *authors_spec(struct run *run, struct walk *walk)
-{
-    buffer_add(&walk->path, "spec");
-    take_out(walk, run->spec, pod_spec_schema);
-    buffer_cleanup(&walk->path);
+    places_walk(&walk->replay->spots, &walk->undoing, run->spec, take_out, walk);
     struct slice *copy = slice_copy(run->arena, run->spec);
     draft_rollback(&walk->undoing, 0);
     copy->parent = run->spec->parent;
@@ -230,9 +167,19 @@ static bool is_settled(struct run *run, const struct footprints *footprints)
     return false;
 }
 
-bool footprint_is_settled(const struct run *run, const struct footprint *footprint)
+/* What came from `request` can't be computed again, and other rules must go on finding it. */
+static bool is_from_a_request(struct run *run, const struct record_entry *entry)
 {
-    return run->is_settled && footprint->is_known && entry_is_hash(footprint->entry);
+    const struct rule *rule = present_rule(run, entry);
+
+    return rule && has_input(rule->inputs, INPUT_REQUEST) && rule_is_unedited(run, entry) &&
+           giver_state(run, entry) == GIVER_MATCHES;
+}
+
+bool footprint_is_settled(struct run *run, const struct footprint *footprint)
+{
+    return footprint->is_known && entry_is_hash(footprint->entry) &&
+           (run->is_settled || is_from_a_request(run, footprint->entry));
 }
 
 bool replay_begin(struct run *run)
@@ -246,8 +193,7 @@ bool replay_begin(struct run *run)
     run->replay = ARENA_NEW(run->arena, replay);
     *run->replay = (struct replay){footprints, .running_spec = run->spec};
     run->is_settled = is_settled(run, &footprints);
-    struct walk walk = {run, run->replay, .undoing.arena = run->arena,
-                        .explains = run->engine->explain};
+    struct walk walk = {run, run->replay, .undoing.arena = run->arena};
     VECTOR_EACH(each, &footprints) {
         const struct record_entry *entry = (*each)->entry;
         if (!(*each)->is_known || footprint_is_settled(run, *each) ||
@@ -259,8 +205,8 @@ bool replay_begin(struct run *run)
         record_drop(&run->record, entry);
         lacks_rules |= entry_is_hash(entry);
     }
-    if (run->replay->spots.count)
-        run->journal.spec = run->spec = authors_spec(run, &walk);
+    if (run->replay->spots.by_path.count)
+        run->journal.spec = run->spec = spec_without_spots(run, &walk);
     forget_rules(run, &with_rules_in_place);
     return lacks_rules;
 }
@@ -273,12 +219,12 @@ void replay_end(struct run *run)
 
 struct spot *replay_spot(const struct run *run, const struct trace *trace)
 {
-    return find_like(hash_index_get(&run->replay->spots, trace->path), trace);
+    return find_like(hash_index_get(&run->replay->spots.by_path, trace->path), trace);
 }
 
 struct spot *replay_spot_at(struct run *run, const struct slice *place)
 {
-    if (!run->replay || !run->replay->spots.count)
+    if (!run->replay || !run->replay->spots.by_path.count)
         return NULL;
     return replay_spot(run,
                        &(struct trace){.path = path_to(run->arena, run->pod, place, PATH_EXACT)});

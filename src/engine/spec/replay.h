@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "engine/spec/footprint.h"
+#include "engine/spec/places.h"
 
 /* A place in the running pod that a footprint names, and what the rules now make of it. */
 struct spot {
@@ -29,7 +29,7 @@ static inline const struct slice *spot_value(const struct spot *spot)
 
 struct replay {
     struct footprints footprints;
-    struct hash_index spots; /* by path */
+    struct places spots;
     struct slice *running_spec;
     bool differs; /* an enforced rule has given something that the running pod lacks */
 };
@@ -45,16 +45,11 @@ enum giver_state {
 
 enum giver_state giver_state(struct run *run, const struct record_entry *entry);
 
-/* The rule of this entry's id in the policy as it is now, or NULL. */
-const struct rule *present_rule(struct run *run, const struct record_entry *entry);
-
-bool rule_is_unedited(struct run *run, const struct record_entry *entry);
-
 /* Sets `run->replay`, unless the record lists no rule. True if it took out a rule with a hash. */
 bool replay_begin(struct run *run);
 
 /* Whether its changes stay in the copy because these very rules made the pod what it is. */
-bool footprint_is_settled(const struct run *run, const struct footprint *footprint);
+bool footprint_is_settled(struct run *run, const struct footprint *footprint);
 
 /* Call it once the run has been rolled back to where it was before replay_begin(). */
 void replay_end(struct run *run);

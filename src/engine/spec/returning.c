@@ -1,5 +1,6 @@
 #include "engine/spec/returning.h"
 
+#include "engine/expressions/spec_rule.h"
 #include "engine/path.h"
 #include "engine/spec/comparison.h"
 #include "engine/spec/merge_value.h"
@@ -91,8 +92,9 @@ void returning_note_containers(const struct turn *turn, struct returning *return
                                            SCHEMA_PodSpec_containers};
 
     VECTOR_EACH(rule, &turn->rule->policy->rules)
-        for (size_t i = 0; (*rule)->has_containers && i < COUNT_OF(lists); i++)
-            FRAGMENT_EACH(given, fragment_member(((const struct overlay *)*rule)->pod,
+        for (size_t i = 0;
+             (*rule)->has_containers && rule_is_on(turn->run, *rule) && i < COUNT_OF(lists); i++)
+            FRAGMENT_EACH(given, fragment_member(overlay_with_values(turn->run, *rule)->pod,
                                                  schemas[lists[i]].name))
                 note_container(turn, returning, lists[i], given);
 }
@@ -106,7 +108,7 @@ static void rehearse(struct turn turn)
 
     turn.notes = &(struct notes){0};
     turn.recorded = hash.data && text_equal(hash, turn.rule->hash);
-    if (budget_spend(&run->budget, PATH_STEPS) && turn.rule->kind->apply(&turn))
+    if (budget_spend(&run->budget, PATH_STEPS) && take_rule_step(&turn, turn.rule->kind->apply))
         run_rollback(run, &mark);
     run->corrections = corrections;
 }

@@ -2,6 +2,8 @@
 
 #include "engine/authors_pod.h"
 #include "engine/checks/checks.h"
+#include "engine/expressions/once.h"
+#include "engine/expressions/spec_rule.h"
 #include "engine/spec/derived.h"
 #include "engine/spec/differences.h"
 #include "engine/spec/fill_in.h"
@@ -351,6 +353,7 @@ static bool play_further_round(struct run *run, struct seats *seats, const struc
     size_t changes = run->journal.changes;
 
     run->is_further_round = true;
+    once_read_edits(run, run->journal.round_start);
     run->journal.round_start = run->journal.edits.count;
     run->watches.count = 0;
     authors_pod_read_parts_again(run);
@@ -402,8 +405,10 @@ static void add_seat(struct run *run, struct seats *seats, struct participant *p
     bool is_for_debugging = rule->containers && (rule->containers->types & CONTAINER_DEBUG);
 
     /* What any rewrite leads to counts, so that a debug container's image is left like another. */
-    if (rule->role != ROLE_GIVES)
+    run->budget.auditing = rule->policy->audit;
+    if (rule->role != ROLE_GIVES && rule_is_on(run, rule))
         VECTOR_PUSH(run->arena, &run->by_role[rule->role], rule);
+    run->budget.auditing = false;
     if (run->moment != MOMENT_DEBUG || is_for_debugging)
         VECTOR_PUSH(run->arena, seats, (struct seat){.turn = turn_of(run, participant, rule)});
 }
@@ -439,12 +444,14 @@ static struct seats play_all_rounds(struct run *run, struct seats seats, bool un
 void play_rounds(struct run *run, bool until_settled)
 {
     const struct journal start = run->journal;
-    struct seats seats = all_seats(run);
 
+    budget_renew(&run->budget, BUDGET_FOR_SPEC);
+    struct seats seats = all_seats(run);
     if (!seats.count)
         return;
-    budget_renew(&run->budget, BUDGET_FOR_SPEC);
     note_arrival(run);
+    if (run->record.count || run->replay)
+        once_read_footprints(run);
     images_undo(run);
     seats = play_all_rounds(run, seats, until_settled);
     renew_allowance(run, BUDGET_FOR_CONTAINERS);

@@ -1,4 +1,5 @@
 /* Scheduler rules. Of a policy's, the first whose tests hold decides. */
+#include "engine/expressions/evaluation.h"
 #include "engine/match.h"
 #include "engine/spec/cause.h"
 #include "engine/spec/replay.h"
@@ -37,7 +38,7 @@ static void compile(struct field field, struct rule *rule)
     struct scheduler_rule *scheduler = (struct scheduler_rule *)rule;
     struct field name = field_member(field, FIELD);
 
-    field_object(field, NAMES("name", FIELD, "storageDrivers", "podSelector"));
+    field_object(field, NAMES("name", "when", FIELD, "storageDrivers", "podSelector"));
     field_require(name);
     scheduler->scheduler_name = field_string(name, dns_subdomain_fault);
     scheduler->storage_drivers = field_strings(field_member(field, "storageDrivers"), driver_fault);
@@ -86,6 +87,23 @@ static void explain_other_drivers(const struct turn *turn, const struct drivers 
               buffer_string(&paths));
 }
 
+/* If a running pod's can't be tested again, it held if the rule's scheduler was chosen. */
+static bool condition_holds(const struct turn *turn, struct text scheduler_name)
+{
+    struct run *run = turn->run;
+    const struct rule *rule = turn->rule;
+    struct computed answer = test_rules_condition(run, rule, rule->when, (struct subject){0});
+
+    if (answer.failure && answer.failure->reason != REASON_COMPUTED)
+        turn_report(turn, answer.failure);
+    else if (answer.failure && run->replay &&
+             text_equal(slice_get_string(run->replay->running_spec, FIELD), scheduler_name))
+        return true;
+    else if (!answer.holds)
+        explain_condition(turn, answer.failure);
+    return answer.holds;
+}
+
 /* `cause` gets the path to the driver, for an explanation. */
 static bool tests_hold(const struct turn *turn, struct drivers *drivers, struct text *cause)
 {
@@ -94,6 +112,8 @@ static bool tests_hold(const struct turn *turn, struct drivers *drivers, struct 
 
     if (!rule_selector_holds(turn, "podSelector", &rule->pod_selector,
                              run->own_metadata[KEY_LABEL]))
+        return false;
+    if (rule->rule.when && !condition_holds(turn, rule->scheduler_name))
         return false;
     if (!rule->storage_drivers.count)
         return true;

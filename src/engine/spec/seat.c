@@ -1,6 +1,8 @@
 #include "engine/spec/seat.h"
 
 #include "engine/authors_pod.h"
+#include "engine/expressions/once.h"
+#include "engine/expressions/spec_rule.h"
 #include "engine/spec/cause.h"
 #include "engine/spec/replay.h"
 #include "engine/spec/selection.h"
@@ -9,12 +11,22 @@ enum {
     TURN_STEPS = 50
 };
 
+/* An expression that reads the container would find our value in place of the one that it needs. */
+static bool has_destroyed_its_input(const struct rule *rule, const struct footprint *footprint)
+{
+    VECTOR_EACH(trace, &footprint->traces)
+        if ((rule->inputs & INPUTS_BEING_CHANGED) &&
+            (trace->kind == TRACE_REPLACED || trace->kind == TRACE_REMOVED))
+            return true;
+    return false;
+}
+
 static bool was_edited(const struct turn *turn)
 {
     const struct footprint *footprint = replay_footprint(turn->run, turn->rule);
 
-    return footprint && !footprint->is_known &&
-           !text_equal(footprint->entry->value, turn->rule->hash);
+    return footprint && !text_equal(footprint->entry->value, turn->rule->hash) &&
+           (!footprint->is_known || has_destroyed_its_input(turn->rule, footprint));
 }
 
 void seat_take(struct seat *seat)
@@ -80,7 +92,7 @@ static bool take_step(struct seat *seat, rule_step *step)
     const struct mark mark = run_mark(run);
     struct text first = first_container(run, turn->rule);
     run->corrections = (struct corrections){0};
-    turn->conflict = budget_spend(&run->budget, TURN_STEPS) ? step(turn) : NULL;
+    turn->conflict = budget_spend(&run->budget, TURN_STEPS) ? take_rule_step(turn, step) : NULL;
     bool changed = has_changed_since(seat, &mark);
     if (!turn->conflict && (changed || (seat->has_added && !seat->has_edits)))
         record_step(seat, mark.journal.edits.count, first);
@@ -118,7 +130,7 @@ void seat_conclude(const struct seat *seat, bool has_lifted_skip)
 
     if (has_lifted_skip && !turn->rule->hash.data)
         mark_as_corrections(turn->notes);
-    /* With no footprint to take out, what its earlier form left would pass for a conflict. */
+    /* What its earlier form left can't be taken out, and would pass for a conflict or its own. */
     if (seat->was_edited) {
         turn_note(turn, REASON_NEEDS_RECREATION, "%s", staleness_cause(turn, true));
     } else if (turn->conflict) {
@@ -131,6 +143,8 @@ void seat_conclude(const struct seat *seat, bool has_lifted_skip)
     } else if (turn->rule->hash.data && !seat->notes.count) {
         turn_note(turn, REASON_UP_TO_DATE, "the pod has all of it");
     }
+    if (!turn->conflict && (seat->has_edits || seat->has_acted))
+        explain_values(turn);
 }
 
 void seat_add_containers(struct seat *seat)
@@ -149,6 +163,7 @@ void seat_apply(struct seat *seat)
     const struct run *run = seat->turn.run;
     size_t first_edit = run->journal.edits.count;
 
+    once_hold(&seat->turn);
     seat->has_edits = take_step(seat, seat->turn.rule->kind->apply) || seat->has_added;
     seat->has_acted = run->journal.edits.count > first_edit;
 }

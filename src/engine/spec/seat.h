@@ -8,9 +8,9 @@ struct seat {
     struct turn turn;
     struct notes notes;
     const struct note *withdrawn; /* why it takes no part in further tries */
-    bool was_edited;              /* a running pod has its earlier form, with no footprint */
-    bool gives_containers;        /* whether it added them, found them or failed to */
-    bool has_added;               /* it has added some to the pod */
+    bool was_edited;       /* a running pod has an earlier form, and no replay can tell more */
+    bool gives_containers; /* whether it added them, found them or failed to */
+    bool has_added;        /* it has added some to the pod */
     bool has_edits;
     bool has_old_edits;  /* some of them are no corrections: see struct corrections */
     bool was_skipped;    /* by the first release, alone or with its whole policy */

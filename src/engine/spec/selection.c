@@ -1,6 +1,7 @@
 #include "engine/spec/selection.h"
 
 #include "engine/authors_pod.h"
+#include "engine/expressions/spec_rule.h"
 #include "pod/containers.h"
 #include "pod/defaults.h"
 #include "pod/pod.h"
@@ -18,9 +19,9 @@ static struct text image_of(struct run *run, const struct slice *container)
     return slice_string(journal_untransformed(&run->journal, slice_get(container, "image")));
 }
 
-static bool passes_tests(struct run *run, const struct container_selector *selector,
-                         const struct slice *container)
+static bool passes_tests(struct run *run, const struct rule *rule, const struct slice *container)
 {
+    const struct container_selector *selector = rule->containers;
     struct budget *budget = &run->budget;
     struct text name = container_name(container);
 
@@ -28,7 +29,8 @@ static bool passes_tests(struct run *run, const struct container_selector *selec
            (!selector->names.count || charged_match(budget, &selector->names, name)) &&
            !charged_match(budget, &selector->exclude_names, name) &&
            (!selector->images.count ||
-            charged_match(budget, &selector->images, image_of(run, container)));
+            charged_match(budget, &selector->images, image_of(run, container))) &&
+           selector_holds(run, rule, selector->when, (struct subject){.container = container});
 }
 
 static struct text choice_key(struct run *run, const struct rule *rule)
@@ -41,7 +43,7 @@ static struct text first_in(struct run *run, const struct rule *rule, const char
 {
     CHARGED_EACH(container, slice_get(run->spec, list), &run->budget, 3)
         if (container->state != SLICE_ADDED && container->type == SLICE_OBJECT &&
-            passes_tests(run, rule->containers, container) &&
+            passes_tests(run, rule, container) &&
             authors_trait(run, PART_CONTAINER, container).data)
             return container_name(container);
     return NO_TEXT;
@@ -70,7 +72,7 @@ static bool is_selected(struct run *run, const struct rule *rule, const struct s
 {
     return (!rule->containers->first.data ||
             (first.data && text_equal(first, container_name(container)))) &&
-           passes_tests(run, rule->containers, container);
+           passes_tests(run, rule, container);
 }
 
 bool selects_container(struct run *run, const struct rule *rule, const struct slice *container)
@@ -111,20 +113,23 @@ bool selects_volume_of(struct run *run, const struct volume_selector *selector, 
            (!selector->names.count || charged_match(&run->budget, &selector->names, name));
 }
 
-bool selects_volume(struct run *run, const struct volume_selector *selector,
-                    const struct slice *volume)
+bool selects_volume(struct run *run, const struct rule *rule,
+                    const struct volume_selector *selector, const struct slice *volume)
 {
     return volume->type == SLICE_OBJECT && !is_token_volume(volume) &&
-           selects_volume_of(run, selector, slice_get_string(volume, "name"), volume_type(volume));
+           selects_volume_of(run, selector, slice_get_string(volume, "name"),
+                             volume_type(volume)) &&
+           selector_holds(run, rule, selector->when, (struct subject){.volume = volume});
 }
 
-struct slices selected_volumes(struct run *run, const struct volume_selector *selector)
+struct slices selected_volumes(struct run *run, const struct rule *rule,
+                               const struct volume_selector *selector)
 {
     struct slice *list = slice_get(run->spec, "volumes");
     struct slices selected = {0};
 
     CHARGED_EACH(volume, slice_is(list, SLICE_ARRAY) ? list : NULL, &run->budget, 2)
-        if (selects_volume(run, selector, volume))
+        if (selects_volume(run, rule, selector, volume))
             VECTOR_PUSH(run->arena, &selected, volume);
     return selected;
 }

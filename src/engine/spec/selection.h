@@ -15,10 +15,12 @@ bool selects_container(struct run *run, const struct rule *rule, const struct sl
 struct text first_container(struct run *run, const struct rule *rule);
 void record_first_container(struct run *run, const struct rule *rule, struct text name);
 
+/* For one that is gone, and so without `when`. */
 bool selects_volume_of(struct run *run, const struct volume_selector *selector, struct text name,
                        struct text type);
 
 /* Never the token's volume, which is the API server's. */
-bool selects_volume(struct run *run, const struct volume_selector *selector,
-                    const struct slice *volume);
-struct slices selected_volumes(struct run *run, const struct volume_selector *selector);
+bool selects_volume(struct run *run, const struct rule *rule,
+                    const struct volume_selector *selector, const struct slice *volume);
+struct slices selected_volumes(struct run *run, const struct rule *rule,
+                               const struct volume_selector *selector);

@@ -87,6 +87,15 @@ struct tracer {
     size_t edits_left;  /* bounds the work, whether or not the traces turn out to fit */
 };
 
+/* Under Keep, any value that is there stays anyway. */
+static bool insists_on_a_computed_value(const struct edit *edit)
+{
+    const struct overlay *overlay = as_overlay(edit->rule);
+
+    return overlay && overlay_has_holes(overlay) && slice_is_in_place(edit->place) &&
+           (overlay->on_conflict == ON_CONFLICT_OVERWRITE || overlay_joins(overlay));
+}
+
 static void trace_edit(struct tracer *tracer, const struct edit *edit, struct traces *traces)
 {
     struct run *run = tracer->run;
@@ -100,6 +109,8 @@ static void trace_edit(struct tracer *tracer, const struct edit *edit, struct tr
         trace.lineup = tracer->lineup;
     }
     trace.digest = edit_digest(run, edit);
+    if (insists_on_a_computed_value(edit) && !trace.digest.data)
+        trace.result = result_digest(run, edit->place);
     VECTOR_PUSH(run->arena, traces, trace);
     if (trace.kind == TRACE_ADDED && brings_request(run, edit->place))
         VECTOR_PUSH(run->arena, traces,

@@ -70,18 +70,11 @@ void critique_removal(struct objections *found, struct field field, const struct
     else if (slice_first(containers.value))
         objection_add(found, OBJECTION_POINTLESS, containers.path,
                       NO_EFFECT "it only chooses the containers for containerFields");
-    if (removal->volumes && !removal->volumes->types.count && !removal->volumes->names.count)
+    if (removal->volumes && !removal->volumes->types.count && !removal->volumes->names.count &&
+        !removal->volumes->when)
         objection_add(found, OBJECTION_POINTLESS, field_member(field, "volumeSelector").path,
                       "tests nothing, so every volume is removed; if that is meant, write "
                       "names: [\"*\"]");
-}
-
-static bool selects_all(const struct image_rewrite *rewrite)
-{
-    const struct container_selector *selector = &rewrite->containers;
-
-    return selector->types == (CONTAINERS_OF_A_NEW_POD | CONTAINER_DEBUG) &&
-           !selector->names.count && !selector->exclude_names.count && !selector->images.count;
 }
 
 /* A longer `from` under the other's `to` still has images of its own. */
@@ -91,7 +84,8 @@ static const struct rule *earlier_rule_with_its_images(const struct image_rewrit
         const struct image_rewrite *earlier = (const struct image_rewrite *)*rule;
         if (*rule == &rewrite->rule)
             break;
-        if ((*rule)->role == ROLE_REWRITES && selects_all(earlier) &&
+        if ((*rule)->role == ROLE_REWRITES && !(*rule)->when &&
+            selects_every(&earlier->containers, CONTAINERS_OF_A_NEW_POD | CONTAINER_DEBUG) &&
             image_is_under(rewrite->from, earlier->from) &&
             !image_is_under(rewrite->from, earlier->to))
             return *rule;

@@ -17,17 +17,12 @@ static struct field source_of(const struct rule *rule, struct field spec)
     return field_element(list, rule->position, source);
 }
 
-static bool is_within(struct text path, struct text outer)
-{
-    return text_starts_with(path, outer) &&
-           (path.length == outer.length || strchr(".[", path.data[outer.length]));
-}
-
 /* What the compiler made of a field with a problem says nothing of what its author meant. */
 static bool is_sound(struct field field)
 {
     VECTOR_EACH(problem, &field.policy->problems)
-        if (is_within(problem->field, field.path) || is_within(field.path, problem->field))
+        if (path_is_within(problem->field, field.path) ||
+            path_is_within(field.path, problem->field))
             return false;
     return field.value;
 }
@@ -36,7 +31,7 @@ static bool is_sound(struct field field)
 static struct policy_problem *problem_covering(struct field rule, struct text path)
 {
     VECTOR_EACH(problem, &rule.policy->problems)
-        if (problem->field.length > rule.path.length && is_within(path, problem->field))
+        if (problem->field.length > rule.path.length && path_is_within(path, problem->field))
             return problem;
     return NULL;
 }
@@ -67,6 +62,21 @@ static void add_overlays_news(struct objections *news, struct field rule,
     }
 }
 
+static void critique_variables(struct objections *found, struct field list)
+{
+    const struct cel_of_policy *cel = &list.policy->cel;
+    uint64_t used = 0;
+
+    /* The variables' own come first. */
+    for (size_t i = cel->variables.count; i < cel->expressions.count; i++)
+        used |= cel->expressions.items[i]->variables;
+    for (size_t i = 0; i < cel->variables.count; i++)
+        if (!(used >> i & 1))
+            objection_add(found, OBJECTION_POINTLESS, field_element(list, i, NULL).path,
+                          NO_EFFECT "neither match nor a rule uses %s",
+                          cel->variables.items[i].name.data);
+}
+
 static struct objections find_all(struct policy *policy, const struct slice *resource,
                                   const struct installation *installation)
 {
@@ -80,8 +90,10 @@ static struct objections find_all(struct policy *policy, const struct slice *res
         critique_own_namespace(&found, root);
         critique_match(&found, match, installation);
     }
-    if (!policy->problems.count)
+    if (!policy->problems.count) {
         critique_options(&found, spec, installation);
+        critique_variables(&found, field_member(spec, "variables"));
+    }
     VECTOR_EACH(rule, &policy->rules) {
         struct field source = source_of(*rule, spec);
         if ((*rule)->kind->pod_path)

@@ -124,7 +124,7 @@ static bool entry_follows(const struct match *entry, const struct match *match)
     for (size_t i = 0; i < COUNT_OF(SELECTORS); i++)
         if (!selector_follows(selector_of(entry, i), selector_of(match, i)))
             return false;
-    return list_follows(&entry->namespaces, &match->namespaces) &&
+    return !entry->when && list_follows(&entry->namespaces, &match->namespaces) &&
            takes_in_all(&match->exclude_namespaces, &entry->exclude_namespaces) &&
            list_follows(&entry->pod_names, &match->pod_names) &&
            list_follows(&entry->owner_kinds, &match->owner_kinds) &&

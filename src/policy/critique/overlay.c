@@ -5,6 +5,7 @@
 #include "pod/image.h"
 #include "policy/critique/match.h"
 #include "policy/critique/placeholders.h"
+#include "policy/holes.h"
 #include "policy/validity/pod.h"
 
 struct critique {
@@ -83,7 +84,14 @@ static bool check_text(void *found, const struct visit *visit)
 
 static void critique_part(struct critique *critique, const struct schema *schema, struct field part)
 {
-    find_objections(critique->found, schema, part.value, part.path);
+    struct objections all = {.arena = critique->found->arena};
+
+    part.value = without_holes(part.scratch, part.value);
+    find_objections(&all, schema, part.value, part.path);
+    VECTOR_EACH(objection, &all)
+        if (objection->kind != OBJECTION_INVALID ||
+            nearness_to_holes(critique->overlay, objection->path) == FAR_FROM_HOLES)
+            objection_keep(critique->found, objection);
     pod_walk(schema, part.value, part.path, check_text, critique->found);
     pod_walk(schema, part.value, part.path, check_effect, critique);
 }
@@ -170,6 +178,7 @@ static void critique_volume(struct critique *critique, struct field rule)
     struct field volume = field_member(rule, "volume");
     struct objections all = {.arena = critique->found->arena};
 
+    volume.value = without_holes(volume.scratch, volume.value);
     find_objections(&all, &schemas[SCHEMA_Volume], volume.value, volume.path);
     VECTOR_EACH(objection, &all)
         if (objection->kind == OBJECTION_POINTLESS || objection->kind == OBJECTION_GATED)

@@ -25,7 +25,8 @@ static bool tests_no_more(const struct slice *earlier, const struct slice *later
 {
     const struct slice *first = slice_get(earlier, test);
 
-    return !slice_first(first) || slice_equal(first, slice_get(later, test));
+    return (!slice_first(first) && !slice_is(first, SLICE_STRING)) ||
+           slice_equal(first, slice_get(later, test));
 }
 
 static void critique_scheduler_rule(struct objections *found, struct field field)
@@ -40,7 +41,8 @@ static void critique_scheduler_rule(struct objections *found, struct field field
     for (const struct slice *earlier = slice_first(field.value->parent); earlier != field.value;
          earlier = earlier->next)
         if (tests_no_more(earlier, field.value, "podSelector") &&
-            tests_no_more(earlier, field.value, "storageDrivers")) {
+            tests_no_more(earlier, field.value, "storageDrivers") &&
+            tests_no_more(earlier, field.value, "when")) {
             objection_add(found, OBJECTION_POINTLESS, field.path,
                           "the earlier rule %s takes all of its pods, so " NEVER,
                           field_quote(field, slice_get_string(earlier, "name")));

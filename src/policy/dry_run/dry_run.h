@@ -33,7 +33,10 @@ enum dry_run_refusal {
 /* `status` is the body of a failure, or NULL. */
 enum dry_run_refusal dry_run_refusal(const struct slice *status);
 
-/* Takes a refusal that is a verdict, and adds at least one problem under the policy's own paths. */
+/*
+ * Takes a refusal that is a verdict, and adds its problems under the policy's own paths. There may
+ * be none, if the stub only lacks the values that are to be computed.
+ */
 void dry_run_reject(struct policy *policy, size_t index, const struct slice *status);
 
 /* Gives the fragments their normal forms without a server, as far as pod/defaults.h knows them. */

@@ -6,6 +6,7 @@
 #include "policy/dry_run/answer.h"
 #include "policy/dry_run/stub.h"
 #include "policy/fragment.h"
+#include "policy/holes.h"
 
 enum {
     PART_CONTAINER,
@@ -17,7 +18,8 @@ struct part {
     const char *name, *path;
     struct fragment *fragment;
     const struct schema *schema;
-    struct slice *foreseen; /* its object in the stub, normalised, with what the stub presumes */
+    /* Its object in the stub, normalised, with what the stub presumes. NULL if it has holes. */
+    struct slice *foreseen;
 };
 
 struct parts {
@@ -47,12 +49,17 @@ static struct parts foresee(struct arena *arena, const struct policy *policy, si
     struct slice *template = slice_parse(arena, arena_copy(arena, buffer_text(&json)), NULL);
     if (template)
         normalise_spec(&draft, slice_at(template, SPEC_PATH));
-    return (struct parts){
+    struct parts parts = {
         layout,
         {[PART_CONTAINER] = {"container", kind->container_path, &overlay->container,
                              container_schema, find_part(template, &layout, PART_CONTAINER)},
          [PART_POD] = {"pod", kind->pod_path, &overlay->pod, pod_spec_schema,
                        find_part(template, &layout, PART_POD)}}};
+    if (overlay->holes[OVERLAY_CONTAINER].count)
+        parts.each[PART_CONTAINER].foreseen = NULL;
+    if (overlay->holes[OVERLAY_POD].count)
+        parts.each[PART_POD].foreseen = NULL;
+    return parts;
 }
 
 /* Adds to `parent` the part of `normal` that stands for `written`, without the stub's entries. */
@@ -97,7 +104,7 @@ void dry_run_accept(struct policy *policy, size_t index, const struct slice *pod
     for (int i = PART_COUNT; i--;) {
         const struct part *part = &parts.each[i];
         const struct slice *answer = find_part(pod_template, &parts.layout, i);
-        struct field written = {policy, &scratch, part->fragment->written,
+        struct field written = {policy, &scratch, without_holes(&scratch, part->fragment->written),
                                 arena_printf(&scratch, "%s%s", rule.path.data, part->path)};
         answer_report_dropped(written, part->schema, answer);
         part->fragment->normal = normal_form(&policy->arena, part, answer);

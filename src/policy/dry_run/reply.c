@@ -3,6 +3,7 @@
 
 #include "base/escape.h"
 #include "policy/dry_run/stub.h"
+#include "policy/holes.h"
 
 #define UNKNOWN_FIELD "unknown field \""
 
@@ -150,15 +151,19 @@ void dry_run_reject(struct policy *policy, size_t index, const struct slice *sta
     struct stub_layout layout = stub_layout(policy, index);
     struct field rule = stub_rule_field(policy, &scratch, &layout);
     struct text message = slice_get_string(status, "message");
-    bool reported = false;
+    bool has_causes = false;
 
     SLICE_EACH(cause, slice_at(status, "details.causes")) {
         struct text path = slice_get_string(cause, "field");
         if (!skip_prefix(&path, text_of(SPEC_PATH)) || misses_a_volume(cause))
             continue;
-        report_cause(own_field(rule, &layout, path), slice_get_string(cause, "message"));
-        reported = true;
+        struct field field = own_field(rule, &layout, path);
+        if (nearness_to_holes(layout.overlay, field.path) == FAR_FROM_HOLES)
+            report_cause(field, slice_get_string(cause, "message"));
+        has_causes = true;
     }
-    if (!reported)
+    if (!has_causes)
         report_message(rule, &layout, message.data ? message : text_of(""));
+    else if (!policy->problems.count)
+        dry_run_accept(policy, index, NULL);
 }

@@ -3,6 +3,7 @@
 
 #include "pod/containers.h"
 #include "policy/dry_run/dry_run.h"
+#include "policy/holes.h"
 
 #define STUB_CONTAINER "{\"name\":\"" STUB_NAME "\",\"image\":\"stub\"}"
 
@@ -25,13 +26,14 @@ struct stub_layout stub_layout(const struct policy *policy, size_t index)
     unsigned types = overlay->containers.types;
     bool regular = (types & CONTAINER_REGULAR) || types == CONTAINER_DEBUG;
     const char *list = regular ? "containers" : INIT_CONTAINERS;
+    const struct slice *added = slice_get(overlay->pod.written, list);
     /* Not every release lets a sidecar have restart rules. */
     bool prefers_init = (overlay->containers.types & CONTAINER_INIT) &&
                         slice_get(overlay->container.written, "restartPolicyRules");
     return (struct stub_layout){
         .overlay = overlay,
         .container_list = list,
-        .container_index = slice_count(slice_get(overlay->pod.written, list)),
+        .container_index = is_hole(added) ? 0 : slice_count(added),
         .is_sidecar = !regular && !prefers_init && (overlay->containers.types & CONTAINER_SIDECAR),
     };
 }
@@ -47,7 +49,7 @@ struct field stub_rule_field(struct policy *policy, struct arena *scratch,
 
 static void put_part(struct draft *draft, struct slice *object, struct fragment part)
 {
-    SLICE_EACH(member, part.written)
+    SLICE_EACH(member, without_holes(draft->arena, part.written))
         draft_put(draft, object, member->key, member);
 }
 

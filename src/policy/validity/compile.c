@@ -3,6 +3,7 @@
 #include "base/names.h"
 #include "pod/spelling.h"
 #include "policy/compile.h"
+#include "policy/holes.h"
 #include "policy/recipe.h"
 #include "policy/validity/constraints.h"
 #include "policy/validity/pod.h"
@@ -215,7 +216,7 @@ void compile_removal(struct field field, struct rule *rule)
     size_t problems = field.policy->problems.count;
     AUTO(buffer) recipe = {0};
 
-    field_object(field, NAMES("name", "containerFields", "containerSelector", "podFields",
+    field_object(field, NAMES("name", "when", "containerFields", "containerSelector", "podFields",
                               "volumeSelector", "serviceAccountToken"));
     removal->takes_token = field_boolean(field_member(field, "serviceAccountToken"));
     buffer_printf(&recipe, "removal;%d", removal->takes_token);
@@ -242,15 +243,44 @@ static bool is_for_the_pod_to_give(const struct objection *objection, struct fie
     return text_is(objection->cause, "is required") && !memchr(inner.data, '[', inner.length);
 }
 
-void check_volume_part(struct field volume)
+/* Of a part's objections, those that no other check would make. */
+static bool is_ours_to_report(const struct objection *objection, const struct overlay *overlay,
+                              struct field part, const struct schema *schema)
 {
-    struct objections found = {.arena = volume.scratch};
+    enum nearness nearness = nearness_to_holes(overlay, objection->path);
 
-    find_objections(&found, &schemas[SCHEMA_Volume], volume.value, volume.path);
-    VECTOR_EACH(objection, &found) {
-        struct field faulty = {volume.policy, volume.scratch, NULL, objection->path};
-        if (objection->kind != OBJECTION_POINTLESS && objection->kind != OBJECTION_GATED &&
-            !is_for_the_pod_to_give(objection, volume))
-            field_problem(faulty, "%s", objection->cause.data);
+    if (objection->kind == OBJECTION_POINTLESS || objection->kind == OBJECTION_GATED ||
+        nearness == IN_A_HOLE || (nearness == BESIDE_A_HOLE && objection->is_relation))
+        return false;
+    if (schema == &schemas[SCHEMA_Volume])
+        return !is_for_the_pod_to_give(objection, part);
+    return nearness == BESIDE_A_HOLE && objection->kind != OBJECTION_UNKNOWN;
+}
+
+static void check_part(struct field part, const struct schema *schema,
+                       const struct overlay *overlay)
+{
+    struct objections found = {.arena = part.scratch};
+
+    find_objections(&found, schema, without_holes(part.scratch, part.value), part.path);
+    VECTOR_EACH(objection, &found)
+        if (is_ours_to_report(objection, overlay, part, schema))
+            field_problem((struct field){part.policy, part.scratch, NULL, objection->path}, "%s",
+                          objection->cause.data);
+}
+
+void check_beyond_dry_run(struct field rule, const struct overlay *overlay)
+{
+    if (overlay->volume.written)
+        check_part(field_member(rule, "volume"), &schemas[SCHEMA_Volume], overlay);
+    if (!overlay_has_holes(overlay))
+        return;
+    if (overlay->on_conflict == ON_CONFLICT_SKIP) {
+        check_part(field_member(rule, "volumes"), &schemas[SCHEMA_PodSpec_volumes], overlay);
+        check_part(field_member(rule, "volumeMounts"), &schemas[SCHEMA_Container_volumeMounts],
+                   overlay);
+    } else {
+        check_part(field_member(rule, "pod"), pod_spec_schema, overlay);
+        check_part(field_member(rule, "container"), container_schema, overlay);
     }
 }

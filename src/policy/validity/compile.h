@@ -6,5 +6,8 @@
 /* A kind's `compile`. */
 void compile_removal(struct field field, struct rule *rule);
 
-/* Notes what is wrong with an overlay's `volume`, whatever volume it is merged into. */
-void check_volume_part(struct field volume);
+/*
+ * Notes what is wrong where a dry run can't tell: in an overlay's `volume`, whatever volume it is
+ * merged into, and beside the values that are computed.
+ */
+void check_beyond_dry_run(struct field rule, const struct overlay *overlay);

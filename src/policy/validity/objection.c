@@ -12,9 +12,9 @@ void objection_add(struct objections *found, enum objection_kind kind, struct te
     if (found->counts[kind] == MOST_OF_A_KIND)
         return;
     AUTO_FREE char *cause = FORMAT_ARGUMENTS(format);
-    objection_keep(found,
-                   &(struct objection){kind, arena_copy(found->arena, path),
-                                       arena_copy(found->arena, text_of(cause)), found->since});
+    objection_keep(found, &(struct objection){kind, arena_copy(found->arena, path),
+                                              arena_copy(found->arena, text_of(cause)),
+                                              .since = found->since});
 }
 
 void objection_keep(struct objections *found, const struct objection *objection)

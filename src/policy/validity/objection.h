@@ -17,7 +17,8 @@ enum objection_kind {
 struct objection {
     enum objection_kind kind;
     struct text path, cause; /* terminated */
-    int since; /* the first minor release that has the field by default; 0 if all do */
+    int since;        /* the first minor release that has the field by default; 0 if all do */
+    bool is_relation; /* it depends on other fields than the one at `path` */
 };
 
 /* Start from `struct objections found = {.arena = arena}`. */
@@ -25,7 +26,8 @@ struct objections {
     VECTOR_FIELDS(struct objection);
     struct arena *arena;
     size_t counts[OBJECTION_KIND_COUNT];
-    int since; /* for those that are added next */
+    int since;         /* for those that are added next */
+    bool hides_values; /* then a cause quotes none, but the name of an unknown field */
 };
 
 /* Copies the path. Past a few hundred of one kind, it adds no more of that kind. */

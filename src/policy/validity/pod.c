@@ -11,9 +11,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* That of pod/schema_table.h. */
-#define SCHEMA_RELEASE "1.34"
-
 static void check_unknown(struct objections *found, const struct visit *visit,
                           const struct schema *holder)
 {
@@ -65,7 +62,9 @@ static void check_text(struct objections *found, struct text path, struct text t
     const char *fault = find_fault ? find_fault(text) : NULL;
     AUTO(arena) scratch = {0};
 
-    if (fault)
+    if (fault && found->hides_values)
+        objection_add(found, OBJECTION_INVALID, path, "%s", fault);
+    else if (fault)
         objection_add(found, OBJECTION_INVALID, path, "%s %s", quoted(&scratch, text), fault);
 }
 
@@ -78,7 +77,11 @@ static void check_string(struct objections *found, const struct visit *visit,
 
     if (!text.length && visit->value->key.data)
         return;
-    if (constraint->choices && name_index(constraint->choices, text) < 0)
+    bool is_unsupported = constraint->choices && name_index(constraint->choices, text) < 0;
+    if (is_unsupported && found->hides_values)
+        objection_add(found, OBJECTION_INVALID, visit->path, "unsupported value; %s",
+                      spelling_advice(&scratch, constraint->choices, text_of("")));
+    else if (is_unsupported)
         objection_add(found, OBJECTION_INVALID, visit->path, "unsupported value %s; %s",
                       quoted(&scratch, text), spelling_advice(&scratch, constraint->choices, text));
     check_text(found, visit->path, text, constraint->fault);
@@ -90,7 +93,7 @@ static bool is_empty(const struct slice *value)
            (value->type == SLICE_ARRAY && !slice_first(value));
 }
 
-static void check_object(struct objections *found, const struct visit *visit)
+void find_joint_objections(struct objections *found, const struct visit *visit)
 {
     SCHEMA_EACH(member, visit->field)
         if (visit->outer && constraint_of(member)->is_required &&
@@ -98,7 +101,10 @@ static void check_object(struct objections *found, const struct visit *visit)
             AUTO_FREE char *path = xasprintf("%.*s.%s", TEXT_ARGS(visit->path), member->name.data);
             objection_add(found, OBJECTION_INVALID, text_of(path), "is required");
         }
+    size_t earlier = found->count;
     check_relations(found, visit);
+    while (earlier < found->count)
+        found->items[earlier++].is_relation = true;
 }
 
 /* Nothing is said within a field that comes as late. */
@@ -141,7 +147,7 @@ static bool check(void *context, const struct visit *visit)
     else if (type == SLICE_STRING && schema_json_type(field) == type)
         check_string(found, visit, constraint);
     else if (type == SLICE_OBJECT && schema_json_type(field) == type)
-        check_object(found, visit);
+        find_joint_objections(found, visit);
     return true;
 }
 
@@ -149,4 +155,9 @@ void find_objections(struct objections *found, const struct schema *field,
                      const struct slice *value, struct text path)
 {
     pod_walk(field, value, path, check, found);
+}
+
+void find_objections_from(struct objections *found, const struct visit *visit)
+{
+    pod_walk_from(visit, check, found);
 }

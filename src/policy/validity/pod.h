@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "pod/schema.h"
+#include "pod/walk.h"
 #include "policy/validity/objection.h"
 
 /*
@@ -14,3 +14,9 @@
  */
 void find_objections(struct objections *found, const struct schema *field,
                      const struct slice *value, struct text path);
+
+/* The same for a value whose place in a pod is known. */
+void find_objections_from(struct objections *found, const struct visit *visit);
+
+/* Only those to an object as a whole: that it lacks a member, or that some don't go together. */
+void find_joint_objections(struct objections *found, const struct visit *visit);

@@ -14,6 +14,7 @@
  *   at          create (the default), binding with `node`, reconcile, or debug for the ephemeral
  *               containers that `edit` adds; for workloads update, inspect
  *   onBinding   the labels of the Binding
+ *   user        the name of who creates the pod; by default "someone"
  *   explain     true to get the notes that only `explain` shows
  *
  * What it must give:
@@ -117,6 +118,15 @@ static bool step_is_at(const struct scenario *scenario, const char *moment)
     return text_is(at.data ? at : text_of("create"), moment);
 }
 
+static const struct slice *user_info(struct scenario *scenario)
+{
+    struct slice *info = slice_copy(&scenario->arena, DRAFT_EMPTY(SLICE_OBJECT));
+
+    draft_put(&(struct draft){.arena = &scenario->arena}, info, text_of("username"),
+              slice_get(scenario->step, "user") ?: DRAFT_STRING(text_of("someone")));
+    return info;
+}
+
 static struct outcome run_engine(struct scenario *scenario, struct slice *object,
                                  const struct slice *stored)
 {
@@ -140,6 +150,8 @@ static struct outcome run_engine(struct scenario *scenario, struct slice *object
         request.moment = MOMENT_DEBUG;
     else if (!step_is_at(scenario, "create"))
         request.moment = step_is_at(scenario, "binding") ? MOMENT_BINDING : MOMENT_RECONCILE;
+    if (request.moment == MOMENT_CREATE || request.moment == MOMENT_DEBUG)
+        request.user_info = user_info(scenario);
     return engine_run_pod(&engine, &request, &scenario->arena);
 }
 
@@ -336,27 +348,17 @@ static const struct step_member {
     enum slice_type type;
     bool first_step_only;
 } step_members[] = {
-    {"name", SLICE_STRING, true},
-    {"then", SLICE_ARRAY, true},
-    {"object", SLICE_OBJECT, false},
-    {"edit", SLICE_OBJECT, false},
-    {"policies", SLICE_OBJECT, false},
-    {"objects", SLICE_ARRAY, false},
-    {"unreadable", SLICE_ARRAY, false},
-    {"invalid", SLICE_ARRAY, false},
-    {"at", SLICE_STRING, false},
-    {"node", SLICE_STRING, false},
-    {"explain", SLICE_BOOLEAN, false},
-    {"changes", SLICE_OBJECT, false},
-    {"record", SLICE_OBJECT, false},
-    {"notes", SLICE_ARRAY, false},
-    {"defaulted", SLICE_BOOLEAN, false},
-    {"recordText", SLICE_STRING, false},
-    {"kubernetes", SLICE_NUMBER, false},
-    {"onBinding", SLICE_OBJECT, false},
-    {"firstRelease", SLICE_BOOLEAN, false},
-    {"differences", SLICE_ARRAY, false},
-    {"counts", SLICE_ARRAY, false},
+    {"name", SLICE_STRING, true},        {"then", SLICE_ARRAY, true},
+    {"object", SLICE_OBJECT, false},     {"edit", SLICE_OBJECT, false},
+    {"policies", SLICE_OBJECT, false},   {"objects", SLICE_ARRAY, false},
+    {"unreadable", SLICE_ARRAY, false},  {"invalid", SLICE_ARRAY, false},
+    {"at", SLICE_STRING, false},         {"node", SLICE_STRING, false},
+    {"user", SLICE_STRING, false},       {"explain", SLICE_BOOLEAN, false},
+    {"changes", SLICE_OBJECT, false},    {"record", SLICE_OBJECT, false},
+    {"notes", SLICE_ARRAY, false},       {"defaulted", SLICE_BOOLEAN, false},
+    {"recordText", SLICE_STRING, false}, {"kubernetes", SLICE_NUMBER, false},
+    {"onBinding", SLICE_OBJECT, false},  {"firstRelease", SLICE_BOOLEAN, false},
+    {"differences", SLICE_ARRAY, false}, {"counts", SLICE_ARRAY, false},
 };
 
 static bool check_member(const struct slice *member, bool in_first_step, struct error **error)

@@ -32,9 +32,9 @@ static bool is_recorded_by(const struct rule *rule, const struct record_entry *e
 {
     if (strcmp(rule->kind->list, "schedulerRules") == 0)
         return entry_is_scheduler(entry) && text_equal(entry->value, scheduler);
-    return rule->kind->pod_path &&
-           text_equal(slice_get_string(((const struct overlay *)rule)->pod.written, FIELD),
-                      scheduler) &&
+    const struct slice *given =
+        as_overlay(rule) ? slice_get(as_overlay(rule)->pod.written, FIELD) : NULL;
+    return (is_hole(given) || text_equal(slice_string(given), scheduler)) &&
            (text_equal(entry->key, rule->id) || text_equal(entry->value, rule->hash));
 }
 

@@ -1,4 +1,4 @@
-/* The rules in `labels` and `annotations`, each of which gives one constant. */
+/* The rules in `labels` and `annotations`, each of which gives one value. */
 #pragma once
 
 #include "policy/kind.h"

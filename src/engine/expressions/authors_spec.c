@@ -1,0 +1,191 @@
+#include "engine/expressions/authors_spec.h"
+
+#include "cel/cel.h"
+#include "engine/authors_pod.h"
+#include "engine/expressions/own_values.h"
+#include "engine/forgery.h"
+#include "engine/spec/places.h"
+#include "pod/containers.h"
+#include "pod/defaults.h"
+
+static const struct subset *what_is_read(const struct run *run)
+{
+    return subset_at(run->engine->rules->reads.of[INPUT_OBJECT], "spec");
+}
+
+struct undoing {
+    struct run *run;
+    struct draft draft;
+    enum trust trust;
+    bool is_proven; /* the footprints are of this very run, or nothing is written for them */
+};
+
+static bool is_addition(const struct trace *trace)
+{
+    return trace->kind == TRACE_ADDED || trace->kind == TRACE_DERIVED;
+}
+
+/*
+ * Other webhooks may edit what we added. But a value that isn't ours any more is the author's, as
+ * in a copy of an old pod that has been edited.
+ */
+static bool is_believed(const struct undoing *undoing, const struct filed_trace *filed,
+                        const struct slice *place)
+{
+    enum trace_kind kind = filed->trace->kind;
+
+    if (kind == TRACE_REMOVED ||
+        (undoing->trust == TRUST_PROOF && kind != TRACE_ADDED && kind != TRACE_REWRITTEN))
+        return false;
+    if (undoing->is_proven ||
+        (undoing->trust == TRUST_RECORD && (is_addition(filed->trace) || kind == TRACE_JOINED)))
+        return true;
+    return trace_is_borne_out(undoing->run, filed->footprint->entry, filed->trace, place);
+}
+
+/* What the record has for `match`, and so keeps for every pod. Otherwise absent. */
+static struct text recorded_value(struct run *run, const struct slice *place)
+{
+    struct location at = journal_locate(&run->journal, place);
+
+    if (at.container)
+        return place == at.field && text_is(place->key, "image")
+                   ? authors_trait(run, PART_CONTAINER, at.container)
+                   : NO_TEXT;
+    if (text_is(place->key, "reference"))
+        return image_before_rewrite(run, PART_VOLUME,
+                                    slice_get_string(place->parent->parent, "name"));
+    return text_is(place->key, "serviceAccountName") ? authors_service_account(run) : NO_TEXT;
+}
+
+static bool undo(void *context, const struct found_place *found)
+{
+    struct undoing *undoing = context;
+    const struct filed_trace *change = NULL;
+
+    for (const struct filed_trace *filed = found->filed; filed; filed = filed->next) {
+        if (!is_believed(undoing, filed, found->item))
+            continue;
+        if (is_addition(filed->trace))
+            return true;
+        change = filed;
+    }
+    if (!change)
+        return false;
+    struct text before = entry_is_scheduler(change->footprint->entry)
+                             ? text_of(POD_DEFAULT_SCHEDULER)
+                             : recorded_value(undoing->run, found->item);
+    if (before.data)
+        draft_replace(&undoing->draft, found->item, DRAFT_STRING(before));
+    else
+        own_value_is_lost(&undoing->draft, found->item);
+    return false;
+}
+
+/* Of a rule with no footprint the record still has these. */
+static void take_out_added_parts(struct undoing *undoing)
+{
+    for (enum part part = 0; part <= PART_CONTAINER; part++) {
+        struct slices parts = parts_of(undoing->run, part);
+        VECTOR_EACH(each, &parts)
+            if (is_added_part(undoing->run, part, *each))
+                draft_remove_item(&undoing->draft, *each);
+    }
+}
+
+static void take_out_ours(struct undoing *undoing)
+{
+    struct run *run = undoing->run;
+    struct footprints footprints = footprints_read(run);
+    struct places places = {0};
+    bool are_all_known = true;
+
+    VECTOR_EACH(footprint, &footprints) {
+        places_file(run->arena, &places, *footprint);
+        are_all_known &= (*footprint)->is_known;
+    }
+    places_walk(&places, &undoing->draft, run->spec, undo, undoing);
+    if (!are_all_known && undoing->trust == TRUST_RECORD)
+        take_out_added_parts(undoing);
+}
+
+static void take_out_later_fields(struct run *run, struct draft *draft, struct slice *spec)
+{
+    bool is_new = run->moment == MOMENT_CREATE || run->moment == MOMENT_TEMPLATE;
+
+    draft_remove(draft, spec, text_of(DEBUG_CONTAINERS));
+    if (!is_new && slice_get(spec, "nodeName") && !pod_named_its_node(run->pod))
+        draft_remove(draft, spec, text_of("nodeName"));
+}
+
+/* It is linear in the pod and done once, so that no policy has to pay for it. */
+static struct slice *without_ours(struct run *run, enum trust trust, bool is_proven)
+{
+    struct undoing undoing = {run, {.arena = run->arena}, trust, is_proven};
+    const struct budget budget = run->budget;
+
+    budget_renew(&run->budget, BUDGET_TO_MATCH);
+    if (run->record.count)
+        take_out_ours(&undoing);
+    struct slice *spec = subset_copy(run->arena, what_is_read(run), run->spec);
+    draft_rollback(&undoing.draft, 0);
+    take_out_later_fields(run, &undoing.draft, spec);
+    run->budget = budget;
+    return spec;
+}
+
+const struct slice *authors_spec(struct run *run, enum trust trust)
+{
+    bool is_admission = run->moment == MOMENT_CREATE || run->moment == MOMENT_DEBUG;
+
+    if (run->authors_specs[trust] || !what_is_read(run))
+        return run->authors_specs[trust];
+    struct slice *spec = without_ours(run, trust, !is_admission);
+    if (trust == TRUST_RECORD)
+        own_values_restore(run, spec);
+    return run->authors_specs[trust] = spec;
+}
+
+void authors_spec_set_aside(struct run *run)
+{
+    if (!what_is_read(run))
+        return;
+    /* To judge a running pod, the `match` of a policy that doesn't match may be tested again. */
+    if (run->record.count)
+        authors_spec(run, TRUST_RECORD);
+    VECTOR_EACH(participant, &run->participants) {
+        const struct verdict *verdict = &(*participant)->verdict;
+        if (!verdict->matched || !subset_at(verdict->policy->needs.reads.of[INPUT_OBJECT], "spec"))
+            continue;
+        authors_spec(run, TRUST_RECORD);
+        if (verdict->policy->match.wants_proof && record_may_be_forged(run))
+            authors_spec(run, TRUST_PROOF);
+    }
+}
+
+/* NULL if nothing of the place is read, or if it isn't in the spec. */
+static const struct subset *read_of(const struct run *run, const struct slice *place)
+{
+    if (!place || place == run->spec)
+        return place ? what_is_read(run) : NULL;
+    const struct subset *outer = read_of(run, place->parent);
+    return outer && place->parent->type == SLICE_OBJECT ? subset_member(outer, place->key) : outer;
+}
+
+static bool has_changed_what_is_read(const struct run *run)
+{
+    EDITS_EACH(edit, &run->journal, 0)
+        if (edit_changes(edit) && read_of(run, edit->place))
+            return true;
+    return false;
+}
+
+void authors_spec_record(struct run *run)
+{
+    const struct slice *authors = run->authors_specs[TRUST_RECORD];
+
+    if (!authors || !has_changed_what_is_read(run))
+        return;
+    authors_pod_read_parts_again(run);
+    own_values_record(run, authors, without_ours(run, TRUST_RECORD, true));
+}

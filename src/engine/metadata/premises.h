@@ -1,0 +1,20 @@
+/*
+ * What a rule that gives labels or annotations needs before it can say which: its `when`, and the
+ * pod's node if it reads that. One that can't tell goes on wanting what it gave.
+ */
+#pragma once
+
+#include "engine/run.h"
+
+/* False if the turn is over. */
+bool premises_hold(const struct turn *turn);
+
+/* Ends the turn of a rule that can't tell what it wants, for this reason. */
+void want_despite(const struct turn *turn, const struct note *failure);
+
+/* Absent if the pod has none yet. */
+struct text turn_node_name(const struct turn *turn);
+
+/* Whether one of the policy's rules that run at binding can give this label or annotation. */
+bool binding_rule_covers(struct run *run, const struct policy *policy, enum key_type type,
+                         struct text key);
