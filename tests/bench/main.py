@@ -14,6 +14,7 @@ from last_release import Unavailable, last_release
 from measure_bounds import audit, flood, growth, limits
 from measure_churn import churn
 from measure_create import create
+from measure_expressions import expressions
 from measure_handover import handover
 from measure_latency import latency
 from measure_memory import largest, memory, unique
@@ -25,8 +26,8 @@ from support import ROOT
 # In the order in which they run: first those that need an empty cluster, then those that can share
 # one filling of it.
 MEASURES = {measure.__name__: measure for measure in [
-    review, release, create, limits, audit, growth, flood, handover, memory, rest, relabel, busy,
-    latency, backfill, churn, unique, largest]}
+    review, release, expressions, create, limits, audit, growth, flood, handover, memory, rest,
+    relabel, busy, latency, backfill, churn, unique, largest]}
 ON_REQUEST = {"largest"}
 
 
@@ -34,7 +35,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="hack/bench", formatter_class=argparse.RawDescriptionHelpFormatter,
         description="Measures the operator on a throwaway control plane; see docs/performance.md.",
-        epilog="measures:\n" + "\n".join(f"  {name:10}{measure.__doc__}"
+        epilog="measures:\n" + "\n".join(f"  {name:13}{measure.__doc__}"
                                          for name, measure in MEASURES.items()))
     parser.add_argument("measures", nargs="*", metavar="MEASURE",
                         help=f"by default, all but: {', '.join(ON_REQUEST)}")

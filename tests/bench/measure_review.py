@@ -80,8 +80,8 @@ def _microseconds(server: Process, load: Load, count: int) -> float:
     return (cpu_seconds(server) - before) / count * 1e6
 
 
-def _compare(lab: Lab, contenders: dict[str, tuple[Process, Load]],
-             blocks: int = 1) -> list[Figure]:
+def compare(lab: Lab, contenders: dict[str, tuple[Process, Load]],
+            blocks: int = 1) -> list[Figure]:
     figures = [Figure(name, [], "µs") for name in contenders]
     for _ in range(lab.sizes.rounds * blocks):
         for figure, (server, load) in zip(figures, contenders.values()):
@@ -102,7 +102,7 @@ def review(lab: Lab) -> Result:
         for load in (usual, large, among_others):
             _require_lxcfs(load)
         with fixed_reply(lab.cluster, usual) as floor:
-            figures = fixed, one, many, tenfold = _compare(lab, {
+            figures = fixed, one, many, tenfold = compare(lab, {
                 "Fixed reply": floor,
                 f"lxcfs, {_pod_size(usual_pod)} pod": (lone.replica.process, usual),
                 f"With {len(others):,} more policies": (busy.replica.process, among_others),
@@ -126,7 +126,7 @@ def release(lab: Lab) -> Result:
                       for name, each in [("The last release", theirs), ("This one", ours)]}
         for _, load in contenders.values():
             _require_lxcfs(load)
-        before, now = _compare(lab, contenders, BLOCKS_IN_A_ROUND)
+        before, now = compare(lab, contenders, BLOCKS_IN_A_ROUND)
     before.peer = True
     return Result("CPU for the usual review", [
         before, now, ratio("This ÷ the last release", now, before, at_most=SAME_COST)])
