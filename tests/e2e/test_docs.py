@@ -1,11 +1,12 @@
 """The manuals agree with the program."""
 
+import json
 import re
 import textwrap
 
 import yaml
 
-from support import ROOT, container, pod, policy
+from support import ROOT, container, pod, podmutator, policy
 from support.commands import succeed
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -101,6 +102,31 @@ def test_each_documented_path_removes_something(save):
     assert [row for row, spec in zip(rows, specs) if spec == full()["spec"]] == []
 
 
+def test_expressions_give_what_their_page_says():
+    rows = [row for heading in ("| | Example | Gives |", "| Function | Example | Gives |")
+            for row in table_rows("expressions.md", heading) if row[1:]]
+    together = ", ".join(example.replace("\\|", "|") for _, example, _ in rows)
+    results = json.loads(succeed("eval", f"[{together}]").stdout)
+    assert [(row, result) for row, result in zip(rows, results, strict=True)
+            if json.dumps(result, separators=(",", ":")) != row[2]] == []
+
+
+def test_every_function_has_an_example():
+    sources = "".join(path.read_text() for path in (ROOT / "src/cel").rglob("*.c"))
+    names = set(re.findall(r'(?:FUNCTION\(|METHOD\(|\{(?="\w+", CEL_MACRO))"([\w.]+)"', sources))
+    examples = "".join(row[1] for row in table_rows("expressions.md", "| Function |") if row[1:])
+    assert len(names) > 60
+    assert [name for name in names if f"{name}(" not in examples] == []
+
+
+def test_the_safe_spellings_need_no_field(save):
+    bare = save(pod("web", "shop", containers=[{"name": "app", "image": "web:1"}],
+                    automountServiceAccountToken=False))
+    for unsafe, safe in table_rows("expressions.md", "| Instead of | Write |"):
+        assert podmutator("eval", unsafe, "-f", bare).returncode == 1
+        succeed("eval", safe, "-f", bare)
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
     return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
@@ -118,7 +144,7 @@ def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
 def test_the_manuals_name_every_flag():
     manual = (ROOT / "docs/podmutator.1").read_text().replace("\\-", "-")
     page = (ROOT / "docs/commands.md").read_text()
-    for command in ("validate", "render", "plan", "explain"):
+    for command in ("validate", "render", "eval", "plan", "explain"):
         flags = re.findall(r"^ +(?:-\w, )?(--[a-z-]+)", succeed(command, "--help").stdout, re.M)
         assert "--namespace" in flags
         assert [flag for flag in flags if flag not in manual or flag not in page] == []
