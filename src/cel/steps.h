@@ -7,9 +7,10 @@
 #include "cel/cel.h"
 
 enum {
-    CEL_BYTES_IN_A_STEP = 16,         /* taken from the arena, copied or compared */
-    CEL_BYTES_SCANNED_IN_A_STEP = 8,  /* by a loop that looks at each */
-    CEL_BYTES_DECODED_IN_A_STEP = 3,  /* by a loop that takes each character */
+    CEL_BYTES_IN_A_STEP = 16,        /* taken from the arena, copied or compared */
+    CEL_BYTES_SCANNED_IN_A_STEP = 8, /* by a loop that looks at each */
+    CEL_BYTES_DECODED_IN_A_STEP = 3, /* by a loop that takes each character */
+    CEL_SMALL_ALLOCATION = 2048,
     CEL_LARGEST_ALLOCATION = 1 << 30, /* whatever the budget, since lengths have 32 bits */
 };
 
@@ -55,11 +56,16 @@ static inline struct cel_value cel_over_budget(void)
 /* Uninitialised memory, or NULL if the steps don't cover it. */
 static inline void *cel_allocate(struct cel_evaluation *evaluation, size_t count, size_t size)
 {
-    size_t steps = count > CEL_LARGEST_ALLOCATION / size
-                       ? SIZE_MAX
-                       : (count * size + CEL_BYTES_IN_A_STEP - 1) / CEL_BYTES_IN_A_STEP;
-
-    return cel_spend(evaluation, steps) ? arena_allocate(evaluation->arena, count * size) : NULL;
+    if (count > CEL_LARGEST_ALLOCATION / size) {
+        cel_spend(evaluation, SIZE_MAX);
+        return NULL;
+    }
+    size_t bytes = count * size;
+    /* One that doesn't fit in the arena's block leaves up to as much of that unused. */
+    size_t taken = bytes > CEL_SMALL_ALLOCATION ? 2 * bytes : bytes;
+    return cel_spend(evaluation, (taken + CEL_BYTES_IN_A_STEP - 1) / CEL_BYTES_IN_A_STEP)
+               ? arena_allocate(evaluation->arena, bytes)
+               : NULL;
 }
 
 #define CEL_NEW(evaluation, type, count) \

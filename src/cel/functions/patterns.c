@@ -10,9 +10,9 @@
 enum {
     STEPS_TO_COMPILE = 60,
     STEPS_TO_COMPILE_A_BYTE = 12,
-    CHARACTERS_FOLDED_IN_A_STEP = 6,
+    CHARACTERS_FOLDED_IN_A_STEP = 3,
     STEPS_TO_START = 6,
-    STEPS_FOR_A_CALLOUT = 2,
+    STEPS_FOR_A_CALLOUT = 1,
     TESTS_IN_A_STEP = 4,
     HEAP_LIMIT_IN_KIB = 4096,
     /* PCRE2 starts each match with 20 KiB for backtracking, and usually touches little of it. */
@@ -27,7 +27,8 @@ enum {
 
 struct pattern {
     const pcre2_code *code;
-    size_t tests_for_a_byte, steps_for_a_callout;
+    struct text translated;
+    size_t tests_for_a_byte, tests_for_a_callout, tests_for_a_choice;
 };
 
 /* Where PCRE2 gets its memory: the stack while that lasts, and then the arena. */
@@ -76,8 +77,7 @@ static const char *compile_problem(int code)
 }
 
 /* NULL, or what is wrong. The code keeps the address of `memory`, which no match of ours uses. */
-static const char *compile_translated(struct cel_evaluation *evaluation, struct text translated,
-                                      struct pattern *pattern)
+static const char *compile_translated(struct cel_evaluation *evaluation, struct pattern *pattern)
 {
     struct memory memory = {.evaluation = evaluation};
     pcre2_general_context *general = pcre2_general_context_create(allocate, release, &memory);
@@ -87,8 +87,9 @@ static const char *compile_translated(struct cel_evaluation *evaluation, struct 
 
     if (context) {
         pcre2_set_newline(context, PCRE2_NEWLINE_LF);
-        pattern->code = pcre2_compile((PCRE2_SPTR)translated.data, translated.length,
-                                      COMPILE_OPTIONS, &code, &offset, context);
+        pattern->code =
+            pcre2_compile((PCRE2_SPTR)pattern->translated.data, pattern->translated.length,
+                          COMPILE_OPTIONS, &code, &offset, context);
     }
     return pattern->code ? NULL : compile_problem(code);
 }
@@ -103,13 +104,14 @@ static struct cel_value compile(struct cel_evaluation *evaluation, struct cel_va
     if (!cel_spend(evaluation, STEPS_TO_COMPILE + (size_t)source.length * STEPS_TO_COMPILE_A_BYTE))
         return cel_over_budget();
     const char *problem = re2_translate(cel_text(source), &translation);
-    *pattern =
-        (struct pattern){.tests_for_a_byte = translation.widest_class,
-                         .steps_for_a_callout =
-                             STEPS_FOR_A_CALLOUT + (1 + translation.longest_run) *
-                                                       translation.widest_class / TESTS_IN_A_STEP};
+    *pattern = (struct pattern){.translated = arena_copy(evaluation->arena, buffer_text(&out)),
+                                .tests_for_a_byte = translation.widest_class,
+                                .tests_for_a_callout =
+                                    (1 + translation.longest_run) * translation.widest_class +
+                                    translation.most_nested,
+                                .tests_for_a_choice = translation.alternatives};
     if (!problem && cel_spend(evaluation, translation.folded / CHARACTERS_FOLDED_IN_A_STEP))
-        problem = compile_translated(evaluation, buffer_text(&out), pattern);
+        problem = compile_translated(evaluation, pattern);
     if (problem)
         return cel_fail(evaluation, "%s is not a valid pattern: %s", cel_shown(evaluation, source),
                         problem);
@@ -124,14 +126,19 @@ static struct cel_value compile(struct cel_evaluation *evaluation, struct cel_va
 static int pay_for_callout(pcre2_callout_block *block, void *user)
 {
     struct matcher *matcher = user;
+    const struct pattern *pattern = matcher->pattern;
+    char item = pattern->translated.data[block->pattern_position];
+    size_t tests = matcher->unpaid_tests + pattern->tests_for_a_callout;
 
+    if (item == '(' || item == '|')
+        tests += pattern->tests_for_a_choice;
     if (block->current_position > matcher->position)
-        matcher->unpaid_tests +=
-            (block->current_position - matcher->position) * matcher->pattern->tests_for_a_byte;
+        tests += (block->current_position - matcher->position) * pattern->tests_for_a_byte;
     matcher->position = block->current_position;
-    size_t steps = matcher->pattern->steps_for_a_callout + matcher->unpaid_tests / TESTS_IN_A_STEP;
-    matcher->unpaid_tests %= TESTS_IN_A_STEP;
-    return cel_spend(matcher->memory.evaluation, steps) ? 0 : PCRE2_ERROR_CALLOUT;
+    matcher->unpaid_tests = tests % TESTS_IN_A_STEP;
+    return cel_spend(matcher->memory.evaluation, STEPS_FOR_A_CALLOUT + tests / TESTS_IN_A_STEP)
+               ? 0
+               : PCRE2_ERROR_CALLOUT;
 }
 
 static bool open_matcher(struct matcher *matcher)

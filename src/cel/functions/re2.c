@@ -69,6 +69,12 @@ static bool fail(struct translator *translator, const char *problem)
     return false;
 }
 
+static void raise_to(size_t *most, size_t value)
+{
+    if (value > *most)
+        *most = value;
+}
+
 static bool take(struct translator *translator, const char *prefix)
 {
     return take_prefix(&translator->rest, prefix);
@@ -343,6 +349,7 @@ static bool translate_atom(struct translator *translator, struct atom *atom)
         return translate_class(translator);
     if (take(translator, "|")) {
         atom->kind = ATOM_NONE;
+        translator->result->alternatives++;
         buffer_add_byte(translator->out, '|');
     } else if (take(translator, ".")) {
         buffer_add_byte(translator->out, '.');
@@ -411,8 +418,10 @@ static bool translate_repeat(struct translator *translator, struct atom *atom, c
         return fail(translator, "it repeats something more than 1000 times");
     if (atom->kind == ATOM_ASSERTION)
         enclose(translator->out, atom->start);
-    if (atom->kind == ATOM_SINGLE && least > translator->result->longest_run)
-        translator->result->longest_run = least;
+    if (atom->kind == ATOM_SINGLE)
+        raise_to(&translator->result->longest_run, least);
+    else
+        raise_to(&translator->result->most_nested, most - least);
     take(translator, "?");
     buffer_add_text(translator->out, (struct text){start, (size_t)(translator->rest.data - start)});
     atom->kind = ATOM_REPEATED;
@@ -441,10 +450,8 @@ static bool translate_sequence(struct translator *translator, size_t *copies)
         translator->class_width = 1;
         if (!translate_item(translator, &atom))
             return false;
-        if (translator->class_width > translator->result->widest_class)
-            translator->result->widest_class = translator->class_width;
-        if (atom.copies > *copies)
-            *copies = atom.copies;
+        raise_to(&translator->result->widest_class, translator->class_width);
+        raise_to(copies, atom.copies);
     }
     return true;
 }

@@ -12,6 +12,9 @@ struct re2_translation {
     /* How much work a match can do between two callouts, and compiling beyond reading the text. */
     size_t widest_class; /* the most tests that one character can take */
     size_t longest_run;  /* the most characters that one item can read and then fail */
+    size_t
+        most_nested; /* the optional copies of a group, which PCRE2 nests, and leaves one by one */
+    size_t alternatives; /* in all. It passes over the rest of a group's when one matches. */
     size_t folded;       /* the characters in ranges whose other cases must be looked up */
 };
 
