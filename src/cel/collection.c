@@ -7,7 +7,8 @@
 #include <math.h>
 
 enum {
-    MEMBERS_PASSED_IN_A_STEP = 4,
+    STEPS_FOR_AN_ITEM =
+        2, /* in JSON, where items that hold much lie far apart and miss the cache */
     STEPS_TO_HASH = 4,
     STEPS_TO_FIND_A_FIELD = 3, /* among those of its type in the schema */
 };
@@ -158,10 +159,10 @@ struct cel_value cel_map_of(struct cel_evaluation *evaluation, const struct cel_
     return cel_map(evaluation, entries, count);
 }
 
-/* This item or the first after it that no edit has removed. Each one passed costs a step. */
+/* This item or the first after it that no edit has removed. Each one passed is paid for. */
 static const struct slice *present_from(struct cel_evaluation *evaluation, const struct slice *item)
 {
-    for (; item && cel_spend(evaluation, 1); item = item->next)
+    for (; item && cel_spend(evaluation, STEPS_FOR_AN_ITEM); item = item->next)
         if (!slice_is_gone(item))
             return item;
     return NULL;
@@ -285,14 +286,13 @@ static const struct slice *find_member(struct cel_evaluation *evaluation,
                                        const struct slice *object, struct text key)
 {
     const struct slice *found = NULL;
-    size_t passed = 0;
 
     if (object->index)
         return cel_spend(evaluation, STEPS_TO_HASH + key.length / CEL_BYTES_SCANNED_IN_A_STEP)
                    ? slice_member(object, key)
                    : NULL;
     for (const struct slice *member = object->first; member; member = member->next) {
-        if (passed++ % MEMBERS_PASSED_IN_A_STEP == 0 && !cel_spend(evaluation, 1))
+        if (!cel_spend(evaluation, 1))
             return NULL;
         if (member->key.length == key.length &&
             cel_spend(evaluation, key.length / CEL_BYTES_IN_A_STEP) && text_equal(member->key, key))

@@ -51,7 +51,7 @@ static inline struct cel_cursor cel_cursor_of(struct cel_value list)
     return (struct cel_cursor){list, .next = list.is_view ? list.view->json->first : NULL};
 }
 
-/* Moves to the next item, for a step. False at the end, and if the steps ran out. */
+/* Moves to the next item, and pays for that. False at the end, and if the steps ran out. */
 bool cel_advance(struct cel_evaluation *evaluation, struct cel_cursor *cursor);
 
 /* Declares `cursor`, whose `item` is each of the list's in turn. */
