@@ -99,7 +99,8 @@ static bool read_number(struct lexer *lexer, struct cel_token *token)
         number->kind = take_one_of(lexer, "uU") ? CEL_UINT : CEL_INT;
         fits = cel_parse_digits(digits, base, &number->natural);
     }
-    if (is_word_character((unsigned char)peek(lexer, 0)) && peek(lexer, 0) != 'i')
+    if (is_word_character((unsigned char)peek(lexer, 0)) &&
+        !text_starts_with(lexer->rest, text_of("in")))
         return cel_refuse(
             lexer->error, token->position,
             "a number can't end in letters; an amount is written as quantity(\"1Gi\")");

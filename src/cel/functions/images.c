@@ -19,9 +19,9 @@ static struct text full_form(struct cel_evaluation *evaluation, const struct ima
     AUTO(buffer) out = {0};
 
     buffer_add_text(&out, image_name(evaluation->arena, parts));
-    buffer_add(&out, parts->tag.data ? ":" : "");
+    buffer_add(&out, parts->tag.length ? ":" : "");
     buffer_add_text(&out, parts->tag);
-    buffer_add(&out, parts->digest.data ? "@" : "");
+    buffer_add(&out, parts->digest.length ? "@" : "");
     buffer_add_text(&out, parts->digest);
     return arena_copy(evaluation->arena, buffer_text(&out));
 }

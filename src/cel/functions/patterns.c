@@ -119,9 +119,8 @@ static struct cel_value compile(struct cel_evaluation *evaluation, struct cel_va
 }
 
 /*
- * One item such as [a-z]* may run far before the next callout, which pays for that. Nothing is lost
- * by waiting: no run is longer than the subject, and the search began by paying for one of that
- * length.
+ * An item such as [a-z]* may run far before the next callout pays for it. That is safe, since no
+ * run is longer than the subject, and the search began by paying for one of that length.
  */
 static int pay_for_callout(pcre2_callout_block *block, void *user)
 {
