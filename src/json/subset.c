@@ -1,6 +1,11 @@
 #include "json/subset.h"
 #include "json/draft.h"
 
+/* A look-up goes through them all. */
+enum {
+    MOST_MEMBERS = 64
+};
+
 static struct subset *find_member(const struct subset *subset, struct text name)
 {
     struct subset *member = subset->first;
@@ -35,6 +40,24 @@ const struct subset *subset_at(const struct subset *subset, const char *path)
     return subset;
 }
 
+static size_t count_members(const struct subset *subset)
+{
+    size_t count = 0;
+
+    for (subset = subset->first; subset; subset = subset->next)
+        count++;
+    return count;
+}
+
+size_t subset_size(const struct subset *subset)
+{
+    size_t size = subset != NULL;
+
+    for (subset = subset ? subset->first : NULL; subset; subset = subset->next)
+        size += subset_size(subset);
+    return size;
+}
+
 void subset_merge(struct arena *arena, struct subset **subset, const struct subset *other)
 {
     if (!other)
@@ -46,6 +69,9 @@ void subset_merge(struct arena *arena, struct subset **subset, const struct subs
         struct subset *member = subset_add(arena, *subset, other->name);
         subset_merge(arena, &member, other);
     }
+    (*subset)->is_whole |= count_members(*subset) > MOST_MEMBERS;
+    if ((*subset)->is_whole)
+        (*subset)->first = NULL;
 }
 
 struct subset *subset_clone(struct arena *arena, const struct subset *subset)

@@ -22,8 +22,12 @@ const struct subset *subset_member(const struct subset *subset, struct text name
 /* The same for a dotted path, such as "metadata.labels". */
 const struct subset *subset_at(const struct subset *subset, const char *path);
 
-/* Adds all of `other` to `*subset`, which is made if need be. Names are borrowed. */
+/* Adds all of `other` to `*subset`, which is made if need be. Names are borrowed. One that
+ * would have very many members becomes whole. */
 void subset_merge(struct arena *arena, struct subset **subset, const struct subset *other);
+
+/* Itself and its members, at every depth. */
+size_t subset_size(const struct subset *subset);
 
 /* With names of its own. */
 struct subset *subset_clone(struct arena *arena, const struct subset *subset);

@@ -6,6 +6,10 @@
 
 #include <ctype.h>
 
+enum {
+    STEPS_TO_MERGE_A_PATH = 8
+};
+
 _Static_assert(POLICY_MOST_RULES <= 64, "an expression's variables are the bits of a uint64_t");
 
 static const char *input_refusal(struct arena *arena, enum input input, const char *subject)
@@ -59,6 +63,8 @@ static void find_reads(struct policy *policy, struct expression *expression)
             continue;
         expression->variables |= used->variables | UINT64_C(1) << i;
         reads_merge(&policy->arena, &expression->reads, &used->reads);
+        for (enum input input = 0; input < INPUT_COUNT; input++)
+            policy->cel.steps += STEPS_TO_MERGE_A_PATH * subset_size(used->reads.of[input]);
     }
     for (enum input input = 0; input < INPUT_COUNT; input++) {
         subset_merge(&policy->arena, &expression->reads.of[input], direct[input]);
@@ -109,7 +115,8 @@ static bool is_compilable(struct field field)
         field_problem(field, "has too much CEL; the limit is %d expressions, of %d bytes together",
                       POLICY_MOST_EXPRESSIONS, POLICY_MOST_CEL_BYTES);
     else if (cel->steps > POLICY_MOST_STEPS_TO_COMPILE)
-        field_problem(field, "has more regular expressions, or larger ones, than one policy may");
+        field_problem(field, "takes too much work to compile; use fewer or smaller regular "
+                             "expressions, or variables that read fewer fields");
     else
         return true;
     return false;

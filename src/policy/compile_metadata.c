@@ -13,13 +13,19 @@ enum {
     LONGEST_ANNOTATION_VALUE = 64 * 1024
 };
 
+static bool reads_annotation(const struct expression *expression, struct text key)
+{
+    return expression &&
+           subset_member(subset_at(expression->reads.of[INPUT_OBJECT], "metadata.annotations"),
+                         key);
+}
+
 static bool selects_on_annotation(const struct match *match, struct text key)
 {
     VECTOR_EACH(requirement, &match->annotation_selector)
         if (text_equal(requirement->key, key))
             return true;
-    if (match->when &&
-        subset_member(subset_at(match->when->reads.of[INPUT_OBJECT], "metadata.annotations"), key))
+    if (reads_annotation(match->when, key))
         return true;
     VECTOR_EACH(entry, &match->any_of)
         if (selects_on_annotation(entry, key))
@@ -170,8 +176,15 @@ static void check_template_stays_matched(struct field on_conflict,
 {
     struct text key = annotation->rule.name;
 
-    if (annotation->template_kinds && annotation->on_conflict != ON_CONFLICT_KEEP && key.data &&
-        selects_on_annotation(&on_conflict.policy->match, key))
+    if (!annotation->template_kinds || annotation->on_conflict == ON_CONFLICT_KEEP || !key.data)
+        return;
+    if (reads_annotation(annotation->rule.when, key) ||
+        reads_annotation(annotation->value_expression, key))
+        field_problem(on_conflict,
+                      "would change %s on templates, and then again on their pods: with "
+                      "alsoOnTemplatesOf, a rule may not change what it reads",
+                      field_quote(on_conflict, key));
+    if (selects_on_annotation(&on_conflict.policy->match, key))
         field_problem(
             on_conflict,
             "would change %s on templates, where match no longer sees the "

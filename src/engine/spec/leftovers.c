@@ -229,11 +229,12 @@ static void report_whole_rule(struct run *run, const struct footprint *footprint
         add_note(run, footprint, state, describe(run, NULL, 0), (struct differences){0});
 }
 
-/* Such a policy may yet prove to give anything. */
+/* Such a policy may yet prove to give anything. One whose `when` fails gives a new pod nothing. */
 static bool is_any_undecided(const struct run *run)
 {
     VECTOR_EACH(participant, &run->participants)
-        if ((*participant)->verdict.undecided && !(*participant)->verdict.policy->audit)
+        if ((*participant)->verdict.undecided && !(*participant)->verdict.policy->audit &&
+            !verdict_has_reason(&(*participant)->verdict, REASON_EXPRESSION_FAILED))
             return true;
     return false;
 }

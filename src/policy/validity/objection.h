@@ -26,8 +26,9 @@ struct objections {
     VECTOR_FIELDS(struct objection);
     struct arena *arena;
     size_t counts[OBJECTION_KIND_COUNT];
-    int since;         /* for those that are added next */
-    bool hides_values; /* then a cause quotes none, but the name of an unknown field */
+    int since;            /* for those that are added next */
+    bool may_lack_limits; /* since the value is checked again once it is merged into a pod */
+    bool hides_values;    /* then a cause quotes none, but the name of an unknown field */
 };
 
 /* Copies the path. Past a few hundred of one kind, it adds no more of that kind. */

@@ -227,8 +227,9 @@ static void check_amounts(struct objections *found, const struct visit *resource
     SLICE_EACH(limit, limits)
         refuse_amount(found, resources, limit, limit_fault(limit));
     SLICE_EACH(request, slice_get(resources->value, "requests"))
-        refuse_amount(found, resources, request,
-                      request_fault(request, slice_find(limits, request->key)));
+        if (!found->may_lack_limits || slice_find(limits, request->key))
+            refuse_amount(found, resources, request,
+                          request_fault(request, slice_find(limits, request->key)));
 }
 
 static void (*const checks[SCHEMA_COUNT])(struct objections *, const struct visit *) = {

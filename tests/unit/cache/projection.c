@@ -125,8 +125,45 @@ START_TEST(extras_are_kept_only_where_a_policy_reads_them)
 }
 END_TEST
 
+static const struct slice *kept_under(struct arena *arena, const struct ruleset *rules,
+                                      enum resource resource, const char *yaml)
+{
+    const struct extras extras = extras_of(arena, rules, resource);
+    AUTO(projection) projection = {0};
+
+    ck_assert(project(&projection, resource, DETAIL_BRIEF, &extras, parsed(arena, yaml)));
+    return slice_parse(arena, arena_copy(arena, buffer_text(&projection.json)), NULL);
+}
+
+START_TEST(only_what_expressions_read_is_kept)
+{
+    AUTO(arena) arena = {0};
+    AUTO(ruleset) rules = {0};
+    AUTO(policy) *policy = compiled(
+        "labels: [{key: a, valueExpression: 'object.spec.hostname + node.annotations.rack +"
+        " object.spec.containers.map(c, c.resources.limits.cpu).join()'}]");
+
+    ruleset_put(&rules, policy);
+    const struct slice *pod =
+        kept_under(&arena, &rules, RESOURCE_POD,
+                   "spec: {hostname: h, subdomain: s, containers: [{name: app, args: [a],"
+                   " resources: {limits: {cpu: '1', memory: 1Gi}, requests: {cpu: '1'}}}]}");
+    ck_assert(slice_equal(
+        slice_get(pod, "spec"),
+        parsed(&arena,
+               "{hostname: h, containers: [{name: app, resources: {limits: {cpu: '1'}}}]}")));
+    const char *annotated = "metadata: {name: a, annotations: {rack: r, other: o}}";
+    ck_assert(slice_equal(
+        slice_at(kept_under(&arena, &rules, RESOURCE_NODE, annotated), "metadata.annotations"),
+        parsed(&arena, "{rack: r}")));
+    ck_assert(!slice_at(kept_under(&arena, &rules, RESOURCE_NAMESPACE, annotated),
+                        "metadata.annotations"));
+}
+END_TEST
+
 SUITE(projection)
 {
+    tcase_add_test(tests, only_what_expressions_read_is_kept);
     tcase_add_test(tests, a_replica_set_has_its_template_only_while_it_is_refused);
     tcase_add_test(tests, extras_are_kept_only_where_a_policy_reads_them);
     tcase_add_test(tests, identity_and_parts_give_the_object_back);

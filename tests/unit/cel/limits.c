@@ -245,7 +245,8 @@ static struct cel_value recur(struct cel_evaluation *evaluation, UNUSED size_t i
 
 static const char *message_after(struct arena *arena, const char *expression, size_t turns)
 {
-    const struct cel_context context = {&(struct cel_variable){"x", &cel_dyn_type, NULL}, 1, NULL};
+    const struct cel_context context = {&(struct cel_variable){"x", &cel_dyn_type, NULL}, 1,
+                                        .wanted = NULL};
     struct recursion recursion = {{arena, SAMPLE_STEPS, .variable = recur},
                                   cel_compile(arena, text_of(expression), &context, NULL),
                                   turns};

@@ -316,3 +316,16 @@ notes:
 - p ExpressionFailed overlays[b]
 - p ExpressionFailed overlays[c]
 - p Changed overlays[usual]
+---
+name: a computed request for a GPU goes by the container's own limit
+object: {spec: {containers: [{name: app, resources: {limits: &limits {cpu: "2", example.com/gpu: "1"}, requests: {cpu: "1"}}}]}}
+policies: {p: {overlays: [{name: r, onConflict: Overwrite, container: {resources: {requests: {$cel: container.resources.limits}}}}]}}
+changes: {spec: {containers: [{name: app, resources: {limits: *limits, requests: *limits}}]}}
+then:
+- object: {}
+  policies:
+    p:
+      overlays:
+      - {name: own, container: {resources: {requests: &gpu {$cel: '{"example.com/gpu": 1}'}}}}
+      - {name: added, pod: {containers: [{name: side, image: s, resources: {requests: *gpu}}]}}
+  notes: ["p SettingConflict overlays[own]", "p SettingConflict overlays[added]"]

@@ -242,3 +242,12 @@ changes: {spec: {template: {metadata: {annotations: {a: weba}}}}}
 then:
 - {at: inspect, notes: []}
 - {at: inspect, edit: {metadata: {labels: {team: b}}}, notes: [p TemplateOutdated]}
+---
+name: a condition that fails in one policy doesn't hold up the rollback of another
+policies:
+  a: &a {match: {when: 'object.metadata.labels.missing == "x"'}, labels: [{key: a}]}
+  b: {overlays: [{name: r, pod: {hostname: h}}]}
+changes: {spec: {hostname: h}}
+notes: [a ExpressionFailed, b Changed]
+then:
+- {at: reconcile, policies: {a: *a, b: {}}, notes: [a ExpressionFailed, b Leftover]}
