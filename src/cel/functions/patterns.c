@@ -110,7 +110,8 @@ static struct cel_value compile(struct cel_evaluation *evaluation, struct cel_va
                                     (1 + translation.longest_run) * translation.widest_class +
                                     translation.most_nested,
                                 .tests_for_a_choice = translation.alternatives};
-    if (!problem && cel_spend(evaluation, translation.folded / CHARACTERS_FOLDED_IN_A_STEP))
+    if (!problem &&
+        cel_spend(evaluation, out.length + translation.folded / CHARACTERS_FOLDED_IN_A_STEP))
         problem = compile_translated(evaluation, pattern);
     if (problem)
         return cel_fail(evaluation, "%s is not a valid pattern: %s", cel_shown(evaluation, source),

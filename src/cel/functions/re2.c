@@ -15,6 +15,7 @@ enum {
     LARGEST_COUNT = 1000, /* of one repeat, and of repeats in each other multiplied */
     DEEPEST_GROUP = 100,
     TESTS_FOR_A_PROPERTY = 3,
+    MOST_CASED_RANGES = 250, /* that PCRE2 adds for the other cases of one range */
 };
 
 struct translator {
@@ -24,7 +25,9 @@ struct translator {
     const char *problem;
     unsigned depth;
     bool ignores_case;
+    /* Of the item that is being read. */
     size_t class_width;
+    bool has_property, has_all_beyond_ascii;
 };
 
 /* The last thing written, which a repeat applies to. */
@@ -40,26 +43,37 @@ struct atom {
     size_t copies; /* the most that its repeats make of anything in it */
 };
 
-/* What PCRE2 reads otherwise has its own translation: \s there includes a vertical tab. */
-static const struct shorthand {
-    const char *name, *alone, *in_class;
-} shorthands[] = {
-    {"\\d", "\\d", "\\d"},
-    {"\\D", "\\D", "\\D"},
-    {"\\w", "\\w", "\\w"},
-    {"\\W", "\\W", "\\W"},
-    {"\\s", "[\\t\\n\\f\\r ]", "\\t\\n\\f\\r "},
-    {"\\S", "[^\\t\\n\\f\\r ]", "\\S\\x0b"},
+/*
+ * These are written out as their ranges. PCRE2's own differ (its \s has the vertical tab),
+ * and 10.42 gets characters beyond 255 wrong where a negated one shares its brackets with another.
+ */
+static const struct ascii_class {
+    const char *name; /* as in [:digit:] */
+    char letter;      /* as in \d */
+    const char *ends; /* the first and the last character of each range, but for NUL */
+    bool has_nul;
+} ascii_classes[] = {
+    {"alnum", .ends = "09AZaz"},
+    {"alpha", .ends = "AZaz"},
+    {"ascii", .ends = "\x01\x7F", .has_nul = true},
+    {"blank", .ends = "\t\t  "},
+    {"cntrl", .ends = "\x01\x1F\x7F\x7F", .has_nul = true},
+    {"digit", 'd', .ends = "09"},
+    {"graph", .ends = "!~"},
+    {"lower", .ends = "az"},
+    {"print", .ends = " ~"},
+    {"punct", .ends = "!/:@[`{~"},
+    {"space", .ends = "\t\r  "},
+    {"upper", .ends = "AZ"},
+    {"word", 'w', .ends = "09AZ__az"},
+    {"xdigit", .ends = "09AFaf"},
+    {NULL, 's', .ends = "\t\n\f\r  "},
 };
 
 static const char *const categories[] = {
     "Any", "C",  "Cc", "Cf", "Cn", "Co", "Cs", "L",  "Ll", "Lm", "Lo", "Lt", "Lu",
     "M",   "Mc", "Me", "Mn", "N",  "Nd", "Nl", "No", "P",  "Pc", "Pd", "Pe", "Pf",
     "Pi",  "Po", "Ps", "S",  "Sc", "Sk", "Sm", "So", "Z",  "Zl", "Zp", "Zs", NULL};
-
-static const char *const posix_classes[] = {"alnum", "alpha", "ascii", "blank",  "cntrl",
-                                            "digit", "graph", "lower", "print",  "punct",
-                                            "space", "upper", "word",  "xdigit", NULL};
 
 static bool translate_sequence(struct translator *translator, size_t *copies);
 
@@ -177,23 +191,77 @@ static bool translate_property(struct translator *translator, bool is_negated)
     buffer_add_text(translator->out, has_any_case ? text_of("L&") : name);
     buffer_add_byte(translator->out, '}');
     translator->class_width += TESTS_FOR_A_PROPERTY;
+    translator->has_property = true;
     return true;
+}
+
+/* Characters below 256 are looked up in a bitmap. Each other range is a test, as are its cases. */
+static void write_range(struct translator *translator, uint32_t first, uint32_t last)
+{
+    write_character(translator, first);
+    if (last > first) {
+        buffer_add_byte(translator->out, '-');
+        write_character(translator, last);
+    }
+    translator->class_width += last > 0xFF;
+    if (translator->ignores_case) {
+        size_t span = last - first + 1, most = last < 0x80 ? 1 : MOST_CASED_RANGES;
+        translator->result->folded += span;
+        translator->class_width += 2 * (span < most ? span : most);
+    }
+}
+
+/* As bits. */
+static __uint128_t members_of(const struct ascii_class *class, bool ignores_case)
+{
+    const __uint128_t one = 1, capitals = ((one << ('Z' - 'A' + 1)) - 1) << 'A';
+    __uint128_t members = class->has_nul;
+
+    for (const char *ends = class->ends; *ends; ends += 2)
+        members |= (one << ends[1] << 1) - (one << ends[0]);
+    if (ignores_case)
+        members |= (members & capitals) << ('a' - 'A') | (members >> ('a' - 'A') & capitals);
+    return members;
+}
+
+/* Between brackets. */
+static void write_ascii_class(struct translator *translator, const struct ascii_class *class,
+                              bool is_negated)
+{
+    __uint128_t members = members_of(class, translator->ignores_case);
+
+    if (is_negated)
+        members = ~members;
+    for (uint32_t first = 0, next = 0; members; first = ++next, members >>= 1) {
+        for (; members & 1; members >>= 1)
+            next++;
+        if (next > first)
+            write_range(translator, first, next - 1);
+    }
+    translator->has_all_beyond_ascii |= is_negated;
 }
 
 /* Such as \d and \pL. False if there is none, or for a problem. */
 static bool translate_shorthand(struct translator *translator, bool in_class)
 {
+    char letter = peek(translator, 1);
+    bool is_negated = letter < 'a';
+
     if (peek(translator, 0) != '\\')
         return false;
-    for (size_t i = 0; i < COUNT_OF(shorthands); i++)
-        if (take(translator, shorthands[i].name)) {
-            buffer_add(translator->out, in_class ? shorthands[i].in_class : shorthands[i].alone);
-            translator->class_width++;
-            return true;
-        }
-    if (take(translator, "\\p"))
-        return translate_property(translator, false);
-    return take(translator, "\\P") && translate_property(translator, true);
+    if (take(translator, "\\p") || take(translator, "\\P"))
+        return translate_property(translator, is_negated);
+    for (const struct ascii_class *class = ascii_classes;
+         class < ascii_classes + COUNT_OF(ascii_classes); class ++) {
+        if (class->letter != (letter | ' '))
+            continue;
+        translator->rest = text_from(translator->rest, strlen("\\d"));
+        buffer_add(translator->out, in_class ? "" : is_negated ? "[^" : "[");
+        write_ascii_class(translator, class, in_class && is_negated);
+        buffer_add(translator->out, in_class ? "" : "]");
+        return true;
+    }
+    return false;
 }
 
 /* Such as [:alpha:]. False if there is none, or for a problem. */
@@ -203,47 +271,69 @@ static bool translate_posix_class(struct translator *translator)
 
     if (!take(translator, "[:"))
         return false;
-    take(translator, "^");
+    bool is_negated = take(translator, "^");
     struct text name = take_word(translator);
     if (!take(translator, ":]")) {
         translator->rest = start;
         return false;
     }
-    buffer_add_text(translator->out,
-                    (struct text){start.data, start.length - translator->rest.length});
-    translator->class_width++;
-    return name_index(posix_classes, name) >= 0 || fail(translator, "it has an unknown [:class:]");
+    for (const struct ascii_class *class = ascii_classes; class->name; class ++)
+        if (text_is(name, class->name)) {
+            write_ascii_class(translator, class, is_negated);
+            return true;
+        }
+    return fail(translator, "it has an unknown [:class:]");
 }
 
-/* Characters below 256 are looked up in a bitmap. Each other range is a test, as are its cases. */
 static bool translate_range(struct translator *translator)
 {
     uint32_t first, last;
 
     if (!take_character(translator, &first))
         return false;
-    write_character(translator, last = first);
-    if (translator->rest.length > 1 && peek(translator, 1) != ']' && take(translator, "-")) {
-        if (!take_character(translator, &last))
-            return false;
-        buffer_add_byte(translator->out, '-');
-        write_character(translator, last);
-    }
+    last = first;
+    if (translator->rest.length > 1 && peek(translator, 1) != ']' && take(translator, "-") &&
+        !take_character(translator, &last))
+        return false;
     if (last < first)
         return fail(translator, "a range in [...] ends before it starts");
-    translator->class_width += last > 0xFF;
-    if (translator->ignores_case) {
-        size_t span = last - first + 1, most = last < 0x80 ? 1 : LARGEST_COUNT / 4;
-        translator->result->folded += span;
-        translator->class_width += 2 * (span < most ? span : most);
-    }
+    write_range(translator, first, last);
     return true;
 }
 
-/* After the opening bracket. A closing one that comes first is a character. */
-static bool translate_class(struct translator *translator)
+/* Puts the atom into a group, after `before`. */
+static void enclose(struct buffer *out, struct atom *atom, const char *before)
 {
-    buffer_add(translator->out, take(translator, "^") ? "[^" : "[");
+    AUTO(buffer) inner = {0};
+
+    buffer_add_text(&inner, text_from(buffer_text(out), atom->start));
+    out->length = atom->start;
+    buffer_printf(out, "(?:%s", before);
+    buffer_add_text(out, buffer_text(&inner));
+    buffer_add_byte(out, ')');
+    atom->kind = ATOM_GROUP;
+}
+
+/*
+ * A range of all that is beyond ASCII would have PCRE2 look up the cases of a million characters.
+ * Its name for them fails beside a property, so there the class is asked only about ASCII.
+ */
+static void close_class(struct translator *translator, struct atom *atom, bool is_negated)
+{
+    bool is_named = translator->has_all_beyond_ascii && !translator->has_property;
+
+    buffer_add(translator->out, is_named ? "[:^ascii:]]" : "]");
+    if (translator->has_all_beyond_ascii && !is_named)
+        enclose(translator->out, atom,
+                is_negated ? "(?=[\\0-\\x7F])" : "[^\\0-\\x7F]|(?=[\\0-\\x7F])");
+}
+
+/* After the opening bracket. A closing one that comes first is a character. */
+static bool translate_class(struct translator *translator, struct atom *atom)
+{
+    bool is_negated = take(translator, "^");
+
+    buffer_add(translator->out, is_negated ? "[^" : "[");
     do {
         if (!translator->rest.length)
             return fail(translator, "a [ lacks its ]");
@@ -252,7 +342,7 @@ static bool translate_class(struct translator *translator)
         if (translator->problem || !translate_range(translator))
             return false;
     } while (!take(translator, "]"));
-    buffer_add_byte(translator->out, ']');
+    close_class(translator, atom, is_negated);
     return true;
 }
 
@@ -346,7 +436,7 @@ static bool translate_atom(struct translator *translator, struct atom *atom)
     if (take(translator, "("))
         return translate_group(translator, atom);
     if (take(translator, "["))
-        return translate_class(translator);
+        return translate_class(translator, atom);
     if (take(translator, "|")) {
         atom->kind = ATOM_NONE;
         translator->result->alternatives++;
@@ -393,15 +483,6 @@ static bool take_repeat(struct translator *translator, uint64_t *least, uint64_t
     return true;
 }
 
-/* PCRE2 repeats an assertion only in a group. */
-static void enclose(struct buffer *out, size_t start)
-{
-    AUTO_FREE char *assertion = text_copy(text_from(buffer_text(out), start));
-
-    out->length = start;
-    buffer_printf(out, "(?:%s)", assertion);
-}
-
 /* `start` is where the repeat began, which has been taken. */
 static bool translate_repeat(struct translator *translator, struct atom *atom, const char *start,
                              size_t least, size_t most)
@@ -416,8 +497,9 @@ static bool translate_repeat(struct translator *translator, struct atom *atom, c
     atom->copies *= most;
     if (atom->copies > LARGEST_COUNT || most > LARGEST_COUNT)
         return fail(translator, "it repeats something more than 1000 times");
+    /* PCRE2 repeats an assertion only in a group. */
     if (atom->kind == ATOM_ASSERTION)
-        enclose(translator->out, atom->start);
+        enclose(translator->out, atom, "");
     if (atom->kind == ATOM_SINGLE)
         raise_to(&translator->result->longest_run, least);
     else
@@ -448,6 +530,7 @@ static bool translate_sequence(struct translator *translator, size_t *copies)
 
     while (translator->rest.length && peek(translator, 0) != ')') {
         translator->class_width = 1;
+        translator->has_property = translator->has_all_beyond_ascii = false;
         if (!translate_item(translator, &atom))
             return false;
         raise_to(&translator->result->widest_class, translator->class_width);

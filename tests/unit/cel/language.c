@@ -11,6 +11,7 @@ EXAMPLES(literals,
     {"'\\x41\\101\\u00e9\\U0001F600'", "'AAé😀'"},
     {"[size('\\xff'), size(b'\\xff'), size(r'\\n'), size(br'\\n')]", "[1,1,2,2]"},
     {"'''a\n'b'c'''", "'a\\n\\'b\\'c'"},
+    {"'''a\r\nb\r'''", "'a\\nb\\n'"},
     {"1 + // one\n 2", "3"},
     {"[[1,], {'a': 1,}, [,]]", "[[1],{'a':1},[]]"},
     {"{'a-b': {'if': 1}}.`a-b`.if", "1"},
@@ -79,6 +80,7 @@ EXAMPLES(optionals,
     {"[optional.of(1).orValue(1 / 0), optional.none().or(optional.of(2)).value()]", "[1,2]"},
     {"optional.none().value()", "! has no value"},
     {"[optional.of(2).optMap(x, x * 2), optional.of({}).optFlatMap(x, x.?a)]", "[4,null]"},
+    {"data.?absent.optMap(x, 1 / 0)", "null"},
     {"dyn(1).optMap(x, x)", "! expected an optional"},
     {"[0, 0u, -0.0, '', b'', false, [], {}, null].exists(x, "
      "optional.ofNonZeroValue(x).hasValue())",
@@ -171,6 +173,7 @@ START_TEST(messages_quote_values_if_asked_to)
         {"object.metadata.labels[data.secret]", "! no such key 'hunter2'"},
         {"int(data.secret + '\\n')", "! 'hunter2\\n' can't be read as an int"},
         {"[1][variables.limit]", "! the list has no index 4"},
+        {"{true: 1}[false]", "! no such key false"},
         {"{1: 1}[dyn(2u)]", "! no such key 2u"},
     };
     AUTO(buffer) wrong = {0};

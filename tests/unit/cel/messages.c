@@ -128,6 +128,8 @@ static const struct {
     {SCHEMA_ResourceRequirements_limits, "workload.labels.transformMap(k, v, [v])",
      "a quantity is wanted"},
     {SCHEMA_HTTPGetAction_port, "true ? 80 : dyn('http')", NULL},
+    {SCHEMA_ResourceRequirements_limits, "workload.labels.transformMap(k, v, quantity(v))", NULL},
+    {SCHEMA_ResourceRequirements_limits, "[1].transformMap(i, x, x)", "map(int, int), but"},
     {SCHEMA_HTTPGetAction_port, "[80]", "but int or string is wanted"},
     {SCHEMA_Container_env, "object.spec.containers[0].env.filter(e, true) + [{'name': 'A'}]", NULL},
     {SCHEMA_Container_env, "[{'nmae': 'x'}]",
