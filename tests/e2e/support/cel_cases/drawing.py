@@ -21,6 +21,7 @@ TYPE_VARIABLES = {"N": NUMBERS, "M": NUMBERS, "I": ["int", "uint"], "C": ORDERED
                   "K": ["string", "int", "uint", "bool"], "T": ANY, "U": ANY, "P": PLAIN,
                   "Q": PLAIN, "D": [*PLAIN, "optional", "null"]}
 WRONG_TYPES = [*ORDERED, "null", "list int"]
+LONGEST = 2000
 ILL_TYPED_SHARE = 0.08
 ODD_SYNTAX_SHARE = 0.01
 
@@ -151,4 +152,5 @@ def draw(random, form):
     if chance < ILL_TYPED_SHARE and not form.keeps_types:
         return Case(drawing.ill_typed(form), None, drawing.parts)
     depth = random.choice([0, 0, 1, 1, 2, 3])
-    return Case(drawing.fill(form.template, {}, {}, depth), form, drawing.parts)
+    text = drawing.fill(form.template, {}, {}, depth)
+    return Case(text, form, drawing.parts) if len(text) <= LONGEST else draw(random, form)

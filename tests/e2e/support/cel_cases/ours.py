@@ -6,7 +6,10 @@ from typing import NamedTuple
 from ..operators import podmutator
 from .values import Failure, Value, describe, read
 
-AT_ONCE = 20
+LONGEST_EXPRESSION = 8192
+DESCRIBE_EACH = f".map(whole, {describe('whole[0]')})"
+CHARACTERS_AT_ONCE = LONGEST_EXPRESSION - len(DESCRIBE_EACH)
+CHARACTERS_AROUND_EACH = 20
 EXPRESSION_FAILED = 1
 
 
@@ -31,7 +34,7 @@ def _run(expression):
 
 def _values(expressions):
     items = ", ".join(f"[dyn({each})]" for each in expressions)
-    printed = _run(f"[{items}].map(whole, {describe('whole[0]')})")
+    printed = _run(f"[{items}]{DESCRIBE_EACH}")
     return printed if isinstance(printed, Failure) else [read(each) for each in printed]
 
 
@@ -56,9 +59,20 @@ def _all_fail_to_run(batch):
     return _run(f"true || {any_value}") is True and _run(any_value) == Failure()
 
 
+def _batches(pairs):
+    batches, room = [], 0
+    for pair in pairs:
+        length = len(pair[0]) + CHARACTERS_AROUND_EACH
+        if length > room:
+            batches.append([])
+            room = CHARACTERS_AT_ONCE
+        batches[-1].append(pair)
+        room -= length
+    return batches
+
+
 def _unsettled(pairs, agrees):
-    batches = (pairs[start:start + AT_ONCE] for start in range(0, len(pairs), AT_ONCE))
-    return [pair for batch in batches if not agrees(batch) for pair in batch]
+    return [pair for batch in _batches(pairs) if not agrees(batch) for pair in batch]
 
 
 def differences(expressions, results):

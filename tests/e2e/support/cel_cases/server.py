@@ -84,7 +84,7 @@ def _result(message):
 
 
 def ask_server(api, expressions):
-    """A Value or a Failure for each, or None where it met one of the server's limits."""
+    """A Value or a Failure for each, or None where it met a limit of cost, length or depth."""
     name = f"cel-{secrets.token_hex(4)}"
     with contextlib.ExitStack() as afterwards:
         afterwards.callback(api.delete, "ValidatingAdmissionPolicy", name)

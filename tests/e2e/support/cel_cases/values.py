@@ -8,7 +8,8 @@ import decimal
 import json
 from dataclasses import dataclass, field
 
-DEEPEST = 8
+DEEPEST = 6
+TOO_DEEP = "..."
 QUANTITY_TYPE = 'type(quantity("0"))'
 TYPES = {**{name: name for name in ("int", "uint", "double", "bool", "string", "bytes", "list",
                                     "map", "null_type", "type", "optional_type")},
@@ -58,8 +59,7 @@ def _scalar(name):
 
 
 def _type_name(type_value):
-    types = ", ".join(f"dyn({each})" for each in TYPES.values())
-    return f"string([{types}].indexOf(dyn({type_value})))"
+    return f"string(types.indexOf(dyn({type_value})))"
 
 
 def _parts(name):
@@ -69,17 +69,19 @@ def _parts(name):
             " : dyn([])")
 
 
-def describe(name, depth=DEEPEST):
-    """CEL for `[TYPE, "SCALAR", [PART, ...]]`, from a path to a value of the type dyn.
-
-    No variable is read that holds a part itself, since the server would spoil some optionals.
-    """
-    inner = describe(f"parts{depth}[at{depth}]", depth - 1) if depth else '"null"'
-    parts = (f"[{_parts(name)}].map(parts{depth}, "
-             f'parts{depth}.transformList(at{depth}, unused, {inner}).join(","))[0]')
+def _describe(name, depth):
+    """No variable is read that holds a part itself, since the server would spoil some optionals."""
+    inner = _describe(f"p{depth}[i]", depth - 1) if depth else f'"{TOO_DEEP}"'
+    parts = f'[{_parts(name)}].map(p{depth}, p{depth}.transformList(i, _, {inner}).join(","))[0]'
     pieces = ['"["', _type_name(f"type({name})"), """',"'""", _scalar(name), """'",['""", parts,
               '"]]"']
     return f"[{', '.join(pieces)}].join()"
+
+
+def describe(name):
+    """CEL for `[TYPE, "SCALAR", [PART, ...]]`, from a path to a value of the type dyn."""
+    types = ", ".join(f"dyn({each})" for each in TYPES.values())
+    return f"[[{types}]].map(types, {_describe(name, DEEPEST)})[0]"
 
 
 def _read_quantity(text):
@@ -104,7 +106,6 @@ def _read_scalar(kind, text):
 
 
 def _spell(described):
-    assert described, f"a value is nested more than {DEEPEST} deep"
     number, text, parts = described
     assert number >= 0, "a value is of no known type"
     kind = list(TYPES)[number]
@@ -118,4 +119,5 @@ def _spell(described):
 
 
 def read(description):
-    return Value(_spell(json.loads(description)))
+    """None for a value that is nested too deeply to be described."""
+    return None if TOO_DEEP in description else Value(_spell(json.loads(description)))
