@@ -14,7 +14,7 @@ import pytest
 
 from support.cel_cases.drawing import draw
 from support.cel_cases.forms import FORMS
-from support.cel_cases.ours import differences, evaluate
+from support.cel_cases.ours import differences
 from support.cel_cases.server import ask_server
 from support.cel_cases.values import Failure, Value
 
@@ -44,12 +44,16 @@ MEANT = {
     "our own functions": [
         ('image("nginx:1").tag()', FAILS, '"1"'),
         ('string(quantity("1"))', FAILS, '"1"')],
+    "a literal that is no quantity doesn't compile": [
+        ('true || sign(quantity("1K")) == 1', "true", FAILS)],
     "a map's keys come in a fixed order": [
         (f"[{MANY_KEYS}].all(m, m.all(i, m.map(k, k) == m.map(k, k)))", "false", "true")],
     "a quantity is only its value, however it was written or used": [
         ('quantity("1.5Gi").add(quantity("512Mi")).asInteger()', FAILS, "2147483648"),
         ('quantity("0.3").asApproximateFloat() == 0.3', "false", "true"),
         ('[quantity("1.5Gi")].all(q, q.add(1) == q)', "true", "false"),
+        ('quantity("2") == quantity("1").add(1)', FAILS, "true"),
+        ('sign(quantity("1").sub(-9223372036854775808))', "-1", "1"),
         ('dyn(quantity("1")) == 1', FAILS, "false")],
     "we follow CEL's conformance cases": [
         ('[1, "a"]', FAILS, '[1, "a"]'),
@@ -93,7 +97,8 @@ def test_a_meant_difference_is_as_stated(servers, difference):
     for expression, theirs, ours in MEANT[difference]:
         assert theirs != ours
         assert servers[expression] == result_of(theirs), expression
-        assert evaluate(expression) == result_of(ours), expression
+    expressions, _, stated = zip(*MEANT[difference])
+    assert not differences(expressions, map(result_of, stated))
 
 
 def test_lookalikes_are_told_apart(servers):

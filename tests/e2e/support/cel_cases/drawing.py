@@ -15,11 +15,11 @@ NUMBERS = ["int", "uint", "double"]
 ORDERED = [*NUMBERS, "string", "bool", "bytes"]
 PLAIN = [*ORDERED, "int", "string", "list", "map"]
 ANY = [*PLAIN, "optional", "dyn", "quantity"]
-# The names that each may be made of. The server mishandles a quantity that is compared with
-# another type, hence D for dyn(), and an optional of anything but PLAIN, hence P and Q.
+# The names that each may be made of. The server mishandles `==` on some quantities, hence D
+# for dyn() and E for equality, and an optional of anything but PLAIN, hence P and Q.
 TYPE_VARIABLES = {"N": NUMBERS, "M": NUMBERS, "I": ["int", "uint"], "C": ORDERED,
                   "K": ["string", "int", "uint", "bool"], "T": ANY, "U": ANY, "P": PLAIN,
-                  "Q": PLAIN, "D": [*PLAIN, "optional", "null"]}
+                  "Q": PLAIN, "D": [*PLAIN, "optional", "null"], "E": [*PLAIN, "optional", "dyn"]}
 WRONG_TYPES = [*ORDERED, "null", "list int"]
 LONGEST = 2000
 ILL_TYPED_SHARE = 0.08

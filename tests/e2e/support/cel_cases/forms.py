@@ -60,13 +60,13 @@ OPERATORS = [
         (${C} ${equality} ${C})
         (${optional P} ${equality} null)"""),
     *_well_typed("bool", """
-        (${T} ${equality} ${T})
+        (${E} ${equality} ${E})
         (${list T} ${equality} [])
         (${map K T} ${equality} {})
         (dyn(${list N}) == ${list M})
         (dyn(${map I N}) == ${map uint M})
-        [${T}].all(x, x == x)
-        (${T} in ${list T})
+        [${E}].all(x, x == x)
+        (${E} in ${list E})
         (dyn(${N}) in [${list M}][0])
         (${key K} in ${map K T})
         (dyn(${any_index}) in ${map I T})
@@ -258,9 +258,9 @@ PATTERNS = [
 LISTS = [
     *_forms("bool", """
         ${list C}.isSorted()
-        sets.contains(${list T}, ${list T})
-        sets.equivalent(${list T}, ${list T})
-        sets.intersects(${list T}, ${list T})
+        sets.contains(${list E}, ${list E})
+        sets.equivalent(${list E}, ${list E})
+        sets.intersects(${list E}, ${list E})
         sets.contains(${list N}, dyn(${list M}))"""),
     *_forms("N", "${list N}.sum()"),
     *_forms("C", """
@@ -272,9 +272,9 @@ LISTS = [
         dyn([dyn(${N}), dyn(${M})].sum())
         dyn([dyn(${N}), dyn(${M})].isSorted())"""),
     *_well_typed("int", """
-        ${list T}.indexOf(${T})
-        ${list T}.lastIndexOf(${T})
-        [${list T}].map(l, (l + l).lastIndexOf(l[0]))[0]
+        ${list E}.indexOf(${E})
+        ${list E}.lastIndexOf(${E})
+        [${list E}].map(l, (l + l).lastIndexOf(l[0]))[0]
         ${list N}.indexOf(dyn(${M}))"""),
 ]
 
@@ -283,8 +283,11 @@ QUANTITIES = [
         quantity(${amount})
         ${quantity;}.add(${quantity})
         ${quantity;}.sub(${quantity})
-        ${quantity;}.add(${int})
-        ${quantity;}.sub(${int})"""),
+        ${quantity;}.add(${int})"""),
+    *_well_typed("quantity", "${quantity;}.sub([${int}, -9223372036854775807].max())"),
+    *_well_typed("bool", """
+        (${quantity} ${equality} quantity(${amount}))
+        (${quantity} in [${whole}, ${whole}, quantity(${amount})])"""),
     *_forms("bool", """
         isQuantity(${amount})
         isQuantity(${string})

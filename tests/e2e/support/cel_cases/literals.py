@@ -76,7 +76,7 @@ def string(random):
 
 def amount(random):
     if random.random() < 0.12:
-        return quoted(ODD_QUANTITIES)(random)
+        return f"[{quoted(ODD_QUANTITIES)(random)}][0]"  # We would check a literal as it compiles.
     sign = random.choice(["", "", "", "-", "+"])
     return f'"{sign}{random.choice(AMOUNTS)}{random.choice(SUFFIXES)}"'
 

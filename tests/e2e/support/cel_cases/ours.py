@@ -38,7 +38,7 @@ def _values(expressions):
     return printed if isinstance(printed, Failure) else [read(each) for each in printed]
 
 
-def evaluate(expression):
+def _evaluate(expression):
     """A Value or a Failure. Only the expression itself can give the latter, never our wrapping."""
     printed = _run(expression)
     if isinstance(printed, Failure):
@@ -84,4 +84,4 @@ def differences(expressions, results):
                 *_unsettled([pair for pair in failures if pair[1].compiles], _all_fail_to_run),
                 *(pair for pair in failures if not pair[1].compiles)]
     return [Difference(expression, expected, ours) for expression, expected in doubtful
-            if (ours := evaluate(expression)) != expected]
+            if (ours := _evaluate(expression)) != expected]
