@@ -44,8 +44,20 @@ MEANT = {
     "our own functions": [
         ('image("nginx:1").tag()', FAILS, '"1"'),
         ('string(quantity("1"))', FAILS, '"1"')],
-    "a literal that is no quantity doesn't compile": [
-        ('true || sign(quantity("1K")) == 1', "true", FAILS)],
+    "functions that the server documents, or keeps for stored expressions": [
+        ('quantity("1").sign()', FAILS, "1"),
+        ("lists.range(3).sortBy(x, -x).slice(0, 2).reverse()", FAILS, "[1, 2]"),
+        ("[[2], [1, 2]].flatten().distinct().sort()", FAILS, "[1, 2]")],
+    "null leaves a field out, and a map stands for an object": [
+        ("true ? 1 : null", FAILS, "1"),
+        ('true ? {"a": 1} : {"b": "c"}', FAILS, '{"a": 1}')],
+    "what can only fail doesn't compile": [
+        ('true || sign(quantity("1K")) == 1', "true", FAILS),
+        ("true || [null][0].asInteger() == 1", "true", FAILS)],
+    "patterns are matched by backtracking": [
+        (f'"{"a" * 40}".matches("(a+)+b")', "false", FAILS),
+        ('"bab".find("(b*|a??a??)+")', '"bab"', '"b"'),
+        (r'"a".matches(r"\p{Letter}")', "true", FAILS)],
     "a map's keys come in a fixed order": [
         (f"[{MANY_KEYS}].all(m, m.all(i, m.map(k, k) == m.map(k, k)))", "false", "true")],
     "a quantity is only its value, however it was written or used": [
@@ -55,11 +67,14 @@ MEANT = {
         ('quantity("2") == quantity("1").add(1)', FAILS, "true"),
         ('sign(quantity("1").sub(-9223372036854775808))', "-1", "1"),
         ('dyn(quantity("1")) == 1', FAILS, "false")],
+    "a quantity has at most 36 digits": [
+        ('sign(quantity("1e40").add(1))', "1", FAILS)],
     "we follow CEL's conformance cases": [
         ('[1, "a"]', FAILS, '[1, "a"]'),
         ('{"a-b": 1}.`a-b`', FAILS, "1"),
         ("{1: 1, 1: 2}", "{1: 2}", FAILS),
         ('"abc".indexOf("c", 4)', "-1", FAILS),
+        ('"abc".indexOf("", -1)', "-1", FAILS),
         ('{"a": dyn(1)}.?a.b', "optional.none()", FAILS)],
     "a constant behaves as any other value": [
         ('true || int("x") == 1', FAILS, "true"),

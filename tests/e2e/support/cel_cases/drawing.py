@@ -137,7 +137,10 @@ class Drawing:
         slot = self.random.choice([each for each in SLOT.finditer(template)
                                    if each[1] not in ("order", "equality")])
         wrong = self.random.choice(["[${%s}][0]", "[dyn(${%s})][0]"])
-        template = (template[:slot.start()] + wrong % self.random.choice(WRONG_TYPES)
+        # The server's checker lets null stand for these, and ours doesn't.
+        takes_null = slot[1].startswith(("quantity", "optional"))
+        types = [each for each in WRONG_TYPES if each != "null" or not takes_null]
+        template = (template[:slot.start()] + wrong % self.random.choice(types)
                     + template[slot.end():])
         text = self.fill(template, {}, {}, 0)
         # Only an error at compile time gets out of this.

@@ -211,8 +211,10 @@ STRINGS = [
         ${string}.indexOf(${needle})
         ${string}.lastIndexOf(${needle})"""),
     *_well_typed("int", """
-        [${string}].map(s, s.indexOf(${needle}, [${index}, size(s)].min()))[0]
-        [${string}].map(s, s.lastIndexOf(${needle}, [${index}, size(s)].min()))[0]"""),
+        [${string}].map(s, s.indexOf(${needle} + "a", [${index}, size(s)].min()))[0]
+        [${string}].map(s, s.indexOf(${needle}, [0, ${index}].max() % (size(s) + 1)))[0]
+        [${string}].map(s, s.lastIndexOf(${needle} + "a", [${index}, size(s)].min()))[0]
+        [${string}].map(s, s.lastIndexOf(${needle}, [0, ${index}].max() % (size(s) + 1)))[0]"""),
     *_forms("string", """
         ${string}.charAt(${index})
         ${string}.lowerAscii()
