@@ -69,8 +69,7 @@ struct cel_evaluation {
     bool has_met_unknown; /* it has read a cel_unknown_json(), so its value means nothing */
 };
 
-/* A failure is a value too: see cel_error_message(). Values may point into variables and programs.
- */
+/* A failure is a value too: see cel_error_message(). Values may borrow variables and programs. */
 struct cel_value cel_evaluate(struct cel_evaluation *evaluation, const struct cel_program *program);
 
 /* An error for a variable to give. The message is borrowed. */

@@ -215,8 +215,7 @@ static bool resolve(struct cel_checker *checker, struct cel_node *call,
     return true;
 }
 
-/* Finding the function comes before its arguments, which an unknown macro would leave undeclared.
- */
+/* The function comes before its arguments, in which an unknown macro leaves names undeclared. */
 bool cel_check_call(struct cel_checker *checker, struct cel_node *node)
 {
     if (node->style == CEL_METHOD && !resolve_qualified(checker, node))

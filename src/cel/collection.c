@@ -44,8 +44,7 @@ struct cel_value cel_from_json(struct cel_evaluation *evaluation, const struct s
                                const struct cel_type *type)
 {
     evaluation->has_met_unknown |= cel_json_is_unknown(json);
-    /* cel/reads.h relies on a list being one. Only a manifest that no server has seen can differ.
-     */
+    /* cel/reads.h relies on a list being one. Only an unchecked manifest can differ. */
     if (!json || (type->kind == CEL_LIST && json->type != SLICE_ARRAY))
         return cel_null();
     switch (json->type) {
@@ -63,8 +62,7 @@ struct cel_value cel_from_json(struct cel_evaluation *evaluation, const struct s
     }
 }
 
-/* Bounding the depth here bounds the stack of all that walks a value. JSON has a limit of its own.
- */
+/* This limit bounds the stack of all that walks a value. JSON has one of its own. */
 static struct cel_value around(struct cel_evaluation *evaluation, struct cel_value outer,
                                unsigned inner_depth)
 {

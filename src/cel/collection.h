@@ -62,8 +62,7 @@ bool cel_advance(struct cel_evaluation *evaluation, struct cel_cursor *cursor);
 bool cel_item_at(struct cel_evaluation *evaluation, struct cel_value list, int64_t index,
                  struct cel_value *item);
 
-/* False if the map has no such key. An object lacks its null members, as the API server drops them.
- */
+/* False if the map has no such key. An object lacks its null members, as on the server. */
 bool cel_find(struct cel_evaluation *evaluation, struct cel_value map, struct cel_value key,
               struct cel_value *value);
 

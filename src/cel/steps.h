@@ -10,6 +10,7 @@ enum {
     CEL_BYTES_IN_A_STEP = 16,        /* taken from the arena, copied or compared */
     CEL_BYTES_SCANNED_IN_A_STEP = 8, /* by a loop that looks at each */
     CEL_BYTES_DECODED_IN_A_STEP = 3, /* by a loop that takes each character */
+    CEL_STEPS_FOR_A_BUFFER = 3,      /* its malloc() and free() */
     CEL_SMALL_ALLOCATION = 2048,
     CEL_LARGEST_ALLOCATION = 1 << 30, /* whatever the budget, since lengths have 32 bits */
 };
@@ -81,14 +82,12 @@ static inline bool cel_write(struct cel_evaluation *evaluation, struct buffer *o
     return true;
 }
 
-/* A string with a copy of the text. */
+/* A string with a copy of a text, which is usually a buffer's. */
 static inline struct cel_value cel_copied(struct cel_evaluation *evaluation, struct text text)
 {
-    enum {
-        STEPS_FOR_A_BUFFER = 3
-    }; /* most texts come from one, which took malloc() and free() */
-    char *copy =
-        cel_spend(evaluation, STEPS_FOR_A_BUFFER) ? cel_allocate(evaluation, text.length, 1) : NULL;
+    char *copy = cel_spend(evaluation, CEL_STEPS_FOR_A_BUFFER)
+                     ? cel_allocate(evaluation, text.length, 1)
+                     : NULL;
 
     if (!copy)
         return cel_over_budget();

@@ -21,8 +21,7 @@ static const struct sample *whole_sample(void)
     return sample;
 }
 
-/* Gives the outcome in `arena`. `*steps` is what it may spend, and then what it did: one more if
- * that ran out. */
+/* `*steps` is what it may spend, and then what it did: one more if that ran out. */
 static struct text run(struct arena *arena, struct sample sample, const struct cel_program *program,
                        enum cel_json_form form, ptrdiff_t *steps)
 {

@@ -118,8 +118,7 @@ static struct cel_value flatten(struct cel_evaluation *evaluation, const struct 
     return cel_list_of(evaluation, &flat);
 }
 
-/* Equality isn't transitive where an int meets a double, so neither hashing nor sorting would do.
- */
+/* Equality isn't transitive where an int meets a double, so no hash or sort would do. */
 static struct cel_value distinct(struct cel_evaluation *evaluation, const struct cel_call *call)
 {
     struct cel_items kept = {0};

@@ -16,7 +16,6 @@ bool cel_print_fixed(struct cel_evaluation *evaluation, struct buffer *out, doub
 bool cel_print_scientific(struct cel_evaluation *evaluation, struct buffer *out, double real,
                           int width);
 
-/* In double quotes, with escapes such as \n. With `codes`, other invisible characters get \u00a0.
- */
+/* In double quotes, with escapes such as \n. With `codes`, also those such as \u00a0. */
 bool cel_print_quoted(struct cel_evaluation *evaluation, struct buffer *out, struct text text,
                       bool codes);

@@ -1,5 +1,4 @@
-/* quantity() and its methods. Unlike Kubernetes' they go by the amount, not by how it was spelled.
- */
+/* quantity() and its methods. Unlike Kubernetes' they go by the amount, not by its spelling. */
 #include "cel/amount.h"
 #include "cel/functions/function.h"
 #include "cel/number.h"

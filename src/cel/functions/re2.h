@@ -9,13 +9,12 @@
 /* Zero it before use. */
 struct re2_translation {
     struct buffer *out;
-    /* How much work a match can do between two callouts, and compiling beyond reading the text. */
+    /* The rest bounds the work that PCRE2 does where no callout sees it. */
     size_t widest_class; /* the most tests that one character can take */
     size_t longest_run;  /* the most characters that one item can read and then fail */
-    size_t
-        most_nested; /* the optional copies of a group, which PCRE2 nests, and leaves one by one */
-    size_t alternatives; /* in all. It passes over the rest of a group's when one matches. */
-    size_t folded;       /* the characters in ranges whose other cases must be looked up */
+    size_t most_nested;  /* optional copies of a group, which a match leaves one by one */
+    size_t alternatives; /* when one matches, the rest of its group's are passed over */
+    size_t folded;       /* characters whose other cases must be looked up to compile it */
 };
 
 /* NULL, or what is wrong with the pattern, in words that quote none of it. */

@@ -174,9 +174,11 @@ EXAMPLES(patterns_match_as_in_re2,
     {"['-'.matches(r'[\\w-.]'), ']'.matches('[]a]'), 'a'.matches('[[:^alpha:]]'), "
      "':'.matches('[[:a]')]",
      "[true,true,false,true]"},
-    {"['āa1_'.findAll(r'[^\\W[:alpha:]]'), 'āa1'.findAll(r'[^\\D\\pL]'), 'āAa'.findAll(r'[\\W[:upper:]]')]",
+    {"['āa1_'.findAll(r'[^\\W[:alpha:]]'), 'āa1'.findAll(r'[^\\D\\pL]'), "
+     "'āAa'.findAll(r'[\\W[:upper:]]')]",
      "[['1','_'],['1'],['ā','A']]"},
-    {"['\\u212a'.matches(r'(?i)\\w'), 'aA1'.findAll('(?i)[[:^lower:]]'), '\\x00'.matches('[[:cntrl:]]')]",
+    {"['\\u212a'.matches(r'(?i)\\w'), 'aA1'.findAll('(?i)[[:^lower:]]'), "
+     "'\\x00'.matches('[[:cntrl:]]')]",
      "[true,['1'],true]"},
     {"'ā1-a'.findAll(r'(?i)[\\W\\pN]{1,2}')", "['ā1','-']"},
     {"['a{,2}'.matches('^a{,2}$'), 'aa'.matches('^(?P<n>a){2,}$'), 'a'.matches(r'^*\\b+a')]",

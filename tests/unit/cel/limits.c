@@ -76,8 +76,7 @@ static const char *outcome_within(struct arena *arena, const struct sample *samp
     return arena_copy(arena, outcome).data;
 }
 
-/* `data.a` has 2,000 letters. Were any of these not charged, it would end with a value, or never.
- */
+/* `data.a` has 2,000 letters. Were one of these not charged, it would give a value, or hang. */
 static const char *const costly[] = {
     "[data.a]",
     "data.a + data.a",

@@ -42,7 +42,8 @@ static const char *const sample_texts[SAMPLE_COUNT] = {
                  "readinessProbe": {"httpGet": {"port": "http"}}},
                 {"name": "proxy", "image": "envoy", "resources": {},
                  "readinessProbe": {"httpGet": {"port": 9901}}}]}}),
-    [SAMPLE_WORKLOAD] = SAMPLE_JSON({"kind": "Deployment", "name": "web", "labels": {"b": "2", "a": "1"}}),
+    [SAMPLE_WORKLOAD] = SAMPLE_JSON({"kind": "Deployment", "name": "web",
+                                     "labels": {"b": "2", "a": "1"}}),
     [SAMPLE_DATA] = SAMPLE_JSON({
         "secret": "hunter2", "nothing": null, "twice": 1, "twice": 2, "half": 0.5, "one": 1.0,
         "huge": 12345678901234567890, "rows": [[1, 2], [], [{"a": 3}]], "numbers": [3, 1, 2]}),
