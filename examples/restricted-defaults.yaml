@@ -2,6 +2,10 @@
 #
 # Only absent settings are filled in, so a pod that asks for more than the level allows is still
 # refused. An image that runs as root is admitted, and then fails to start: give it a runAsUser.
+#
+# From Kubernetes 1.35, the level lets a pod with hostUsers: false run as root, so such a pod isn't
+# given runAsNonRoot. A policy can't see the cluster's release: on an older one, delete the "when"
+# below, or pin each namespace's enforce-version. Otherwise those pods are refused.
 apiVersion: podmutator.dev/v1alpha1
 kind: PodMutationPolicy
 metadata:
@@ -13,11 +17,16 @@ spec:
     namespaceSelector:
       matchLabels:
         pod-security.kubernetes.io/enforce: restricted
+  variables:
+  # "latest", or a release such as "v1.34".
+  - name: version
+    expression: >-
+      namespaceObject.metadata.labels[?"pod-security.kubernetes.io/enforce-version"]
+      .orValue("latest")
   overlays:
   - name: restricted
     pod:
       securityContext:
-        runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
     # A pod has no such settings of its own, so each container gets them.
     container:
@@ -27,3 +36,10 @@ spec:
     # With Ephemeral, so do those that `kubectl debug` adds.
     containerSelector:
       types: [Regular, Init, Sidecar, Ephemeral]
+  - name: non-root
+    when: >-
+      object.spec.?hostUsers.orValue(true) ||
+      (variables.version != "latest" && int(variables.version.split(".")[1]) < 35)
+    pod:
+      securityContext:
+        runAsNonRoot: true

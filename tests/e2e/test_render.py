@@ -15,9 +15,11 @@ from support.commands import (
 EXAMPLES = sorted((ROOT / "examples").glob("*.yaml"))
 # Kubernetes itself may copy a zone and a region, which render leaves to it.
 RACK = {"topology.kubernetes.io/rack": "r1"}
+# Whom render takes for a pod's creator. Here the administrator creates them all.
+PRESUMED_USER = r"USER|system:serviceaccount:kube-system:daemon-set-controller"
 NAMESPACES = {
     "shop": {"example.com/default-requests": "true", "example.com/cost-center": "retail"},
-    "batch": {},
+    "batch": {"example.com/requests-equal-limits": "true"},
     "openshift-infra": {},
     "locked": {"pod-security.kubernetes.io/enforce": "restricted"},
 }
@@ -31,7 +33,7 @@ def rendered(policies, manifests, *flags):
 def sample_pods():
     """Between them, something for each example to change, and reasons to skip a rule."""
     opted_in = {f"example.com/{name}": "true"
-                for name in ("proxy", "ship-logs", "java-agent", "spot")}
+                for name in ("proxy", "ship-logs", "java-agent", "spot", "lock-memory")}
     limited = container(image="nginx", resources={"limits": {"cpu": 0.05}}, env=[
         {"name": name, "value": "own"} for name in ("HTTP_PROXY", "JAVA_TOOL_OPTIONS")])
     daemon = pod("agent", "shop")
@@ -40,8 +42,8 @@ def sample_pods():
         "controller": True}]
     return [
         daemon, pod("recycler-for-a", "openshift-infra"),
-        pod("scratch", "shop", annotations={"example.com/cost-center": "4711"},
-            volumes=[{"name": "scratch", "emptyDir": {}}]),
+        pod("scratch", "shop", {"app.kubernetes.io/name": "scratch"},
+            {"example.com/cost-center": "4711"}, volumes=[{"name": "scratch", "emptyDir": {}}]),
         pod("full", "shop", opted_in, LXCFS, nodeName="racked", volumes=CLAIMED, hostNetwork=False,
             tolerations=[], containers=[limited],
             initContainers=[container("init", "private.example.com/init")]),
@@ -49,6 +51,9 @@ def sample_pods():
             tolerations=[{"operator": "Exists"}], nodeSelector={"example.com/pool": "own"},
             volumes=[{"name": "lxcfs-stat"}, {"name": "ca-bundle", "configMap": {
                 "name": "ca-bundle", "defaultMode": 0o644}}]),
+        pod("slow", "batch", {"example.com/runtime": "go"}, terminationGracePeriodSeconds=600,
+            containers=[container(resources={"limits": {"memory": "1Gi"},
+                                             "requests": {"memory": "1Mi"}})]),
         pod("locked", "locked", opted_in, LXCFS, securityContext={"runAsUser": 7}),
     ]
 
@@ -60,12 +65,13 @@ def admitted(api, manifest):
     except ApiError as refusal:
         assert "violates PodSecurity" in refusal.message
         return "refused"
-    spec = json.loads(re.sub(r"kube-api-access-\w+", "token", json.dumps(created.spec)))
+    annotations, spec = json.loads(re.sub(r"kube-api-access-\w+", "token",
+                                          json.dumps([created.annotations, created.spec])))
     for owner in [spec, *spec["containers"], *spec.get("initContainers", [])]:
         for name in ("volumes", "volumeMounts"):
             owner.get(name, []).sort(key=lambda entry: entry["name"] == "token")
     spec["tolerations"].sort(key=json.dumps)
-    return created.labels, created.annotations, spec
+    return created.labels, annotations, spec
 
 
 def test_render_equals_the_webhook_for_every_example(cluster, api, apply_policy, save):
@@ -85,7 +91,8 @@ def test_render_equals_the_webhook_for_every_example(cluster, api, apply_policy,
     manifests = save(*samples, *map(dict, facts))
 
     def expect(path):
-        return [admitted(api, each) for each in rendered(path, manifests)[:len(samples)]]
+        text = re.sub(PRESUMED_USER, "admin", json.dumps(rendered(path, manifests)[:len(samples)]))
+        return [admitted(api, each) for each in json.loads(text)]
 
     def observe():
         return [admitted(api, each) for each in samples]
@@ -97,7 +104,11 @@ def test_render_equals_the_webhook_for_every_example(cluster, api, apply_policy,
         api.delete("PodMutationPolicy", name)
     for path in EXAMPLES:
         api.create(example(path.stem))
-    wait_for(lambda: observe() == together, "all the examples together to equal render's result")
+
+    def all_apply():
+        assert observe() == together
+        return True
+    wait_for(all_apply, "all the examples together to equal render's result")
     assert "refused" not in together
 
     warnings = succeed("render", "-p", ROOT / "examples", "-f", manifests).stderr
