@@ -4,9 +4,9 @@
 #include "pod/schema.h"
 
 const struct input_info inputs[INPUT_COUNT] = {
-    [INPUT_OBJECT] = {"object"},
-    [INPUT_NAMESPACE] = {"namespaceObject"},
-    [INPUT_WORKLOAD] = {"workload"},
+    [INPUT_OBJECT] = {"object", NULL},
+    [INPUT_NAMESPACE] = {"namespaceObject", NULL},
+    [INPUT_WORKLOAD] = {"workload", NULL},
     [INPUT_CONTAINER] = {"container", "in containerSelector, container and volumeMounts"},
     [INPUT_VOLUME] = {"volume", "in volumeSelector and volume"},
     [INPUT_NODE] = {"node", "in labels and annotations, since a new pod has no node yet"},
