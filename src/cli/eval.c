@@ -5,6 +5,8 @@
 #include "policy/compile_expression.h"
 #include "policy/inputs.h"
 
+#include <ctype.h>
+
 enum {
     LONGEST_LINE_SHOWN = 200
 };
@@ -45,7 +47,11 @@ static enum exit_status report(struct text source, const char *message)
     for (size_t i = 0; i < number || i == 0; i++)
         text_split(&source, '\n', &line);
     if (column && line.length && line.length <= LONGEST_LINE_SHOWN) {
-        print_line(stderr, STYLE_PLAIN, "  %.*s", TEXT_ARGS(line));
+        char shown[LONGEST_LINE_SHOWN];
+        /* A tab would be printed as an escape, which is wider than its one column. */
+        for (size_t i = 0; i < line.length; i++)
+            shown[i] = isspace((unsigned char)line.data[i]) ? ' ' : line.data[i];
+        print_line(stderr, STYLE_PLAIN, "  %.*s", (int)line.length, shown);
         print_line(stderr, STYLE_RED, "  %*s", (int)column, "^");
     }
     return EXIT_STATUS_INVALID;
@@ -128,7 +134,7 @@ const struct command eval_command = {
         "With -f, the variables come from the first pod or workload, as the webhook would see it:\n"
         "container is its first container, and volume its first volume. An error in the\n"
         "expression gives exit status 1. Put -- before one that starts with a minus.\n",
-    .argument = "EXPRESSION",
+    .argument = "an EXPRESSION",
     .options = options,
     .settings_size = sizeof(struct settings),
     .run = eval,

@@ -58,7 +58,7 @@ const struct command explain_command = {
         "It only reads. Policies are listed in the order in which they run. For a workload it\n"
         "shows a new pod, the template, and the running pods, grouped by their results.\n"
         "Kinds are spelt as for kubectl: " KINDS ", or in full.\n",
-    .argument = "POD or a KIND/NAME",
+    .argument = "a POD or a KIND/NAME",
     .options = options,
     .settings_size = sizeof(struct settings),
     .run = explain,

@@ -70,7 +70,7 @@ static bool check_arguments(const struct command *command, const struct texts *a
                          arguments->items[wanted].data, program_name(), command->name,
                          command->synopsis);
     return arguments->count == wanted || command->argument_is_optional ||
-           error_set(error, "%s needs a %s; see --help", command->name, command->argument);
+           error_set(error, "%s needs %s; see --help", command->name, command->argument);
 }
 
 static enum exit_status invoke(const struct command *command, char *const *words,

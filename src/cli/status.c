@@ -66,7 +66,7 @@ const struct command status_command = {
     .synopsis = "[POLICY] [flags]",
     .details = "It only reads. It also shows each policy's readiness and generation in force, and\n"
                "what holds a rollout up. POLICY may be a deleted one that has left something.\n",
-    .argument = "POLICY",
+    .argument = "a POLICY",
     .argument_is_optional = true,
     .options = options,
     .settings_size = sizeof(struct settings),

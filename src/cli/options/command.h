@@ -14,7 +14,7 @@ struct command {
     const char *summary;  /* one line */
     const char *synopsis; /* what follows the name: "-p POLICIES [flags]" */
     const char *details;  /* optional lines for --help, each ended by a newline */
-    const char *argument; /* the name of the one word that it takes; NULL if it takes none */
+    const char *argument; /* the one word that it takes, as "a POLICY"; NULL if it takes none */
     bool argument_is_optional;
     const struct option *options;
     size_t settings_size;
