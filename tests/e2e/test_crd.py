@@ -131,6 +131,10 @@ def numbered(count, key, **rest):
     return [{key: f"a{number}", **rest} for number in range(count)]
 
 
+def text_in_cel(characters):
+    return '"' + "é" * (characters - 2) + '"'
+
+
 LIMITS = [
     (64, lambda n: {"labels": numbered(n, "key")}),
     (64, lambda n: {"annotations": numbered(n, "key")}),
@@ -160,6 +164,12 @@ LIMITS = [
     (63, lambda n: {"labels": [{"key": "example.com/" + "a" * n}]}),
     (253, lambda n: {"labels": [{"key": "a" * n + "/" + "a" * 63}]}),
     (65536, lambda n: {"annotations": [{"key": "a", "value": "é" * n}]}),
+    (64, lambda n: {"variables": numbered(n, "name", expression="1")}),
+    (63, lambda n: {"variables": [{"name": "a" * n, "expression": "1"}]}),
+    (8192, lambda n: {"variables": [{"name": "a", "expression": text_in_cel(n)}]}),
+    (8192, lambda n: {"annotations": [{"key": "a", "valueExpression": text_in_cel(n)}]}),
+    (8192, lambda n: {"match": {"when": "true".ljust(n)}}),
+    (8192, lambda n: {"overlays": [{"name": "a", "when": "true".ljust(n)}]}),
 ]
 
 
@@ -169,6 +179,24 @@ def test_the_crd_and_validate_have_the_same_limits(api):
     expected = [False, True] * len(LIMITS)
     assert [bool(problems) for problems in validate(manifests)] == expected
     assert [bool(refusal(api, each)) for each in manifests] == expected
+
+
+def test_a_policy_has_only_so_much_cel(api, operator):
+    def giving(expression, rules, each, *more):
+        lists = [[{"$cel": expression}] * each] * rules + [[{"$cel": one}] for one in more]
+        return policy("much", overlays=[{"name": f"a{number}", "container": {"args": items}}
+                                        for number, items in enumerate(lists)])
+    most, longest = ('""', 4, 128), ('""'.ljust(8192), 8, 1)
+    manifests = [giving(*most), giving(*longest), giving(*most, '""'), giving(*longest, '""'),
+                 giving(f'"".find("(?i){"[a-é]" * 500}")', 16, 1)]
+    too_much = "spec: has too much CEL; the limit is 512 expressions, of 65536 bytes together"
+    problems = [[], [], [too_much], [too_much],
+                ["spec: takes too much work to compile; use fewer or smaller regular expressions, "
+                 "or variables that read fewer fields"]]
+    assert validate(manifests) == problems
+    wait_for_validation(api)
+    assert [(refusal(api, each) or "").partition("denied the request: ")[2]
+            for each in manifests] == ["".join(each) for each in problems]
 
 
 def test_a_field_that_the_server_drops_is_invalid(cluster, apply_invalid):

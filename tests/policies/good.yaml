@@ -106,3 +106,29 @@ items:
   spec: {match: {}, removals: [{name: a, containerFields: ["resources.limits[example.com/gpu]", "env[*]", "ports[*].hostPort", args], podFields: ["initContainers[wait-*]", "tolerations[example.com/a]", nodeSelector.disk, priorityClassName]}, {name: b, volumeSelector: {}}, {name: c, serviceAccountToken: true}]}
 - metadata: {name: registries}
   spec: {match: {}, imageRewrites: [{name: a, from: nginx, to: localhost/web, containerSelector: {first: true}}, {name: b, from: "[::1]:5000/a__b", to: "mirror:5000"}, {name: c, from: index.docker.io, to: Mirror.example/a.b/c, pullSecret: a.b}, {name: d, from: "*", to: m.example}]}
+
+# Expressions
+- metadata: {name: conditions-of-match}
+  spec: {match: {when: 'has(object.spec.hostname)', anyOf: [{when: 'workload.kind == "Job"'}, {podNames: [a], when: 'true'}], exclude: [{when: '"a" in namespaceObject.metadata.labels'}]}, labels: [{key: a}]}
+- metadata: {name: conditions-of-rules}
+  spec: {match: {}, labels: [{key: a, when: 'node.name == "a"'}], annotations: [{key: a, when: &admin 'request.userInfo.username == "a"'}], labelTransfers: [{name: a, sourceKey: k, when: 'workload.name == "a"'}, {name: b, source: Namespace, sourceKey: j, when: *admin}], schedulerRules: [{name: a, schedulerName: s, when: *admin}], volumeInjections: [{name: a, volumes: [{name: v}], when: *admin}], overlays: [{name: a, pod: {hostname: h}, when: *admin}], removals: [{name: a, podFields: [subdomain], when: *admin}], imageRewrites: [{name: a, from: '*', to: m.example, when: *admin}]}
+- metadata: {name: conditions-of-selectors}
+  spec: {match: {}, volumeInjections: [{name: a, volumes: [{name: v}], volumeMounts: [{name: v, mountPath: /v}], containerSelector: &ports {when: has(container.ports)}}], overlays: [{name: a, container: {tty: true}, containerSelector: {first: true, when: has(container.ports)}, volume: {emptyDir: {sizeLimit: 1Gi}}, volumeSelector: &tmp {when: 'volume.name.startsWith("tmp")'}}], removals: [{name: a, containerFields: [args], containerSelector: *ports}, {name: b, volumeSelector: *tmp}], imageRewrites: [{name: a, from: '*', to: m.example, containerSelector: *ports}]}
+- metadata: {name: variables}
+  spec: {match: {}, variables: [{name: _a1, expression: container.name}, {name: if, expression: 'variables._a1 + "a"'}, {name: rack, expression: node.name}], labels: [{key: a, valueExpression: variables.rack}], overlays: [{name: a, container: {workingDir: {$cel: variables.if}}}]}
+- metadata: {name: computed-metadata}
+  spec: {match: {}, labels: [{key: a, valueExpression: 'object.metadata.?labels.b'}, {key: c, valueExpression: 'null'}], annotations: [{key: a, onConflict: Append, valueExpression: workload.name, alsoOnTemplatesOf: [Deployment]}]}
+- metadata: {name: computed-scalars}
+  spec: {match: {}, overlays: [{name: a, onConflict: Overwrite, pod: {hostname: {$cel: workload.name}, dnsPolicy: {$cel: '"Default"'}, activeDeadlineSeconds: {$cel: 1 + 1}, hostIPC: {$cel: 'false'}}, container: {resources: {limits: {cpu: {$cel: '0.5'}, memory: {$cel: 'quantity("1Gi")'}}}, readinessProbe: {httpGet: {port: {$cel: '80'}}}, ports: [{containerPort: {$cel: '80'}}]}}]}
+- metadata: {name: computed-lists}
+  spec: {match: {}, overlays: [{name: a, pod: {containers: {$cel: '[{"name": "a", "image": "a"}]'}, volumes: {$cel: '[]'}, tolerations: [{key: a}, {$cel: optional.none()}], nodeSelector: {$cel: workload.labels}}, container: {args: [a, {$cel: container.name}], env: [{name: {$cel: '"A"'}, value: a}], securityContext: {$cel: '{"runAsUser": 1}'}}}]}
+- metadata: {name: computed-sidecar}
+  spec: {match: {}, overlays: [{name: a, pod: {initContainers: [{name: a, image: {$cel: 'object.spec.containers[0].image'}, restartPolicy: Always, volumeMounts: [{name: v, mountPath: {$cel: '"/" + workload.name'}}]}], volumes: [{name: v, configMap: {name: {$cel: workload.name}}}]}}]}
+- metadata: {name: computed-volumes}
+  spec: {match: {}, volumeInjections: [{name: a, volumes: [{name: v, hostPath: {path: {$cel: '"/" + workload.name'}}}, {name: w, secret: {$cel: '{"secretName": workload.name}'}}], volumeMounts: [{name: v, mountPath: /v, subPath: {$cel: container.name}, readOnly: {$cel: 'true'}}]}], overlays: [{name: a, volume: {emptyDir: {sizeLimit: {$cel: size(volume.name)}}}}]}
+- metadata: {name: past-the-type-check}
+  spec: {match: {}, overlays: [{name: a, container: {env: [{name: A, value: {$cel: 'dyn(object.spec).turbo'}}]}}]}
+- metadata: {name: request-beside-the-authors-value}
+  spec: {match: {}, overlays: [{name: a, onConflict: Overwrite, container: {args: {$cel: 'object.spec.containers[0].args + [request.userInfo.username]'}}}]}
+- metadata: {name: no-interpolation}
+  spec: {match: {}, overlays: [{name: a, container: {args: ['${X}', '{{ x }}', $cel]}}]}

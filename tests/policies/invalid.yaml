@@ -145,3 +145,97 @@ items:
   spec: {match: {}, imageRewrites: [{name: a, from: docker.io, to: mirror/hub}]}
 - metadata: {name: to-bad-path, annotations: {problem: 'spec.imageRewrites[0].to: "m.example/-hub" must be a registry'}}
   spec: {match: {}, imageRewrites: [{name: a, from: docker.io, to: m.example/-hub}]}
+
+# Expressions
+- metadata: {name: cel-syntax, annotations: {problem: 'spec.match.when: column 4: expected a value, but the expression ends'}}
+  spec: {match: {when: '1 +'}, labels: [{key: a}]}
+- metadata: {name: cel-blank, annotations: {problem: 'spec.match.when: column 2: expected a value, but the expression ends'}}
+  spec: {match: {when: ' '}, labels: [{key: a}]}
+- metadata: {name: cel-second-line, annotations: {problem: 'spec.match.when: line 2, column 3: no variable "objet"; did you mean "object"?'}}
+  spec: {match: {when: "true &&\n  objet.spec.hostPID"}, labels: [{key: a}]}
+- metadata: {name: cel-field, annotations: {problem: 'spec.match.when: column 13: no field "hostNetwrok" in PodSpec; did you mean "hostNetwork"?'}}
+  spec: {match: {when: 'object.spec.hostNetwrok'}, labels: [{key: a}]}
+- metadata: {name: cel-function, annotations: {problem: 'spec.overlays[0].container.env[0].value: column 16: no function "lowerAsci"; did you mean "lowerAscii"?'}}
+  spec: {match: {}, overlays: [{name: a, container: {env: [{name: A, value: {$cel: 'container.name.lowerAsci()'}}]}}]}
+- metadata: {name: cel-clock, annotations: {problem: 'spec.match.when: column 1: the function "timestamp" isn''t offered here'}}
+  spec: {match: {when: 'timestamp("2020-01-01T00:00:00Z") != null'}, labels: [{key: a}]}
+- metadata: {name: cel-status, annotations: {problem: 'spec.match.when: column 12: no field "status" in Pod'}}
+  spec: {match: {when: 'has(object.status)'}, labels: [{key: a}]}
+- metadata: {name: cel-operands, annotations: {problem: 'spec.match.when: column 22: there is no string > int'}}
+  spec: {match: {when: 'object.spec.hostname > 1'}, labels: [{key: a}]}
+- metadata: {name: cel-pattern, annotations: {problem: 'spec.match.when: column 15: "(" is not a valid pattern: a ( lacks its )'}}
+  spec: {match: {when: 'workload.name.matches("(")'}, labels: [{key: a}]}
+- metadata: {name: cel-quantity, annotations: {problem: 'spec.overlays[0].container.env[0].value: column 8: "1GB" is not a quantity, such as 100m, 2 or 1Gi'}}
+  spec: {match: {}, overlays: [{name: a, container: {env: [{name: A, value: {$cel: 'string(quantity("1GB"))'}}]}}]}
+- metadata: {name: when-string, annotations: {problem: 'spec.match.when: column 10: this is of type string, but bool is wanted'}}
+  spec: {match: {when: 'workload.name'}, labels: [{key: a}]}
+- metadata: {name: when-optional, annotations: {problem: 'spec.match.when: column 14: this is of type optional(bool), but bool is wanted'}}
+  spec: {match: {when: 'object.spec.?hostNetwork'}, labels: [{key: a}]}
+- metadata: {name: entry-when, annotations: {problem: 'spec.match.exclude[0].when: column 10: no field "nme" in Workload; did you mean "name"?'}}
+  spec: {match: {exclude: [{when: workload.nme == "a"}]}, labels: [{key: a}]}
+- metadata: {name: value-number, annotations: {problem: 'spec.overlays[0].container.env[0].value: column 1: this is of type int, but string is wanted'}}
+  spec: {match: {}, overlays: [{name: a, container: {env: [{name: A, value: {$cel: '1'}}]}}]}
+- metadata: {name: label-number, annotations: {problem: 'spec.labels[0].valueExpression: column 1: this is of type int, but string is wanted'}}
+  spec: {match: {}, labels: [{key: a, valueExpression: size(workload.name)}]}
+- metadata: {name: computed-unknown-member, annotations: {problem: 'spec.overlays[0].container.securityContext: column 2: no field "runAsUsr" in SecurityContext; did you mean "runAsUser"?'}}
+  spec: {match: {}, overlays: [{name: a, container: {securityContext: {$cel: '{"runAsUsr": 1}'}}}]}
+- metadata: {name: container-in-when, annotations: {problem: 'spec.overlays[0].when: column 5: "container" can be used only in containerSelector, container and volumeMounts'}}
+  spec: {match: {}, overlays: [{name: a, when: has(container.ports), container: {tty: true}}]}
+- metadata: {name: container-in-pod, annotations: {problem: 'spec.overlays[0].pod.hostname: column 1: "container" can be used only in containerSelector, container and volumeMounts'}}
+  spec: {match: {}, overlays: [{name: a, pod: {hostname: {$cel: container.name}}}]}
+- metadata: {name: volume-in-container, annotations: {problem: 'spec.overlays[0].container.env[0].value: column 1: "volume" can be used only in volumeSelector and volume'}}
+  spec: {match: {}, overlays: [{name: a, container: {env: [{name: A, value: {$cel: 'volume.name'}}]}}]}
+- metadata: {name: container-in-volumes, annotations: {problem: 'spec.volumeInjections[0].volumes[0].hostPath.path: column 1: "container" can be used only in containerSelector, container and volumeMounts'}}
+  spec: {match: {}, volumeInjections: [{name: a, volumes: [{name: v, hostPath: {path: {$cel: container.name}}}]}]}
+- metadata: {name: node-in-overlay, annotations: {problem: 'spec.overlays[0].container.env[0].value: column 1: "node" can be used only in labels and annotations'}}
+  spec: {match: {}, overlays: [{name: a, container: {env: [{name: A, value: {$cel: 'node.name'}}]}}]}
+- metadata: {name: node-in-transfer, annotations: {problem: 'spec.labelTransfers[0].when: column 1: "node" can be used only in labels and annotations'}}
+  spec: {match: {}, labelTransfers: [{name: a, sourceKey: k, when: 'node.name == "a"'}]}
+- metadata: {name: request-in-match, annotations: {problem: 'spec.match.when: column 1: "request" can be used only in rules'}}
+  spec: {match: {when: 'request.userInfo.username == "a"'}, labels: [{key: a}]}
+- metadata: {name: node-through-a-variable, annotations: {problem: 'spec.overlays[0].pod.hostname: column 1: "variables.a" reads node, which can be used only in labels and annotations'}}
+  spec: {match: {}, variables: [{name: a, expression: node.name}], overlays: [{name: a, pod: {hostname: {$cel: variables.a}}}]}
+- metadata: {name: node-and-request, annotations: {problem: 'spec.labels[0]: reads both the node and request'}}
+  spec: {match: {}, labels: [{key: a, when: 'node.name == "a"', valueExpression: request.userInfo.uid}]}
+- metadata: {name: request-in-node-transfer, annotations: {problem: 'spec.labelTransfers[0]: reads both the node and request'}}
+  spec: {match: {}, labelTransfers: [{name: a, sourceKey: k, when: 'request.userInfo.uid == "a"'}]}
+- metadata: {name: node-on-templates, annotations: {problem: 'spec.annotations[0].alsoOnTemplatesOf: can''t go with node or request, which only a pod has'}}
+  spec: {match: {}, annotations: [{key: a, valueExpression: node.name, alsoOnTemplatesOf: [Deployment]}]}
+- metadata: {name: template-condition, annotations: {problem: 'spec.annotations[0].onConflict: would change "a" on templates, where match no longer sees the author''s value: with alsoOnTemplatesOf, a policy may not change what it matches on'}}
+  spec: {match: {when: '"a" in object.metadata.annotations'}, annotations: [{key: a, value: b, onConflict: Overwrite, alsoOnTemplatesOf: [Deployment]}]}
+- metadata: {name: request-never-settles, annotations: {problem: 'spec.overlays[0].container: reads both request and a field that it changes'}}
+  spec: {match: {}, overlays: [{name: a, onConflict: Overwrite, container: {args: {$cel: 'container.args + [request.userInfo.username]'}}}]}
+- metadata: {name: request-never-settles-in-a-volume, annotations: {problem: 'spec.overlays[0].volume: reads both request and a field that it changes'}}
+  spec: {match: {}, overlays: [{name: a, onConflict: Overwrite, volume: {hostPath: {path: {$cel: volume.hostPath.path + request.userInfo.uid}}}}]}
+- metadata: {name: variable-keyword, annotations: {problem: 'spec.variables[0].name: "in" is a word of CEL''s own'}}
+  spec: {match: {}, variables: [{name: in, expression: '1'}], labels: [{key: a}]}
+- metadata: {name: variable-too-late, annotations: {problem: 'spec.variables[0].expression: column 1: "variables.b" isn''t defined yet: a variable can use only those before it'}}
+  spec: {match: {}, variables: [{name: a, expression: variables.b}, {name: b, expression: '1'}], labels: [{key: a}]}
+- metadata: {name: variable-itself, annotations: {problem: 'spec.variables[0].expression: column 1: "variables.a" isn''t defined yet: a variable can use only those before it'}}
+  spec: {match: {}, variables: [{name: a, expression: variables.a}], labels: [{key: a}]}
+- metadata: {name: variable-misspelt, annotations: {problem: 'spec.labels[0].valueExpression: column 11: no variable "variables.zome"; did you mean "zone"?'}}
+  spec: {match: {}, variables: [{name: zone, expression: '"a"'}], labels: [{key: a, valueExpression: variables.zome}]}
+- metadata: {name: variable-unused-and-bad, annotations: {problem: 'spec.variables[0].expression: column 1: no variable "objet"; did you mean "object"?'}}
+  spec: {match: {}, variables: [{name: a, expression: objet}], labels: [{key: a}]}
+- metadata: {name: variable-undeclared, annotations: {problem: 'spec.labels[0].valueExpression: column 1: no variable "variables"'}}
+  spec: {match: {}, labels: [{key: a, valueExpression: variables.a}]}
+- metadata: {name: computed-sidecar-name, annotations: {problem: 'spec.overlays[0].pod.containers[0].name: can''t be computed: the name of a container or a volume must be written out'}}
+  spec: {match: {}, overlays: [{name: a, pod: {containers: [{name: {$cel: workload.name}, image: a}]}}]}
+- metadata: {name: computed-volume-name, annotations: {problem: 'spec.overlays[0].pod.volumes[0].name: can''t be computed: the name of a container or a volume must be written out'}}
+  spec: {match: {}, overlays: [{name: a, pod: {volumes: [{name: {$cel: workload.name}}]}}]}
+- metadata: {name: computed-unknown-field, annotations: {problem: 'spec.overlays[0].pod.turbo: can''t be computed: Kubernetes 1.34 has no such field'}}
+  spec: {match: {}, overlays: [{name: a, pod: {turbo: {$cel: 'true'}}}]}
+- metadata: {name: computed-part, annotations: {problem: 'spec.overlays[0].pod: can''t be computed as a whole'}}
+  spec: {match: {}, overlays: [{name: a, pod: {$cel: '{}'}}]}
+- metadata: {name: beside-cel, annotations: {problem: 'spec.overlays[0].pod.nodeSelector: must have nothing beside $cel'}}
+  spec: {match: {}, overlays: [{name: a, pod: {nodeSelector: {$cel: workload.labels, a: b}}}]}
+- metadata: {name: cel-number, annotations: {problem: 'spec.overlays[0].pod.hostname: must be a string, not a number: put it in quotes'}}
+  spec: {match: {}, overlays: [{name: a, pod: {hostname: {$cel: 1}}}]}
+- metadata: {name: cel-empty, annotations: {problem: 'spec.overlays[0].pod.hostname: column 1: expected a value, but the expression ends'}}
+  spec: {match: {}, overlays: [{name: a, pod: {hostname: {$cel: ''}}}]}
+- metadata: {name: cel-capitals, annotations: {problem: 'spec.overlays[0].pod.securityContext["$CEL"]: keys that start with ''$'' are reserved, but for $cel'}}
+  spec: {match: {}, overlays: [{name: a, pod: {securityContext: {$CEL: '{}'}}}]}
+- metadata: {name: computed-default-kept, annotations: {problem: 'spec.overlays[0].pod.terminationGracePeriodSeconds: the API server has always set this before admission'}}
+  spec: {match: {}, overlays: [{name: a, pod: {terminationGracePeriodSeconds: {$cel: '60'}}}]}
+- metadata: {name: constant-beside-a-hole, annotations: {problem: 'spec.overlays[0].pod.tolerations[0].effect: unsupported value "Never"'}}
+  spec: {match: {}, overlays: [{name: a, pod: {tolerations: [{key: {$cel: workload.name}, effect: Never}]}}]}

@@ -237,3 +237,53 @@ items:
   spec: {match: {}, imageRewrites: [{name: a, from: docker.io, to: m.example, pullSecret: shop/mirror}]}
 - metadata: {name: first-rewritten-debugger, annotations: {problem: 'spec.imageRewrites[0].containerSelector.first: can''t go with the type Ephemeral'}}
   spec: {match: {}, imageRewrites: [{name: a, from: docker.io, to: m.example, containerSelector: {first: true, types: [Ephemeral]}}]}
+
+# Expressions
+- metadata: {name: when-boolean, annotations: {problem: 'spec.match.when: must be a string, not a boolean: put it in quotes'}}
+  spec: {match: {when: true}}
+- metadata: {name: when-empty, annotations: {problem: 'spec.match.when: column 1: expected a value, but the expression ends'}}
+  spec: {match: {when: ''}, labels: [{key: a}]}
+- metadata: {name: entry-when-empty, annotations: {problem: 'spec.match.anyOf[0].when: column 1: expected a value, but the expression ends'}}
+  spec: {match: {anyOf: [{when: ''}]}}
+- metadata: {name: rule-when-list, annotations: {problem: 'spec.overlays[0].when: must be a string, not a list'}}
+  spec: {match: {}, overlays: [{name: a, when: ['true'], pod: {hostname: h}}]}
+- metadata: {name: selector-when-empty, annotations: {problem: 'spec.overlays[0].containerSelector.when: column 1: expected a value, but the expression ends'}}
+  spec: {match: {}, overlays: [{name: a, container: {tty: true}, containerSelector: {when: ''}}]}
+- metadata: {name: volume-when-number, annotations: {problem: 'spec.overlays[0].volumeSelector.when: must be a string, not a number: put it in quotes'}}
+  spec: {match: {}, overlays: [{name: a, volume: {emptyDir: {}}, volumeSelector: {when: 1}}]}
+- metadata: {name: when-in-reconcile, annotations: {problem: 'spec.reconcile.when: unknown field'}}
+  spec: {match: {}, reconcile: {when: 'true'}}
+- metadata: {name: value-and-expression, annotations: {problem: 'spec.labels[0].valueExpression: can''t stand beside value'}}
+  spec: {match: {}, labels: [{key: a, value: a, valueExpression: workload.name}]}
+- metadata: {name: annotation-value-and-expression, annotations: {problem: 'spec.annotations[0].valueExpression: can''t stand beside value'}}
+  spec: {match: {}, annotations: [{key: a, value: '', valueExpression: workload.name}]}
+- metadata: {name: expression-empty, annotations: {problem: 'spec.labels[0].valueExpression: column 1: expected a value, but the expression ends'}}
+  spec: {match: {}, labels: [{key: a, valueExpression: ''}]}
+- metadata: {name: misspelt-expression, annotations: {problem: 'spec.labels[0].valueExpresion: unknown field; did you mean "valueExpression"?'}}
+  spec: {match: {}, labels: [{key: a, valueExpresion: workload.name}]}
+- metadata: {name: computed-label-value, annotations: {problem: 'spec.labels[0].value: can''t be computed with $cel'}}
+  spec: {match: {}, labels: [{key: a, value: {$cel: workload.name}}]}
+- metadata: {name: variables-as-a-map, annotations: {problem: 'spec.variables: must be a list, not an object'}}
+  spec: {match: {}, variables: {a: '1'}}
+- metadata: {name: variable-without-name, annotations: {problem: 'spec.variables[0].name: is required'}}
+  spec: {match: {}, variables: [{expression: '1'}], labels: [{key: a}]}
+- metadata: {name: variable-without-expression, annotations: {problem: 'spec.variables[0].expression: is required'}}
+  spec: {match: {}, variables: [{name: a}], labels: [{key: a}]}
+- metadata: {name: variable-dash, annotations: {problem: 'spec.variables[0].name: "a-b" must be at most 63 letters, digits or ''_'', and not start with a digit'}}
+  spec: {match: {}, variables: [{name: a-b, expression: '1'}], labels: [{key: a}]}
+- metadata: {name: variable-digit, annotations: {problem: 'spec.variables[0].name: "1a" must be at most 63 letters, digits or ''_'', and not start with a digit'}}
+  spec: {match: {}, variables: [{name: 1a, expression: '1'}], labels: [{key: a}]}
+- metadata: {name: variable-twice, annotations: {problem: 'spec.variables[1].name: "a" is a duplicate: spec.variables[0] has it too'}}
+  spec: {match: {}, variables: [{name: a, expression: '1'}, {name: a, expression: '2'}], labels: [{key: a}]}
+- metadata: {name: variable-number, annotations: {problem: 'spec.variables[0].expression: must be a string, not a number: put it in quotes'}}
+  spec: {match: {}, variables: [{name: a, expression: 1}], labels: [{key: a}]}
+- metadata: {name: computed-mount-path, annotations: {problem: 'spec.volumeInjections[0].volumeMounts[0].mountPath: can''t be computed with $cel'}}
+  spec: {match: {}, volumeInjections: [{name: a, volumes: [{name: v}], volumeMounts: [{name: v, mountPath: {$cel: container.name}}]}]}
+- metadata: {name: computed-injected-list, annotations: {problem: 'spec.volumeInjections[0].volumes: can''t be computed as a whole'}}
+  spec: {match: {}, volumeInjections: [{name: a, volumes: {$cel: '[]'}}]}
+- metadata: {name: computed-injected-volume, annotations: {problem: 'spec.volumeInjections[0].volumes[0]: can''t be computed as a whole in a volume injection'}}
+  spec: {match: {}, volumeInjections: [{name: a, volumes: [{$cel: '{"name": "v"}'}]}]}
+- metadata: {name: computed-injected-mount, annotations: {problem: 'spec.volumeInjections[0].volumeMounts[0]: can''t be computed as a whole in a volume injection'}}
+  spec: {match: {}, volumeInjections: [{name: a, volumes: [{name: v}], volumeMounts: [{$cel: '{"name": "v"}'}]}]}
+- metadata: {name: computed-scheduler, annotations: {problem: 'spec.schedulerRules[0].schedulerName: can''t be computed with $cel'}}
+  spec: {match: {}, schedulerRules: [{name: a, schedulerName: {$cel: workload.name}}]}

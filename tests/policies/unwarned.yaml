@@ -56,3 +56,31 @@ items:
   spec: {match: {}, imageRewrites: [{name: a, from: nginx, to: n.example/nginx}, {name: b, from: "*", to: m.example}]}
 - metadata: {name: images-left-alone}
   spec: {match: {}, imageRewrites: [{name: a, from: auto, to: docker.io/library/auto}, {name: b, from: docker.io, to: m.example}]}
+
+# Expressions
+- metadata: {name: exclude-by-condition}
+  spec: {match: {exclude: [{when: has(object.spec.hostname)}]}, labels: [{key: a}]}
+- metadata: {name: any-by-condition}
+  spec: {match: {anyOf: [{when: has(object.spec.hostname)}]}, labels: [{key: a}]}
+- metadata: {name: rewrite-after-a-condition}
+  spec: {match: {}, imageRewrites: [{name: a, from: '*', to: a.example, when: has(object.spec.hostname)}, {name: b, from: docker.io, to: b.example}]}
+- metadata: {name: rewrite-after-a-selector}
+  spec: {match: {}, imageRewrites: [{name: a, from: '*', to: a.example, containerSelector: {when: has(container.ports)}}, {name: b, from: docker.io, to: b.example}]}
+- metadata: {name: scheduler-after-a-condition}
+  spec: {match: {}, schedulerRules: [{name: a, schedulerName: a, when: has(object.spec.hostname)}, {name: b, schedulerName: b}]}
+- metadata: {name: transfer-after-a-condition}
+  spec: {match: {}, labelTransfers: [{name: a, sourceKey: k, when: has(object.spec.hostname)}, {name: b, sourceKey: k}]}
+- metadata: {name: overlay-after-a-condition}
+  spec: {match: {}, overlays: [{name: a, when: has(object.spec.subdomain), pod: {hostname: a}}, {name: b, pod: {hostname: b}}]}
+- metadata: {name: volumes-by-condition}
+  spec: {match: {}, removals: [{name: a, volumeSelector: {when: has(volume.hostPath)}}]}
+- metadata: {name: computed-password}
+  spec: {match: {}, overlays: [{name: a, container: {env: [{name: PASSWORD, value: {$cel: workload.name}}]}}]}
+- metadata: {name: computed-volumes-to-evict}
+  spec: {match: {}, overlays: [{name: a, pod: {volumes: {$cel: '[{"name": "v", "emptyDir": {}}]'}}, safeToEvict: true}]}
+- metadata: {name: computed-join}
+  spec: {match: {}, overlays: [{name: a, onConflict: Append, container: {env: {$cel: '[{"name": "A", "value": "a"}]'}}}]}
+- metadata: {name: variable-used-by-another}
+  spec: {match: {}, variables: [{name: a, expression: workload.name}, {name: b, expression: variables.a}], labels: [{key: a, valueExpression: variables.b}]}
+- metadata: {name: braces-in-an-expression}
+  spec: {match: {}, overlays: [{name: a, container: {env: [{name: A, value: {$cel: '"{{ a }} ${B}"'}}]}}]}

@@ -153,3 +153,9 @@ items:
   spec: {match: {}, overlays: [{name: a, container: {tty: true}, safeToEvict: true}]}
 - metadata: {name: debugger-port, annotations: {warning: 'spec.overlays[0].container.ports: has no effect'}}
   spec: {match: {}, overlays: [{name: a, container: {ports: [{containerPort: 80}]}, containerSelector: {types: [Ephemeral]}}]}
+
+# Expressions
+- metadata: {name: unused-variable, annotations: {warning: 'spec.variables[0]: has no effect: neither match nor a rule uses variables.a'}}
+  spec: {match: {}, variables: [{name: a, expression: '1'}], labels: [{key: a}]}
+- metadata: {name: computed-debugger-port, annotations: {warning: 'spec.overlays[0].container.ports: has no effect: an ephemeral container can''t have this'}}
+  spec: {match: {}, overlays: [{name: a, container: {ports: {$cel: '[]'}}, containerSelector: {types: [Ephemeral]}}]}
