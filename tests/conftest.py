@@ -7,15 +7,17 @@ LONGEST_FIRST = [
     "test_same_pods.py", "test_load.py", "test_rollback.py", "test_faults.py", "test_last_valid.py",
     "test_rollouts.py", "test_registration.py", "test_random_life.py", "test_safe_rollout.py",
     "test_status.py", "test_certificates.py", "test_objections.py", "test_limits.py",
+    "test_expressions.py",
 ]
 
 # These try podmutator's own logic, with requests that other tests make on every release.
 ANY_RELEASE = [
     *(f"test_{name}.py::*" for name in (
-        "causes", "cel_differential", "certificates", "commands", "convergence", "credentials",
-        "files", "flags", "includes", "load", "observability", "overrides", "random_life",
-        "reconcile", "revert", "safe_rollout", "serving", "stages", "staleness", "status",
-        "status_command")),
+        "causes", "certificates", "commands", "convergence", "credentials", "eval",
+        "expression_examples", "expressions", "files", "flags", "includes", "load", "observability",
+        "overrides", "random_life", "reconcile", "revert", "safe_rollout", "serving", "stages",
+        "staleness", "status", "status_command")),
+    "test_crd.py::test_a_policy_has_only_so_much_cel",
     "test_faults.py::test_every_request_is_refused_twice*",
     "test_faults.py::test_*_a_write_is_*",
     "test_faults.py::test_a_missing_permission_*",

@@ -7,6 +7,7 @@ import pytest
 
 from support import (REGION, ZONE, ApiError, deployment, example, pod, policy, stays, wait_for,
                      wait_for_condition)
+from support.admission import first_bound_states
 from support.clients import connect, request_head
 from support.reviews import admit, review_of
 
@@ -22,17 +23,6 @@ def locality(**transfer):
 
 def unscheduled(api, namespace, **spec):
     return api.create(pod("web-", namespace, schedulerName="nobody", **spec))
-
-
-def first_bound_states(api, namespace, since, count):
-    """Each pod as it was in the event that bound it, which is all that a kubelet first sees."""
-    states = {}
-    for _, seen in api.watch("Pod", namespace, resourceVersion=since, timeoutSeconds=60):
-        if seen.spec.get("nodeName"):
-            states.setdefault(seen.name, seen)
-        if len(states) == count:
-            return list(states.values())
-    raise AssertionError(f"only {len(states)} of {count} pods were bound")
 
 
 def test_the_schedulers_pods_have_their_labels_when_they_are_bound(api, cluster, namespace,

@@ -3,7 +3,6 @@
 What each rule does in detail is in tests/unit/engine/cases/.
 """
 
-import copy
 import json
 import re
 
@@ -11,6 +10,7 @@ import pytest
 
 from support import (ApiError, container, deployment, example, pod, podmutator, policy, wait_for,
                      wait_for_validation)
+from support.admission import admit_twice
 from support.commands import report_of, succeed
 from support.other_webhook import other_webhook
 from support.status import RECORD, current_policy, wait_for_counts, wait_for_finding
@@ -40,17 +40,6 @@ def images(admitted, member="containers"):
 
 def named(images_, **fields):
     return [container(f"c{number}", image, **fields) for number, image in enumerate(images_)]
-
-
-def admit_twice(api, manifest):
-    """Returns the admitted pod, which must come through a second admission as it is."""
-    first = api.create(manifest, dry_run=True)
-    again = copy.deepcopy(dict(first))
-    for member in ("uid", "creationTimestamp", "managedFields"):
-        again["metadata"].pop(member, None)
-    second = api.create(again, dry_run=True)
-    assert (second.spec, second.annotations) == (first.spec, first.annotations)
-    return first
 
 
 def test_images_go_to_the_mirror_once(api, namespace, apply_policy):
