@@ -7,10 +7,9 @@
 #include <math.h>
 
 enum {
-    STEPS_FOR_AN_ITEM =
-        2, /* in JSON, where items that hold much lie far apart and miss the cache */
-    STEPS_TO_HASH = 4,
-    STEPS_TO_FIND_A_FIELD = 3, /* among those of its type in the schema */
+    STEPS_FOR_A_CACHE_MISS = 12,
+    STEPS_TO_HASH = 3 * STEPS_FOR_A_CACHE_MISS, /* the bucket, its entries and the member */
+    STEPS_TO_FIND_A_FIELD = 3,                  /* among those of its type in the schema */
 };
 
 static struct cel_value read_number(struct cel_evaluation *evaluation, struct text raw)
@@ -157,17 +156,31 @@ struct cel_value cel_map_of(struct cel_evaluation *evaluation, const struct cel_
     return cel_map(evaluation, entries, count);
 }
 
+/* What follows a list or an object lies beyond all that it holds, and so may be far away. */
+static bool pay_to_pass(struct cel_evaluation *evaluation, const struct slice *item)
+{
+    return cel_spend(evaluation, slice_is_collection(item) ? STEPS_FOR_A_CACHE_MISS : 1);
+}
+
 /* This item or the first after it that no edit has removed. Each one passed is paid for. */
 static const struct slice *present_from(struct cel_evaluation *evaluation, const struct slice *item)
 {
-    for (; item && cel_spend(evaluation, STEPS_FOR_AN_ITEM); item = item->next)
+    for (; item && pay_to_pass(evaluation, item); item = item->next)
         if (!slice_is_gone(item))
             return item;
     return NULL;
 }
 
-#define PRESENT_EACH(item, evaluation, json)                                       \
-    for (const struct slice *item = present_from(evaluation, (json)->first); item; \
+/* An expression may keep many views, so reaching the JSON of one can miss the cache too. */
+static const struct slice *first_present(struct cel_evaluation *evaluation,
+                                         const struct slice *json)
+{
+    return cel_spend(evaluation, STEPS_FOR_A_CACHE_MISS) ? present_from(evaluation, json->first)
+                                                         : NULL;
+}
+
+#define PRESENT_EACH(item, evaluation, json)                               \
+    for (const struct slice *item = first_present(evaluation, json); item; \
          item = present_from(evaluation, item->next))
 
 static size_t count_present(struct cel_evaluation *evaluation, const struct slice *json)
@@ -187,7 +200,8 @@ bool cel_advance(struct cel_evaluation *evaluation, struct cel_cursor *cursor)
         cursor->item = cursor->list.items[cursor->taken++];
         return true;
     }
-    const struct slice *item = present_from(evaluation, cursor->next);
+    const struct slice *item = cursor->taken ? present_from(evaluation, cursor->next)
+                                             : first_present(evaluation, cursor->list.view->json);
     if (!item)
         return false;
     cursor->item = cel_from_json(evaluation, item, cel_element_type(cursor->list.view->type));
@@ -289,14 +303,11 @@ static const struct slice *find_member(struct cel_evaluation *evaluation,
         return cel_spend(evaluation, STEPS_TO_HASH + key.length / CEL_BYTES_SCANNED_IN_A_STEP)
                    ? slice_member(object, key)
                    : NULL;
-    for (const struct slice *member = object->first; member; member = member->next) {
-        if (!cel_spend(evaluation, 1))
-            return NULL;
+    PRESENT_EACH(member, evaluation, object)
         if (member->key.length == key.length &&
             cel_spend(evaluation, key.length / CEL_BYTES_IN_A_STEP) && text_equal(member->key, key))
             found = member;
-    }
-    return found && !slice_is_gone(found) ? found : NULL;
+    return found;
 }
 
 bool cel_make_whole(struct cel_value *number)

@@ -48,7 +48,7 @@ struct cel_cursor {
 
 static inline struct cel_cursor cel_cursor_of(struct cel_value list)
 {
-    return (struct cel_cursor){list, .next = list.is_view ? list.view->json->first : NULL};
+    return (struct cel_cursor){.list = list};
 }
 
 /* Moves to the next item, and pays for that. False at the end, and if the steps ran out. */

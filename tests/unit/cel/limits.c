@@ -223,7 +223,7 @@ START_TEST(usual_expressions_take_few_steps)
     AUTO(arena) arena = {0};
 
     for (size_t i = 0; i < COUNT_OF(usual); i++)
-        ck_assert_int_ne(outcome_within(&arena, sample_new(&arena), usual[i], 200)[0], '!');
+        ck_assert_int_ne(outcome_within(&arena, sample_new(&arena), usual[i], 500)[0], '!');
 }
 END_TEST
 
