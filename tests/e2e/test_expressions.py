@@ -162,7 +162,7 @@ def test_only_an_edit_rolls_and_its_revert_rolls_back(api, namespace, operator, 
 
     # The label shows that the pod has been judged with the new input.
     annotate(api, "Namespace", namespace, **{"example.com/tz": "EET"})
-    stays(lambda: not audit.writes(resource="deployments"), seconds=1,
+    stays(lambda: not audit.writes(resource="deployments", namespace=namespace), seconds=1,
           after=lambda: api.refresh(first).labels["zone"] == "EET")
     assert wait_for_pod({"TZ": "CET"}).name == first.name and templates() == 1
 
@@ -233,7 +233,7 @@ def test_a_value_from_request_is_set_at_creation_alone(api, kubectl, namespace, 
     assert api.refresh(older).labels == {"seen": "yes"}
     assert [creator(api.refresh(each)) for each in (older, original, copy)] == [
         (None, None), ("admin", "admin"), ("alice", "alice")]
-    assert {each.name for each in audit.writes(resource="pods")} <= {"older"}
+    assert {each.name for each in audit.writes(resource="pods", namespace=namespace)} <= {"older"}
 
 
 def test_a_failure_skips_its_rule_and_quotes_no_value(api, namespace, operator, reader,
@@ -371,8 +371,9 @@ def test_the_caches_catch_up_with_what_is_read_also_after_a_restart(cluster, api
                 for each in (admitted[-1], *api.list("Pod", namespace))] == [value] * 4
 
     def patches(least):
-        wait_for(lambda: len(audit.writes(resource="pods", code=200)) >= least)
-        return audit.writes(resource="pods", code=200)
+        ours = {"resource": "pods", "namespace": namespace, "code": 200}
+        wait_for(lambda: len(audit.writes(**ours)) >= least)
+        return audit.writes(**ours)
     for key, (expression, value) in UNCACHED.items():
         rules += computed(**{key: f'{expression}.orValue("not-cached")'})
         api.apply(policy("reader", labels=rules))
