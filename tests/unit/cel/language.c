@@ -91,6 +91,7 @@ EXAMPLES(optionals,
     {"dyn([1]).unwrapOpt()", "! expected optionals"},
     {"[[1, 2].first(), [1, 2].last(), [].first(), [].last()]", "[1,2,null,null]"},
     {"[has(dyn(1).a), dyn(null).?a.hasValue()]", "[false,false]"},
+    {"data.one.a", "! a double has no fields"},
     {"dyn(1).a", "! an int has no fields"},
     {"dyn([1]).?a", "! a list has no fields"},
     {"[1][?dyn(0.5)]", "! must be a whole number"})

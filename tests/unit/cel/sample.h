@@ -111,7 +111,9 @@ static inline void sample_write_subset(struct buffer *out, const struct slice *j
         slice_write(out, json);
         return;
     }
-    buffer_add(out, outlines[json->type]);
+    /* A message may name the type, and to CEL a double isn't an int. */
+    bool is_double = json->type == SLICE_NUMBER && !text_to_integer(json->raw, &(int64_t){0});
+    buffer_add(out, is_double ? "0.5" : outlines[json->type]);
     size_t start = out->length;
     SLICE_EACH(item, json) {
         const struct subset *part = item->key.data ? subset_member(subset, item->key) : subset;
