@@ -329,7 +329,8 @@ static void copy_template(struct projection *out, const struct slice *holder,
     const struct slice *template = slice_get(holder, "template");
 
     open_member(out, "template", '{');
-    copy_part_of(out, template, "metadata", NAMES("labels", "annotations"));
+    copy_part_of(out, template, "metadata",
+                 NAMES("labels", "annotations", "finalizers", "ownerReferences"));
     open_member(out, "spec", '{');
     copy_named(out, slice_get(template, "spec"), NAMES("volumes", "nodeName"));
     copy_brief_spec(out, slice_get(template, "spec"), extras);

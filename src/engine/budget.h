@@ -19,14 +19,19 @@ enum {
 };
 
 /*
- * An expression takes its first steps from its phase. For the rest, all expressions share a
- * reserve. So one that runs away starves no rule without expressions, and no usual expression
- * either.
+ * Expressions have two allowances apart from the phases: one for the first steps of each, and one
+ * for the rest. So one that runs away starves no rule without expressions, and no usual expression.
  */
+enum reserve {
+    RESERVE_OF_FIRST_STEPS,
+    RESERVE_OF_FURTHER_STEPS,
+    RESERVE_COUNT,
+};
+
 enum {
     BUDGET_FOR_AN_EXPRESSION = 1000 * 1000, /* over all of a pod's containers, and all rounds */
-    OWN_STEPS_OF_AN_EXPRESSION = 10 * 1000,
-    RESERVE_FOR_EXPRESSIONS = 1500 * 1000,
+    FIRST_STEPS_OF_AN_EXPRESSION = 5 * 1000,
+    BUDGET_OF_A_RESERVE = 1200 * 1000,
 };
 
 #define OVER_BUDGET "the pod and its policies take more work than one review may"
@@ -35,7 +40,7 @@ enum {
 struct budget {
     ptrdiff_t left[2];
     size_t spent[2];
-    size_t spent_of_reserve[2]; /* not a part of `spent` */
+    size_t spent_of_reserves[2][RESERVE_COUNT]; /* not a part of `spent` */
     bool auditing;
 };
 
@@ -57,21 +62,24 @@ static inline bool budget_spend(struct budget *budget, size_t steps)
     return !budget_is_spent(budget);
 }
 
-static inline ptrdiff_t reserve_left(const struct budget *budget)
+static inline ptrdiff_t reserve_left(const struct budget *budget, enum reserve reserve)
 {
-    return RESERVE_FOR_EXPRESSIONS - (ptrdiff_t)budget->spent_of_reserve[budget->auditing];
+    return BUDGET_OF_A_RESERVE - (ptrdiff_t)budget->spent_of_reserves[budget->auditing][reserve];
 }
 
 /* No more than is left. */
-static inline void reserve_spend(struct budget *budget, size_t steps)
+static inline void reserve_spend(struct budget *budget, enum reserve reserve, size_t steps)
 {
-    budget->spent_of_reserve[budget->auditing] += steps;
+    budget->spent_of_reserves[budget->auditing][reserve] += steps;
 }
 
 static inline size_t budget_total(const struct budget *budget)
 {
-    return budget->spent[false] + budget->spent[true] + budget->spent_of_reserve[false] +
-           budget->spent_of_reserve[true];
+    size_t total = budget->spent[false] + budget->spent[true];
+
+    for (enum reserve each = 0; each < RESERVE_COUNT; each++)
+        total += budget->spent_of_reserves[false][each] + budget->spent_of_reserves[true][each];
+    return total;
 }
 
 /* For a scan or a comparison of this many bytes. */

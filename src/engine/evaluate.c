@@ -50,7 +50,7 @@ static void reconcile_pod(struct run *run)
     /* From here on the record also gets what is yet to be written. */
     VECTOR_EACH(participant, &run->participants)
         (*participant)->verdict.has_changed_pod =
-            record_has_policy(&run->record, (*participant)->verdict.name);
+            record_has_changes_of(&run->record, (*participant)->verdict.name);
     wants_grant(run);
 }
 

@@ -173,11 +173,11 @@ static struct fragment given_at(struct run *run, struct fragment given, const st
     return (struct fragment){0};
 }
 
-/* A computed list or object could be said to have given anything, so it proves nothing. */
+/* A hole could be said to have given anything, so it proves nothing. */
 static bool fits(struct run *run, const struct slice *value, struct fragment given)
 {
     if (is_hole(given.written))
-        return !slice_is_collection(value);
+        return false;
     if (!given.written || has_part(run, value, given))
         return given.written;
     if (!slice_is(value, SLICE_OBJECT) || given.written->type != SLICE_OBJECT)
@@ -215,11 +215,21 @@ bool trace_is_borne_out(struct run *run, const struct record_entry *entry,
 
     if (entry_is_scheduler(entry))
         return text_equal(slice_string(place), entry->value);
-    if (!rule)
+    if (!rule || !match_admits_namespace(&rule->policy->match, run->namespace))
         return false;
     if (trace->kind == TRACE_REWRITTEN)
         return is_rewritten(run, (struct rules){&rule, .count = 1}, slice_string(place));
     if (trace->result.data && trace->kind == TRACE_REPLACED)
         return text_equal(trace->result, result_digest(run, place));
     return as_overlay(rule) && overlay_gives(run, as_overlay(rule), place);
+}
+
+bool overlay_may_give(struct run *run, const struct overlay *overlay, const struct slice *place)
+{
+    const struct slice *container = journal_locate(&run->journal, place).container;
+    struct fragment given = container && container != place
+                                ? given_at(run, overlay->container, container, place)
+                                : given_at(run, overlay->pod, run->spec, place);
+
+    return given.written && (has_a_hole(given.written) || fits(run, place, given));
 }

@@ -20,8 +20,11 @@ struct text proven_service_account(struct run *run);
 bool trace_is_borne_out(struct run *run, const struct record_entry *entry,
                         const struct trace *trace, const struct slice *place);
 
+/* Whether the overlay has this value for the place, or a computed one. */
+bool overlay_may_give(struct run *run, const struct overlay *overlay, const struct slice *place);
+
 /* Whether the pod came with a record, and what we make of that is written into the pod. */
 static inline bool record_may_be_forged(const struct run *run)
 {
-    return run->record.count && (run->moment == MOMENT_CREATE || run->moment == MOMENT_DEBUG);
+    return run->record.stored.data && (run->moment == MOMENT_CREATE || run->moment == MOMENT_DEBUG);
 }

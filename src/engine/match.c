@@ -104,9 +104,7 @@ static struct match_query query_index(struct run *run)
 static void go_by_the_record(struct run *run, const struct policy *policy,
                              struct match_answer *answer)
 {
-    const struct note *failure = answer_is_unknown(answer) ? answer->doubt.failure : NULL;
-
-    if (!failure || failure->reason != REASON_COMPUTED)
+    if (!answer_is_unknown(answer) || !is_unanswerable(answer->doubt.failure))
         return;
     *answer = (struct match_answer){0};
     if (!record_has_policy(&run->record, policy->name))

@@ -221,6 +221,22 @@ bool record_has_policy(const struct record *record, struct text policy)
     return find_policy(record, policy);
 }
 
+bool record_has_changes_of(const struct record *record, struct text policy)
+{
+    const struct slice *own = find_policy(record, policy);
+
+    for (enum entry_type type = ENTRY_LABEL; type < ENTRY_RULE; type++)
+        if (slice_get(own, SECTIONS[type]))
+            return true;
+    SLICE_EACH(rule, slice_get(own, SECTIONS[ENTRY_RULE])) {
+        const struct slice *footprint = slice_find(slice_get(own, FOOTPRINTS), rule->key);
+        if (name_index(NAMES(RECORD_MATCHED, RECORD_LOST_MATCH), rule->key) < 0 &&
+            (!footprint || slice_first(footprint)))
+            return true;
+    }
+    return false;
+}
+
 static void set_retain(struct record *record, struct slice *policy, bool retain)
 {
     if (policy && retain)

@@ -13,6 +13,8 @@
 /* Keys of an ENTRY_RULE. The second says that the policy didn't match at a later admission. */
 #define RECORD_SCHEDULER "schedulerName"
 #define RECORD_LOST_MATCH "lostMatch"
+/* For a policy that would have no other entry: its `when` held. */
+#define RECORD_MATCHED "matched"
 /* The start of one, ahead of a digest and "]": see engine/spec/selection.h. */
 #define RECORD_FIRST_CONTAINER "firstContainer["
 
@@ -88,6 +90,9 @@ void record_drop(struct record *record, const struct record_entry *entry);
 void record_set_retain(struct record *record, struct text policy, bool retain);
 
 bool record_has_policy(const struct record *record, struct text policy);
+
+/* The same, but not if it only says that the policy took part. */
+bool record_has_changes_of(const struct record *record, struct text policy);
 
 /* The value of a policy's ENTRY_RULE, or absent. */
 struct text record_find_rule(const struct record *record, struct text policy, struct text id);

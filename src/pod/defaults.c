@@ -299,6 +299,14 @@ static bool mount_token(struct draft *draft, const struct slice *spec, struct sl
     return true;
 }
 
+#define TOKEN_SOURCES                                                                          \
+    "{\"sources\":[{\"serviceAccountToken\":{\"expirationSeconds\":3607,\"path\":\"token\"}}," \
+    "{\"configMap\":{\"name\":\"kube-root-ca.crt\","                                           \
+    "\"items\":[{\"key\":\"ca.crt\",\"path\":\"ca.crt\"}]}},"                                  \
+    "{\"downwardAPI\":{\"items\":[{\"path\":\"namespace\","                                    \
+    "\"fieldRef\":{\"apiVersion\":\"v1\",\"fieldPath\":\"metadata.namespace\"}}]}}],"          \
+    "\"defaultMode\":420}"
+
 static void default_containers(struct draft *draft, struct slice *spec)
 {
     bool mounted = false;
@@ -309,7 +317,8 @@ static void default_containers(struct draft *draft, struct slice *spec)
             mounted |= mount_token(draft, spec, container);
         }
     if (mounted)
-        append_json(draft, spec, "volumes", "{\"name\":\"" TOKEN_VOLUME "\",\"projected\":{}}");
+        append_json(draft, spec, "volumes",
+                    "{\"name\":\"" TOKEN_VOLUME "\",\"projected\":" TOKEN_SOURCES "}");
 }
 
 static bool tolerates(const struct slice *spec, const struct taint *taint)

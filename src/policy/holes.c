@@ -35,6 +35,8 @@ static const char *why_not_computed(const struct schema *schema, const struct sl
                " has no such field, so a result couldn't be checked";
     if (schema == &schemas[SCHEMA_Container_name] || schema == &schemas[SCHEMA_Volume_name])
         return "can't be computed: the name of a container or a volume must be written out";
+    if (!slice_is(slice_get(hole, HOLE_KEY), SLICE_STRING))
+        return "must have a string after " HOLE_KEY ": put the expression in quotes";
     return slice_count(hole) > 1 ? "must have nothing beside " HOLE_KEY : NULL;
 }
 

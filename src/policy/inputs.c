@@ -9,7 +9,7 @@ const struct input_info inputs[INPUT_COUNT] = {
     [INPUT_WORKLOAD] = {"workload", NULL},
     [INPUT_CONTAINER] = {"container", "in containerSelector, container and volumeMounts"},
     [INPUT_VOLUME] = {"volume", "in volumeSelector and volume"},
-    [INPUT_NODE] = {"node", "in labels and annotations, since a new pod has no node yet"},
+    [INPUT_NODE] = {"node", "in the entries of labels and annotations"},
     [INPUT_REQUEST] = {"request", "in rules, since match is tested for running pods too"},
 };
 

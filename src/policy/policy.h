@@ -116,6 +116,14 @@ static inline bool is_hole(const struct slice *value)
     return slice_is(value, SLICE_OBJECT) && slice_member(value, text_of(HOLE_KEY));
 }
 
+static inline bool has_a_hole(const struct slice *value)
+{
+    SLICE_EACH(item, value)
+        if (has_a_hole(item))
+            return true;
+    return is_hole(value);
+}
+
 struct hole {
     const struct expression *expression;
     /* From the policy: its own path, and that of the fields which the server checks along with it.

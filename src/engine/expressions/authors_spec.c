@@ -4,6 +4,7 @@
 #include "engine/authors_pod.h"
 #include "engine/expressions/own_values.h"
 #include "engine/forgery.h"
+#include "engine/path.h"
 #include "engine/spec/places.h"
 #include "pod/containers.h"
 #include "pod/defaults.h"
@@ -93,6 +94,33 @@ static void take_out_added_parts(struct undoing *undoing)
     }
 }
 
+/* NULL if the collection has nothing there. */
+static struct slice *item_at(struct run *run, struct slice *collection, struct text word)
+{
+    const struct schema *list = path_schema(run->pod, collection);
+
+    if (collection->type != SLICE_ARRAY)
+        return slice_find(collection, word);
+    CHARGED_EACH(entry, list ? collection : NULL, &run->budget, 2)
+        if (text_equal(list_entry_key(list, entry), path_first_key(list, word)))
+            return entry;
+    return NULL;
+}
+
+/* Unless the record gives it back, nobody knows what a removal took. */
+static void mark_removed(struct undoing *undoing, struct text path)
+{
+    struct text rest = text_from(path, strlen("spec"));
+    struct slice *holder = undoing->run->spec, *item;
+    struct path_step step;
+
+    for (; path_take_step(&rest, &step) && slice_is_collection(holder); holder = item)
+        if (!(item = item_at(undoing->run, holder, step.word))) {
+            own_item_is_lost(&undoing->draft, holder, step.word);
+            return;
+        }
+}
+
 static void take_out_ours(struct undoing *undoing)
 {
     struct run *run = undoing->run;
@@ -105,6 +133,11 @@ static void take_out_ours(struct undoing *undoing)
         are_all_known &= (*footprint)->is_known;
     }
     places_walk(&places, &undoing->draft, run->spec, undo, undoing);
+    /* A new pod without the old values is a copy, whose author has what is there. */
+    VECTOR_EACH(footprint, &footprints)
+        VECTOR_EACH(trace, &(*footprint)->traces)
+            if (trace->kind == TRACE_REMOVED && undoing->is_proven)
+                mark_removed(undoing, trace->path);
     if (!are_all_known && undoing->trust == TRUST_RECORD)
         take_out_added_parts(undoing);
 }

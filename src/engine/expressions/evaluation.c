@@ -1,14 +1,13 @@
 #include "engine/expressions/evaluation.h"
 
 #include "cel/cel.h"
+#include "cel/steps.h"
 #include "engine/forgery.h"
 #include "policy/fragment.h"
 #include "policy/inputs.h"
 
 enum {
     SETUP_STEPS = 8,
-    /* A collection is checked against the schema, and its entries against each other. */
-    STEPS_FOR_A_BYTE_OF_RESULT = 8,
     LONGEST_DESCRIPTION = 1024,
 };
 
@@ -123,17 +122,19 @@ static ptrdiff_t least(ptrdiff_t a, ptrdiff_t b)
     return a < b ? a : b;
 }
 
-static ptrdiff_t own_steps_left(ptrdiff_t spent)
+static ptrdiff_t first_steps_left(const struct budget *budget, ptrdiff_t spent)
 {
-    return spent < OWN_STEPS_OF_AN_EXPRESSION ? OWN_STEPS_OF_AN_EXPRESSION - spent : 0;
+    return least(FIRST_STEPS_OF_AN_EXPRESSION - least(spent, FIRST_STEPS_OF_AN_EXPRESSION),
+                 reserve_left(budget, RESERVE_OF_FIRST_STEPS));
 }
 
 static struct evaluation begin(struct run *run, const struct question *question)
 {
     struct workings *workings = workings_of(run, question->policy);
     ptrdiff_t spent = workings->spent[question->expression->number];
-    ptrdiff_t allowance =
-        least(BUDGET_FOR_AN_EXPRESSION - spent, own_steps_left(spent) + reserve_left(&run->budget));
+    ptrdiff_t allowance = least(BUDGET_FOR_AN_EXPRESSION - spent,
+                                first_steps_left(&run->budget, spent) +
+                                    reserve_left(&run->budget, RESERVE_OF_FURTHER_STEPS));
 
     workings->evaluations++;
     if (!budget_spend(&run->budget, SETUP_STEPS))
@@ -151,10 +152,10 @@ static void pay(const struct evaluation *evaluation)
     ptrdiff_t *spent = &evaluation->workings->spent[evaluation->question->expression->number];
     ptrdiff_t steps =
         least(evaluation->allowance, evaluation->allowance - evaluation->cel.steps_left);
-    ptrdiff_t own = least(steps, own_steps_left(*spent));
+    ptrdiff_t first = least(steps, first_steps_left(budget, *spent));
 
-    budget_spend(budget, (size_t)own);
-    reserve_spend(budget, (size_t)(steps - own));
+    reserve_spend(budget, RESERVE_OF_FIRST_STEPS, (size_t)first);
+    reserve_spend(budget, RESERVE_OF_FURTHER_STEPS, (size_t)(steps - first));
     *spent += steps;
 }
 
@@ -209,22 +210,45 @@ struct computed compute_condition(struct run *run, const struct question *questi
     return (struct computed){why, .holds = !why && cel_is_true(value)};
 }
 
-struct computed compute_value(struct run *run, const struct question *question)
+/* A collection is checked against the schema, and a list's entries against each other. */
+static size_t steps_to_check(const struct slice *result, size_t size)
+{
+    size_t entries = result->type == SLICE_ARRAY ? slice_count(result) : 0;
+
+    if (!slice_is_collection(result))
+        return size / 2;
+    return 3 * size + (entries <= POLICY_MOST_ITEMS ? entries * entries / 2 : 0);
+}
+
+static struct computed compute_with_trust(struct run *run, const struct question *question)
 {
     struct evaluation evaluation = begin(run, question);
     struct cel_value value = cel_evaluate(&evaluation.cel, question->expression->program);
     struct computed result = {0};
+    size_t size = cel_to_json(&evaluation.cel, &value, CEL_JSON_DATA, &result.json) && result.json
+                      ? slice_size(result.json)
+                      : 0;
 
-    cel_to_json(&evaluation.cel, &value, CEL_JSON_DATA, &result.json);
+    if (size && size <= FRAGMENT_MOST_BYTES &&
+        !cel_spend(&evaluation.cel, steps_to_check(result.json, size)))
+        value = cel_over_budget();
     result.failure = conclude(&evaluation, value);
-    size_t size = result.json && !result.failure ? slice_size(result.json) : 0;
-    if (size > FRAGMENT_MOST_BYTES)
+    if (!result.failure && size > FRAGMENT_MOST_BYTES)
         result.failure = bad_result(run, question, "must take at most 64 KiB as JSON");
-    else if (!budget_spend(&run->budget, slice_is_collection(result.json)
-                                             ? size * STEPS_FOR_A_BYTE_OF_RESULT
-                                             : size / 2))
-        result.failure = &over_budget;
     return result;
+}
+
+/* A record that says that an input is lost mustn't keep a value from `request` away. */
+struct computed compute_value(struct run *run, const struct question *question)
+{
+    struct computed result = compute_with_trust(run, question);
+    struct question by_proof = *question;
+
+    if (!result.failure || !has_input(question->expression->inputs, INPUT_REQUEST) ||
+        !run->authors_specs[TRUST_PROOF])
+        return result;
+    by_proof.trust = TRUST_PROOF;
+    return compute_with_trust(run, &by_proof);
 }
 
 bool compute_to_show(struct run *run, const struct question *question, struct slice **json,

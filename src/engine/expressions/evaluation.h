@@ -5,16 +5,18 @@
 
 #define LOST_VALUE "reads a value that a rule has changed, and that the record doesn't keep"
 
-/*
- * A failure starts with the expression's field. Its reason is REASON_EXPRESSION_FAILED or
- * REASON_LOOKUP_FAILED; or REASON_COMPUTED if the answer could be had only when the pod was
- * created.
- */
+/* A failure starts with the expression's field: ExpressionFailed, LookupFailed, or as below. */
 struct computed {
     const struct note *failure;
     bool holds;         /* for a condition */
     struct slice *json; /* for a value. NULL for null and optional.none(). */
 };
+
+/* Whether the answer could be had only when the pod was created. That is no fault. Takes NULL. */
+static inline bool is_unanswerable(const struct note *failure)
+{
+    return failure && failure->reason == REASON_COMPUTED;
+}
 
 struct question {
     const struct policy *policy;

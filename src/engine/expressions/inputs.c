@@ -59,6 +59,9 @@ static void put_pod_metadata(struct run *run, struct slice *pod, const struct su
         run->moment == MOMENT_TEMPLATE || slice_get_string(own, "generateName").length;
 
     put_text(&draft, metadata, is_generated ? "generateName" : "name", run->name);
+    /* Of the controllers that give a generateName, only this one gives the name too. */
+    if (is_generated && run->moment != MOMENT_TEMPLATE && text_is(run->owner_kind, "StatefulSet"))
+        put_text(&draft, metadata, "name", slice_get_string(own, "name"));
     put_text(&draft, metadata, "namespace", run->namespace);
     for (enum key_type type = KEY_LABEL; type <= KEY_ANNOTATION; type++)
         if (has_own(run->own_metadata[type]))

@@ -162,29 +162,32 @@ void once_read_edits(struct run *run, size_t first_edit)
     }
 }
 
-static const struct earlier_work *find_work(const struct run *run, const struct rule *rule)
+const struct earlier_work *earlier_work_of(const struct run *run, const struct rule *rule)
 {
     return run->once ? hash_index_get_at(&run->once->by_rule, rule) : NULL;
 }
 
 void once_hold(const struct turn *turn)
 {
-    const struct earlier_work *work = find_work(turn->run, turn->rule);
+    const struct earlier_work *work = earlier_work_of(turn->run, turn->rule);
 
     for (size_t i = 0; work && i < work->places.count; i++)
         if (slice_is_in_place(work->places.items[i]))
             journal_hold(&turn->run->journal, turn->rule, work->places.items[i], EDIT_AGREE);
 }
 
+/* A running pod is past all of its rules, so nothing that one left alone is its to give now. */
 const struct earlier_work *earlier_work_in(struct run *run, const struct rule *rule,
                                            enum overlay_part part, const struct slice *target)
 {
-    const struct earlier_work *work =
-        as_overlay(rule)->holes[part].count ? find_work(run, rule) : NULL;
+    const struct earlier_work *work = earlier_work_of(run, rule);
 
-    if (!work || run->moment == MOMENT_DEBUG)
-        return NULL;
-    return work->is_untraced || hash_index_get_at(&work->targets, target) ? work : NULL;
+    if (!work || run->moment != MOMENT_CREATE)
+        return run->moment == MOMENT_RECONCILE ? work : NULL;
+    return as_overlay(rule)->holes[part].count &&
+                   (work->is_untraced || hash_index_get_at(&work->targets, target))
+               ? work
+               : NULL;
 }
 
 enum progress progress_at(struct run *run, const struct earlier_work *work,

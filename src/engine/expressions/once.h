@@ -23,7 +23,10 @@ void once_read_edits(struct run *run, size_t first_edit);
 /* Logs that the rule wants its earlier work as it is, whatever its expressions now give. */
 void once_hold(const struct turn *turn);
 
-/* NULL unless the part has holes, and the rule has changed this container, volume or spec. */
+/* NULL if there is none. */
+const struct earlier_work *earlier_work_of(const struct run *run, const struct rule *rule);
+
+/* The same, if the rule has had its one go at this container, volume or spec. */
 const struct earlier_work *earlier_work_in(struct run *run, const struct rule *rule,
                                            enum overlay_part part, const struct slice *target);
 
@@ -38,3 +41,10 @@ enum progress progress_at(struct run *run, const struct earlier_work *work,
 
 /* The rule with holes that has joined its part to this place, or merged it into this volume. */
 const struct overlay *computed_builder_of(const struct run *run, const struct slice *place);
+
+/* Whether the part has values from `request`, for which no record may vouch. */
+static inline bool insists_on_request(const struct turn *turn, enum overlay_part part)
+{
+    return turn->run->moment == MOMENT_CREATE && !turn->run->is_further_round &&
+           holes_read(&as_overlay(turn->rule)->holes[part], INPUT_REQUEST);
+}

@@ -32,6 +32,19 @@ void own_value_is_lost(struct draft *draft, struct slice *place)
     draft_put(draft, place, text_of("valueFrom"), cel_unknown_json());
 }
 
+void own_item_is_lost(struct draft *draft, struct slice *collection, struct text key)
+{
+    if (collection->type == SLICE_OBJECT) {
+        draft_put(draft, collection, key, cel_unknown_json());
+    } else if (text_is(collection->key, "env")) {
+        struct slice *variable = draft_append(draft, collection, DRAFT_EMPTY(SLICE_OBJECT));
+        draft_put(draft, variable, text_of("name"), DRAFT_STRING(key));
+        own_value_is_lost(draft, variable);
+    } else {
+        own_value_is_lost(draft, collection);
+    }
+}
+
 static bool has_unknown(const struct slice *value)
 {
     SLICE_EACH(item, value)
@@ -115,8 +128,6 @@ static void compare_member(struct comparison *comparison, const struct schema *h
     if ((are_alike && own->type == SLICE_OBJECT) ||
         (are_parallel && name_index(container_lists, own->key) >= 0))
         compare_within(comparison, holder, own, undone);
-    else if (undone && (is_arguments(own) || (are_parallel && text_is(own->key, "env"))))
-        return;
     else if (!undone || has_unknown(undone) || !slice_equal(own, undone))
         keep(comparison, own->key, own);
 }

@@ -14,3 +14,6 @@ void own_values_restore(struct run *run, struct slice *undone);
 
 /* Says that nobody knows what the place held. A variable keeps its name. */
 void own_value_is_lost(struct draft *draft, struct slice *place);
+
+/* The same for a member or an entry that the collection no longer has. */
+void own_item_is_lost(struct draft *draft, struct slice *collection, struct text key);

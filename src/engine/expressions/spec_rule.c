@@ -3,6 +3,7 @@
 #include "engine/expressions/evaluation.h"
 #include "engine/expressions/filling.h"
 #include "engine/expressions/once.h"
+#include "engine/forgery.h"
 #include "engine/spec/replay.h"
 
 enum {
@@ -15,6 +16,8 @@ struct rule_state {
     struct computed condition;
     const struct overlay *with_values;
     const struct note *pods_failure;
+    bool has_lost_input; /* one of its values was unanswerable */
+    bool has_applied;    /* in the last round, whether or not it changed anything */
 
     /* Of the step in hand. */
     const struct note *failure;
@@ -51,9 +54,13 @@ static struct computed condition_of(struct run *run, const struct rule *rule)
 
     if (state->is_tested)
         return state->condition;
-    state->condition = is_running_with(run, rule)
-                           ? (struct computed){.holds = true}
-                           : test_rules_condition(run, rule, rule->when, (struct subject){0});
+    struct computed answer = is_running_with(run, rule)
+                                 ? (struct computed){.holds = true}
+                                 : test_rules_condition(run, rule, rule->when, (struct subject){0});
+    /* If it held for this pod, the record has the rule. */
+    if (is_unanswerable(answer.failure) && rule->hash.data && has_got_rule(run, rule))
+        answer = (struct computed){.holds = true};
+    state->condition = answer;
     state->is_tested = state->condition.failure != &over_budget;
     return state->condition;
 }
@@ -117,6 +124,7 @@ const struct overlay *overlay_with_values(struct run *run, const struct rule *ru
         struct filled filled = fill_holes(run, overlay, OVERLAY_POD, NULL);
         state->with_values = copy_with(run, overlay, OVERLAY_POD, filled.part);
         state->pods_failure = filled.failure;
+        state->has_lost_input |= is_unanswerable(filled.failure);
     }
     if (state->pods_failure && !earlier_work_in(run, rule, OVERLAY_POD, run->spec))
         fail(run, rule, state->pods_failure);
@@ -132,6 +140,7 @@ const struct overlay *overlay_for(struct run *run, const struct rule *rule, enum
         return overlay;
     struct filled filled =
         state_of(run, rule)->failure ? (struct filled){0} : fill_holes(run, overlay, part, target);
+    state_of(run, rule)->has_lost_input |= is_unanswerable(filled.failure);
     if (filled.failure && !earlier_work_in(run, rule, part, target))
         fail(run, rule, filled.failure);
     return copy_with(run, overlay, part, filled.part);
@@ -154,8 +163,7 @@ static void explain_selectors(const struct turn *turn, const struct rule_state *
 /* A later change of their inputs says nothing against the values that a pod got. */
 static bool is_excused(struct run *run, const struct rule *rule, const struct note *failure)
 {
-    return failure->reason == REASON_COMPUTED ||
-           (failure != &over_budget && is_running_with(run, rule));
+    return is_unanswerable(failure) || (failure != &over_budget && is_running_with(run, rule));
 }
 
 static const struct note *take_step_while_on(const struct turn *turn, rule_step *step)
@@ -205,14 +213,14 @@ const struct note *take_rule_step(const struct turn *turn, rule_step *step)
         return conflict;
     }
     const struct note *failure = condition_of(run, rule).failure;
-    if (failure && failure->reason != REASON_COMPUTED)
+    if (failure && !is_unanswerable(failure))
         return failure;
     if (step == rule->kind->apply)
         explain_condition(turn, failure);
     return NULL;
 }
 
-void explain_values(const struct turn *turn)
+static void explain_values(const struct turn *turn)
 {
     const struct overlay *overlay = as_overlay(turn->rule);
 
@@ -221,4 +229,34 @@ void explain_values(const struct turn *turn)
     for (enum overlay_part part = 0; part < OVERLAY_PART_COUNT; part++)
         VECTOR_EACH(hole, &overlay->holes[part])
             explain_origin(turn, hole->expression);
+}
+
+void conclude_rule(const struct turn *turn, bool has_acted)
+{
+    if (turn->rule->expressions.count)
+        state_of(turn->run, turn->rule)->has_applied =
+            !turn->conflict && turn->rule->hash.data && rule_is_on(turn->run, turn->rule);
+    if (!turn->conflict && has_acted)
+        explain_values(turn);
+}
+
+bool has_applied_with_expressions(const struct run *run, const struct rule *rule)
+{
+    const struct rule_state *state = hash_index_get_at(&run->rule_states, rule);
+
+    return state && state->has_applied;
+}
+
+struct slices irreplaceable_work(struct run *run, const struct rule *rule)
+{
+    struct slices places = {0};
+    const struct earlier_work *work = rule->expressions.count && state_of(run, rule)->has_lost_input
+                                          ? earlier_work_of(run, rule)
+                                          : NULL;
+
+    for (size_t i = 0; work && i < work->places.count; i++)
+        if (slice_is_in_place(work->places.items[i]) &&
+            overlay_may_give(run, as_overlay(rule), work->places.items[i]))
+            VECTOR_PUSH(run->arena, &places, work->places.items[i]);
+    return places;
 }

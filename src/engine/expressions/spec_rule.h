@@ -26,5 +26,11 @@ const struct overlay *overlay_for(struct run *run, const struct rule *rule, enum
 /* Whether a running pod got the rule just as it is now. */
 bool is_running_with(struct run *run, const struct rule *rule);
 
-/* For an explanation: where the rule's values come from. */
-void explain_values(const struct turn *turn);
+/* Ends the rule's part in a round. An explanation gets where its values come from. */
+void conclude_rule(const struct turn *turn, bool has_acted);
+
+/* Whether it has some, and was neither off nor skipped in the last round. */
+bool has_applied_with_expressions(const struct run *run, const struct rule *rule);
+
+/* What an overlay has given the pod, if it has just been seen that it couldn't do so again. */
+struct slices irreplaceable_work(struct run *run, const struct rule *rule);

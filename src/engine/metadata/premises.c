@@ -2,10 +2,18 @@
 
 #include "engine/expressions/evaluation.h"
 
+/* Only its heir can keep what a renamed policy took from a request. */
+static bool is_to_keep(const struct turn *turn, const struct record_entry *entry)
+{
+    return entry && (text_equal(entry->policy, turn->rule->policy->name) ||
+                     (has_input(turn->rule->inputs, INPUT_REQUEST) &&
+                      !ruleset_find(turn->run->engine->rules, entry->policy)));
+}
+
 static bool want_entry(const struct turn *turn, const struct key_ownership *held,
                        const struct record_entry *entry, enum on_conflict on_conflict)
 {
-    if (!entry || !text_equal(entry->policy, turn->rule->policy->name))
+    if (!is_to_keep(turn, entry))
         return false;
     turn_want(turn, held->type, held->key, entry->value, on_conflict);
     return true;
@@ -36,7 +44,7 @@ void want_despite(const struct turn *turn, const struct note *failure)
     /* At a binding, what the pod has may come from another node. */
     bool gave = !(is_binding && turn->rule->reads_node) && want_as_recorded(turn);
 
-    if (failure->reason == REASON_COMPUTED)
+    if (is_unanswerable(failure))
         turn_note(turn, gave ? REASON_COMPUTED : REASON_NO_MATCH, "%s", failure->detail.data);
     /* The pod's creation has reported the others. */
     else if (!is_binding || turn->rule->reads_node || failure->reason == REASON_LOOKUP_FAILED)

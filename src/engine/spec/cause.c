@@ -109,6 +109,11 @@ static bool has_match_of_its_creation(const struct history *history, int64_t cre
     return created >= history->periods.items->onset.in_force;
 }
 
+bool has_other_match_by_now(const struct run *run, const struct policy *policy)
+{
+    return policy->history && !has_match_of_its_creation(policy->history, creation_time(run->pod));
+}
+
 /* Takes some tests out, and is true if there were any. */
 typedef bool waiver(struct match *tests);
 

@@ -15,3 +15,6 @@ const char *staleness_cause(const struct turn *turn, bool was_edited);
  * somebody has edited its labels, annotations or images. Its controller's next pod would match.
  */
 bool has_drifted_out_of_match(struct run *run, const struct policy *policy);
+
+/* Whether the policy's `match` is known to have been edited since the pod was created. */
+bool has_other_match_by_now(const struct run *run, const struct policy *policy);

@@ -146,10 +146,22 @@ static struct spot *spot_of(struct run *run, const struct edit *edit)
 }
 
 /* Its values were computed when the pod was created, whatever their inputs have become. */
-static bool is_computed_once(struct run *run, const struct rule *rule, const struct spot *spot)
+static bool is_computed_once(struct run *run, const struct rule *rule)
 {
-    return rule->expressions.count && is_running_with(run, rule) &&
-           (!spot || spot->is_shared || spot->giver == replay_footprint(run, rule));
+    return rule->expressions.count && is_running_with(run, rule);
+}
+
+/* Whether the rule gets the spot only because an earlier one's expression now gives it nothing. */
+static bool was_won_by_a_computed_value(struct run *run, const struct rule *rule,
+                                        const struct spot *spot)
+{
+    const struct rule *giver = spot ? present_rule(run, spot->giver->entry) : NULL;
+
+    return giver && is_computed_once(run, giver) &&
+           giver_state(run, spot->giver->entry) == GIVER_MATCHES && rule->role != ROLE_REMOVES &&
+           (giver->policy == rule->policy
+                ? giver->kind == rule->kind && giver->position < rule->position
+                : policy_runs_before(giver->policy, rule->policy));
 }
 
 static void collect_change(struct run *run, const struct edit *edit, struct sequence *sequence)
@@ -157,7 +169,9 @@ static void collect_change(struct run *run, const struct edit *edit, struct sequ
     if (journal_is_superseded(&run->journal, edit))
         return;
     struct spot *spot = spot_of(run, edit);
-    bool is_same = is_computed_once(run, edit->rule, spot) ||
+    if (spot && !spot->heir && was_won_by_a_computed_value(run, edit->rule, spot))
+        return;
+    bool is_same = is_computed_once(run, edit->rule) ||
                    (spot && puts_back(run, edit, spot) && keeps_order(sequence, edit, spot));
 
     if (spot)
@@ -239,7 +253,7 @@ static bool finds_a_later_addition(struct run *run, const struct edit *edit)
 static void collect(struct run *run, const struct edit *edit, struct sequence *sequence)
 {
     if (edit_is_removals(edit) &&
-        (finds_a_later_addition(run, edit) || is_computed_once(run, edit->rule, NULL)))
+        (finds_a_later_addition(run, edit) || is_computed_once(run, edit->rule)))
         return;
     if (edit_leaves_trace(run, edit))
         collect_change(run, edit, sequence);

@@ -18,7 +18,7 @@ static struct note *find_note(struct participant *giver, const struct record_ent
 static bool leaves_doubt(enum reason reason)
 {
     return reason == REASON_TOO_LARGE || reason == REASON_LOOKUP_FAILED ||
-           reason == REASON_DRIVER_UNKNOWN || reason == REASON_EXPRESSION_FAILED;
+           reason == REASON_DRIVER_UNKNOWN;
 }
 
 static bool is_outranked(enum reason reason)

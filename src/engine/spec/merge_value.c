@@ -130,7 +130,8 @@ static void insist(struct merge *merge, struct slice *entry, struct fragment wan
         merge->conflict = taken_volume_conflict(merge->turn, entry);
     else if (!is_ours)
         merge->conflict = taken_path_conflict(merge->turn, entry);
-    if (!merge->conflict && is_ours)
+    if (!merge->conflict && is_ours &&
+        !insists_on_request(merge->turn, is_volume(merge, entry) ? OVERLAY_POD : OVERLAY_CONTAINER))
         journal_hold(merge->journal, merge->rule, entry, EDIT_AGREE);
     else if (!merge->conflict)
         journal_replace(merge->journal, merge->rule, entry, wanted);

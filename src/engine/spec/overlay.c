@@ -2,6 +2,7 @@
 #include "engine/authors_pod.h"
 #include "engine/checks/checks.h"
 #include "engine/checks/volumes.h"
+#include "engine/expressions/once.h"
 #include "engine/expressions/spec_rule.h"
 #include "engine/spec/comparison.h"
 #include "engine/spec/derived.h"
@@ -57,6 +58,23 @@ static void insert_container(const struct turn *turn, const char *list_name, str
     journal_insert(&run->journal, turn->rule, list, before, wanted);
 }
 
+/* A value from `request` is applied at every creation, also in a container that passes for ours. */
+static void give_computed_members(const struct turn *turn, struct slice *existing,
+                                  struct fragment wanted)
+{
+    struct run *run = turn->run;
+    const struct slice *shape =
+        slice_find_by(slice_find(overlay_of(turn)->pod.written, existing->parent->key), "name",
+                      container_name(existing));
+
+    SLICE_EACH(written, insists_on_request(turn, OVERLAY_POD) ? wanted.written : NULL) {
+        struct fragment member = fragment_around(wanted, written);
+        if (member.normal && (!shape || has_a_hole(slice_find(shape, written->key))) &&
+            !value_includes(&run->budget, slice_find(existing, written->key), member))
+            journal_set(&run->journal, turn->rule, existing, written->key, member);
+    }
+}
+
 /* The server, other rules and other webhooks all add to a container of ours, or even change it. */
 static const struct note *add_container(const struct turn *turn, const char *list_name,
                                         struct fragment wanted)
@@ -73,16 +91,18 @@ static const struct note *add_container(const struct turn *turn, const char *lis
     if (text_is(existing->parent->key, list_name) &&
         (value_includes(&run->budget, existing, wanted) ||
          value_includes(&run->budget, journal_normal_form(&run->journal, existing), wanted) ||
-         (turn->recorded && !rival)))
+         (turn->recorded && !rival))) {
         journal_hold(&run->journal, turn->rule, existing, EDIT_AGREE);
-    else if (rival)
+        give_computed_members(turn, existing, wanted);
+        return NULL;
+    }
+    if (rival)
         return run_outranked(run, rival,
                              arena_printf(run->arena, "container %.*s", NAME_ARGS(name)));
-    else if (is_superseded(turn, PART_CONTAINER, name))
-        journal_replace(&run->journal, turn->rule, existing, wanted);
-    else
+    if (!is_superseded(turn, PART_CONTAINER, name))
         return run_conflict(run, REASON_NAME_TAKEN, "the pod has its own container \"%.*s\"",
                             NAME_ARGS(name));
+    journal_replace(&run->journal, turn->rule, existing, wanted);
     return NULL;
 }
 

@@ -27,10 +27,15 @@ enum giver_state giver_state(struct run *run, const struct record_entry *entry)
         struct fact fact = run_fact(run, (struct fact_query){FACT_POLICY, .name = entry->policy});
         return fact.state == FACT_ABSENT ? GIVER_DELETED : GIVER_UNKNOWN;
     }
-    if (giver && giver->verdict.undecided)
-        return GIVER_UNKNOWN;
     bool is_as_it_was =
         entry_is_scheduler(entry) ? has_scheduler_rules(policy) : rule_is_unedited(run, entry);
+    /* A `when` that fails does so for a new pod too. That counts once the policy has been edited.
+     */
+    if (giver && giver->verdict.undecided)
+        return verdict_has_reason(&giver->verdict, REASON_EXPRESSION_FAILED) &&
+                       (!is_as_it_was || has_other_match_by_now(run, policy))
+                   ? GIVER_PASSES_BY
+                   : GIVER_UNKNOWN;
     /* The scheduler may have been chosen for that volume's driver. */
     if (is_as_it_was && entry_is_scheduler(entry) && run->is_settled &&
         authors_volume_was_overwritten(run))

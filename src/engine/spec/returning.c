@@ -144,6 +144,14 @@ void returning_note_present(const struct turn *turn, struct returning *returning
 
     note_rehearsal(turn, &returning->present, is_agreement);
     run_rollback(turn->run, &start);
+    VECTOR_EACH(rule, &turn->rule->policy->rules) {
+        struct slices places = irreplaceable_work(turn->run, *rule);
+        VECTOR_EACH(place, &places) {
+            const struct slice *value = slice_copy(turn->run->arena, *place);
+            note_all(turn->run, &returning->present, exact_path(turn->run, *place),
+                     path_schema(turn->run->pod, *place), (struct fragment){value, value});
+        }
+    }
 }
 
 static bool is_noted(struct run *run, const struct hash_index *index, const struct slice *place)

@@ -94,7 +94,7 @@ static bool condition_holds(const struct turn *turn, struct text scheduler_name)
     const struct rule *rule = turn->rule;
     struct computed answer = test_rules_condition(run, rule, rule->when, (struct subject){0});
 
-    if (answer.failure && answer.failure->reason != REASON_COMPUTED)
+    if (answer.failure && !is_unanswerable(answer.failure))
         turn_report(turn, answer.failure);
     else if (answer.failure && run->replay &&
              text_equal(slice_get_string(run->replay->running_spec, FIELD), scheduler_name))

@@ -143,8 +143,7 @@ void seat_conclude(const struct seat *seat, bool has_lifted_skip)
     } else if (turn->rule->hash.data && !seat->notes.count) {
         turn_note(turn, REASON_UP_TO_DATE, "the pod has all of it");
     }
-    if (!turn->conflict && (seat->has_edits || seat->has_acted))
-        explain_values(turn);
+    conclude_rule(turn, seat->has_edits || seat->has_acted);
 }
 
 void seat_add_containers(struct seat *seat)

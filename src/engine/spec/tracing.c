@@ -1,5 +1,6 @@
 #include "engine/spec/tracing.h"
 
+#include "engine/expressions/spec_rule.h"
 #include "engine/path.h"
 #include "engine/spec/join.h"
 #include "pod/containers.h"
@@ -128,6 +129,18 @@ static void trace_if_it_fits(struct tracer *tracer, const struct edit *edit,
     trace_edit(tracer, edit, &footprint->traces);
 }
 
+static void record_if_it_fits(struct run *run, struct record_entry entry,
+                              const struct slice *footprint)
+{
+    const struct mark mark = run_mark(run);
+
+    record_put(&run->record, entry);
+    if (footprint)
+        record_set_footprint(&run->record, &entry, footprint);
+    if (run_overflow_of_all_room(run, &mark))
+        run_rollback(run, &mark);
+}
+
 /*
  * A later webhook may have changed what `match` tests, such as an image. It will do so to the next
  * pod too, so that the policy no longer matches is no sign of a leftover.
@@ -141,12 +154,51 @@ static void note_lost_matches(struct run *run, const struct footprints *footprin
         if (!policy || policy->audit ||
             (participant && (participant->verdict.matched || participant->verdict.undecided)))
             continue;
-        const struct mark mark = run_mark(run);
-        record_put(&run->record,
-                   record_rule_entry(policy, text_of(RECORD_LOST_MATCH), text_of("true")));
-        if (run_overflow_of_all_room(run, &mark))
-            run_rollback(run, &mark);
+        record_if_it_fits(
+            run, record_rule_entry(policy, text_of(RECORD_LOST_MATCH), text_of("true")), NULL);
     }
+}
+
+/*
+ * Expressions may come out otherwise later, or not at all. So the record says which have held,
+ * though they changed nothing. Only `request`, which is never known again, is worth a record alone.
+ */
+static void note_idle_rules(struct run *run, const struct policy *policy)
+{
+    VECTOR_EACH(rule, &policy->rules)
+        if (has_applied_with_expressions(run, *rule) &&
+            (run->record.count || has_input((*rule)->inputs, INPUT_REQUEST)) &&
+            !record_find_rule(&run->record, policy->name, (*rule)->id).data)
+            record_if_it_fits(run, record_rule_entry(policy, (*rule)->id, (*rule)->hash),
+                              slice_constant(run->arena, "{}"));
+}
+
+static bool tests_the_spec(const struct match *match)
+{
+    VECTOR_EACH(condition, &match->conditions)
+        if (subset_at((*condition)->reads.of[INPUT_OBJECT], "spec"))
+            return true;
+    return false;
+}
+
+static void note_idle_policies(struct run *run)
+{
+    size_t entries;
+
+    /* One for `request` makes it worth noting the others. */
+    do {
+        entries = run->record.count;
+        VECTOR_EACH(participant, &run->participants) {
+            const struct policy *policy = (*participant)->verdict.policy;
+            if (!(*participant)->verdict.matched || policy->audit || !policy->cel.expressions.count)
+                continue;
+            note_idle_rules(run, policy);
+            if (run->record.count && tests_the_spec(&policy->match) &&
+                !record_has_policy(&run->record, policy->name))
+                record_if_it_fits(
+                    run, record_rule_entry(policy, text_of(RECORD_MATCHED), text_of("true")), NULL);
+        }
+    } while (!entries && run->record.count);
 }
 
 void trace_admission(struct run *run, struct footprints footprints)
@@ -167,4 +219,5 @@ void trace_admission(struct run *run, struct footprints footprints)
             trace_if_it_fits(&tracer, edit, footprint, footprints.room.traces);
     }
     footprints_write(run, &footprints);
+    note_idle_policies(run);
 }

@@ -49,8 +49,25 @@ START_TEST(runaways_share_a_reserve_and_starve_nobody)
     ck_assert(
         has(&result, heavy_name(&heavy, "value", runaways - 1).data, REASON_EXPRESSION_FAILED));
     ck_assert_uint_lt(result.outcome.steps,
-                      RESERVE_FOR_EXPRESSIONS +
-                          2 * runaways * OWN_STEPS_OF_AN_EXPRESSION * 11 / 10);
+                      BUDGET_OF_A_RESERVE + 2 * runaways * FIRST_STEPS_OF_AN_EXPRESSION * 5 / 4);
+}
+END_TEST
+
+START_TEST(no_number_of_runaways_or_size_of_results_starves_a_constant)
+{
+    AUTO(heavy) heavy = {0};
+    const char *labels = heavy_list(&heavy, 64, "{\"key\":\"@-#\",\"when\":\"" RUNAWAY "\"}");
+
+    heavy_add_policies(&heavy, "a", 5, arena_printf(&heavy.arena, "\"labels\":[%s]", labels).data);
+    heavy_add_policy(&heavy, "large", 1,
+                     "\"overlays\":[{\"name\":\"o\",\"container\":{\"args\":" CEL(
+                         THOUSAND ".map(i, 'an-argument-of-some-length')") "}}]");
+    heavy_add_policy(&heavy, "constant", -1000,
+                     "\"labels\":[{\"key\":\"a\"}]," A_VARIABLE("\"x\""));
+    struct result result = admitted(&heavy, 100);
+    ck_assert(has(&result, "large", REASON_EXPRESSION_FAILED));
+    ck_assert_int_eq(result_verdict(&result, text_of("constant"))->coverage, COVERAGE_UP_TO_DATE);
+    ck_assert(slice_at(result.pod, "metadata.labels.a"));
 }
 END_TEST
 
@@ -152,6 +169,7 @@ SUITE(expressions)
 {
     tcase_add_test(tests, an_expression_has_one_allowance_for_all_containers);
     tcase_add_test(tests, runaways_share_a_reserve_and_starve_nobody);
+    tcase_add_test(tests, no_number_of_runaways_or_size_of_results_starves_a_constant);
     tcase_add_test(tests, an_audited_runaway_takes_nothing_from_an_enforced_policy);
     tcase_add_test(tests, a_typed_test_that_fails_spares_the_condition);
     tcase_add_test(tests, ten_times_the_containers_take_about_ten_times_the_steps);

@@ -67,7 +67,7 @@ then:
   notes: ["p NeedsRecreation overlays[r]"]
 - at: reconcile
   policies: {p: {<<: *p, variables: [{name: zone, expression: '["UTC"][1]'}]}}
-  notes: ["p ExpressionFailed overlays[r]", "p ExpressionFailed labels[tz]"]
+  notes: ["p ExpressionFailed overlays[r]", p NeedsRecreation, p Leftover, "p ExpressionFailed labels[tz]"]
 - at: reconcile
   objects: [{kind: Namespace, metadata: {name: shop, annotations: {tz: UTC}}}]
   policies: {a: {overlays: [{name: r, container: {env: [{name: TZ, value: EST}]}}]}, p: *p}
