@@ -10,6 +10,8 @@ from manifests import Json
 from measure_review import BLOCKS_IN_A_ROUND, compare
 from results import Figure, Result, ratio
 from support import Operator, policy
+from support.heavy import stored_pod
+from support.reviews import review_of
 from usage import cpu_seconds
 
 MOST_TIMES_CONSTANTS, MOST_MILLISECONDS = 1.5, 50
@@ -23,10 +25,23 @@ COMPUTED = {
 RESULTS = {"GOMEMLIMIT": "241591910", "IMAGE": "retail/storefront", "TZ": "UTC"}
 CONDITION = "object.spec.containers.exists(c, c.resources.?limits.memory.hasValue())"
 
-THOUSAND = "lists.range(1000)"
+LARGE_POD = "large-pod"
+LETTERS = f'"{"a" * 1000}"'
+
+
+def _a_million_times(body: str) -> str:
+    return f"lists.range(1000).all(i, lists.range(1000).all(j, [{body}].size() > 0))"
+
+
 # Each spends all of its steps on one sort of work.
 COSTLIEST = {
-    "loops": f"{THOUSAND}.all(a, {THOUSAND}.all(b, a + b >= 0))",
+    "arithmetic": _a_million_times("i + j"),
+    "backtracking": _a_million_times(f'{LETTERS}.matches("(a*)*b")'),
+    "scanning": _a_million_times(f'{LETTERS}.matches(r"\\Bb")'),
+    "computed-patterns": _a_million_times(r'"a".matches(r"(?i)[\W\pL]" + "")'),
+    "long-lists": _a_million_times("lists.range(2100)"),
+    "long-strings": _a_million_times(f'{LETTERS}.replace("a", {LETTERS})'),
+    LARGE_POD: _a_million_times("object.spec.containers.map(c, size(c.env))"),
 }
 
 
@@ -37,7 +52,9 @@ def _variables(namespace: str, values: Json, **match: str) -> Json:
 
 
 def _load(lab: Lab, operator: Operator, namespace: str) -> Load:
-    return review_load(operator, operator.replica, lab.reviews[0].replace(lab.namespace, namespace))
+    review = (json.dumps(review_of(stored_pod(namespace))) if namespace == LARGE_POD
+              else lab.reviews[0].replace(lab.namespace, namespace))
+    return review_load(operator, operator.replica, review)
 
 
 def _require_results(load: Load) -> None:
