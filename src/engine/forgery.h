@@ -9,12 +9,11 @@
 #include "engine/authors_pod.h"
 #include "engine/spec/footprint.h"
 
-/* authors_traits(), and the present ones of the parts that no recorded rule would have given.
- * Some may be absent. */
-struct texts proven_traits(struct run *run, enum part part);
+/* Whether the image is under the `to` of one of these rules. */
+bool is_rewritten(struct run *run, struct rules rules, struct text reference);
 
-/* The author's service account, or the pod's if no recorded rule would have given that. */
-struct text proven_service_account(struct run *run);
+/* Whether the value, which may be NULL, has all of the part in either of its forms. */
+bool has_part(struct run *run, const struct slice *value, struct fragment part);
 
 /* Whether the place has what the entry's rule, as it is now, would have left there. */
 bool trace_is_borne_out(struct run *run, const struct record_entry *entry,

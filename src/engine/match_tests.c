@@ -3,6 +3,7 @@
 #include "engine/authors_pod.h"
 #include "engine/expressions/evaluation.h"
 #include "engine/forgery.h"
+#include "engine/proven_traits.h"
 #include "engine/run_workload.h"
 #include "policy/percent.h"
 

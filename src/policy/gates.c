@@ -41,6 +41,11 @@ static bool is_relaxed_name(const struct slice *value)
     return false;
 }
 
+static bool is_relaxed_domain(const struct slice *domain)
+{
+    return matches_one_of(slice_string(domain), NAMES(".", "*_*"));
+}
+
 static const struct gate {
     int release;
     bool (*is_gated)(const struct slice *value); /* NULL if the whole field is */
@@ -55,6 +60,7 @@ static const struct gate {
     [SCHEMA_Lifecycle_stopSignal] = {NO_RELEASE_YET, NULL},
     [SCHEMA_PodAffinityTerm_matchLabelKeys] = {31, NULL},
     [SCHEMA_PodAffinityTerm_mismatchLabelKeys] = {31, NULL},
+    [SCHEMA_PodDNSConfig_searches] = {33, is_relaxed_domain},
     [SCHEMA_PodSecurityContext_seLinuxChangePolicy] = {33, NULL},
     [SCHEMA_PodSecurityContext_supplementalGroupsPolicy] = {33, NULL},
     [SCHEMA_PodSpec_hostUsers] = {33, NULL},
@@ -90,7 +96,8 @@ int first_release_with_place(const struct visit *visit)
 
 int first_release_with_value(const struct visit *visit)
 {
-    const struct gate *gate = &gates[visit->field - schemas];
+    bool is_word_of_list = visit->outer && visit->field == &schemas[SCHEMA_String];
+    const struct gate *gate = &gates[(is_word_of_list ? visit->outer : visit)->field - schemas];
 
     /* A server without the feature resets the field to this. */
     if (visit->field == &schemas[SCHEMA_SecurityContext_procMount] &&

@@ -58,14 +58,17 @@ static void compile_hole(struct search *search, struct field field, const struct
                       arena_copy(arena, field.path), arena_copy(arena, surroundings)});
 }
 
-/* Most of a container's fields have nothing to do with each other, nor have a pod's. */
-static struct text surroundings_in(struct field holder, const struct schema *schema,
-                                   struct field item, struct text outer)
+/*
+ * A field of the part, or one of its volumes or containers. The server's paths are no more exact
+ * than that, and how it judges a container's field may depend on the others.
+ */
+static struct text surroundings_in(const struct schema *holder, struct field item,
+                                   struct text outer)
 {
-    if (!schema || schema->form != FORM_ONE)
-        return outer;
-    return schema->type == SCHEMA_Container || schema->type == SCHEMA_PodSpec ? item.path
-                                                                              : holder.path;
+    bool is_list_of_them = holder && holder->form == FORM_LIST &&
+                           (holder->type == SCHEMA_Container || holder->type == SCHEMA_Volume);
+
+    return is_list_of_them || !outer.data ? item.path : outer;
 }
 
 static void search_in(struct search *search, struct field field, const struct schema *schema,
@@ -79,7 +82,7 @@ static void search_in(struct search *search, struct field field, const struct sc
             continue;
         struct field inner = field_child(field, schema, position, item);
         (is_hole(item) ? compile_hole : search_in)(search, inner, schema_item(schema, item),
-                                                   surroundings_in(field, schema, inner, outer));
+                                                   surroundings_in(schema, inner, outer));
     }
 }
 
@@ -90,7 +93,7 @@ struct holes compile_holes(struct field part, const struct slice *value,
 
     part.value = value;
     if (value && memmem(value->raw.data, value->raw.length, HOLE_KEY, strlen(HOLE_KEY)))
-        search_in(&search, part, schema, part.path);
+        search_in(&search, part, schema, schema->form == FORM_LIST ? part.path : NO_TEXT);
     return search.found;
 }
 
@@ -106,4 +109,13 @@ enum nearness nearness_to_holes(const struct overlay *overlay, struct text path)
                 nearness = BESIDE_A_HOLE;
         }
     return nearness;
+}
+
+bool has_hole_within(const struct overlay *overlay, struct text path)
+{
+    for (enum overlay_part part = 0; part < OVERLAY_PART_COUNT; part++)
+        VECTOR_EACH(hole, &overlay->holes[part])
+            if (path_is_within(hole->path, path))
+                return true;
+    return false;
 }

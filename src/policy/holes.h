@@ -19,3 +19,4 @@ enum nearness {
 
 /* `path` starts at the policy. */
 enum nearness nearness_to_holes(const struct overlay *overlay, struct text path);
+bool has_hole_within(const struct overlay *overlay, struct text path);

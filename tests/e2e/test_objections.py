@@ -12,7 +12,8 @@ from support.commands import TIER, succeed
 
 SCHEMA_RELEASE = re.search(r"Kubernetes 1\.\d+", (ROOT / "src/pod/schema_table.h").read_text())[0]
 ABSENT = object()
-WRONG = {str: ["../Not Valid=", ""], int: [-1, 0, 70000], dict: [], list: [[]]}
+WRONG = {str: ["../Not Valid=", ""], int: [-1, 0, 70000], bool: [False], dict: [], list: [[]]}
+SPECS = ["valid_pod", "rare_fields"]
 MAPS = {"nodeSelector", "matchLabels", "labels", "annotations", "limits"}
 
 
@@ -27,16 +28,17 @@ def stored(api, spec):
         return None
 
 
-def valid_spec(cluster):
+def valid_spec(cluster, name):
     """Without what this server lacks, which it would drop unseen or refuse."""
-    spec = yaml.safe_load((ROOT / "tests/e2e/valid_pod.yaml").read_text())
+    spec = yaml.safe_load((ROOT / f"tests/e2e/{name}.yaml").read_text())
     app = spec["containers"][0]
     if not cluster.has_gate("ContainerRestartRules"):
-        del app["restartPolicy"], app["restartPolicyRules"]
+        app.pop("restartPolicy", None)
+        app.pop("restartPolicyRules", None)
     if not cluster.has_gate("ProcMountType"):
-        del app["securityContext"]["procMount"]
+        app["securityContext"].pop("procMount", None)
     if not cluster.has_gate("EnvFiles"):
-        app["env"].pop()
+        app["env"] = [each for each in app["env"] if "fileKeyRef" not in str(each)]
     if not cluster.has_gate("ImageVolume"):
         spec["volumes"] = [each for each in spec["volumes"] if "image" not in each]
     return common_part(spec, stored(cluster.api, spec))
@@ -84,8 +86,9 @@ def refused_by_render(policies, specs):
     return refused
 
 
-def test_what_is_refused_offline_is_refused_by_the_server(cluster, api, save):
-    spec = valid_spec(cluster)
+@pytest.mark.parametrize("name", SPECS)
+def test_what_is_refused_offline_is_refused_by_the_server(cluster, api, save, name):
+    spec = valid_spec(cluster, name)
     cases = list(mistakes(spec))
     specs = [with_mistake(spec, *case) for case in cases]
     refused = sorted(refused_by_render(save(TIER), specs))
@@ -95,6 +98,33 @@ def test_what_is_refused_offline_is_refused_by_the_server(cluster, api, save):
 
 def overlay(**parts):
     return policy("a", overlays=[{"name": "a", **parts}])
+
+
+REFUSED_VALUES = yaml.safe_load((ROOT / "tests/e2e/refused_values.yaml").read_text())
+
+
+def computed(part):
+    return {name: {"$cel": f"dyn({json.dumps(value)})"} for name, value in part.items()}
+
+
+@pytest.mark.parametrize("part", REFUSED_VALUES)
+def test_a_value_that_the_server_refuses_is_refused_as_a_result(api, save, part):
+    """A server that lacks a field drops it, and then has no say."""
+    def holds(kept, given):
+        if isinstance(given, dict):
+            return all(key in kept and holds(kept[key], each) for key, each in given.items())
+        return not isinstance(given, list) or all(map(holds, kept, given))
+
+    given = REFUSED_VALUES[part]
+    specs = [{"containers": [container(**each)]} if part == "container"
+             else {"containers": [container()], **each} for each in given]
+    assert [spec for spec in specs if (kept := stored(api, spec)) and holds(kept, spec)] == []
+    for start in range(0, len(given), 20):
+        rules = [{"name": f"r{number}", part: computed(each)}
+                 for number, each in enumerate(given[start:start + 20], start)]
+        said = succeed("render", "-p", save(policy("a", overlays=rules)), "-o", "explain",
+                       "-f", save(pod("web", "shop"))).stdout
+        assert said.count("bad result") == len(rules), said
 
 
 def said_by_validate(save, manifest, *flags):
@@ -340,3 +370,27 @@ def test_a_rule_may_presume_what_the_pod_has(cluster, api, namespace, apply_poli
         results.append(api.create(web, dry_run=True))
     for each in results:
         assert given.items() <= each["spec"]["containers"][0].items()
+
+
+@pytest.mark.parametrize("parts", [
+    {"pod": {"hostUsers": {"$cel": "false"}}},
+    {"container": {"envFrom": [{"configMapRef": {"$cel": '{"name": "a"}'}}]}},
+    {"pod": {"volumes": [{"name": "v", "gcePersistentDisk": {"pdName": {"$cel": '"a"'}}}]}},
+    {"pod": {"initContainers": [container("proxy", restartPolicy={"$cel": '"Always"'},
+                                          startupProbe={"tcpSocket": {"port": 80}})]}},
+    {"pod": {"volumes": [{"name": "v", "persistentVolumeClaim": {"$cel": '{"claimName": "a"}'}}]},
+     "container": {"volumeDevices": [{"name": "v", "devicePath": "/dev/a"}]}},
+], ids=["gate", "no-index", "other-name", "sidecar", "device"])
+def test_the_server_is_not_heard_on_what_only_a_hole_causes(control_plane, save, parts):
+    succeed("validate", "-p", save(overlay(**parts)), "--server",
+            f"--kubeconfig={control_plane.kubeconfig}")
+
+
+@pytest.mark.parametrize("given", [
+    {"env": [{"name": {"$cel": '"A"'}, "valueFrom": FROM_FILE[0]["valueFrom"]}]},
+    {"env": [{"name": {"$cel": '"A"'}, "valueFrom": {}}]},
+], ids=["gate", "relation"])
+def test_a_constant_beside_a_hole_is_judged(plain_server, save, given):
+    result = podmutator("validate", "-p", save(overlay(container=given)), "--server",
+                        f"--kubeconfig={plain_server.kubeconfig}")
+    assert result.returncode == 1 and "container.env[0].valueFrom" in result.stderr

@@ -82,6 +82,22 @@ static bool was_joined_to(struct run *run, const struct slice *term)
     return false;
 }
 
+/* A release that doesn't add those tests refuses the selector's own, whatever the pod's labels. */
+static const struct note *unmerged_keys_conflict(struct run *run, const struct slice *constraint)
+{
+    const struct slice *selector = slice_get(constraint, "labelSelector");
+
+    CHARGED_EACH(item, slice_get(constraint, "matchLabelKeys"), &run->budget,
+                 slice_size(constraint) / BYTES_CHECKED_IN_A_STEP)
+        if (slice_find(slice_get(selector, "matchLabels"), slice_string(item)) ||
+            slice_find_by(slice_get(selector, "matchExpressions"), "key", slice_string(item)))
+            return run_conflict(run, REASON_SETTING_CONFLICT,
+                                "before Kubernetes 1.34, a spread constraint can't have %.*s both "
+                                "in matchLabelKeys and in its labelSelector",
+                                NAME_ARGS(slice_string(item)));
+    return NULL;
+}
+
 const struct note *label_keys_conflict(struct run *run)
 {
     if (!draft_changed(slice_get(run->spec, "affinity")) &&
@@ -91,6 +107,10 @@ const struct note *label_keys_conflict(struct run *run)
     VECTOR_EACH(term, &terms)
         if (draft_changed(*term) && !was_joined_to(run, *term))
             RETURN_CONFLICT(term_conflict(run, *term, NO_TEXT));
+    if (run->engine->kubernetes < FIRST_TO_MERGE_SPREAD_KEYS)
+        CHARGED_EACH(constraint, slice_get(run->spec, "topologySpreadConstraints"), &run->budget, 1)
+            if (draft_changed(constraint))
+                RETURN_CONFLICT(unmerged_keys_conflict(run, constraint));
     return NULL;
 }
 

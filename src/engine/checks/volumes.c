@@ -243,7 +243,6 @@ static const struct note *validity_conflict(struct run *run, const struct slice 
     if (!budget_spend(&run->budget, 2 * slice_size(volume)))
         return NULL;
     find_objections(&found, &schemas[SCHEMA_Volume], volume, NO_TEXT);
-    find_objections_to_source(&found, volume);
     VECTOR_EACH(objection, &found)
         if (objection->kind == OBJECTION_INVALID)
             return run_conflict(run, REASON_SETTING_CONFLICT, "in volume \"%.*s\", %s %s",

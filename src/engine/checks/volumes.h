@@ -2,7 +2,6 @@
 #pragma once
 
 #include "engine/checks/checks.h"
-#include "policy/validity/objection.h"
 
 /* Pod Security, Windows, the names of claims, and what the kubelet couldn't set up. */
 const struct note *new_volumes_conflict(struct run *run, struct slices volumes);
@@ -13,9 +12,6 @@ const struct note *overwritten_volumes_conflict(const struct turn *turn,
 
 /* The same for the volumes that the rule has merged something into. */
 const struct note *edited_volumes_conflict(const struct turn *turn, struct slices edited);
-
-/* What the server would refuse in a whole volume, and find_objections() doesn't know of. */
-void find_objections_to_source(struct objections *found, const struct slice *volume);
 
 /* For a volume that a rule has changed in any way. */
 const struct note *claim_template_conflict(struct run *run, const struct slice *volume);

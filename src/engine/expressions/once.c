@@ -55,9 +55,12 @@ static void note_builder(struct run *run, const struct rule *rule, const struct 
     const struct slice *target = target_of(spec, place);
     bool is_in_volume = target != spec && text_is(target->parent->key, "volumes");
 
-    if ((is_join || is_in_volume) && overlay_has_holes(as_overlay(rule)))
-        *hash_index_slot_at(run->arena, &run->once->builders, is_join ? place : target) =
-            (void *)rule;
+    if (!overlay_has_holes(as_overlay(rule)))
+        return;
+    if (is_join || is_in_volume)
+        *hash_index_slot_at(run->arena, &run->once->builders, place) = (void *)rule;
+    if (is_in_volume)
+        *hash_index_slot_at(run->arena, &run->once->builders, target) = (void *)rule;
 }
 
 static void note_done(struct run *run, const struct rule *rule, struct slice *place,

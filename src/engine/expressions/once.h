@@ -39,7 +39,7 @@ enum progress {
 enum progress progress_at(struct run *run, const struct earlier_work *work,
                           const struct slice *place);
 
-/* The rule with holes that has joined its part to this place, or merged it into this volume. */
+/* The rule with holes that has joined its part to this place, or merged it into a volume here. */
 const struct overlay *computed_builder_of(const struct run *run, const struct slice *place);
 
 /* Whether the part has values from `request`, for which no record may vouch. */

@@ -76,16 +76,27 @@ static struct fragments members_of(struct run *run, struct fragments sources, st
     return members;
 }
 
+/* Whether a rule with holes has merged it into a volume, in this round or before. */
+static bool is_computed(struct run *run, const struct slice *place)
+{
+    const struct edit *won = journal_winner(&run->journal, place);
+
+    return computed_builder_of(run, place) ||
+           (won && edit_changes(won) && won->rule && as_overlay(won->rule) &&
+            as_overlay(won->rule)->holes[OVERLAY_VOLUME].count);
+}
+
 /* Whether one of the sources has the value, or it is an object of whose members that is true. */
 static bool comes_from(struct run *run, const struct slice *value, struct fragments sources)
 {
     VECTOR_EACH(source, &sources)
         if (budget_read(&run->budget, slice_size(value)) && fragment_equals(*source, value))
             return true;
-    if (!sources.count || value->type != SLICE_OBJECT)
+    if (value->type != SLICE_OBJECT || (!sources.count && !slice_first(value)))
         return false;
-    SLICE_EACH(member, value)
-        if (!comes_from(run, member, members_of(run, sources, member->key)))
+    CHARGED_EACH(member, value, &run->budget, 2)
+        if (!is_computed(run, member) &&
+            !comes_from(run, member, members_of(run, sources, member->key)))
             return false;
     return true;
 }
@@ -112,8 +123,13 @@ static bool includes_unless_forced(struct run *run, const struct slice *value,
 /* An overlay may overwrite what a later rule gives. That says nothing of a namesake. */
 static bool is_merged_into(struct run *run, const struct slice *volume, struct fragment wanted)
 {
+    const struct overlay *builder = computed_builder_of(run, volume);
     struct fragments sources = {0}, forced = {0};
 
+    /* What it has overwritten isn't computed again, so nothing is left to compare. */
+    if (builder && builder->on_conflict == ON_CONFLICT_OVERWRITE &&
+        volume_as_given(run, volume).written == wanted.written)
+        return text_equal(volume_type(volume), volume_type(wanted.written));
     VECTOR_PUSH(run->arena, &sources, wanted);
     VECTOR_EACH(each, &run->by_role[ROLE_BUILDS]) {
         const struct overlay *rule = (const struct overlay *)*each;
@@ -125,7 +141,7 @@ static bool is_merged_into(struct run *run, const struct slice *volume, struct f
             volume_as_given(run, volume).written == wanted.written)
             VECTOR_PUSH(run->arena, &forced, rule->volume);
     }
-    return sources.count > 1 && includes_unless_forced(run, volume, wanted, forced) &&
+    return (builder || sources.count > 1) && includes_unless_forced(run, volume, wanted, forced) &&
            comes_from(run, volume, sources);
 }
 
@@ -136,10 +152,6 @@ static bool is_computed_onto(struct run *run, const struct slice *place, struct 
 
     if (!builder)
         return false;
-    if (text_is(place->parent->key, "volumes"))
-        return builder->on_conflict == ON_CONFLICT_OVERWRITE
-                   ? text_equal(volume_type(place), volume_type(wanted.written))
-                   : value_includes(&run->budget, place, wanted);
     if (slice_get(wanted.normal, "valueFrom"))
         wanted.written = wanted.normal = reference_to(run, slice_get_string(place, "name"));
     const struct schema *field = path_schema(run->pod, place);
@@ -150,8 +162,7 @@ bool is_built_on(struct run *run, const struct slice *place, struct fragment wan
 {
     if (!run->by_role[ROLE_BUILDS].count || !wanted.normal || !slice_is_collection(place))
         return false;
-    if (is_computed_onto(run, place, wanted))
-        return true;
-    return text_is(place->parent->key, "volumes") ? is_merged_into(run, place, wanted)
-                                                  : is_joined_to(run, place, wanted);
+    if (text_is(place->parent->key, "volumes"))
+        return is_merged_into(run, place, wanted);
+    return is_computed_onto(run, place, wanted) || is_joined_to(run, place, wanted);
 }

@@ -115,6 +115,14 @@ static struct slice *alias_to_precede(struct merge *merge, struct target list,
     return first;
 }
 
+/* A rule with expressions also holds those that it gave in an earlier round. */
+static bool is_just_given(const struct merge *merge, const struct slice *entry)
+{
+    const struct edit *won = journal_winner(merge->journal, entry);
+
+    return won && won->rule == merge->rule && won->kind == EDIT_INSERT;
+}
+
 /* An address has any number of names, so the rule's join the pod's. */
 static void merge_host_alias(struct merge *merge, struct target list, struct fragment wanted)
 {
@@ -122,8 +130,7 @@ static void merge_host_alias(struct merge *merge, struct target list, struct fra
     struct slice *last = aliases.count ? aliases.items[aliases.count - 1] : NULL;
 
     /* A rule that has several entries for an address gives them as it has them. */
-    if (!slice_is(last, SLICE_OBJECT) || (journal_is_rules_own(merge->journal, merge->rule, last) &&
-                                          !journal_original(merge->journal, last))) {
+    if (!slice_is(last, SLICE_OBJECT) || is_just_given(merge, last)) {
         merge_insert(merge, list.object, alias_to_precede(merge, list, wanted), wanted);
         return;
     }

@@ -82,6 +82,12 @@ static bool check_text(void *found, const struct visit *visit)
     return true;
 }
 
+static bool is_near_a_hole(const struct overlay *overlay, const struct objection *objection)
+{
+    return nearness_to_holes(overlay, objection->path) != FAR_FROM_HOLES ||
+           (objection->related.data && has_hole_within(overlay, objection->related));
+}
+
 static void critique_part(struct critique *critique, const struct schema *schema, struct field part)
 {
     struct objections all = {.arena = critique->found->arena};
@@ -89,8 +95,7 @@ static void critique_part(struct critique *critique, const struct schema *schema
     part.value = without_holes(part.scratch, part.value);
     find_objections(&all, schema, part.value, part.path);
     VECTOR_EACH(objection, &all)
-        if (objection->kind != OBJECTION_INVALID ||
-            nearness_to_holes(critique->overlay, objection->path) == FAR_FROM_HOLES)
+        if (objection->kind != OBJECTION_INVALID || !is_near_a_hole(critique->overlay, objection))
             objection_keep(critique->found, objection);
     pod_walk(schema, part.value, part.path, check_text, critique->found);
     pod_walk(schema, part.value, part.path, check_effect, critique);

@@ -160,6 +160,8 @@ void answer_report_dropped(struct field written, const struct schema *schema,
         const struct schema *inner = schema_item(schema, item);
         const struct slice *own = answer_to(&answers, item);
         struct field field = field_child(written, schema, index++, item);
+        if (item->type == SLICE_NULL) /* a hole */
+            continue;
         if (is_dropped_by_gate(inner, item, own))
             field_problem(field, "the API server drops this field; is its feature gate off?");
         else

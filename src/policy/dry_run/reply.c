@@ -3,6 +3,7 @@
 
 #include "base/escape.h"
 #include "policy/dry_run/stub.h"
+#include "policy/gates.h"
 #include "policy/holes.h"
 
 #define UNKNOWN_FIELD "unknown field \""
@@ -145,6 +146,53 @@ enum dry_run_refusal dry_run_refusal(const struct slice *status)
     return REFUSAL_OTHER;
 }
 
+/* Without its holes, the rule's volume may be of another type than a device or a variable needs. */
+static bool is_about_a_computed_volume(struct field rule, const struct overlay *overlay,
+                                       const struct slice *cause)
+{
+    struct text volumes = arena_printf(rule.scratch, "%s.pod.volumes", rule.path.data);
+    bool is_about_its_type =
+        text_ends_with(slice_get_string(cause, "field"), text_of(".fileKeyRef.volumeName")) ||
+        text_matches_glob(slice_get_string(cause, "message"), text_of("*volume source type*"));
+
+    return is_about_its_type && has_hole_within(overlay, volumes);
+}
+
+struct gate_search {
+    struct text refused; /* the path */
+    bool is_found;
+};
+
+/* A server without its gate drops any other such field, and takes the rest. */
+static bool find_gated(void *context, const struct visit *visit)
+{
+    struct gate_search *search = context;
+
+    if (visit->field && first_release_with_value(visit) &&
+        (!first_release_with_field(visit->field) ||
+         visit->field == &schemas[SCHEMA_EnvVarSource_fileKeyRef]))
+        search->is_found |= path_is_within(visit->path, search->refused);
+    return true;
+}
+
+/* Beside a hole, what is constant is checked offline. But only the server knows its gates. */
+static bool is_about_constants(struct field rule, const struct overlay *overlay, struct text path)
+{
+    const struct rule_kind *kind = overlay->rule.kind;
+    enum nearness nearness = nearness_to_holes(overlay, path);
+    struct gate_search search = {path, false};
+
+    if (nearness != BESIDE_A_HOLE)
+        return nearness == FAR_FROM_HOLES;
+    pod_walk(pod_spec_schema, without_holes(rule.scratch, overlay->pod.written),
+             arena_printf(rule.scratch, "%s%s", rule.path.data, kind->pod_path), find_gated,
+             &search);
+    pod_walk(container_schema, without_holes(rule.scratch, overlay->container.written),
+             arena_printf(rule.scratch, "%s%s", rule.path.data, kind->container_path), find_gated,
+             &search);
+    return search.is_found;
+}
+
 void dry_run_reject(struct policy *policy, size_t index, const struct slice *status)
 {
     AUTO(arena) scratch = {0};
@@ -158,7 +206,8 @@ void dry_run_reject(struct policy *policy, size_t index, const struct slice *sta
         if (!skip_prefix(&path, text_of(SPEC_PATH)) || misses_a_volume(cause))
             continue;
         struct field field = own_field(rule, &layout, path);
-        if (nearness_to_holes(layout.overlay, field.path) == FAR_FROM_HOLES)
+        if (is_about_constants(rule, layout.overlay, field.path) &&
+            !is_about_a_computed_volume(rule, layout.overlay, cause))
             report_cause(field, slice_get_string(cause, "message"));
         has_causes = true;
     }

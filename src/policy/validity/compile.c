@@ -235,36 +235,28 @@ void compile_removal(struct field field, struct rule *rule)
     rule->hash = recipe_hash(&field.policy->arena, &recipe);
 }
 
-/* The pod's own volume has what its source requires, but not what an entry of ours does. */
-static bool is_for_the_pod_to_give(const struct objection *objection, struct field volume)
-{
-    struct text inner = text_from(objection->path, volume.path.length);
-
-    return text_is(objection->cause, "is required") && !memchr(inner.data, '[', inner.length);
-}
-
 /* Of a part's objections, those that no other check would make. */
 static bool is_ours_to_report(const struct objection *objection, const struct overlay *overlay,
-                              struct field part, const struct schema *schema)
+                              const struct schema *schema)
 {
     enum nearness nearness = nearness_to_holes(overlay, objection->path);
 
     if (objection->kind == OBJECTION_POINTLESS || objection->kind == OBJECTION_GATED ||
-        nearness == IN_A_HOLE || (nearness == BESIDE_A_HOLE && objection->is_relation))
+        nearness == IN_A_HOLE ||
+        (objection->related.data && has_hole_within(overlay, objection->related)))
         return false;
-    if (schema == &schemas[SCHEMA_Volume])
-        return !is_for_the_pod_to_give(objection, part);
-    return nearness == BESIDE_A_HOLE && objection->kind != OBJECTION_UNKNOWN;
+    return schema == &schemas[SCHEMA_Volume] ||
+           (nearness == BESIDE_A_HOLE && objection->kind != OBJECTION_UNKNOWN);
 }
 
 static void check_part(struct field part, const struct schema *schema,
                        const struct overlay *overlay)
 {
-    struct objections found = {.arena = part.scratch};
+    struct objections found = {.arena = part.scratch, .is_unjudged = true};
 
     find_objections(&found, schema, without_holes(part.scratch, part.value), part.path);
     VECTOR_EACH(objection, &found)
-        if (is_ours_to_report(objection, overlay, part, schema))
+        if (is_ours_to_report(objection, overlay, schema))
             field_problem((struct field){part.policy, part.scratch, NULL, objection->path}, "%s",
                           objection->cause.data);
 }

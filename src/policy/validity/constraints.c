@@ -2,130 +2,25 @@
 #include "policy/validity/constraints.h"
 
 #include "policy/syntax.h"
-
-#include <ctype.h>
+#include "policy/validity/formats.h"
 
 enum {
-    LONGEST_PORT_NAME = 15,
-    LONGEST_DATA_KEY = 253,
-    LONGEST_SYSCTL = 253,
-    IPV4_PARTS = 4,
+    MOST_RESTART_RULES = 20,
     LARGEST_MODE = 0777,
     LARGEST_WEIGHT = 100,
     SHORTEST_TOKEN_SECONDS = 600,
+    SHORTEST_CERTIFICATE_SECONDS = 3600,
+    LONGEST_CERTIFICATE_SECONDS = 91 * 24 * 3600,
 };
-
-static const char *port_name_fault(struct text name)
-{
-    bool has_letter = false;
-
-    for (size_t i = 0; i < name.length; i++)
-        has_letter |= islower((unsigned char)name.data[i]) != 0;
-    if (has_letter && name.length <= LONGEST_PORT_NAME && !dns_label_fault(name) &&
-        !text_matches_glob(name, text_of("*--*")))
-        return NULL;
-    return "isn't a port's name: at most 15 lowercase letters, digits or single '-', with a letter "
-           "among them";
-}
-
-static const char *variable_name_fault(struct text name)
-{
-    for (size_t i = 0; i < name.length; i++)
-        if (name.data[i] < ' ' || name.data[i] > '~' || name.data[i] == '=')
-            return "must be printable ASCII, with no '='";
-    return NULL;
-}
-
-static const char *data_key_fault(struct text key)
-{
-    bool valid = key.length <= LONGEST_DATA_KEY;
-
-    for (size_t i = 0; valid && i < key.length; i++)
-        valid = isalnum((unsigned char)key.data[i]) || (key.data[i] && strchr("-_.", key.data[i]));
-    return valid ? NULL : "must be at most 253 letters, digits, '-', '_' or '.'";
-}
-
-static const char *descending_path_fault(struct text path)
-{
-    for (struct text step; text_split(&path, '/', &step);)
-        if (text_is(step, ".."))
-            return "must not have \"..\" as a step";
-    return NULL;
-}
-
-static const char *relative_path_fault(struct text path)
-{
-    return text_starts_with(path, text_of("/")) ? "must be a relative path"
-                                                : descending_path_fault(path);
-}
-
-static const char *resource_name_fault(struct text name)
-{
-    if (matches_one_of(name, NAMES("cpu", "memory", "ephemeral-storage", "hugepages-*", "*/*")))
-        return label_key_fault(name);
-    return "must be cpu, memory, ephemeral-storage, hugepages-SIZE, or a name such as "
-           "example.com/gpu";
-}
-
-static const char *amount_name_fault(struct text name)
-{
-    return matches_one_of(name, NAMES("requests.*", "limits.*"))
-               ? NULL
-               : "must name a request or a limit, such as limits.cpu";
-}
-
-static const char *field_path_fault(struct text path)
-{
-    if (matches_one_of(
-            path, NAMES("metadata.name", "metadata.namespace", "metadata.uid", "metadata.labels",
-                        "metadata.labels['*']", "metadata.annotations", "metadata.annotations['*']",
-                        "spec.nodeName", "spec.host", "spec.serviceAccountName", "status.hostIP",
-                        "status.hostIPs", "status.podIP", "status.podIPs")))
-        return NULL;
-    return "isn't a field that the downward API gives, such as spec.nodeName or "
-           "metadata.labels['KEY']";
-}
-
-/* Unlike inet_pton(), the server takes leading zeros. */
-static bool is_ipv4(struct text address)
-{
-    size_t parts = 0;
-    int64_t number;
-
-    for (struct text part; text_split(&address, '.', &part); parts++)
-        if (!text_to_integer(part, &number) || number < 0 || number > UINT8_MAX)
-            return false;
-    return parts == IPV4_PARTS;
-}
-
-static const char *address_fault(struct text address)
-{
-    AUTO_FREE char *copy = text_copy(address);
-    bool may_be_ipv6 = strchr(copy, ':') != strrchr(copy, ':') &&
-                       strspn(copy, "0123456789abcdefABCDEF:.") == address.length;
-
-    return may_be_ipv6 || is_ipv4(address) ? NULL : "must be an IP address, such as 192.0.2.1";
-}
-
-static const char *signal_fault(struct text name)
-{
-    return text_starts_with(name, text_of("SIG")) ? NULL : "must be a signal, such as SIGTERM";
-}
-
-static const char *sysctl_fault(struct text name)
-{
-    AUTO_FREE char *copy = text_copy(name);
-
-    if (name.length <= LONGEST_SYSCTL &&
-        strspn(copy, "abcdefghijklmnopqrstuvwxyz0123456789-_./") == name.length &&
-        !matches_one_of(name, NAMES(".*", "*.", "*..*", "/*", "*/", "*//*")))
-        return NULL;
-    return "must be a sysctl's name, such as net.core.somaxconn";
-}
 
 /* clang-format off */
 #define ROW(field, ...) [SCHEMA_##field] = {__VA_ARGS__}
 #define REQUIRED .is_required = true
+#define NEVER_EMPTY .is_never_empty = true
+#define LABEL .fault = dns_label_fault
+#define SUBDOMAIN .fault = dns_subdomain_fault
+#define FILE_NAME .fault = file_name_fault
+#define UNIT_NUMBER .range = {0, UINT8_MAX}
 #define ONE_OF(...) .choices = NAMES(__VA_ARGS__)
 #define FROM(least) .range = {least, INT32_MAX}
 #define PORT .range = {1, UINT16_MAX}
@@ -138,11 +33,25 @@ static const char *sysctl_fault(struct text name)
 /* clang-format on */
 
 static const struct constraint constraints[SCHEMA_COUNT] = {
+    ROW(AWSElasticBlockStoreVolumeSource_partition, UNIT_NUMBER),
+    ROW(AWSElasticBlockStoreVolumeSource_volumeID, REQUIRED),
+    ROW(AppArmorProfile_localhostProfile, NEVER_EMPTY, .fault = apparmor_name_fault),
     ROW(AppArmorProfile_type, REQUIRED, PROFILE_TYPE),
-    ROW(CSIVolumeSource_driver, REQUIRED),
-    ROW(ConfigMapEnvSource_name, REQUIRED),
+    ROW(AzureDiskVolumeSource_cachingMode, NEVER_EMPTY, ONE_OF("None", "ReadOnly", "ReadWrite")),
+    ROW(AzureDiskVolumeSource_diskName, REQUIRED),
+    ROW(AzureDiskVolumeSource_diskURI, REQUIRED),
+    ROW(AzureDiskVolumeSource_kind, NEVER_EMPTY, ONE_OF("Shared", "Dedicated", "Managed")),
+    ROW(AzureFileVolumeSource_secretName, REQUIRED),
+    ROW(AzureFileVolumeSource_shareName, REQUIRED),
+    ROW(CSIVolumeSource_driver, REQUIRED, .fault = driver_fault),
+    ROW(CephFSVolumeSource_monitors, REQUIRED),
+    ROW(CinderVolumeSource_volumeID, REQUIRED),
+    ROW(ClusterTrustBundleProjection_name, NEVER_EMPTY, .fault = bundle_name_fault),
+    ROW(ClusterTrustBundleProjection_path, REQUIRED, FILE_NAME),
+    ROW(ClusterTrustBundleProjection_signerName, NEVER_EMPTY, .fault = signer_fault),
+    ROW(ConfigMapEnvSource_name, REQUIRED, .fault = name_prefix_fault),
     ROW(ConfigMapKeySelector_key, REQUIRED, .fault = data_key_fault),
-    ROW(ConfigMapKeySelector_name, REQUIRED, .fault = dns_subdomain_fault),
+    ROW(ConfigMapKeySelector_name, REQUIRED, SUBDOMAIN),
     ROW(ConfigMapProjection_name, REQUIRED),
     ROW(ConfigMapVolumeSource_defaultMode, MODE),
     ROW(ConfigMapVolumeSource_name, REQUIRED),
@@ -151,44 +60,60 @@ static const struct constraint constraints[SCHEMA_COUNT] = {
     ROW(ContainerPort_name, .fault = port_name_fault),
     ROW(ContainerPort_protocol, ONE_OF("TCP", "UDP", "SCTP")),
     ROW(ContainerResizePolicy_resourceName, REQUIRED, ONE_OF("cpu", "memory")),
-    ROW(ContainerResizePolicy_restartPolicy, ONE_OF("NotRequired", "RestartContainer")),
+    ROW(ContainerResizePolicy_restartPolicy, REQUIRED, ONE_OF("NotRequired", "RestartContainer")),
     ROW(ContainerRestartRuleOnExitCodes_operator, REQUIRED, ONE_OF("In", "NotIn")),
+    ROW(ContainerRestartRuleOnExitCodes_values, .most_entries = UINT8_MAX),
     ROW(ContainerRestartRule_action, REQUIRED, ONE_OF("Restart", "RestartAllContainers")),
     ROW(ContainerRestartRule_exitCodes, REQUIRED),
     ROW(Container_image, REQUIRED),
     ROW(Container_imagePullPolicy, PULL_POLICY),
-    ROW(Container_name, REQUIRED, .fault = dns_label_fault),
+    ROW(Container_name, REQUIRED, LABEL),
     ROW(Container_restartPolicy, RESTART_POLICY),
+    ROW(Container_restartPolicyRules, .most_entries = MOST_RESTART_RULES),
     ROW(Container_terminationMessagePolicy, ONE_OF("File", "FallbackToLogsOnError")),
     ROW(DownwardAPIVolumeFile_mode, MODE),
-    ROW(DownwardAPIVolumeFile_path, REQUIRED, .fault = relative_path_fault),
+    ROW(DownwardAPIVolumeFile_path, REQUIRED, FILE_NAME),
     ROW(DownwardAPIVolumeSource_defaultMode, MODE),
+    ROW(EnvFromSource_prefix, .fault = variable_name_fault),
     ROW(EnvVar_name, REQUIRED, .fault = variable_name_fault),
     ROW(EphemeralVolumeSource_volumeClaimTemplate, REQUIRED),
     ROW(ExecAction_command, REQUIRED),
-    ROW(FileKeySelector_key, REQUIRED),
-    ROW(FileKeySelector_path, REQUIRED),
-    ROW(FileKeySelector_volumeName, REQUIRED, .fault = dns_label_fault),
+    ROW(FileKeySelector_key, REQUIRED, .fault = variable_name_fault),
+    ROW(FileKeySelector_path, REQUIRED, .fault = descending_path_fault),
+    ROW(FileKeySelector_volumeName, REQUIRED, LABEL),
+    ROW(FlexVolumeSource_driver, REQUIRED),
+    ROW(FlexVolumeSource_options, .key_fault = flex_option_fault),
+    ROW(FlockerVolumeSource_datasetName, .fault = dataset_fault),
+    ROW(GCEPersistentDiskVolumeSource_partition, UNIT_NUMBER),
+    ROW(GCEPersistentDiskVolumeSource_pdName, REQUIRED),
     ROW(GRPCAction_port, REQUIRED, PORT),
+    ROW(GitRepoVolumeSource_directory, .fault = relative_path_fault),
+    ROW(GitRepoVolumeSource_repository, REQUIRED),
+    ROW(GlusterfsVolumeSource_endpoints, REQUIRED),
+    ROW(GlusterfsVolumeSource_path, REQUIRED),
     ROW(HTTPGetAction_port, REQUIRED, PORT, .fault = port_name_fault),
     ROW(HTTPGetAction_scheme, ONE_OF("HTTP", "HTTPS")),
-    ROW(HTTPHeader_name, REQUIRED),
-    ROW(HostAlias_hostnames, .fault = dns_subdomain_fault),
+    ROW(HTTPHeader_name, REQUIRED, .fault = header_name_fault),
+    ROW(HostAlias_hostnames, SUBDOMAIN),
     ROW(HostAlias_ip, REQUIRED, .fault = address_fault),
     ROW(HostPathVolumeSource_path, REQUIRED, .fault = descending_path_fault),
     ROW(HostPathVolumeSource_type, ONE_OF("DirectoryOrCreate", "Directory", "FileOrCreate", "File",
                                           "Socket", "CharDevice", "BlockDevice")),
+    ROW(ISCSIVolumeSource_initiatorName, NEVER_EMPTY, .fault = iscsi_name_fault),
+    ROW(ISCSIVolumeSource_iqn, REQUIRED, .fault = iscsi_name_fault),
+    ROW(ISCSIVolumeSource_lun, UNIT_NUMBER),
+    ROW(ISCSIVolumeSource_targetPortal, REQUIRED),
     ROW(ImageVolumeSource_pullPolicy, PULL_POLICY),
     ROW(KeyToPath_key, REQUIRED),
     ROW(KeyToPath_mode, MODE),
-    ROW(KeyToPath_path, REQUIRED, .fault = relative_path_fault),
+    ROW(KeyToPath_path, REQUIRED, FILE_NAME),
     ROW(LabelSelectorRequirement_key, REQUIRED, .fault = label_key_fault),
     ROW(LabelSelectorRequirement_operator, REQUIRED,
         ONE_OF("In", "NotIn", "Exists", "DoesNotExist")),
     ROW(LabelSelectorRequirement_values, .fault = label_value_fault),
     ROW(LabelSelector_matchLabels, LABELS),
-    ROW(Lifecycle_stopSignal, .fault = signal_fault),
-    ROW(NFSVolumeSource_path, REQUIRED),
+    ROW(Lifecycle_stopSignal, .fault = signal_fault, NEVER_EMPTY),
+    ROW(NFSVolumeSource_path, REQUIRED, .fault = absolute_path_fault),
     ROW(NFSVolumeSource_server, REQUIRED),
     ROW(NodeSelectorRequirement_key, REQUIRED, .fault = label_key_fault),
     ROW(NodeSelectorRequirement_operator, REQUIRED,
@@ -201,81 +126,126 @@ static const struct constraint constraints[SCHEMA_COUNT] = {
     ROW(PersistentVolumeClaimSpec_accessModes, REQUIRED,
         ONE_OF("ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod")),
     ROW(PersistentVolumeClaimSpec_resources, REQUIRED),
-    ROW(PersistentVolumeClaimSpec_volumeMode, ONE_OF("Filesystem", "Block")),
+    ROW(PersistentVolumeClaimSpec_storageClassName, SUBDOMAIN),
+    ROW(PersistentVolumeClaimSpec_volumeAttributesClassName, SUBDOMAIN),
+    ROW(PersistentVolumeClaimSpec_volumeMode, ONE_OF("Filesystem", "Block"), NEVER_EMPTY),
     ROW(PersistentVolumeClaimTemplate_spec, REQUIRED),
     ROW(PersistentVolumeClaimVolumeSource_claimName, REQUIRED),
-    ROW(PodAffinityTerm_namespaces, .fault = dns_label_fault),
+    ROW(PhotonPersistentDiskVolumeSource_pdID, REQUIRED),
+    ROW(PodAffinityTerm_matchLabelKeys, .fault = label_key_fault),
+    ROW(PodAffinityTerm_mismatchLabelKeys, .fault = label_key_fault),
+    ROW(PodAffinityTerm_namespaces, LABEL),
     ROW(PodAffinityTerm_topologyKey, REQUIRED, .fault = label_key_fault),
+    ROW(PodCertificateProjection_certificateChainPath, FILE_NAME),
+    ROW(PodCertificateProjection_credentialBundlePath, FILE_NAME),
+    ROW(PodCertificateProjection_keyPath, FILE_NAME),
+    ROW(PodCertificateProjection_keyType, REQUIRED,
+        ONE_OF("RSA3072", "RSA4096", "ECDSAP256", "ECDSAP384", "ECDSAP521", "ED25519")),
+    ROW(PodCertificateProjection_maxExpirationSeconds,
+        .range = {SHORTEST_CERTIFICATE_SECONDS, LONGEST_CERTIFICATE_SECONDS}),
+    ROW(PodCertificateProjection_signerName, REQUIRED, .fault = signer_fault),
     ROW(PodDNSConfigOption_name, REQUIRED),
     ROW(PodDNSConfig_nameservers, .fault = address_fault),
+    ROW(PodDNSConfig_searches, .fault = search_domain_fault),
     ROW(PodOS_name, REQUIRED, ONE_OF("linux", "windows")),
     ROW(PodReadinessGate_conditionType, REQUIRED, .fault = label_key_fault),
-    ROW(PodResourceClaim_name, REQUIRED, .fault = dns_label_fault),
+    ROW(PodResourceClaim_name, REQUIRED, LABEL),
+    ROW(PodResourceClaim_resourceClaimName, NEVER_EMPTY, SUBDOMAIN),
+    ROW(PodResourceClaim_resourceClaimTemplateName, NEVER_EMPTY, SUBDOMAIN),
     ROW(PodSchedulingGate_name, REQUIRED, .fault = label_key_fault),
     ROW(PodSecurityContext_fsGroup, FROM(0)),
-    ROW(PodSecurityContext_fsGroupChangePolicy, ONE_OF("OnRootMismatch", "Always")),
+    ROW(PodSecurityContext_fsGroupChangePolicy, ONE_OF("OnRootMismatch", "Always"), NEVER_EMPTY),
     ROW(PodSecurityContext_runAsGroup, FROM(0)),
     ROW(PodSecurityContext_runAsUser, FROM(0)),
-    ROW(PodSecurityContext_seLinuxChangePolicy, ONE_OF("Recursive", "MountOption")),
+    ROW(PodSecurityContext_seLinuxChangePolicy, ONE_OF("Recursive", "MountOption"), NEVER_EMPTY),
     ROW(PodSecurityContext_supplementalGroups, FROM(0)),
-    ROW(PodSecurityContext_supplementalGroupsPolicy, ONE_OF("Merge", "Strict")),
+    ROW(PodSecurityContext_supplementalGroupsPolicy, ONE_OF("Merge", "Strict"), NEVER_EMPTY),
     ROW(PodSpec_activeDeadlineSeconds, FROM(1)),
     ROW(PodSpec_dnsPolicy, ONE_OF("ClusterFirst", "ClusterFirstWithHostNet", "Default", "None")),
-    ROW(PodSpec_hostname, .fault = dns_label_fault),
-    ROW(PodSpec_nodeName, .fault = dns_subdomain_fault),
+    ROW(PodSpec_hostname, LABEL),
+    ROW(PodSpec_hostnameOverride, NEVER_EMPTY, .fault = host_name_fault),
+    ROW(PodSpec_nodeName, SUBDOMAIN),
     ROW(PodSpec_nodeSelector, LABELS),
-    ROW(PodSpec_priorityClassName, .fault = dns_subdomain_fault),
+    ROW(PodSpec_priorityClassName, SUBDOMAIN),
     ROW(PodSpec_restartPolicy, RESTART_POLICY),
-    ROW(PodSpec_runtimeClassName, .fault = dns_subdomain_fault),
-    ROW(PodSpec_serviceAccountName, .fault = dns_subdomain_fault),
-    ROW(PodSpec_subdomain, .fault = dns_label_fault),
+    ROW(PodSpec_runtimeClassName, SUBDOMAIN, NEVER_EMPTY),
+    ROW(PodSpec_serviceAccountName, SUBDOMAIN),
+    ROW(PodSpec_subdomain, LABEL),
+    ROW(PortworxVolumeSource_volumeID, REQUIRED),
     ROW(PreferredSchedulingTerm_weight, REQUIRED, WEIGHT),
     ROW(Probe_failureThreshold, FROM(0)),
     ROW(Probe_initialDelaySeconds, FROM(0)),
     ROW(Probe_periodSeconds, FROM(0)),
     ROW(Probe_successThreshold, FROM(0)),
+    ROW(Probe_terminationGracePeriodSeconds, .range = {1, INT64_MAX}),
     ROW(Probe_timeoutSeconds, FROM(0)),
     ROW(ProjectedVolumeSource_defaultMode, MODE),
+    ROW(QuobyteVolumeSource_registry, REQUIRED, .fault = hosts_and_ports_fault),
+    ROW(QuobyteVolumeSource_tenant, .fault = tenant_fault),
+    ROW(QuobyteVolumeSource_volume, REQUIRED),
+    ROW(RBDVolumeSource_image, REQUIRED),
+    ROW(RBDVolumeSource_monitors, REQUIRED),
+    ROW(ResourceClaim_name, REQUIRED),
+    ROW(ResourceClaim_request, LABEL),
     ROW(ResourceFieldSelector_resource, REQUIRED, .fault = amount_name_fault),
     ROW(ResourceRequirements_limits, .key_fault = resource_name_fault),
     ROW(ResourceRequirements_requests, .key_fault = resource_name_fault),
+    ROW(ScaleIOVolumeSource_gateway, REQUIRED),
+    ROW(ScaleIOVolumeSource_system, REQUIRED),
+    ROW(ScaleIOVolumeSource_volumeName, REQUIRED),
+    ROW(SeccompProfile_localhostProfile, .fault = relative_path_fault),
     ROW(SeccompProfile_type, REQUIRED, PROFILE_TYPE),
-    ROW(SecretEnvSource_name, REQUIRED),
+    ROW(SecretEnvSource_name, REQUIRED, .fault = name_prefix_fault),
     ROW(SecretKeySelector_key, REQUIRED, .fault = data_key_fault),
-    ROW(SecretKeySelector_name, REQUIRED, .fault = dns_subdomain_fault),
+    ROW(SecretKeySelector_name, REQUIRED, SUBDOMAIN),
     ROW(SecretProjection_name, REQUIRED),
     ROW(SecretVolumeSource_defaultMode, MODE),
     ROW(SecretVolumeSource_secretName, REQUIRED),
-    ROW(SecurityContext_procMount, ONE_OF("Default", "Unmasked")),
+    ROW(SecurityContext_procMount, ONE_OF("Default", "Unmasked"), NEVER_EMPTY),
     ROW(SecurityContext_runAsGroup, FROM(0)),
     ROW(SecurityContext_runAsUser, FROM(0)),
     ROW(ServiceAccountTokenProjection_expirationSeconds,
         .range = {SHORTEST_TOKEN_SECONDS, (int64_t)UINT32_MAX + 1}),
-    ROW(ServiceAccountTokenProjection_path, REQUIRED, .fault = relative_path_fault),
+    ROW(ServiceAccountTokenProjection_path, REQUIRED, FILE_NAME),
     ROW(SleepAction_seconds, FROM(0)),
+    ROW(StorageOSVolumeSource_volumeName, REQUIRED, LABEL),
+    ROW(StorageOSVolumeSource_volumeNamespace, LABEL),
     ROW(Sysctl_name, REQUIRED, .fault = sysctl_fault),
     ROW(TCPSocketAction_port, REQUIRED, PORT, .fault = port_name_fault),
     ROW(Toleration_effect, ONE_OF("NoSchedule", "PreferNoSchedule", "NoExecute")),
     ROW(Toleration_key, .fault = label_key_fault),
     ROW(Toleration_operator, ONE_OF("Equal", "Exists", "Lt", "Gt")),
+    ROW(TopologySpreadConstraint_matchLabelKeys, .fault = label_key_fault),
     ROW(TopologySpreadConstraint_maxSkew, REQUIRED, FROM(1)),
     ROW(TopologySpreadConstraint_minDomains, FROM(1)),
-    ROW(TopologySpreadConstraint_nodeAffinityPolicy, ONE_OF("Honor", "Ignore")),
-    ROW(TopologySpreadConstraint_nodeTaintsPolicy, ONE_OF("Honor", "Ignore")),
+    ROW(TopologySpreadConstraint_nodeAffinityPolicy, ONE_OF("Honor", "Ignore"), NEVER_EMPTY),
+    ROW(TopologySpreadConstraint_nodeTaintsPolicy, ONE_OF("Honor", "Ignore"), NEVER_EMPTY),
     ROW(TopologySpreadConstraint_topologyKey, REQUIRED),
     ROW(TopologySpreadConstraint_whenUnsatisfiable, REQUIRED,
         ONE_OF("DoNotSchedule", "ScheduleAnyway")),
-    ROW(VolumeDevice_devicePath, REQUIRED),
-    ROW(VolumeDevice_name, REQUIRED, .fault = dns_label_fault),
+    ROW(TypedLocalObjectReference_apiGroup, SUBDOMAIN),
+    ROW(TypedLocalObjectReference_kind, REQUIRED),
+    ROW(TypedLocalObjectReference_name, REQUIRED),
+    ROW(TypedObjectReference_apiGroup, SUBDOMAIN),
+    ROW(TypedObjectReference_kind, REQUIRED),
+    ROW(TypedObjectReference_name, REQUIRED),
+    ROW(TypedObjectReference_namespace, LABEL),
+    ROW(VolumeDevice_devicePath, REQUIRED, .fault = descending_path_fault),
+    ROW(VolumeDevice_name, REQUIRED, LABEL),
     ROW(VolumeMount_mountPath, REQUIRED),
-    ROW(VolumeMount_mountPropagation, ONE_OF("None", "HostToContainer", "Bidirectional")),
-    ROW(VolumeMount_name, REQUIRED, .fault = dns_label_fault),
-    ROW(VolumeMount_recursiveReadOnly, ONE_OF("Disabled", "IfPossible", "Enabled")),
+    ROW(VolumeMount_mountPropagation, ONE_OF("None", "HostToContainer", "Bidirectional"),
+        NEVER_EMPTY),
+    ROW(VolumeMount_name, REQUIRED, LABEL),
+    ROW(VolumeMount_recursiveReadOnly, ONE_OF("Disabled", "IfPossible", "Enabled"), NEVER_EMPTY),
     ROW(VolumeMount_subPath, .fault = relative_path_fault),
     ROW(VolumeMount_subPathExpr, .fault = relative_path_fault),
-    ROW(Volume_name, REQUIRED, .fault = dns_label_fault),
+    ROW(Volume_name, REQUIRED, LABEL),
+    ROW(VsphereVirtualDiskVolumeSource_volumePath, REQUIRED),
     ROW(WeightedPodAffinityTerm_podAffinityTerm, REQUIRED),
     ROW(WeightedPodAffinityTerm_weight, REQUIRED, WEIGHT),
+    ROW(WindowsSecurityContextOptions_gmsaCredentialSpec, NEVER_EMPTY),
+    ROW(WindowsSecurityContextOptions_gmsaCredentialSpecName, NEVER_EMPTY, SUBDOMAIN),
+    ROW(WindowsSecurityContextOptions_runAsUserName, NEVER_EMPTY, .fault = windows_user_fault),
 };
 
 const struct constraint *constraint_of(const struct schema *field)

@@ -7,13 +7,16 @@ struct range {
     int64_t least, most;
 };
 
-/* But for `is_required`, that of a list or a map holds for each of its entries. */
+/* But for `is_required` and `most_entries`, that of a list or a map holds for each of its entries.
+ */
 struct constraint {
     const char *const *choices;
     text_fault *fault, *key_fault;
     struct range range; /* if `most` isn't 0 */
     bool is_mode;       /* a file's, which people think of in octal */
     bool is_required;
+    bool is_never_empty;  /* for most strings, "" stands for none */
+    uint8_t most_entries; /* of a list, if not 0 */
 };
 
 /* Never NULL. It asks only what every release that we know asks. */

@@ -17,8 +17,8 @@ enum objection_kind {
 struct objection {
     enum objection_kind kind;
     struct text path, cause; /* terminated */
-    int since;        /* the first minor release that has the field by default; 0 if all do */
-    bool is_relation; /* it depends on other fields than the one at `path` */
+    int since;           /* the first minor release that has the field by default; 0 if all do */
+    struct text related; /* if it is about an object's fields together, the path to that object */
 };
 
 /* Start from `struct objections found = {.arena = arena}`. */
@@ -26,9 +26,9 @@ struct objections {
     VECTOR_FIELDS(struct objection);
     struct arena *arena;
     size_t counts[OBJECTION_KIND_COUNT];
-    int since;            /* for those that are added next */
-    bool may_lack_limits; /* since the value is checked again once it is merged into a pod */
-    bool hides_values;    /* then a cause quotes none, but the name of an unknown field */
+    int since;         /* for those that are added next */
+    bool is_unjudged;  /* the value is in an overlay's part, and no server will judge it */
+    bool hides_values; /* then a cause quotes none, but the name of an unknown field */
 };
 
 /* Copies the path. Past a few hundred of one kind, it adds no more of that kind. */

@@ -5,8 +5,10 @@
 #include "pod/spelling.h"
 #include "pod/walk.h"
 #include "policy/gates.h"
+#include "policy/validity/caution.h"
 #include "policy/validity/constraints.h"
 #include "policy/validity/relations.h"
+#include "policy/validity/sources.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -75,6 +77,8 @@ static void check_string(struct objections *found, const struct visit *visit,
     struct text text = visit->value->string;
     AUTO(arena) scratch = {0};
 
+    if (!text.length && constraint->is_never_empty)
+        objection_add(found, OBJECTION_INVALID, visit->path, "must not be empty");
     if (!text.length && visit->value->key.data)
         return;
     bool is_unsupported = constraint->choices && name_index(constraint->choices, text) < 0;
@@ -93,8 +97,19 @@ static bool is_empty(const struct slice *value)
            (value->type == SLICE_ARRAY && !slice_first(value));
 }
 
+/* An overlay on volumes has only some of a source's fields. The merged volume is checked. */
+static bool is_part_of_a_source(const struct visit *visit)
+{
+    for (; visit->outer; visit = visit->outer)
+        if (visit->value->type == SLICE_ARRAY)
+            return false;
+    return visit->field == &schemas[SCHEMA_Volume];
+}
+
 void find_joint_objections(struct objections *found, const struct visit *visit)
 {
+    if (found->is_unjudged && is_part_of_a_source(visit))
+        return;
     SCHEMA_EACH(member, visit->field)
         if (visit->outer && constraint_of(member)->is_required &&
             is_empty(slice_find(visit->value, member->name))) {
@@ -103,8 +118,10 @@ void find_joint_objections(struct objections *found, const struct visit *visit)
         }
     size_t earlier = found->count;
     check_relations(found, visit);
-    while (earlier < found->count)
-        found->items[earlier++].is_relation = true;
+    check_source(found, visit);
+    for (; earlier < found->count; earlier++)
+        found->items[earlier].related =
+            (struct text){found->items[earlier].path.data, visit->path.length};
 }
 
 /* Nothing is said within a field that comes as late. */
@@ -122,23 +139,22 @@ static void check_gate(struct objections *found, const struct visit *visit)
                       "Kubernetes has this by default only from 1.%d", found->since);
 }
 
-static bool check(void *context, const struct visit *visit)
+static void check_length(struct objections *found, const struct visit *list)
+{
+    size_t most = constraint_of(list->field)->most_entries;
+
+    if (most && slice_count(list->value) > most)
+        objection_add(found, OBJECTION_INVALID, list->path, "must have at most %zu entries", most);
+}
+
+static void check_single(struct objections *found, const struct visit *visit)
 {
     const struct schema *field = visit->field, *holder = visit->outer ? visit->outer->field : NULL;
-    struct objections *found = context;
-
-    if (!field) {
-        check_unknown(found, visit, holder);
-        return false;
-    }
-    check_gate(found, visit);
-    found->since = first_release_with_place(visit);
-    if (field->form != FORM_ONE)
-        return true;
     bool is_entry = holder && holder->form != FORM_ONE;
     const struct constraint *constraint = constraint_of(is_entry ? holder : field);
     check_text(found, visit->path, visit->value->key, constraint->key_fault);
     enum slice_type type = visit->value->type;
+    size_t earlier = found->count;
     if (field->type == SCHEMA_Quantity)
         check_quantity(found, visit);
     else if (type == SLICE_NUMBER &&
@@ -148,6 +164,22 @@ static bool check(void *context, const struct visit *visit)
         check_string(found, visit, constraint);
     else if (type == SLICE_OBJECT && schema_json_type(field) == type)
         find_joint_objections(found, visit);
+    if (found->is_unjudged && found->count == earlier)
+        check_cautiously(found, visit);
+}
+
+static bool check(void *context, const struct visit *visit)
+{
+    const struct schema *field = visit->field;
+    struct objections *found = context;
+
+    if (!field) {
+        check_unknown(found, visit, visit->outer ? visit->outer->field : NULL);
+        return false;
+    }
+    check_gate(found, visit);
+    found->since = first_release_with_place(visit);
+    (field->form == FORM_ONE ? check_single : check_length)(found, visit);
     return true;
 }
 

@@ -2,8 +2,11 @@
 
 #include "base/map.h"
 #include "base/names.h"
+#include "pod/quantity.h"
 #include "pod/resources.h"
 #include "policy/gates.h"
+#include "policy/syntax.h"
+#include "json/draft.h"
 
 #include <math.h>
 
@@ -25,7 +28,13 @@ static bool member_is(const struct visit *object, const char *member, const char
     return text_is(slice_get_string(object->value, member), word);
 }
 
-/* A server that lacks one of them drops it, and so may accept the rest. */
+/* For the objections that follow. A server that lacks the field drops it, and may take the rest. */
+static void concern(struct objections *found, const struct schema *field)
+{
+    if (first_release_with_field(field) > found->since)
+        found->since = first_release_with_field(field);
+}
+
 static size_t count_alternatives(struct objections *found, const struct visit *object)
 {
     size_t given = 0;
@@ -33,8 +42,7 @@ static size_t count_alternatives(struct objections *found, const struct visit *o
     SCHEMA_EACH(member, object->field)
         if (schema_json_type(member) == SLICE_OBJECT && slice_find(object->value, member->name)) {
             given++;
-            if (first_release_with_field(member) > found->since)
-                found->since = first_release_with_field(member);
+            concern(found, member);
         }
     return given;
 }
@@ -70,29 +78,68 @@ static void check_volume(struct objections *found, const struct visit *volume)
     }
 }
 
+static void check_projection(struct objections *found, const struct visit *projection)
+{
+    if (count_alternatives(found, projection) > 1)
+        objection_add(found, OBJECTION_INVALID, projection->path, "can have only one source");
+}
+
 static void check_probe(struct objections *found, const struct visit *probe)
 {
     if (probe->field != &schemas[SCHEMA_Container_readinessProbe] &&
         slice_integer(slice_get(probe->value, "successThreshold"), 1) > 1)
         refuse(found, probe, "successThreshold", "must be 1, except in a readiness probe");
+    if (probe->field == &schemas[SCHEMA_Container_readinessProbe] &&
+        slice_get(probe->value, "terminationGracePeriodSeconds"))
+        refuse(found, probe, "terminationGracePeriodSeconds", "can't be in a readiness probe");
     check_alternatives(found, probe);
 }
 
-static void check_port_names(struct objections *found, const struct visit *container)
+static void check_distinct(struct objections *found, const struct visit *object, const char *list,
+                           const char *key, const char *cause)
 {
     AUTO(map) seen = {0};
     size_t index = 0;
 
-    SLICE_EACH(port, slice_get(container->value, "ports")) {
-        struct text name = slice_get_string(port, "name");
-        if (name.length && map_find(&seen, name)) {
-            AUTO_FREE char *member = xasprintf("ports[%zu].name", index);
-            refuse(found, container, member, "is the name of an earlier port too");
-        } else if (name.length) {
-            map_insert(&seen, name);
+    SLICE_EACH(entry, slice_get(object->value, list)) {
+        struct text name = slice_get_string(entry, key);
+        if (name.length && map_insert(&seen, name)->count++) {
+            AUTO_FREE char *member = xasprintf("%s[%zu].%s", list, index, key);
+            refuse(found, object, member, cause);
         }
         index++;
     }
+}
+
+static bool is_in(const struct visit *entry, enum schema_id list)
+{
+    return entry->outer && entry->outer->field == &schemas[list];
+}
+
+/* A server without stop signals drops the `lifecycle` that has nothing else. */
+static bool is_kept(const struct slice *member)
+{
+    return member && !(slice_get(member, "stopSignal") && slice_count(member) == 1);
+}
+
+static void check_container(struct objections *found, const struct visit *container)
+{
+    check_distinct(found, container, "ports", "name", "is the name of an earlier port too");
+    check_distinct(found, container, "volumeDevices", "name", "is an earlier device's volume too");
+    if (is_in(container, SCHEMA_PodSpec_initContainers) &&
+        !member_is(container, "restartPolicy", "Always"))
+        for (const char *const *name =
+                 NAMES("lifecycle", "livenessProbe", "readinessProbe", "startupProbe");
+             *name; name++)
+            if (is_kept(slice_get(container->value, *name)))
+                refuse(found, container, *name, "needs restartPolicy: Always in an init container");
+    concern(found, &schemas[SCHEMA_Container_resizePolicy]);
+    check_distinct(found, container, "resizePolicy", "resourceName", "has an earlier policy too");
+}
+
+static void check_sysctls(struct objections *found, const struct visit *context)
+{
+    check_distinct(found, context, "sysctls", "name", "is the name of an earlier sysctl too");
 }
 
 static void check_privilege(struct objections *found, const struct visit *context)
@@ -114,10 +161,25 @@ static void check_field_reference(struct objections *found, const struct visit *
         refuse(found, reference, "fieldPath",
                "must name one key in a variable, such as metadata.labels['KEY']");
     if (!is_variable &&
-        name_index(NAMES("spec.nodeName", "spec.serviceAccountName", "status.hostIP",
+        name_index(NAMES("spec.nodeName", "spec.host", "spec.serviceAccountName", "status.hostIP",
                          "status.hostIPs", "status.podIP", "status.podIPs"),
                    path) >= 0)
         refuse(found, reference, "fieldPath", "is only for variables; a volume can have metadata");
+}
+
+/* The server goes by the spelling that it stores, in which 1000 is 1k, but 1024 isn't 1Ki. */
+static void check_divisor(struct objections *found, const struct visit *reference)
+{
+    AUTO(arena) scratch = {0};
+    const struct slice *divisor = slice_get(reference->value, "divisor");
+    struct text stored = divisor ? quantity_canonical(&scratch, divisor) : NO_TEXT;
+    bool is_cpu = text_ends_with(slice_get_string(reference->value, "resource"), text_of(".cpu"));
+
+    if (stored.length && name_index(is_cpu ? NAMES("0", "1", "1m")
+                                           : NAMES("0", "1", "1k", "1M", "1G", "1T", "1P", "1E",
+                                                   "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei"),
+                                    stored) < 0)
+        refuse(found, reference, "divisor", "must be one unit of the resource, such as 1m or 1Mi");
 }
 
 static void check_variable(struct objections *found, const struct visit *variable)
@@ -130,17 +192,52 @@ static void check_mount(struct objections *found, const struct visit *mount)
 {
     if (has_text(mount, "subPath") && has_text(mount, "subPathExpr"))
         refuse(found, mount, "subPathExpr", "can't stand beside a subPath");
-    if ((member_is(mount, "recursiveReadOnly", "Enabled") ||
-         member_is(mount, "recursiveReadOnly", "IfPossible")) &&
-        !slice_is_true(slice_get(mount->value, "readOnly")))
+    if (!member_is(mount, "recursiveReadOnly", "Enabled") &&
+        !member_is(mount, "recursiveReadOnly", "IfPossible"))
+        return;
+    if (!slice_is_true(slice_get(mount->value, "readOnly")))
         refuse(found, mount, "recursiveReadOnly", "needs readOnly: true");
+    else if (has_text(mount, "mountPropagation") && !member_is(mount, "mountPropagation", "None"))
+        refuse(found, mount, "recursiveReadOnly", "needs mountPropagation: None");
+}
+
+/* One test of such a key may be the server's own, from an earlier admission. */
+static void check_matched_keys(struct objections *found, const struct visit *term)
+{
+    AUTO(map) tests = {0};
+    AUTO(map) mismatched = {0};
+
+    SLICE_EACH(label, slice_at(term->value, "labelSelector.matchLabels"))
+        map_insert(&tests, label->key)->count++;
+    SLICE_EACH(test, slice_at(term->value, "labelSelector.matchExpressions"))
+        map_insert(&tests, slice_get_string(test, "key"))->count++;
+    SLICE_EACH(key, slice_get(term->value, "mismatchLabelKeys"))
+        map_insert(&mismatched, slice_string(key));
+    SLICE_EACH(key, slice_get(term->value, "matchLabelKeys"))
+        if (map_find(&mismatched, slice_string(key)))
+            refuse(found, term, "matchLabelKeys", "has a key of mismatchLabelKeys");
+        else if (map_insert(&tests, slice_string(key))->count > 1)
+            refuse(found, term, "matchLabelKeys", "has a key that labelSelector tests");
 }
 
 static void check_label_keys(struct objections *found, const struct visit *term)
 {
+    const struct schema *field = schema_member(term->field, text_of("matchLabelKeys"));
+
+    concern(found, field);
     for (const char *const *keys = NAMES("matchLabelKeys", "mismatchLabelKeys"); *keys; keys++)
         if (slice_first(slice_get(term->value, *keys)) && !slice_get(term->value, "labelSelector"))
             refuse(found, term, *keys, "needs a labelSelector");
+    if (slice_get(term->value, "matchLabelKeys"))
+        check_matched_keys(found, term);
+}
+
+static void check_spread(struct objections *found, const struct visit *constraint)
+{
+    if (slice_get(constraint->value, "minDomains") &&
+        member_is(constraint, "whenUnsatisfiable", "ScheduleAnyway"))
+        refuse(found, constraint, "minDomains", "needs whenUnsatisfiable: DoNotSchedule");
+    check_label_keys(found, constraint);
 }
 
 static void check_resource_claim(struct objections *found, const struct visit *claim)
@@ -160,6 +257,9 @@ static void check_toleration(struct objections *found, const struct visit *toler
         refuse(found, toleration, "operator", "must be Exists if there is no key");
     if (exists && has_text(toleration, "value"))
         refuse(found, toleration, "value", "must be empty with the operator Exists");
+    const char *fault = label_value_fault(slice_get_string(toleration->value, "value"));
+    if (fault && (!has_text(toleration, "operator") || member_is(toleration, "operator", "Equal")))
+        refuse(found, toleration, "value", fault);
     if (slice_get(toleration->value, "tolerationSeconds") &&
         !member_is(toleration, "effect", "NoExecute"))
         refuse(found, toleration, "tolerationSeconds", "needs the effect NoExecute");
@@ -174,6 +274,30 @@ static void check_requirement(struct objections *found, const struct visit *requ
         refuse(found, requirement, "values", "is required with this operator");
     if (has_values && name_index(NAMES("Exists", "DoesNotExist"), test) >= 0)
         refuse(found, requirement, "values", "must be empty with this operator");
+}
+
+static void check_node_name_test(struct objections *found, const struct visit *requirement)
+{
+    const struct slice *values = slice_get(requirement->value, "values");
+
+    if (!member_is(requirement, "key", "metadata.name"))
+        refuse(found, requirement, "key", "must be metadata.name");
+    if (!member_is(requirement, "operator", "In") && !member_is(requirement, "operator", "NotIn"))
+        refuse(found, requirement, "operator", "must be In or NotIn");
+    else if (slice_count(values) != 1 || dns_subdomain_fault(slice_string(slice_first(values))))
+        refuse(found, requirement, "values", "must be the name of one node");
+}
+
+static void check_node_requirement(struct objections *found, const struct visit *requirement)
+{
+    if (is_in(requirement, SCHEMA_NodeSelectorTerm_matchFields))
+        check_node_name_test(found, requirement);
+    else if ((member_is(requirement, "operator", "Gt") ||
+              member_is(requirement, "operator", "Lt")) &&
+             slice_count(slice_get(requirement->value, "values")) > 1)
+        refuse(found, requirement, "values", "must be one value with this operator");
+    else
+        check_requirement(found, requirement);
 }
 
 static void check_profile(struct objections *found, const struct visit *profile)
@@ -191,10 +315,22 @@ static bool is_extended(struct text resource)
            !text_matches_glob(resource, text_of("*kubernetes.io/*"));
 }
 
+#define HUGE_PAGES "hugepages-"
+
+static bool is_whole_pages(const struct slice *amount)
+{
+    double page = amount_of(DRAFT_STRING(text_from(amount->key, strlen(HUGE_PAGES))));
+
+    return page > 0 && fmod(page, 1000) == 0 &&
+           !(fmod(ceil(amount_of(amount) / 1000), page / 1000) > 0);
+}
+
 static const char *limit_fault(const struct slice *limit)
 {
     bool has_fraction = fmod(amount_of(limit), 1000) > 0;
 
+    if (text_starts_with(limit->key, text_of(HUGE_PAGES)) && !is_whole_pages(limit))
+        return "must be a whole number of pages, of the size in its name";
     return has_fraction && is_extended(limit->key) ? "must be a whole number" : NULL;
 }
 
@@ -220,39 +356,73 @@ static void refuse_amount(struct objections *found, const struct visit *resource
     refuse(found, resources, buffer_string(&member), fault);
 }
 
+/* The pod's own are fewer than a container's. */
+static void check_pod_level(struct objections *found, const struct visit *resources)
+{
+    for (const char *const *list = NAMES("limits", "requests"); *list; list++)
+        SLICE_EACH(amount, slice_get(resources->value, *list))
+            if (!matches_one_of(amount->key, NAMES("cpu", "memory", "hugepages-*")))
+                refuse_amount(found, resources, amount, "must be cpu, memory or hugepages-SIZE");
+    if (slice_first(slice_get(resources->value, "claims")))
+        refuse(found, resources, "claims", "is only for containers");
+}
+
+/* A claim is used either whole, or by some of its requests. */
+static void check_claims(struct objections *found, const struct visit *resources)
+{
+    AUTO(map) whole = {0};
+
+    concern(found, &schemas[SCHEMA_ResourceRequirements_claims]);
+    SLICE_EACH(claim, slice_get(resources->value, "claims"))
+        if (!slice_get_string(claim, "request").length)
+            map_insert(&whole, slice_get_string(claim, "name"));
+    SLICE_EACH(claim, slice_get(resources->value, "claims"))
+        if (slice_get_string(claim, "request").length &&
+            map_find(&whole, slice_get_string(claim, "name")))
+            refuse(found, resources, "claims", "has a claim both whole and by a request");
+}
+
 static void check_amounts(struct objections *found, const struct visit *resources)
 {
     const struct slice *limits = slice_get(resources->value, "limits");
+    /* Requests are checked again once they are merged into a pod, which may have the limits. */
+    bool may_lack_limits = found->is_unjudged;
 
     SLICE_EACH(limit, limits)
         refuse_amount(found, resources, limit, limit_fault(limit));
     SLICE_EACH(request, slice_get(resources->value, "requests"))
-        if (!found->may_lack_limits || slice_find(limits, request->key))
+        if (!may_lack_limits || slice_find(limits, request->key))
             refuse_amount(found, resources, request,
                           request_fault(request, slice_find(limits, request->key)));
+    if (resources->field == &schemas[SCHEMA_PodSpec_resources])
+        check_pod_level(found, resources);
+    check_claims(found, resources);
 }
 
 static void (*const checks[SCHEMA_COUNT])(struct objections *, const struct visit *) = {
     [SCHEMA_AppArmorProfile] = check_profile,
-    [SCHEMA_Container] = check_port_names,
+    [SCHEMA_Container] = check_container,
     [SCHEMA_DownwardAPIVolumeFile] = check_alternatives,
     [SCHEMA_EnvFromSource] = check_alternatives,
     [SCHEMA_EnvVar] = check_variable,
     [SCHEMA_EnvVarSource] = check_alternatives,
     [SCHEMA_LabelSelectorRequirement] = check_requirement,
     [SCHEMA_LifecycleHandler] = check_alternatives,
-    [SCHEMA_NodeSelectorRequirement] = check_requirement,
+    [SCHEMA_NodeSelectorRequirement] = check_node_requirement,
     [SCHEMA_ObjectFieldSelector] = check_field_reference,
     [SCHEMA_PodAffinityTerm] = check_label_keys,
     [SCHEMA_PodResourceClaim] = check_resource_claim,
+    [SCHEMA_PodSecurityContext] = check_sysctls,
     [SCHEMA_Probe] = check_probe,
+    [SCHEMA_ResourceFieldSelector] = check_divisor,
     [SCHEMA_ResourceRequirements] = check_amounts,
     [SCHEMA_SeccompProfile] = check_profile,
     [SCHEMA_SecurityContext] = check_privilege,
     [SCHEMA_Toleration] = check_toleration,
-    [SCHEMA_TopologySpreadConstraint] = check_label_keys,
+    [SCHEMA_TopologySpreadConstraint] = check_spread,
     [SCHEMA_Volume] = check_volume,
     [SCHEMA_VolumeMount] = check_mount,
+    [SCHEMA_VolumeProjection] = check_projection,
 };
 
 void check_relations(struct objections *found, const struct visit *object)

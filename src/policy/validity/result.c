@@ -101,7 +101,7 @@ static const char *first_fault(const struct objections *found, int kubernetes)
 
 const char *result_fault(struct arena *arena, const struct visit *result, int kubernetes)
 {
-    struct objections found = {.arena = arena, .may_lack_limits = true, .hides_values = true};
+    struct objections found = {.arena = arena, .is_unjudged = true, .hides_values = true};
 
     pod_walk_from(result, check, &found);
     if (!found.count)
@@ -111,7 +111,7 @@ const char *result_fault(struct arena *arena, const struct visit *result, int ku
 
 const char *holder_fault(struct arena *arena, const struct visit *holder)
 {
-    struct objections found = {.arena = arena, .may_lack_limits = true, .hides_values = true};
+    struct objections found = {.arena = arena, .is_unjudged = true, .hides_values = true};
 
     if (!holder->field || holder->value->type != schema_json_type(holder->field))
         return NULL;

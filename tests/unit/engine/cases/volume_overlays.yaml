@@ -58,7 +58,6 @@ object:
     volumes:
     - {name: claim, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}, dataSource: {kind: PersistentVolumeClaim, name: a}}}}}
     - {name: files, projected: {sources: [{secret: {name: a}}]}}
-    - {name: share, nfs: {server: a, path: /a}}
     - {name: fibre, fc: {wwids: [a]}}
     - {name: disk, iscsi: {targetPortal: a, iqn: "iqn.2001-04.com.example:a", lun: 0}}
     - {name: inline, csi: {driver: a}}
@@ -70,7 +69,6 @@ policies:
     - {name: empty, onConflict: Overwrite, volume: {ephemeral: {volumeClaimTemplate: {spec: {resources: {requests: {storage: "0"}}}}}}}
     - {name: named, volume: {ephemeral: {volumeClaimTemplate: {metadata: {name: a}}}}}
     - {name: twice, onConflict: Overwrite, volume: {projected: {sources: [&one {secret: {name: a, items: [{key: a, path: a}]}}, *one]}}}
-    - {name: relative, onConflict: Overwrite, volume: {nfs: {path: a}}}
     - {name: both, volume: {fc: {targetWWNs: [a], lun: 1}}}
     - {name: chap, volume: {iscsi: {chapAuthSession: true}}}
     - {name: secret, volume: {csi: {nodePublishSecretRef: {name: A}}}}
@@ -79,8 +77,7 @@ notes:
 - 'p SettingConflict overlays[two]: in volume "claim", ephemeral.volumeClaimTemplate.spec has a dataSource that differs'
 - 'p SettingConflict overlays[empty]: in volume "claim", ephemeral.volumeClaimTemplate.spec.resources must request storage'
 - 'p SettingConflict overlays[named]: in volume "claim", ephemeral.volumeClaimTemplate.metadata can have only labels'
-- 'p SettingConflict overlays[twice]: in volume "files", projected.sources has two files'
-- 'p SettingConflict overlays[relative]: in volume "share", nfs.path must be an absolute'
+- 'p SettingConflict overlays[twice]: in volume "files", projected has two files'
 - 'p SettingConflict overlays[both]: in volume "fibre", fc must have either'
 - 'p SettingConflict overlays[chap]: in volume "disk", iscsi needs a secretRef'
 - 'p SettingConflict overlays[secret]: in volume "inline", csi.nodePublishSecretRef must name'

@@ -1,0 +1,62 @@
+# Fields of a container and of a pod's spec that are nearly right, and that the API server refuses.
+container:
+- env: [{name: A, valueFrom: {configMapKeyRef: {name: a, key: ..a}}}]
+- env: [{name: A, valueFrom: {fieldRef: {fieldPath: "metadata.labels['a b']"}}}]
+- env: [{name: A, valueFrom: {resourceFieldRef: {resource: limits.storage}}}]
+- env: [{name: A, valueFrom: {resourceFieldRef: {resource: limits.memory, divisor: "1024"}}}]
+- envFrom: [{prefix: a=b, secretRef: {name: a}}]
+- envFrom: [{secretRef: {name: A}}]
+- livenessProbe: {httpGet: {port: 80, httpHeaders: [{name: a b, value: a}]}}
+- livenessProbe: {tcpSocket: {port: 80}, terminationGracePeriodSeconds: 0}
+- readinessProbe: {tcpSocket: {port: 80}, terminationGracePeriodSeconds: 1}
+- lifecycle: {stopSignal: SIGRTMIN+16}
+- resizePolicy: [{resourceName: cpu, restartPolicy: NotRequired}, {resourceName: cpu, restartPolicy: NotRequired}]
+- resources: {limits: {memory: 1Gi, hugepages-2Mi: 3Mi}}
+- resources: {limits: {memory: 1Gi, hugepages-big: 2Mi}}
+- resources: {limits: {requests.example.com/gpu: "1"}}
+- resources: {claims: [{name: a}, {name: a, request: b}]}
+- securityContext: {seccompProfile: {type: Localhost, localhostProfile: /a}}
+- securityContext: {appArmorProfile: {type: Localhost, localhostProfile: " a"}}
+- securityContext: {windowsOptions: {runAsUserName: a@b}}
+- securityContext: {windowsOptions: {gmsaCredentialSpec: ""}}
+- volumeDevices: [{name: a, devicePath: /a}, {name: a, devicePath: /b}]
+- volumeDevices: [{name: a, devicePath: /a/../b}]
+- volumeMounts: [{name: a, mountPath: /a, mountPropagation: ""}]
+- volumeMounts: [{name: a, mountPath: /a, readOnly: true, recursiveReadOnly: Enabled, mountPropagation: HostToContainer}]
+pod:
+- dnsConfig: {nameservers: ["1::2::3"]}
+- dnsConfig: {searches: [a..b]}
+- hostnameOverride: A
+- initContainers: [{name: a, image: a, livenessProbe: {tcpSocket: {port: 80}}}]
+- resourceClaims: [{name: a, resourceClaimName: A}]
+- resources: {limits: {ephemeral-storage: 1Gi}}
+- resources: {claims: [{name: a}]}
+- securityContext: {sysctls: [{name: a.-b, value: a}]}
+- securityContext: {sysctls: [{name: a, value: a}, {name: a, value: b}]}
+- tolerations: [{key: a, value: a b}]
+- topologySpreadConstraints: [{maxSkew: 1, topologyKey: a, whenUnsatisfiable: ScheduleAnyway, minDomains: 1}]
+- topologySpreadConstraints: [{maxSkew: 1, topologyKey: a, whenUnsatisfiable: DoNotSchedule, labelSelector: {}, matchLabelKeys: [a b]}]
+- affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: a, labelSelector: {}, matchLabelKeys: [a], mismatchLabelKeys: [a]}]}}
+- affinity:
+    podAffinity:
+      requiredDuringSchedulingIgnoredDuringExecution:
+      - {topologyKey: a, matchLabelKeys: [a], labelSelector: {matchLabels: {a: b}, matchExpressions: [{key: a, operator: Exists}]}}
+- affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchFields: [{key: a, operator: In, values: [a]}]}]}}}
+- affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchFields: [{key: metadata.name, operator: In, values: [a, b]}]}]}}}
+- affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: Gt, values: ["1", "2"]}]}]}}}
+- volumes: [{name: a, azureDisk: {diskName: a, diskURI: "https://example.com/a", kind: Managed}}]
+- volumes: [{name: a, configMap: {name: a, items: [{key: a, path: ..a}]}}]
+- volumes: [{name: a, csi: {driver: a_b}}]
+- volumes: [{name: a, downwardAPI: {items: [{path: a, fieldRef: {fieldPath: spec.host}}]}}]
+- volumes: [{name: a, downwardAPI: {items: [{path: a, resourceFieldRef: {resource: limits.cpu}}]}}]
+- volumes: [{name: a, ephemeral: {volumeClaimTemplate: {metadata: {name: a}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}]
+- volumes: [{name: a, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce, ReadWriteOncePod], resources: {requests: {storage: 1Gi}}}}}}]
+- volumes: [{name: a, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: "0"}}}}}}]
+- volumes: [{name: a, fc: {targetWWNs: [a], wwids: [a], lun: 1}}]
+- volumes: [{name: a, flexVolume: {driver: a, options: {k8s.io/a: a}}}]
+- volumes: [{name: a, flocker: {datasetName: a, datasetUUID: a}}]
+- volumes: [{name: a, iscsi: {targetPortal: a, iqn: "iqn.01-04.example:a"}}]
+- volumes: [{name: a, nfs: {server: a, path: a}}]
+- volumes: [{name: a, projected: {sources: [{configMap: {name: a}, secret: {name: a}}]}}]
+- volumes: [{name: a, projected: {sources: [{secret: {name: a, items: [{key: a, path: a}, {key: b, path: a}]}}]}}]
+- volumes: [{name: a, quobyte: {registry: "a:1,b", volume: a}}]
