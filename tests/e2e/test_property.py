@@ -2,7 +2,8 @@
 
 A pod that is admitted without us is admitted with us, keeps those of its own values that no rule
 asks for, and doesn't change when it is admitted again. Few rules are skipped whose result the
-server would have admitted.
+server would have admitted. A policy whose expressions are literals does what its twin with
+constants does, and no warning quotes a computed value.
 
 Variables:
     PROPERTY_CASES    how many cases to run, at least
@@ -59,8 +60,10 @@ def test_promises_hold(cluster, start_operator):
     totals = report.totals
     assert totals["cases that changed the pod"] > totals["cases"] / 3
     assert totals["skips tried without us"] > totals["cases"] / 50
+    assert totals["cases compared with a twin"] > totals["cases"] / 20
+    assert totals["skips for a bad result"] > totals["cases"] / 50
     for kind in ("removals", "imageRewrites", "overlays: Append", "overlays: Prepend",
-                 "overlays.volume"):
+                 "overlays.volume", "overlays with holes", "overlays.when"):
         assert report.applied[kind] or ROUND, kind
     for level in LEVELS:
         assert totals[f"cases at the level {level}"] > totals["cases"] / 20

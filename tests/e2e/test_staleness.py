@@ -17,6 +17,7 @@ from support import (ApiError, wait_for, wait_for_condition, wait_for_validation
                      wait_for_webhooks)
 from support.changes import Changes
 from support.commands import report_of
+from support.computed_changes import INPUTS, LATER_INPUTS, ComputedChanges
 from support.generators import Generator
 from support.operators import NO_RATE_LIMIT
 from support.status import record
@@ -25,6 +26,7 @@ ROUNDS = int(os.environ.get("STALENESS_ROUNDS", 3))
 SEED = int(os.environ.get("STALENESS_SEED", 1))
 PODS, EDITS = 12, 4
 RULE_LISTS = ("volumeInjections", "overlays", "schedulerRules")
+STALE = ("needsRecreation", "leftover")
 TOKEN_VOLUME = re.compile(r"kube-api-access-\w+")
 
 
@@ -140,7 +142,7 @@ def stale_pods(reader, namespace):
     """The findings that call each pod stale."""
     return {name: finding for workload in report_of("status", reader, "-n", namespace)["workloads"]
             for finding in workload["findings"]
-            if finding["state"] in ("needsRecreation", "leftover") for name in finding["podNames"]}
+            if finding["state"] in STALE for name in finding["podNames"]}
 
 
 def has_lost_values(running):
@@ -167,6 +169,21 @@ def judge(api, reader, namespace, pods, is_edited, tally):
                    "finding": stale.get(running.name)}
 
 
+def populate(api, dice, namespace):
+    """Returns the policies, and each pod's manifest with what became of it."""
+    policies = []
+    while len(policies) < 3:
+        policies += [each for each in [dice.spec_policy(f"p{len(policies)}")]
+                     if is_valid(api, each)]
+    install(api, policies)
+    pods = []
+    while len(pods) < PODS:
+        manifest = dice.pod(namespace)
+        manifest["metadata"]["name"] = f"pod-{len(pods)}"
+        pods += [(manifest, running) for running in [accepted(api, manifest)] if running]
+    return policies, pods
+
+
 @pytest.mark.parametrize("editor", [Editor, Changes])
 def test_a_pod_is_stale_just_if_a_new_pod_would_differ(cluster, api, start_operator, reader,
                                                        editor):
@@ -176,16 +193,7 @@ def test_a_pod_is_stale_just_if_a_new_pod_would_differ(cluster, api, start_opera
     for number in range(ROUNDS):
         dice = editor(f"{SEED}/{number}")
         namespace = cluster.add_namespace(f"{editor.__name__.lower()}-{SEED}-{number}")
-        policies = []
-        while len(policies) < 3:
-            policies += [each for each in [dice.spec_policy(f"p{len(policies)}")]
-                         if is_valid(api, each)]
-        install(api, policies)
-        pods = []
-        while len(pods) < PODS:
-            manifest = dice.pod(namespace)
-            manifest["metadata"]["name"] = f"pod-{len(pods)}"
-            pods += [(manifest, running) for running in [accepted(api, manifest)] if running]
+        policies, pods = populate(api, dice, namespace)
         for edited in [policies, *(valid_edit(api, dice, policies) for _ in range(EDITS))]:
             install(api, edited)
             found = judge(api, reader, namespace, pods, edited != policies, tally)
@@ -195,3 +203,42 @@ def test_a_pod_is_stale_just_if_a_new_pod_would_differ(cluster, api, start_opera
     print(dict(tally))
     assert not misjudged, json.dumps(misjudged[0])
     assert min(tally["stale"], tally["up to date"]) > tally["unknowable"]
+
+
+def stale_for_what_it_got(reader, namespace, pods):
+    """The findings about a rule that is in the pod's record."""
+    records = {running.name: record(running).get("policies", {}) for _, running in pods}
+    for workload in report_of("status", reader, "-n", namespace)["workloads"]:
+        for finding in workload["findings"]:
+            for name in finding["podNames"] if finding["state"] in STALE else []:
+                got = records[name].get(finding["policy"], {}).get("rules", {})
+                if any(note.get("rule") in got for note in finding["notes"]):
+                    yield {"finding": finding, "record": records[name]}
+
+
+def test_computed_values_go_stale_with_an_edit_and_not_with_their_inputs(
+        cluster, api, start_operator, reader):
+    start_operator("--failure-policy=Fail", *NO_RATE_LIMIT)
+    wait_for_validation(api)
+    tally, misjudged = collections.Counter(), []
+
+    def note(moment, found):
+        misjudged.extend({"moment": moment, "policies": policies, **each} for each in found)
+
+    for number in range((ROUNDS + 1) // 2):
+        dice = ComputedChanges(f"{SEED}/{number}")
+        namespace = cluster.add_namespace(f"computed-{SEED}-{number}", annotations=INPUTS)
+        policies, pods = populate(api, dice, namespace)
+        note("at rest", judge(api, reader, namespace, pods, False, tally))
+        for _ in range(EDITS // 2):
+            install(api, edited := valid_edit(api, dice, policies))
+            note({"edited": edited}, judge(api, reader, namespace, pods, True, tally))
+            install(api, policies)
+            note({"reverted": edited}, judge(api, reader, namespace, pods, False, tally))
+        cluster.add_namespace(namespace, annotations=LATER_INPUTS)
+        note("with other inputs", stale_for_what_it_got(reader, namespace, pods))
+        for _, running in pods:
+            api.delete("Pod", running.name, namespace)
+    print(dict(tally))
+    assert not misjudged, json.dumps(misjudged[0])
+    assert tally["stale"] > tally["unknowable"]

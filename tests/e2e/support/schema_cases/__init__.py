@@ -8,6 +8,9 @@
     world       the namespaces, and the objects that pods name
     pods        admitted pods
     rules       policies, cut from valid pod templates
+    holes       where a value may be computed, and a policy's twin with constants
+    hostile     values that are bad for their field
+    expressions puts conditions and computed values into policies
     selection   the containers and volumes that a rule selects
     removals    paths to remove, and what they name
     images      what a rewrite makes of an image

@@ -26,6 +26,8 @@ def _widened(rule: Json, specs: list[Json]) -> Json:
            for path in each.get("podFields", [])):
         unsure.add("first")
     selector = rule.get("containerSelector", {})
+    if "when" in selector:
+        unsure.add("first")
     return {**rule,
             "containerSelector": {test: selector[test] for test in selector.keys() - unsure}}
 

@@ -52,7 +52,7 @@ class Campaign:
         self._foci = Foci(self._schema, seed)
         self._server = Server(cluster)
         self._executor = ThreadPoolExecutor(THREADS)
-        self._installer = Installer(cluster.api, self._executor)
+        self._installer = Installer(cluster.api, self._schema, self._executor)
         self._oracle = Oracle(self._schema, self._server)
         self.report = Report(self._schema)
 
@@ -82,19 +82,19 @@ class Campaign:
         shape = _round(number)
         drawn = [self._draw(focus, shape) for focus in shape.foci]
         wanted = [specs for _, sets in drawn for specs in sets]
-        installed = iter(self._installer.install(wanted))
+        installed = zip(wanted, self._installer.install(wanted))
         self.report.totals["policies"] += sum(map(len, wanted))
         self.report.add_refusals(self._installer.refusals)
         self._installer.refusals.clear()
-        pairs = [(pod, policies) for pods, sets in drawn
-                 for policies in itertools.islice(installed, len(sets)) if policies.specs
-                 for pod in pods]
+        cases = [(Case(number, pod, specs), policies) for pods, sets in drawn
+                 for specs, policies in itertools.islice(installed, len(sets))
+                 if policies.specs or policies.wrong_refusal for pod in pods]
         for pods, _ in drawn:
             for pod in pods:
                 self.report.add_pod(pod)
-        verdicts = self._executor.map(lambda pair: self._oracle.judge(*pair), pairs)
-        for (pod, policies), verdict in zip(pairs, verdicts):
-            self.report.add(Case(number, pod, list(policies.specs.values())), verdict)
+        verdicts = self._executor.map(lambda each: self._oracle.judge(each[0].pod, each[1]), cases)
+        for (case, _), verdict in zip(cases, verdicts):
+            self.report.add(case, verdict)
 
     def _example(self, name: str, group: Group, shows: Callable[[Verdict], bool] | None) -> str:
         """With `shows`, the case is first cut down as far as that still holds."""

@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass, field
 
 from . import removals
+from .holes import has_expressions
+from .hostile import SECRET
 from .installer import CHOICE, PolicySet
 from .merge import apply_injection, apply_overlay
 from .pods import Pod
@@ -21,6 +23,11 @@ ADVICE = {"QoSChanged", "MayNeverEnd", "MayHideEnvFrom"}
 # The server derives these, or adds to them, so a pod that is sent again has them as first written.
 DERIVED = ("affinity", "topologySpreadConstraints", "resources", "nodeSelector", "overhead",
            "priority", "preemptionPolicy", "serviceAccount")
+# docs/checks.md, "Computed values": the server may take these as constants.
+ONLY_AS_A_CONSTANT = re.compile(
+    "ExpressionFailed.*(not a reference to an image|by default|feature gate|usual form)")
+# The last lists a namespace's LimitRanges in any order.
+BESIDE_THE_POINT = (CHOICE, RECORD, "kubernetes.io/limit-ranger")
 BLANKS = [(r'^(Pod|pods) "pod" is \w+: \[?', ""), (r"(violates PodSecurity .*?) \(.*", r"\1"),
           (r"(Invalid|Duplicate|Unsupported) value: (\S*\{.*\}|\[.*\])", r"\1 value: _"),
           (r'"(baseline|restricted)(:[\w.]+)?"', r"\1"), (r'"[^"]*"', "_"), (r"\[[^\]]*\]", "[]"),
@@ -43,6 +50,10 @@ class Failure:
     detail: str
 
 
+# A known limit. It is counted, and fails no test.
+DOUBTED_RECORD = Failure("cases that a policy met only at the second admission", "")
+
+
 @dataclass(frozen=True)
 class Skip:
     reason: str
@@ -54,6 +65,7 @@ class Skip:
 class Verdict:
     failure: Failure | None = None
     changed: bool = False
+    met_twin: bool = False
     applied: list[tuple[str, Json]] = field(default_factory=list)  # Each rule's kind, and the rule.
     skips: list[Skip] = field(default_factory=list)
 
@@ -81,6 +93,26 @@ def _applied(result: Json, policies: PolicySet) -> list[tuple[str, Json]]:
     return [(kind, rule) for name, spec in policies.specs.items()
             for kind in SPEC_RULES for rule in spec.get(kind, [])
             if at(record, ("policies", name, "rules", f"{kind}[{rule['name']}]"))]
+
+
+def _has_doubted_record(policies: PolicySet, first: Json, second: Json) -> bool:
+    """docs/record.md: a policy that no forged record may keep away also tests a pod that still
+    has some of our changes. It does with its conditions, and where a value came from the spec."""
+    def is_doubting(spec: Json) -> bool:
+        text = one_line(spec)
+        return bool(re.search(r'"removals"|"imageRewrites"|request\.userInfo', text) and (
+            re.search(r'"(when|expression)":"[^"]*object\.spec', text)
+            or re.search("images|volumeTypes|serviceAccounts", one_line(spec.get("match")))
+            and re.search(r'"(\$cel|expression)":"([^"]|\\")*(object\.spec|container\.)',
+                          one_line(policies.specs))))
+
+    def entries(pod: Json, name: str) -> set[tuple[str, str]]:
+        record = json.loads(at(pod, ("metadata", "annotations", RECORD)) or "{}")
+        return {(kind, key) for kind in ("rules", "labels", "annotations", "items")
+                for key in at(record, ("policies", name, kind)) or {}}
+
+    return any(entries(second, name) - entries(first, name)
+               for name, spec in policies.specs.items() if is_doubting(spec))
 
 
 def _looks_summed(pod: Pod, resource: str, server: Server) -> bool:
@@ -112,6 +144,11 @@ def _put_back(pod: Pod, applied: list[tuple[str, Json]], result: Json) -> Failur
     return None
 
 
+def _told_secret(reply: Reply) -> Failure | None:
+    return next((Failure("a warning quotes a computed value", each) for each in reply.warnings
+                 if "ExpressionFailed" in each and SECRET in each.lower()), None)
+
+
 class Oracle:
     def __init__(self, schema: Schema, server: Server):
         self._schema = schema
@@ -138,7 +175,7 @@ class Oracle:
                                           or path[-1] == "procMount")
                    for path in self._survival.lost(pod.manifest, pod.without_us, []))
 
-    def _second_admission(self, pod: Pod, result: Json) -> Failure | None:
+    def _second_admission(self, pod: Pod, policies: PolicySet, result: Json) -> Failure | None:
         again = self._server.pod(result, pod.namespace.name)
         if again.admitted and _content(again.body) == result:
             return None
@@ -152,6 +189,8 @@ class Oracle:
                         if at(found, path) != at(result, path)), key=lambda path: path[0] != "spec")
         if not paths:
             return None
+        if _has_doubted_record(policies, result, found):
+            return DOUBTED_RECORD
         return Failure(f"changed the second time: {blanked(dotted(paths[0][:3]))}",
                        f"{dotted(paths[0])} was {one_line(at(expected, paths[0]))}, "
                        f"and became {one_line(at(found, paths[0]))}")
@@ -192,17 +231,38 @@ class Oracle:
             name, reason, kind, rule_name, message = found.groups()
             spec = policies.specs.get(name)
             if spec and spec.get("mode") != "Audit" and reason not in ADVICE:
+                rule = _rule(spec, kind, rule_name)
                 skips[name, kind, rule_name] = Skip(
-                    reason, blanked(message), self._would_be_admitted(
-                        pod, _content(reply.body), kind, _rule(spec, kind, rule_name))
-                    if try_them else None)
+                    reason, blanked(message),
+                    self._would_be_admitted(pod, _content(reply.body), kind, rule)
+                    if try_them and not has_expressions(rule) else None)
         return list(skips.values())
 
-    def judge(self, pod: Pod, policies: PolicySet) -> Verdict:
+    def _send(self, pod: Pod, policies: PolicySet) -> Reply:
         metadata = pod.manifest["metadata"]
         labels = {**metadata.get("labels", {}), CHOICE: policies.label}
-        reply = self._server.pod({**pod.manifest, "metadata": {**metadata, "labels": labels}},
-                                 pod.namespace.name)
+        return self._server.pod({**pod.manifest, "metadata": {**metadata, "labels": labels}},
+                                pod.namespace.name)
+
+    def _unlike_twin(self, pod: Pod, twin: PolicySet, ours: Reply) -> Failure | None:
+        theirs = self._send(pod, twin)
+        if not theirs.admitted:
+            return _refusal("refused under the twin", theirs)
+        expected, found = _content(theirs.body), _content(ours.body)
+        for each in expected, found:
+            each["metadata"] = {kind: {key: value for key, value in each["metadata"].get(
+                kind, {}).items() if key not in BESIDE_THE_POINT}
+                for kind in ("labels", "annotations")}
+        for path in differences(expected, found):
+            return Failure(f"unlike its twin: {blanked(dotted(path[:4]))}",
+                           f"{dotted(path)} is {one_line(at(found, path))}, and not "
+                           f"{one_line(at(expected, path))}; {ours.warnings}; {theirs.warnings}")
+        return None
+
+    def judge(self, pod: Pod, policies: PolicySet) -> Verdict:
+        if message := policies.wrong_refusal:
+            return Verdict(Failure(f"only its twin is accepted: {blanked(message)[-80:]}", message))
+        reply = self._send(pod, policies)
         if not reply.admitted:
             return Verdict(_refusal("refused", reply))
         result = _content(reply.body)
@@ -213,5 +273,9 @@ class Oracle:
         failure = self._lost_value(pod, policies, reply.body) or _put_back(pod, applied, result)
         # A rule that was skipped for a dropped field would apply the second time.
         if not failure and (is_whole if skips else changed):
-            failure = self._second_admission(pod, result)
-        return Verdict(failure, changed, applied, skips)
+            failure = self._second_admission(pod, policies, result)
+        meets_twin = bool(policies.twin) and not any(policies.twin.refusals) and not any(
+            map(ONLY_AS_A_CONSTANT.search, reply.warnings))
+        if not failure and meets_twin:
+            failure = self._unlike_twin(pod, policies.twin, reply)
+        return Verdict(failure or _told_secret(reply), changed, meets_twin, applied, skips)

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from .oracle import Skip, Verdict, blanked
+from .holes import HOLE, has_expressions, outline
+from .oracle import DOUBTED_RECORD, Skip, Verdict, blanked
 from .pods import Pod
 from .schema import POD, Schema
 from .shrink import Case
@@ -21,7 +22,7 @@ LATER_FATE = re.compile("|".join([
     "for the subPathExpr", "wait for the missing port", "is a single file",
     "^InvalidValue:", "no longer be a sidecar", "from an optional source", "still refer to the"]))
 FEATURES = ("containerFields", "podFields", "volumeSelector", "serviceAccountToken", "pullSecret",
-            "volume", "separator", "safeToEvict", "first")
+            "volume", "separator", "safeToEvict", "first", "when")
 # Why a field can't appear. The first pattern that fits the field's id counts.
 NEVER_IN_A_POD = {
     r"EphemeralContainer\.|PodSpec\.ephemeralContainers": "a new pod has no ephemeral containers",
@@ -60,7 +61,8 @@ def skip_group(skip: Skip) -> str:
 
 def _features(kind: str, rule: Json) -> list[str]:
     members = {**rule, **rule.get("containerSelector", {})}
-    return [kind, *(f"{kind}.{name}" for name in FEATURES if name in members),
+    return [kind, *[f"{kind} with holes"] * (HOLE in one_line(rule)),
+            *(f"{kind}.{name}" for name in FEATURES if name in members),
             *([f"{kind}: {rule['onConflict']}"] if "onConflict" in rule else [])]
 
 
@@ -89,6 +91,7 @@ class Report:
             self.invalid[blanked(message)[:150]] += count
 
     def _add_rule(self, kind: str, rule: Json) -> None:
+        rule = outline(self._schema, {kind: [rule]})[kind][0]
         spec, container = (rule.get("pod", {}), rule.get("container", {})) if kind == "overlays" \
             else (rule, rule)
         self._in_rules.update(self._schema.used_in(spec, "PodSpec"),
@@ -97,6 +100,7 @@ class Report:
 
     def _add_skip(self, case: Case, skip: Skip) -> None:
         self.totals["skips"] += 1
+        self.totals["skips for a bad result"] += "bad result" in skip.message
         if skip.admitted_anyway is None:
             return
         self.totals["skips tried without us"] += 1
@@ -112,12 +116,16 @@ class Report:
         self.totals[f"cases at the level {namespace.level}"] += 1
         self.totals["cases with a LimitRange"] += bool(namespace.limit_ranges)
         self.totals["cases that changed the pod"] += verdict.changed
+        self.totals["cases with expressions"] += has_expressions(case.specs)
+        self.totals["cases compared with a twin"] += verdict.met_twin
         for kind, rule in verdict.applied:
             self._add_rule(kind, rule)
         self.applied.update({feature for each in verdict.applied for feature in _features(*each)})
         for skip in verdict.skips:
             self._add_skip(case, skip)
-        if verdict.failure:
+        if verdict.failure is DOUBTED_RECORD:
+            self.totals[DOUBTED_RECORD.group] += 1
+        elif verdict.failure:
             self.totals["cases that failed"] += 1
             _add(self.failures, verdict.failure.group, case, verdict.failure.detail)
 
@@ -148,6 +156,6 @@ class Report:
             *_table(f"Needless skips ({self.needless_share:.1%} of those tried)",
                     counts(self.needless)),
             *_table("Skips for the pod's later fate", self.later_fate.items()),
-            *_table("Commonest reasons for an invalid policy", self.invalid.most_common(8)),
+            *_table("Commonest reasons for an invalid policy", self.invalid.most_common(12)),
             *self._unseen("an admitted pod", self._in_pods, NEVER_IN_A_POD),
             *self._unseen("an applied rule", self._in_rules, NEVER_IN_A_RULE)])

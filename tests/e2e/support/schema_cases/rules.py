@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from . import pools
 from .drawing import Drawing
+from .expressions import Expressions
 from .focus import Focus
 from .merge import JOINS
 from .pods import Pod
@@ -14,6 +15,7 @@ from .server import Server
 from .trees import CONTAINER_LISTS, Json, containers
 
 MOST_DRAWS = 4
+CONSTANT_SHARE = 0.35
 DONOR = "donor"
 # docs/overlays.md, "What is refused".
 REFUSED = {"automountServiceAccountToken", "priority", "preemptionPolicy", "overhead",
@@ -219,4 +221,6 @@ class Rules:
         specs = [self._policy() for _ in range(drawing.pick([1, 1, 1, 1, 2, 2, 2, 3]))]
         if drawing.chance(0.03):
             specs.append({"annotations": self._keys(pools.GUARDED_ANNOTATIONS, "Overwrite")})
-        return specs
+        if drawing.chance(CONSTANT_SHARE):
+            return specs
+        return list(map(Expressions(drawing, is_literal=drawing.chance(0.3)).policy, specs))

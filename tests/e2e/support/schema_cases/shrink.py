@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from .holes import HOLE
 from .installer import Installer, PolicySet
 from .oracle import Oracle, Verdict
 from .pods import Pod
@@ -12,7 +13,7 @@ from .trees import Json, Path, at, clone, remove, steps
 
 # Without these, a case is malformed and not smaller.
 ESSENTIAL = {"name", "image", "key", "sourceKey", "targetKey", "source", "from", "to",
-             "metadata", "spec"}
+             "metadata", "spec", HOLE, "expression"}
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,7 @@ class Shrinker:
             return self._installer.install([specs])[0]
 
         def still_shows(specs: list[Json]) -> bool:
-            policies = install(specs)
-            return len(policies.specs) == len(specs) and shows(
-                self._oracle.judge(case.pod, policies))
+            return shows(self._oracle.judge(case.pod, install(specs)))
 
         specs = _smallest(case.specs, still_shows)
         policies = install(specs)

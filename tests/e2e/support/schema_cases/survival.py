@@ -6,9 +6,10 @@ from fractions import Fraction
 from typing import Any
 
 from .allowances import RELEASED, allowed
+from .holes import outline, reaches
 from .merge import JOINS, WHOLE_TYPES, identity
 from .schema import POD, Field, Schema
-from .trees import Json, Path
+from .trees import CONTAINER_LISTS, Json, Path
 
 UNITS = {"": 1, "m": Fraction(1, 1000), "k": 10**3, "M": 10**6, "G": 10**9,
          "Ki": 2**10, "Mi": 2**20, "Gi": 2**30}
@@ -76,9 +77,21 @@ class Survival:
 
     def lost(self, manifest: Json, result: Json, specs: list[Json]) -> list[Path]:
         """What one of the policies says to overwrite, remove, rewrite or join doesn't count."""
+        reached = [each for spec in specs for each in reaches(self._schema, spec)]
+        specs = [outline(self._schema, spec) for spec in specs]
         forced = [part for spec in specs for part in _forced_by(spec)]
-        return list(self._in_object(POD, allowed(self._schema, manifest, result, specs), result,
-                                    forced))
+        own = allowed(self._schema, manifest, result, specs)
+        return [path for path in self._in_object(POD, own, result, forced)
+                if not any(_is_within(path, *each) for each in reached)]
+
+
+def _is_within(path: Path, part: str, start: Path) -> bool:
+    """A volume is lost as a whole, so its path doesn't say where."""
+    if part == "volume":
+        return path[:2] == ("spec", "volumes")
+    if part == "container":
+        return path[1] in CONTAINER_LISTS and path[3:3 + len(start)] == start
+    return path[:1 + len(start)] == ("spec", *start)
 
 
 def _forced_by(spec: Json) -> Iterator[Json]:
