@@ -9,16 +9,22 @@
 #include "policy/kind.h"
 
 /* Such an expression may only hand back what the pod came with. */
-static bool reads_the_spec(const struct expression *expression)
+static bool reads_a_trait(const struct expression *expression)
 {
-    return has_input(expression->inputs, INPUT_CONTAINER) ||
-           subset_at(expression->reads.of[INPUT_OBJECT], "spec");
+    const struct subset *spec = subset_at(expression->reads.of[INPUT_OBJECT], "spec");
+
+    for (const char *const *name = NAMES("containers", INIT_CONTAINERS, "volumes",
+                                         "serviceAccountName", "serviceAccount");
+         *name; name++)
+        if (subset_at(spec, *name))
+            return true;
+    return has_input(expression->inputs, INPUT_CONTAINER);
 }
 
 static struct fragment proving_pod_part(struct run *run, const struct overlay *overlay)
 {
     VECTOR_EACH(hole, &overlay->holes[OVERLAY_POD])
-        if (reads_the_spec(hole->expression))
+        if (reads_a_trait(hole->expression))
             return overlay->pod;
     return overlay->holes[OVERLAY_POD].count ? fill_holes(run, overlay, OVERLAY_POD, NULL).part
                                              : overlay->pod;
@@ -28,8 +34,7 @@ static struct fragment proving_pod_part(struct run *run, const struct overlay *o
 static struct fragment proving_container_part(struct run *run, const struct overlay *overlay)
 {
     VECTOR_EACH(hole, &overlay->holes[OVERLAY_CONTAINER]) {
-        if (!text_is(hole->expression->field, "container.image") ||
-            reads_the_spec(hole->expression))
+        if (!text_is(hole->expression->field, "container.image") || reads_a_trait(hole->expression))
             continue;
         struct computed image = compute_value(
             run, &(struct question){overlay->rule.policy, .expression = hole->expression});

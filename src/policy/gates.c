@@ -38,7 +38,7 @@ static bool is_relaxed_name(const struct slice *value)
         if (!isalpha(each) && !(i && isdigit(each)) && !strchr("-._", each))
             return true;
     }
-    return false;
+    return matches_one_of(name, NAMES(".", "..*"));
 }
 
 static bool is_relaxed_domain(const struct slice *domain)

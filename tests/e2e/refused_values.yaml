@@ -31,6 +31,8 @@ pod:
 - resourceClaims: [{name: a, resourceClaimName: A}]
 - resources: {limits: {ephemeral-storage: 1Gi}}
 - resources: {claims: [{name: a}]}
+- resources: {requests: {cpu: "1", hugepages-2Mi: 2Mi}}
+- initContainers: [{name: a, image: a, restartPolicy: Always, restartPolicyRules: [{action: Restart, exitCodes: {operator: In, values: [1]}}]}]
 - securityContext: {sysctls: [{name: a.-b, value: a}]}
 - securityContext: {sysctls: [{name: a, value: a}, {name: a, value: b}]}
 - tolerations: [{key: a, value: a b}]
@@ -52,6 +54,7 @@ pod:
 - volumes: [{name: a, ephemeral: {volumeClaimTemplate: {metadata: {name: a}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}]
 - volumes: [{name: a, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce, ReadWriteOncePod], resources: {requests: {storage: 1Gi}}}}}}]
 - volumes: [{name: a, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: "0"}}}}}}]
+- volumes: [{name: a, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], storageClassName: A, resources: {requests: {storage: 1Gi}}}}}}]
 - volumes: [{name: a, fc: {targetWWNs: [a], wwids: [a], lun: 1}}]
 - volumes: [{name: a, flexVolume: {driver: a, options: {k8s.io/a: a}}}]
 - volumes: [{name: a, flocker: {datasetName: a, datasetUUID: a}}]

@@ -1,6 +1,7 @@
 #include "engine/expressions/filling.h"
 
 #include "engine/expressions/evaluation.h"
+#include "engine/expressions/self_reference.h"
 #include "pod/defaults.h"
 #include "policy/fragment.h"
 #include "policy/validity/result.h"
@@ -165,6 +166,12 @@ struct filled fill_holes(struct run *run, const struct overlay *overlay, enum ov
         .next = overlay->holes[part].items,
     };
 
+    filling.question.expression = unrepeatable_hole(run, overlay, part);
+    if (filling.question.expression)
+        return (struct filled){
+            .failure = bad_result(
+                run, &filling.question,
+                "builds on what the rule changes, and no record here can say that it is done")};
     if (!budget_spend(&run->budget, STEPS_FOR_A_BYTE * shape->raw.length))
         return (struct filled){.failure = &over_budget};
     struct slice *copy = slice_copy(run->arena, shape);

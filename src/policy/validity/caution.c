@@ -35,8 +35,9 @@ static const char *quantity_doubt(const struct visit *visit)
     if (!is_divisor && !text_starts_with(value->key, text_of("hugepages-")))
         return NULL;
     struct text usual = quantity_canonical(&scratch, value);
-    if (usual.data && (!is_divisor ||
-                       text_equal(usual, value->type == SLICE_STRING ? value->string : value->raw)))
+    if (usual.data && quantity_amount(value) < (double)INT64_MAX &&
+        (!is_divisor ||
+         text_equal(usual, value->type == SLICE_STRING ? value->string : value->raw)))
         return NULL;
     return "must be a quantity in its usual form";
 }
@@ -48,6 +49,8 @@ static const char *string_doubt(const struct visit *visit)
     if (is_at(visit->outer, SCHEMA_NodeSelectorRequirement_values) &&
         !is_at(visit->outer->outer->outer, SCHEMA_NodeSelectorTerm_matchFields))
         return label_value_fault(text) ? "must be a label's value in its usual form" : NULL;
+    if (is_at(visit, SCHEMA_PersistentVolumeClaimSpec_volumeAttributesClassName) && text.length)
+        return dns_subdomain_fault(text);
     if (is_at(visit, SCHEMA_HostAlias_ip) || is_at(visit->outer, SCHEMA_PodDNSConfig_nameservers))
         return address_doubt(text);
     return is_at(visit, SCHEMA_Container_restartPolicy) && !text.length ? "must not be empty"

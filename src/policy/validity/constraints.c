@@ -127,7 +127,6 @@ static const struct constraint constraints[SCHEMA_COUNT] = {
         ONE_OF("ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod")),
     ROW(PersistentVolumeClaimSpec_resources, REQUIRED),
     ROW(PersistentVolumeClaimSpec_storageClassName, SUBDOMAIN),
-    ROW(PersistentVolumeClaimSpec_volumeAttributesClassName, SUBDOMAIN),
     ROW(PersistentVolumeClaimSpec_volumeMode, ONE_OF("Filesystem", "Block"), NEVER_EMPTY),
     ROW(PersistentVolumeClaimTemplate_spec, REQUIRED),
     ROW(PersistentVolumeClaimVolumeSource_claimName, REQUIRED),

@@ -122,17 +122,28 @@ static bool is_kept(const struct slice *member)
     return member && !(slice_get(member, "stopSignal") && slice_count(member) == 1);
 }
 
+static void check_init_container(struct objections *found, const struct visit *container)
+{
+    const char *const *only_for_lasting =
+        NAMES("lifecycle", "livenessProbe", "readinessProbe", "startupProbe");
+    const struct slice *rules = slice_get(container->value, "restartPolicyRules");
+    bool is_sidecar = member_is(container, "restartPolicy", "Always");
+
+    for (const char *const *name = only_for_lasting; !is_sidecar && *name; name++)
+        if (is_kept(slice_get(container->value, *name)))
+            refuse(found, container, *name, "needs restartPolicy: Always in an init container");
+    /* Only a server that can restart them all lets a sidecar have rules. */
+    if (found->is_unjudged && is_sidecar && slice_first(rules) &&
+        !slice_find_by(rules, "action", text_of("RestartAllContainers")))
+        refuse(found, container, "restartPolicyRules", "can't be in a sidecar");
+}
+
 static void check_container(struct objections *found, const struct visit *container)
 {
     check_distinct(found, container, "ports", "name", "is the name of an earlier port too");
     check_distinct(found, container, "volumeDevices", "name", "is an earlier device's volume too");
-    if (is_in(container, SCHEMA_PodSpec_initContainers) &&
-        !member_is(container, "restartPolicy", "Always"))
-        for (const char *const *name =
-                 NAMES("lifecycle", "livenessProbe", "readinessProbe", "startupProbe");
-             *name; name++)
-            if (is_kept(slice_get(container->value, *name)))
-                refuse(found, container, *name, "needs restartPolicy: Always in an init container");
+    if (is_in(container, SCHEMA_PodSpec_initContainers))
+        check_init_container(found, container);
     concern(found, &schemas[SCHEMA_Container_resizePolicy]);
     check_distinct(found, container, "resizePolicy", "resourceName", "has an earlier policy too");
 }
@@ -182,6 +193,13 @@ static void check_divisor(struct objections *found, const struct visit *referenc
         refuse(found, reference, "divisor", "must be one unit of the resource, such as 1m or 1Mi");
 }
 
+/* No number stands for 0, which not every release takes. */
+static void check_sleep(struct objections *found, const struct visit *sleep)
+{
+    if (found->is_unjudged && !slice_get(sleep->value, "seconds"))
+        refuse(found, sleep, "seconds", "is required, also for 0");
+}
+
 static void check_variable(struct objections *found, const struct visit *variable)
 {
     if (has_text(variable, "value") && slice_get(variable->value, "valueFrom"))
@@ -195,6 +213,7 @@ static void check_mount(struct objections *found, const struct visit *mount)
     if (!member_is(mount, "recursiveReadOnly", "Enabled") &&
         !member_is(mount, "recursiveReadOnly", "IfPossible"))
         return;
+    concern(found, &schemas[SCHEMA_VolumeMount_recursiveReadOnly]);
     if (!slice_is_true(slice_get(mount->value, "readOnly")))
         refuse(found, mount, "recursiveReadOnly", "needs readOnly: true");
     else if (has_text(mount, "mountPropagation") && !member_is(mount, "mountPropagation", "None"))
@@ -385,8 +404,9 @@ static void check_claims(struct objections *found, const struct visit *resources
 static void check_amounts(struct objections *found, const struct visit *resources)
 {
     const struct slice *limits = slice_get(resources->value, "limits");
-    /* Requests are checked again once they are merged into a pod, which may have the limits. */
-    bool may_lack_limits = found->is_unjudged;
+    bool is_pod_level = resources->field == &schemas[SCHEMA_PodSpec_resources];
+    /* A container's requests are checked again in the pod, which may have the limits. */
+    bool may_lack_limits = found->is_unjudged && !is_pod_level;
 
     SLICE_EACH(limit, limits)
         refuse_amount(found, resources, limit, limit_fault(limit));
@@ -394,7 +414,7 @@ static void check_amounts(struct objections *found, const struct visit *resource
         if (!may_lack_limits || slice_find(limits, request->key))
             refuse_amount(found, resources, request,
                           request_fault(request, slice_find(limits, request->key)));
-    if (resources->field == &schemas[SCHEMA_PodSpec_resources])
+    if (is_pod_level)
         check_pod_level(found, resources);
     check_claims(found, resources);
 }
@@ -418,6 +438,7 @@ static void (*const checks[SCHEMA_COUNT])(struct objections *, const struct visi
     [SCHEMA_ResourceRequirements] = check_amounts,
     [SCHEMA_SeccompProfile] = check_profile,
     [SCHEMA_SecurityContext] = check_privilege,
+    [SCHEMA_SleepAction] = check_sleep,
     [SCHEMA_Toleration] = check_toleration,
     [SCHEMA_TopologySpreadConstraint] = check_spread,
     [SCHEMA_Volume] = check_volume,

@@ -25,7 +25,7 @@ DERIVED = ("affinity", "topologySpreadConstraints", "resources", "nodeSelector",
            "priority", "preemptionPolicy", "serviceAccount")
 # docs/checks.md, "Computed values": the server may take these as constants.
 ONLY_AS_A_CONSTANT = re.compile(
-    "ExpressionFailed.*(not a reference to an image|by default|feature gate|usual form)")
+    "ExpressionFailed.*(not a reference to an image|by default|feature gate|usual form|also for 0)")
 # The last lists a namespace's LimitRanges in any order.
 BESIDE_THE_POINT = (CHOICE, RECORD, "kubernetes.io/limit-ranger")
 BLANKS = [(r'^(Pod|pods) "pod" is \w+: \[?', ""), (r"(violates PodSecurity .*?) \(.*", r"\1"),

@@ -83,3 +83,28 @@ policies:
     - {name: s, pod: {hostAliases: [{ip: {$cel: '"192.0.2.1"'}, hostnames: [a]}]}}
     - {name: t, onConflict: Overwrite, container: {image: other}}
 changes: {spec: {containers: [{name: app, image: other, workingDir: /a}], hostAliases: [{ip: 192.0.2.1, hostnames: [a]}]}}
+---
+name: a value that builds on itself isn't given to a debug container, which has no record
+object: {spec: {containers: [{name: app}]}}
+policies:
+  a:
+    overlays:
+    - name: r
+      onConflict: Overwrite
+      containerSelector: {types: [Ephemeral]}
+      container: {args: {$cel: 'container.args + ["-v"]'}}
+    - name: s
+      containerSelector: {types: [Ephemeral]}
+      container: {workingDir: {$cel: '"/" + container.name'}}
+then:
+- at: debug
+  edit: {spec: {ephemeralContainers: [{name: shell, args: [a]}]}}
+  changes: {spec: {ephemeralContainers: [{name: shell, args: [a], workingDir: /shell}]}}
+  notes: ["a ExpressionFailed overlays[r]", "a Changed overlays[s]"]
+---
+name: nor to a pod with a record of a later version
+object:
+  metadata: {annotations: {podmutator.dev/applied: '{"v":2}'}}
+  spec: {containers: [{name: app}], activeDeadlineSeconds: 60}
+policies: {a: {overlays: [{name: r, onConflict: Overwrite, pod: {activeDeadlineSeconds: {$cel: object.spec.activeDeadlineSeconds * 2}}}]}}
+notes: ["a ExpressionFailed overlays[r]"]
