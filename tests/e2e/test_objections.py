@@ -380,7 +380,10 @@ def test_a_rule_may_presume_what_the_pod_has(cluster, api, namespace, apply_poli
                                           startupProbe={"tcpSocket": {"port": 80}})]}},
     {"pod": {"volumes": [{"name": "v", "persistentVolumeClaim": {"$cel": '{"claimName": "a"}'}}]},
      "container": {"volumeDevices": [{"name": "v", "devicePath": "/dev/a"}]}},
-], ids=["gate", "no-index", "other-name", "sidecar", "device"])
+    {"pod": {"topologySpreadConstraints": [{
+        "maxSkew": 1, "topologyKey": "a", "whenUnsatisfiable": "DoNotSchedule",
+        "labelSelector": {"$cel": "{}"}, "matchLabelKeys": ["a"]}]}},
+], ids=["gate", "no-index", "other-name", "sidecar", "device", "label-keys"])
 def test_the_server_is_not_heard_on_what_only_a_hole_causes(control_plane, save, parts):
     succeed("validate", "-p", save(overlay(**parts)), "--server",
             f"--kubeconfig={control_plane.kubeconfig}")

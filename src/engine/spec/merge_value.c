@@ -36,6 +36,13 @@ static bool comes_too_late(const struct merge *merge, const struct slice *place)
                               progress_at(merge->run, merge->earlier, place) == PLACE_UNTOUCHED);
 }
 
+/* In a first admission's further rounds, only `container` and `volume` read otherwise. */
+static bool gives_the_same_again(const struct merge *merge)
+{
+    return merge->run->moment == MOMENT_CREATE && !merge->run->record.stored.data &&
+           !(merge->rule->inputs & INPUTS_BEING_CHANGED);
+}
+
 /* The rest of a rule mostly relies on its volumes and mounts, as an option names an agent's file.
  */
 bool merge_gives_way(struct merge *merge, const struct journal *mark)
@@ -43,7 +50,7 @@ bool merge_gives_way(struct merge *merge, const struct journal *mark)
     const struct edit edit = merge->journal->edits.items[merge->journal->edits.count - 1];
     const struct slice *place = edit.place;
 
-    if (comes_too_late(merge, place)) {
+    if (comes_too_late(merge, place) && !gives_the_same_again(merge)) {
         journal_rollback(merge->journal, mark);
         if (edit.before)
             journal_hold(merge->journal, merge->rule, edit.place, EDIT_AGREE);

@@ -17,7 +17,7 @@ OF_THE_POD = [
     "object.spec.containers.all(c, !c.resources.?limits.cpu.hasValue())",
     "object.spec.?tolerations.orValue([]).size() < 3", "!has(object.spec.affinity)",
     'object.metadata.?labels.app.orValue("") != "b"', 'namespaceObject.metadata.labels.tier == "a"',
-    'object.metadata.labels.tier == "a"']
+    'workload.kind == "Pod"', 'object.metadata.labels.tier == "a"']
 OF_A_CONTAINER = [
     'container.name != "proxy"', "!has(container.env)", "has(container.volumeMounts)",
     "container.resources.?limits.memory.hasValue()", "!has(container.securityContext)",

@@ -14,7 +14,7 @@ PART_TYPES = {"pod": "PodSpec", "container": "Container", "volume": "Volume"}
 RULE_LISTS = ("overlays", "volumeInjections", "removals", "imageRewrites", "schedulerRules",
               "labels", "annotations", "labelTransfers")
 # Each holds for every pod that is drawn, and has to read the pod to know.
-ALWAYS = ["true", "size(object.spec.containers) > 0", 'workload.kind != ""',
+ALWAYS = ["true", "size(object.spec.containers) > 0", 'object.metadata.namespace != ""',
           'namespaceObject.metadata.labels.tier in ["a", "b"]',
           'object.spec.containers.all(c, c.image != "")']
 NEVER = ["false", 'object.metadata.namespace == "none"']
@@ -160,6 +160,9 @@ def twin(schema: Schema, spec: Json) -> Json | None:
         made = _fill(schema, spec, lambda place: _literal(spec, place.value[HOLE]))
         for kind in made.keys() & RULE_LISTS:
             made[kind] = [rule for rule in made[kind] if rule.get("when") not in NEVER]
+        for rule in made.get("imageRewrites", []):
+            if list(rule.get("containerSelector", {})) == ["when"]:
+                rule["containerSelector"]["names"] = ["*"]  # Any test leaves image volumes out.
         _make_constant(spec, made)
     except ValueError:
         return None

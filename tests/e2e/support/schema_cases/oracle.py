@@ -269,10 +269,13 @@ class Oracle:
         applied = _applied(result, policies)
         changed = RECORD in result["metadata"].get("annotations", {})
         is_whole = not self._has_dropped_fields(pod)
+        # docs/checks.md: no dry run has told the rule's author that the server drops this.
+        is_dropped = any(name in one_line(applied) and name not in one_line(result["spec"])
+                         for name in ("podCertificate", "clusterTrustBundle"))
         skips = self._skips(pod, policies, reply, try_them=is_whole and not applied)
         failure = self._lost_value(pod, policies, reply.body) or _put_back(pod, applied, result)
         # A rule that was skipped for a dropped field would apply the second time.
-        if not failure and (is_whole if skips else changed):
+        if not failure and not is_dropped and (is_whole if skips else changed):
             failure = self._second_admission(pod, policies, result)
         meets_twin = bool(policies.twin) and not any(policies.twin.refusals) and not any(
             map(ONLY_AS_A_CONSTANT.search, reply.warnings))

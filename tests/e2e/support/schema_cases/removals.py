@@ -76,7 +76,8 @@ def _named(schema: Schema, field: Field | None, type_name: str, value: Any,
         field = schema.types[type_name][name]
         found = [name] if name in value else []
     else:
-        found = [step for key, step in _subscripts(field, value) if fnmatchcase(key, glob)]
+        found = [step for key, step in _subscripts(field, value)
+                 if fnmatchcase(key, glob) or key.rstrip("/") == glob.rstrip("/")]
     for step in found:
         for path in _named(schema, field, field.type, value[step], rest):
             yield (step, *path)

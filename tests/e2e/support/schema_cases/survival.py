@@ -6,10 +6,10 @@ from fractions import Fraction
 from typing import Any
 
 from .allowances import RELEASED, allowed
-from .holes import outline, reaches
+from .holes import HOLE, outline, reaches
 from .merge import JOINS, WHOLE_TYPES, identity
 from .schema import POD, Field, Schema
-from .trees import CONTAINER_LISTS, Json, Path
+from .trees import CONTAINER_LISTS, Json, Path, clone
 
 UNITS = {"": 1, "m": Fraction(1, 1000), "k": 10**3, "M": 10**6, "G": 10**9,
          "Ki": 2**10, "Mi": 2**20, "Gi": 2**30}
@@ -78,11 +78,24 @@ class Survival:
     def lost(self, manifest: Json, result: Json, specs: list[Json]) -> list[Path]:
         """What one of the policies says to overwrite, remove, rewrite or join doesn't count."""
         reached = [each for spec in specs for each in reaches(self._schema, spec)]
+        if any(HOLE in repr(rule.get("volume")) for spec in specs
+               for rule in spec.get("overlays", [])):
+            manifest = _without_false_in_volumes(manifest)
         specs = [outline(self._schema, spec) for spec in specs]
         forced = [part for spec in specs for part in _forced_by(spec)]
         own = allowed(self._schema, manifest, result, specs)
         return [path for path in self._in_object(POD, own, result, forced)
                 if not any(_is_within(path, *each) for each in reached)]
+
+
+def _without_false_in_volumes(manifest: Json) -> Json:
+    """The server stores `readOnly: false` as no field, so Keep can't see it."""
+    manifest = clone(manifest)
+    for volume in manifest["spec"].get("volumes", []):
+        for source in filter(lambda each: isinstance(each, dict), volume.values()):
+            for name in [name for name in source if source[name] is False and name != "optional"]:
+                del source[name]
+    return manifest
 
 
 def _is_within(path: Path, part: str, start: Path) -> bool:

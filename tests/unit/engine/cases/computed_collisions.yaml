@@ -108,3 +108,10 @@ object:
   spec: {containers: [{name: app}], activeDeadlineSeconds: 60}
 policies: {a: {overlays: [{name: r, onConflict: Overwrite, pod: {activeDeadlineSeconds: {$cel: object.spec.activeDeadlineSeconds * 2}}}]}}
 notes: ["a ExpressionFailed overlays[r]"]
+---
+name: a computed value is given in a further round, where a constant would be
+object: {spec: {containers: [{name: app}], securityContext: {runAsUser: 1, fsGroup: 1}}}
+policies:
+  a: {overlays: [{name: r, container: {workingDir: /a, securityContext: {runAsUser: {$cel: "2"}}}}]}
+  b: {removals: [{name: r, podFields: [securityContext.runAsUser]}]}
+changes: {spec: {containers: [{name: app, workingDir: /a, securityContext: {runAsUser: 2}}], securityContext: {runAsUser: null}}}
