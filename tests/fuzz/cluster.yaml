@@ -144,6 +144,56 @@ spec:
     container: {env: [{name: OPTS, value: early}]}
     containerSelector: {types: [Regular, Ephemeral]}
 ---
+# It changes what it reads. Each string that it gives is one of this file's: record.c relies on that.
+apiVersion: podmutator.dev/v1alpha1
+kind: PodMutationPolicy
+metadata: {name: computed}
+spec:
+  priority: 7
+  variables:
+  - {name: grace, expression: "object.spec.?terminationGracePeriodSeconds.orValue(30)"}
+  - {name: team, expression: namespaceObject.metadata.labels.team}
+  match:
+    when: variables.grace > 50 || has(object.spec.hostname)
+    exclude: [{when: 'object.spec.?tolerations.orValue([]).exists(t, t.?key.orValue("") == "own")'}]
+  labels:
+  - {key: patience, valueExpression: 'variables.grace > 100 ? "gold" : "standard"'}
+  - {key: host, valueExpression: node.labels.cloud, when: 'workload.kind != "Job"'}
+  annotations:
+  - {key: tags, valueExpression: variables.team, onConflict: Append, alsoOnTemplatesOf: [Deployment]}
+  - {key: creator, valueExpression: 'request.userInfo.username == "" ? null : "me"'}
+  removals:
+  - name: dns
+    when: has(object.spec.hostAliases)
+    podFields: [hostAliases]
+    containerFields: [workingDir]
+    containerSelector: {when: has(container.workingDir)}
+  imageRewrites:
+  - {name: tools, from: tools, to: quay.io/shop/proxy, when: size(object.spec.containers) > 1}
+  volumeInjections:
+  - name: team
+    volumes: [{name: team, configMap: {name: {$cel: variables.team}}}]
+    volumeMounts: [{name: team, mountPath: /team, readOnly: {$cel: 'container.name == "web"'}}]
+  overlays:
+  - name: cap
+    onConflict: Overwrite
+    pod:
+      terminationGracePeriodSeconds: {$cel: variables.grace / 2}
+      hostname: {$cel: variables.team}
+    container:
+      securityContext: {runAsGroup: {$cel: "container.?securityContext.runAsGroup.orValue(1) * 2"}}
+      args: {$cel: 'container.?args.orValue([]) + ["--trace"]'}
+    containerSelector: {types: [Regular, Ephemeral]}
+  - name: join
+    onConflict: Append
+    when: 'object.spec.containers.exists(c, c.?env.orValue([]).exists(e, e.name == "DEBUG_KEY"))'
+    pod: {initContainers: {$cel: 'variables.grace > 100 ? [] : [{"name": "logs", "image": "shop/logs"}]'}}
+    container: {env: [{name: OPTS, value: {$cel: variables.team}}]}
+  - name: modes
+    onConflict: Overwrite
+    volume: {emptyDir: {sizeLimit: {$cel: 'has(volume.emptyDir.sizeLimit) ? null : "1Gi"'}}}
+    volumeSelector: {when: 'volume.name == "tmp"'}
+---
 apiVersion: podmutator.dev/v1alpha1
 kind: PodMutationPolicy
 metadata: {name: trial}
@@ -199,6 +249,8 @@ metadata:
 spec:
   nodeName: node-1
   schedulerName: default-scheduler
+  terminationGracePeriodSeconds: 60
+  hostAliases: [{ip: 192.0.2.1}]
   containers:
   - name: web
     image: shop/web

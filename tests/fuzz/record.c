@@ -27,6 +27,22 @@ static bool transfer_gives(const struct label_transfer *transfer, struct text ke
                                 : text_equal(key, transfer->target_key));
 }
 
+static bool mentions(const struct slice *value, struct text string)
+{
+    SLICE_EACH(item, value)
+        if (mentions(item, string))
+            return true;
+    return value->type == SLICE_STRING && text_equal(value->string, string);
+}
+
+static bool is_known(struct text string)
+{
+    VECTOR_EACH(object, cluster_objects())
+        if (mentions(object->root, string))
+            return true;
+    return false;
+}
+
 static bool fits_any(const struct texts *globs, struct text name)
 {
     VECTOR_EACH(glob, globs)
@@ -42,7 +58,9 @@ static bool rule_gives(const struct rule *rule, struct text key, struct text val
 
     if (text_is(list, "labels") || text_is(list, "annotations"))
         return text_equal(rule->name, key) &&
-               text_equal(((const struct metadata_rule *)rule)->value, value);
+               (rule->expressions.count
+                    ? is_known(value)
+                    : text_equal(((const struct metadata_rule *)rule)->value, value));
     if (text_is(list, "labelTransfers"))
         return transfer_gives((const struct label_transfer *)rule, key, value);
     return rule->kind->pod_path && text_is(key, SAFE_TO_EVICT_ANNOTATION) &&
@@ -75,22 +93,6 @@ static void assert_keys_are_given(const struct slice *before, const struct slice
             assert(given);
         }
     }
-}
-
-static bool mentions(const struct slice *value, struct text string)
-{
-    SLICE_EACH(item, value)
-        if (mentions(item, string))
-            return true;
-    return value->type == SLICE_STRING && text_equal(value->string, string);
-}
-
-static bool is_known(struct text string)
-{
-    VECTOR_EACH(object, cluster_objects())
-        if (mentions(object->root, string))
-            return true;
-    return false;
 }
 
 /* Rewrites and joins put known strings together, with one character between them. */
