@@ -169,7 +169,7 @@ static bool find_gated(void *context, const struct visit *visit)
     struct gate_search *search = context;
 
     if (visit->field && (first_release_with_value(visit) > first_release_with_place(visit) ||
-         visit->field == &schemas[SCHEMA_EnvVarSource_fileKeyRef]))
+                         visit->field == &schemas[SCHEMA_EnvVarSource_fileKeyRef]))
         search->is_found |= path_is_within(visit->path, search->refused);
     return true;
 }

@@ -113,8 +113,8 @@ static bool has_one_data_source(const struct slice *claim)
     if (!older || !newer)
         return true;
     for (const char *const *name = NAMES("apiGroup", "kind", "name"); *name; name++) {
-        struct text one = slice_get_string(older, *name), other = slice_get_string(newer, *name);
-        if (!one.data != !other.data || !text_equal(one, other))
+        const struct slice *one = slice_get(older, *name), *other = slice_get(newer, *name);
+        if ((one || other) && !slice_equal(one, other))
             return false;
     }
     return !has(newer, "namespace");
