@@ -63,6 +63,21 @@ static bool is_well_typed(const struct slice *value)
     return true;
 }
 
+/* The record knows a container by its name, and the server refuses a pod that repeats one. */
+static bool repeats_a_container(const struct slice *spec)
+{
+    const struct slice *regular = slice_get(spec, "containers");
+
+    for (const char *const *list = NAMES("containers", "initContainers"); *list; list++)
+        SLICE_EACH(container, slice_get(spec, *list)) {
+            struct text name = slice_get_string(container, "name");
+            if ((slice_find_by(regular, "name", name)
+                     ?: slice_find_by(container->parent, "name", name)) != container)
+                return true;
+        }
+    return false;
+}
+
 static void admit_again(struct review *review, const struct engine *engine, struct arena *arena,
                         int passes_to_tidy)
 {
@@ -102,7 +117,8 @@ void assert_admitted_soundly(struct review *review, const struct engine *engine,
     struct text original = review->object->raw;
     bool ordinary = is_ordinary_json(review->object) && is_ordinary_json(review->old_object);
     bool forged = has_record(review->object) || has_record(review->old_object);
-    bool well_typed = is_well_typed(review->object);
+    bool well_typed =
+        is_well_typed(review->object) && !repeats_a_container(slice_get(review->object, "spec"));
     struct text patch = answer(review, engine, arena);
 
     if (!patch.data || !ordinary)
