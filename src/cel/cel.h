@@ -13,7 +13,7 @@ enum {
     CEL_DEEPEST_SYNTAX = 250,  /* each bracket, operator, field and call is a level */
     CEL_DEEPEST_VALUE = 32,    /* lists, maps and optionals that an expression nests */
     CEL_MOST_LOCALS = 32,      /* the variables of macros that lie in each other */
-    /* The levels of syntax of an expression and of the variables that it is waiting for. */
+    /* The levels of syntax of an expression and of a chain of variables that it uses. */
     CEL_DEEPEST_EVALUATION = 1500,
     CEL_STEPS_TO_COMPILE = 250 * 1000, /* for an expression's constants, patterns above all */
 };
@@ -23,6 +23,7 @@ struct cel_variable {
     const struct cel_type *type;
     /* If not NULL, it can't be used here, and this ends the message: `"node" REFUSAL`. */
     const char *refusal;
+    unsigned levels; /* of the program that computes it, if one does */
 };
 
 struct cel_context {
@@ -42,6 +43,7 @@ struct cel_program {
     /* What it can read of each of the context's variables; NULL for one that it doesn't use. */
     struct subset **reads;
     const struct cel_node *root;
+    unsigned levels; /* of stack that it can need, with the variables that it uses */
 };
 
 /*
@@ -65,7 +67,6 @@ struct cel_evaluation {
      * cel_error(), and may evaluate another program in this same evaluation.
      */
     struct cel_value (*variable)(struct cel_evaluation *evaluation, size_t index);
-    unsigned depth;       /* the evaluator's own; start from 0 */
     bool has_met_unknown; /* it has read a cel_unknown_json(), so its value means nothing */
 };
 

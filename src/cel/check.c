@@ -112,6 +112,17 @@ const struct cel_type *cel_check_field(struct cel_checker *checker, const struct
     return field;
 }
 
+const char *cel_key_advice(const struct cel_node *value)
+{
+    if (!value->is_field || value->kind != CEL_NODE_ACCESS)
+        return NULL;
+    const struct cel_type *holder = value->operands[0]->type;
+    return (holder->kind == CEL_OPTIONAL ? holder->element : holder)->kind == CEL_MAP
+               ? "; a key with a dot, a slash or a minus goes in brackets, as in "
+                 "labels[\"app.kubernetes.io/name\"]"
+               : NULL;
+}
+
 static const struct cel_type *refuse_holder(struct cel_checker *checker,
                                             const struct cel_node *node,
                                             const struct cel_type *holder)
@@ -120,7 +131,7 @@ static const struct cel_type *refuse_holder(struct cel_checker *checker,
                node->is_field ? "fields" : "keys or indexes",
                holder->kind == CEL_LIST
                    ? "; take one item with [0], or each with exists(), all() or map()"
-                   : "");
+                   : cel_key_advice(node->operands[0]) ?: "");
     return NULL;
 }
 

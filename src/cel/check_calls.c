@@ -215,6 +215,22 @@ static bool resolve(struct cel_checker *checker, struct cel_node *call,
     return true;
 }
 
+/* labels.app-name reads as a subtraction, of a variable that there isn't. */
+static bool check_operand(struct cel_checker *checker, const struct cel_node *call, size_t index)
+{
+    const struct cel_node *word = call->operands[index];
+
+    while (word->kind == CEL_NODE_ACCESS ||
+           (word->kind == CEL_NODE_CALL && word->style != CEL_FUNCTION))
+        word = word->operands[0];
+    bool is_cut_key = index == 1 && (cel_node_calls(call, "-") || cel_node_calls(call, "/")) &&
+                      cel_key_advice(call->operands[0]) && cel_is_unknown_name(checker, word);
+    return is_cut_key
+               ? cel_refuse(checker->error, word->position, "no variable %s%s",
+                            quoted(checker->scratch, word->name), cel_key_advice(call->operands[0]))
+               : cel_check(checker, call->operands[index]);
+}
+
 /* The function comes before its arguments, in which an unknown macro leaves names undeclared. */
 bool cel_check_call(struct cel_checker *checker, struct cel_node *node)
 {
@@ -227,7 +243,7 @@ bool cel_check_call(struct cel_checker *checker, struct cel_node *node)
     if (!overloads)
         return refuse_function(checker, node->position, node->name);
     for (size_t i = first_argument; i < node->count; i++)
-        if (!cel_check(checker, node->operands[i]))
+        if (!check_operand(checker, node, i))
             return false;
     if (!resolve(checker, node, overloads))
         return false;

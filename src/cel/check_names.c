@@ -79,7 +79,8 @@ bool cel_is_a_name(const struct cel_checker *checker, const struct cel_node *nod
 bool cel_is_unknown_name(const struct cel_checker *checker, const struct cel_node *node)
 {
     return node->kind == CEL_NODE_NAME && !find_local(checker, node->name) &&
-           !find_variable(checker, global_name(node), NO_TEXT) && find_type(global_name(node)) < 0;
+           !find_variable(checker, global_name(node), NO_TEXT) &&
+           !find_family(checker, global_name(node)) && find_type(global_name(node)) < 0;
 }
 
 static void add_name(struct cel_checker *checker, struct names *names, struct text name)

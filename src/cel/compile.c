@@ -3,6 +3,21 @@
 #include "cel/parser.h"
 #include "cel/reads.h"
 
+enum {
+    /* The stack between two programs: a frame, and whatever gives a variable. */
+    LEVELS_FOR_A_PROGRAM = 8,
+};
+
+static unsigned levels_of(const struct cel_program *program, const struct cel_context *context)
+{
+    unsigned below = 0;
+
+    for (size_t i = 0; i < context->variable_count; i++)
+        if (program->reads[i] && context->variables[i].levels > below)
+            below = context->variables[i].levels;
+    return below + program->root->height + LEVELS_FOR_A_PROGRAM;
+}
+
 const struct cel_program *cel_compile(struct arena *arena, struct text source,
                                       const struct cel_context *context, struct error **error)
 {
@@ -19,6 +34,11 @@ const struct cel_program *cel_compile(struct arena *arena, struct text source,
     if (!is_good)
         return NULL;
     struct cel_program *program = ARENA_NEW(arena, cel_program);
-    *program = (struct cel_program){root->type, cel_reads(arena, context, root), root};
-    return program;
+    *program = (struct cel_program){root->type, cel_reads(arena, context, root), .root = root};
+    program->levels = levels_of(program, context);
+    if (program->levels <= CEL_DEEPEST_EVALUATION)
+        return program;
+    error_set(error, "with the variables that it uses, it nests more than %d levels deep",
+              CEL_DEEPEST_EVALUATION);
+    return NULL;
 }

@@ -3,8 +3,6 @@
 #include "cel/functions/table.h"
 
 enum {
-    /* The stack between two programs: a frame, and whatever gives a variable. */
-    LEVELS_FOR_A_PROGRAM = 8,
     STEPS_FOR_A_VARIABLE = 1,
     STEPS_TO_NAME_A_CALL = 30,
     OVERLOADS_TRIED_IN_A_STEP = 3,
@@ -187,14 +185,9 @@ struct cel_value cel_evaluate_node(struct cel_frame *frame, const struct cel_nod
 
 struct cel_value cel_evaluate(struct cel_evaluation *evaluation, const struct cel_program *program)
 {
-    unsigned levels = program->root->height + LEVELS_FOR_A_PROGRAM;
     struct cel_frame frame; /* each local is set before it is read */
 
-    if (evaluation->depth + levels > CEL_DEEPEST_EVALUATION)
-        return cel_fail(evaluation, "variables refer to each other too deeply");
     frame.evaluation = evaluation;
-    evaluation->depth += levels;
     struct cel_value value = cel_evaluate_node(&frame, program->root);
-    evaluation->depth -= levels;
     return cel_is_spent(evaluation) ? cel_over_budget() : value;
 }

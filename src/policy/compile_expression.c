@@ -37,9 +37,10 @@ static struct cel_context context_of(struct field field, unsigned available, siz
     cel->input_types = cel->input_types ?: input_types(&field.policy->arena);
     for (enum input input = 0; input < INPUT_COUNT; input++)
         VECTOR_PUSH(arena, &all,
-                    (struct cel_variable){
-                        inputs[input].name, cel->input_types[input],
-                        has_input(available, input) ? NULL : input_refusal(arena, input, "")});
+                    (struct cel_variable){inputs[input].name, cel->input_types[input],
+                                          .refusal = has_input(available, input)
+                                                         ? NULL
+                                                         : input_refusal(arena, input, "")});
     VECTOR_EACH(variable, &cel->variables) {
         const struct expression *own = variable->expression;
         bool is_defined = variable < cel->variables.items + defined;
@@ -48,7 +49,8 @@ static struct cel_context context_of(struct field field, unsigned available, siz
                                           own ? own->program->type : &cel_dyn_type,
                                           is_defined ? variable_refusal(arena, own, available)
                                                      : "isn't defined yet: a variable can use "
-                                                       "only those before it"});
+                                                       "only those before it",
+                                          own ? own->program->levels : 0});
     }
     return (struct cel_context){all.items, all.count, .steps_spent = &cel->steps};
 }

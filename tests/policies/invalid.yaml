@@ -187,13 +187,13 @@ items:
   spec: {match: {}, overlays: [{name: a, container: {env: [{name: A, value: {$cel: 'volume.name'}}]}}]}
 - metadata: {name: container-in-volumes, annotations: {problem: 'spec.volumeInjections[0].volumes[0].hostPath.path: column 1: "container" can be used only in containerSelector, container and volumeMounts'}}
   spec: {match: {}, volumeInjections: [{name: a, volumes: [{name: v, hostPath: {path: {$cel: container.name}}}]}]}
-- metadata: {name: node-in-overlay, annotations: {problem: 'spec.overlays[0].container.env[0].value: column 1: "node" can be used only in labels and annotations'}}
+- metadata: {name: node-in-overlay, annotations: {problem: 'spec.overlays[0].container.env[0].value: column 1: "node" can be used only in the entries of labels and annotations'}}
   spec: {match: {}, overlays: [{name: a, container: {env: [{name: A, value: {$cel: 'node.name'}}]}}]}
-- metadata: {name: node-in-transfer, annotations: {problem: 'spec.labelTransfers[0].when: column 1: "node" can be used only in labels and annotations'}}
+- metadata: {name: node-in-transfer, annotations: {problem: 'spec.labelTransfers[0].when: column 1: "node" can be used only in the entries of labels and annotations'}}
   spec: {match: {}, labelTransfers: [{name: a, sourceKey: k, when: 'node.name == "a"'}]}
 - metadata: {name: request-in-match, annotations: {problem: 'spec.match.when: column 1: "request" can be used only in rules'}}
   spec: {match: {when: 'request.userInfo.username == "a"'}, labels: [{key: a}]}
-- metadata: {name: node-through-a-variable, annotations: {problem: 'spec.overlays[0].pod.hostname: column 1: "variables.a" reads node, which can be used only in labels and annotations'}}
+- metadata: {name: node-through-a-variable, annotations: {problem: 'spec.overlays[0].pod.hostname: column 1: "variables.a" reads node, which can be used only in the entries of labels and annotations'}}
   spec: {match: {}, variables: [{name: a, expression: node.name}], overlays: [{name: a, pod: {hostname: {$cel: variables.a}}}]}
 - metadata: {name: node-and-request, annotations: {problem: 'spec.labels[0]: reads both the node and request'}}
   spec: {match: {}, labels: [{key: a, when: 'node.name == "a"', valueExpression: request.userInfo.uid}]}

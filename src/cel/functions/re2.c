@@ -62,6 +62,8 @@ static bool translate_group(struct translator *translator, struct atom *atom)
     else
         take(translator, ":");
     buffer_add_byte(translator->out, atom->kind == ATOM_NONE ? ')' : ':');
+    if (atom->kind == ATOM_NONE && atom->start == translator->lead)
+        translator->lead = translator->out->length;
     if (atom->kind == ATOM_NONE)
         return true;
 
@@ -106,6 +108,8 @@ static bool translate_atom(struct translator *translator, struct atom *atom)
         atom->kind = ATOM_NONE;
         translator->result->alternatives++;
         buffer_add_byte(translator->out, '|');
+        if (!translator->depth)
+            translator->lead = translator->out->length;
         return true;
     }
     if (!translate_assertion(translator))
@@ -144,6 +148,28 @@ static bool take_repeat(struct translator *translator, uint64_t *least, uint64_t
     return true;
 }
 
+static bool is_unbounded(struct text repeat)
+{
+    return text_is(repeat, "*") || text_is(repeat, "+") || text_ends_with(repeat, text_of(",}"));
+}
+
+/*
+ * If `\w+@` fails at the start of a word, it fails at each later letter too. Trying them all would
+ * take the square of the word's length, so a match may start only where the search or a run does.
+ */
+static void start_only_with_a_run(struct translator *translator, const struct atom *atom)
+{
+    AUTO(buffer) single = {0};
+    struct buffer *out = translator->out;
+
+    buffer_add_text(&single, text_from(buffer_text(out), atom->start));
+    out->length = atom->start;
+    buffer_add(out, "(?:\\G|(?<!");
+    buffer_add_text(out, buffer_text(&single));
+    buffer_add(out, "))");
+    buffer_add_text(out, buffer_text(&single));
+}
+
 /* `start` is where the repeat began, which has been taken. */
 static bool translate_repeat(struct translator *translator, struct atom *atom, const char *start,
                              size_t least, size_t most)
@@ -165,8 +191,12 @@ static bool translate_repeat(struct translator *translator, struct atom *atom, c
         raise_to(&translator->result->longest_run, least);
     else
         raise_to(&translator->result->most_nested, most - least);
-    take(translator, "?");
-    buffer_add_text(translator->out, (struct text){start, (size_t)(translator->rest.data - start)});
+    struct text repeat = {start, (size_t)(translator->rest.data - start)};
+    if (atom->kind == ATOM_SINGLE && atom->start == translator->lead && is_unbounded(repeat))
+        start_only_with_a_run(translator, atom);
+    buffer_add_text(translator->out, repeat);
+    if (take(translator, "?"))
+        buffer_add_byte(translator->out, '?');
     atom->kind = ATOM_REPEATED;
     return true;
 }

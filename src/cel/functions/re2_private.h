@@ -11,6 +11,7 @@ struct translator {
     const char *problem;
     unsigned depth;
     bool ignores_case;
+    size_t lead; /* in the output: where an alternative of the whole pattern has its first atom */
     /* Of the item that is being read. */
     size_t class_width;
     bool has_property, has_all_beyond_ascii;

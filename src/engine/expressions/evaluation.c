@@ -86,6 +86,9 @@ static struct cel_value value_of_variable(struct evaluation *evaluation,
         return value;
     struct text message = cel_error_message(cel, value);
     cel->steps_left -= (ptrdiff_t)message.length;
+    /* The names of a whole chain would crowd the cause out of a warning. */
+    if (text_starts_with(message, text_of("variables.")))
+        return value;
     return cel_error(cel,
                      arena_printf(cel->arena, "%s: %.*s", variable->name.data, TEXT_ARGS(message)));
 }

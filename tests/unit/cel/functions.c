@@ -160,6 +160,9 @@ EXAMPLES(patterns_match_as_in_re2,
     {"['a1b22'.findAll(r'\\d+'), 'aaa'.findAll('a', 2), 'aaa'.findAll('a', 0), "
      "'aa'.findAll('^a')]",
      "[['1','22'],['a','a'],[],['a']]"},
+    {"['aabaab'.findAll('a+?'), 'aab ab'.findAll('a*b|a'), 'aAb'.find('(?i)a{1,}B'), "
+     "'a\\nab'.find('.*b')]",
+     "[['a','a','a','a'],['aab','ab'],'aAb','ab']"},
     {"['baab'.findAll('a*'), 'éa'.findAll('')]", "[['','aa',''],['','','']]"},
     {"['a\\n'.matches('a$'), 'a\\nb'.matches('(?m)a$'), 'a\\n'.findAll('(?m)^').size()]",
      "[false,true,2]"},

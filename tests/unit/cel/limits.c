@@ -227,32 +227,38 @@ START_TEST(usual_expressions_take_few_steps)
 }
 END_TEST
 
-/* A variable that is the program itself, until it has been asked for `turns_left` times. */
-struct recursion {
+/* Programs of one text, in each of which `x` is the one before. */
+struct chain {
     struct cel_evaluation evaluation;
-    const struct cel_program *program;
-    size_t turns_left;
+    VECTOR(const struct cel_program *) programs;
 };
 
-static struct cel_value recur(struct cel_evaluation *evaluation, UNUSED size_t index)
+static struct cel_value next_in_chain(struct cel_evaluation *evaluation, UNUSED size_t index)
 {
-    struct recursion *recursion = CONTAINER_OF(evaluation, struct recursion, evaluation);
+    struct chain *chain = CONTAINER_OF(evaluation, struct chain, evaluation);
 
-    return recursion->turns_left-- ? cel_evaluate(evaluation, recursion->program)
-                                   : cel_error(evaluation, text_of("the end"));
+    return chain->programs.count
+               ? cel_evaluate(evaluation, chain->programs.items[--chain->programs.count])
+               : cel_error(evaluation, text_of("the end"));
 }
 
-static const char *message_after(struct arena *arena, const char *expression, size_t turns)
+/* How long a chain compiles. The longest must run. */
+static size_t longest_chain(struct arena *arena, const char *expression)
 {
-    const struct cel_context context = {&(struct cel_variable){"x", &cel_dyn_type, NULL}, 1,
-                                        .wanted = NULL};
-    struct recursion recursion = {{arena, SAMPLE_STEPS, .variable = recur},
-                                  cel_compile(arena, text_of(expression), &context, NULL),
-                                  turns};
-    struct cel_value value = cel_evaluate(&recursion.evaluation, recursion.program);
+    struct cel_variable before = {"x", .type = &cel_dyn_type};
+    const struct cel_context context = {&before, 1, .wanted = NULL};
+    struct chain chain = {.evaluation = {arena, SAMPLE_STEPS, .variable = next_in_chain}};
+    AUTO(error) *error = NULL;
+    const struct cel_program *program;
 
-    ck_assert_uint_eq(recursion.evaluation.depth, 0);
-    return cel_error_message(&recursion.evaluation, value).data;
+    while ((program = cel_compile(arena, text_of(expression), &context, &error)))
+        before.levels = (*VECTOR_PUSH(arena, &chain.programs, program))->levels;
+    size_t length = chain.programs.count;
+    ck_assert_str_eq(error->message,
+                     "with the variables that it uses, it nests more than 1500 levels deep");
+    ck_assert_str_eq(cel_error_message(&chain.evaluation, next_in_chain(&chain.evaluation, 0)).data,
+                     "the end");
+    return length;
 }
 
 START_TEST(programs_nest_only_so_deep)
@@ -260,11 +266,24 @@ START_TEST(programs_nest_only_so_deep)
     AUTO(arena) arena = {0};
     const char *tall = repeated(&arena, "", "x", ".map(y, y)", CEL_DEEPEST_SYNTAX - 1);
 
-    ck_assert_str_eq(message_after(&arena, "x + 1", 100), "the end");
-    ck_assert_str_eq(message_after(&arena, "x", SIZE_MAX),
-                     "variables refer to each other too deeply");
-    ck_assert_str_eq(message_after(&arena, tall, SIZE_MAX),
-                     "variables refer to each other too deeply");
+    ck_assert_uint_eq(longest_chain(&arena, "x + 1"), 150);
+    ck_assert_uint_eq(longest_chain(&arena, tall), 5);
+}
+END_TEST
+
+START_TEST(a_pattern_that_starts_with_a_repeat_searches_a_long_text)
+{
+    AUTO(arena) arena = {0};
+    static const char *const patterns[] = {".*foo.*", "[a-z]+-prod", "\\w+@\\w+", "(?i)X{2,}?y",
+                                           "a.*b|x*y"};
+
+    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+        const char *search = arena_printf(&arena, "'%s'.matches(r'%s')",
+                                          repeated(&arena, "x", "", "", 8000), patterns[i])
+                                 .data;
+        ck_assert_str_eq(outcome_within(&arena, sample_new(&arena), search, 2 * FEW_STEPS),
+                         "false");
+    }
 }
 END_TEST
 
@@ -276,4 +295,5 @@ SUITE(cel_limits)
     tcase_add_test(tests, too_few_steps_never_give_another_value);
     tcase_add_test(tests, usual_expressions_take_few_steps);
     tcase_add_test(tests, programs_nest_only_so_deep);
+    tcase_add_test(tests, a_pattern_that_starts_with_a_repeat_searches_a_long_text);
 }

@@ -63,6 +63,10 @@ then:
 - {at: reconcile, policies: {p: {<<: *p, variables: [*zone]}}, notes: []}
 - {at: reconcile, objects: [{kind: Namespace, metadata: {name: shop}}], notes: ["p ExpressionFailed labels[tz]: valueExpression: variables.zone: column"]}
 - at: reconcile
+  objects: [{kind: Namespace, metadata: {name: shop}}]
+  policies: {p: {variables: [*zone, {name: outer, expression: variables.zone}], labels: [{key: tz, valueExpression: variables.outer}]}}
+  notes: ["p Leftover", "p ExpressionFailed labels[tz]: valueExpression: variables.zone: column"]
+- at: reconcile
   policies: {p: {<<: *p, variables: [{name: zone, expression: '"UTC"'}]}}
   notes: ["p NeedsRecreation overlays[r]"]
 - at: reconcile
