@@ -169,7 +169,7 @@ spec:
     containerFields: [workingDir]
     containerSelector: {when: has(container.workingDir)}
   imageRewrites:
-  - {name: tools, from: tools, to: quay.io/shop/proxy, when: size(object.spec.containers) > 1}
+  - {name: tools, from: tools, to: quay.io/shop/proxy, when: has(object.spec.hostAliases)}
   volumeInjections:
   - name: team
     volumes: [{name: team, configMap: {name: {$cel: variables.team}}}]

@@ -92,7 +92,9 @@ def _applied(result: Json, policies: PolicySet) -> list[tuple[str, Json]]:
     record = json.loads(at(result, ("metadata", "annotations", RECORD)) or "{}")
     return [(kind, rule) for name, spec in policies.specs.items()
             for kind in SPEC_RULES for rule in spec.get(kind, [])
-            if at(record, ("policies", name, "rules", f"{kind}[{rule['name']}]"))]
+            if at(record, ("policies", name, "rules", f"{kind}[{rule['name']}]"))
+            # A rule with expressions that changed nothing is listed with no paths.
+            and at(record, ("policies", name, "gave", f"{kind}[{rule['name']}]")) != {}]
 
 
 def _has_doubted_record(policies: PolicySet, first: Json, second: Json) -> bool:
