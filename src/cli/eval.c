@@ -29,7 +29,7 @@ static size_t take_coordinate(const char **message, const char *word)
 {
     char *end;
 
-    if (!text_starts_with(text_of(*message), text_of(word)))
+    if (strncmp(*message, word, strlen(word)) != 0)
         return 0;
     size_t number = strtoul(*message + strlen(word), &end, 10);
     *message = end + strspn(end, ", ");

@@ -281,7 +281,7 @@ START_TEST(a_pattern_that_starts_with_a_repeat_searches_a_long_text)
         const char *search = arena_printf(&arena, "'%s'.matches(r'%s')",
                                           repeated(&arena, "x", "", "", 8000), patterns[i])
                                  .data;
-        ck_assert_str_eq(outcome_within(&arena, sample_new(&arena), search, 2 * FEW_STEPS),
+        ck_assert_str_eq(outcome_within(&arena, sample_new(&arena), search, 2L * FEW_STEPS),
                          "false");
     }
 }

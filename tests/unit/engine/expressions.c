@@ -126,7 +126,7 @@ START_TEST(a_variable_is_evaluated_once_however_often_it_is_used)
     heavy_add_policy(&heavy, "p", 0, buffer_string(&members));
     struct result result = admitted(&heavy, 2);
     ck_assert(has(&result, "p", REASON_CHANGED));
-    ck_assert_uint_lt(result.outcome.steps, 10 * 1000);
+    ck_assert_uint_lt(result.outcome.steps, 10000);
 }
 END_TEST
 
