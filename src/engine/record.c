@@ -221,6 +221,18 @@ bool record_has_policy(const struct record *record, struct text policy)
     return find_policy(record, policy);
 }
 
+static bool is_idle(const struct slice *own, struct text id)
+{
+    const struct slice *footprint = slice_find(slice_get(own, FOOTPRINTS), id);
+
+    return footprint && !slice_first(footprint);
+}
+
+bool record_says_idle(const struct record *record, const struct rule *rule)
+{
+    return rule->expressions.count && is_idle(find_policy(record, rule->policy->name), rule->id);
+}
+
 bool record_has_changes_of(const struct record *record, struct text policy)
 {
     const struct slice *own = find_policy(record, policy);
@@ -228,12 +240,10 @@ bool record_has_changes_of(const struct record *record, struct text policy)
     for (enum entry_type type = ENTRY_LABEL; type < ENTRY_RULE; type++)
         if (slice_get(own, SECTIONS[type]))
             return true;
-    SLICE_EACH(rule, slice_get(own, SECTIONS[ENTRY_RULE])) {
-        const struct slice *footprint = slice_find(slice_get(own, FOOTPRINTS), rule->key);
+    SLICE_EACH(rule, slice_get(own, SECTIONS[ENTRY_RULE]))
         if (name_index(NAMES(RECORD_MATCHED, RECORD_LOST_MATCH), rule->key) < 0 &&
-            (!footprint || slice_first(footprint)))
+            !is_idle(own, rule->key))
             return true;
-    }
     return false;
 }
 

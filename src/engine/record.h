@@ -94,6 +94,9 @@ bool record_has_policy(const struct record *record, struct text policy);
 /* The same, but not if it only says that the policy took part. */
 bool record_has_changes_of(const struct record *record, struct text policy);
 
+/* Whether the rule is listed only because its expressions held. Nothing in the pod is then its. */
+bool record_says_idle(const struct record *record, const struct rule *rule);
+
 /* The value of a policy's ENTRY_RULE, or absent. */
 struct text record_find_rule(const struct record *record, struct text policy, struct text id);
 

@@ -184,7 +184,7 @@ void authors_spec_set_aside(struct run *run)
     if (!what_is_read(run))
         return;
     /* To judge a running pod, the `match` of a policy that doesn't match may be tested again. */
-    if (run->record.count)
+    if (run->record.count && run->moment != MOMENT_CREATE)
         authors_spec(run, TRUST_RECORD);
     VECTOR_EACH(participant, &run->participants) {
         const struct verdict *verdict = &(*participant)->verdict;

@@ -65,14 +65,23 @@ static bool has_volume(struct run *run, struct text name)
            (run->moment == MOMENT_CREATE || (state != SLICE_ADDED && state != SLICE_REPLACED));
 }
 
+static bool has_given_earlier(struct run *run, const struct rule *rule)
+{
+    const struct footprint *footprint = replay_footprint(run, rule);
+
+    if (footprint)
+        return !rule->expressions.count || !footprint->is_known || footprint->traces.count;
+    return record_find_rule(&run->record, rule->policy->name, rule->id).data &&
+           !record_says_idle(&run->record, rule);
+}
+
 void want_safe_to_evict(const struct turn *turn)
 {
     struct run *run = turn->run;
     bool has_applied = !turn->conflict && rule_is_on(run, turn->rule) &&
                        selected_containers(run, turn->rule, 1).count;
 
-    if (!has_applied && turn->conflict != &over_budget && !replay_footprint(run, turn->rule) &&
-        !record_find_rule(&run->record, turn->rule->policy->name, turn->rule->id).data)
+    if (!has_applied && turn->conflict != &over_budget && !has_given_earlier(run, turn->rule))
         return;
     struct texts names = volumes_of(turn);
     VECTOR_EACH(name, &names)

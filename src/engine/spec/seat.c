@@ -37,7 +37,9 @@ void seat_take(struct seat *seat)
 
     *seat = (struct seat){.turn = *turn, .withdrawn = seat->withdrawn};
     turn->notes = &seat->notes;
-    turn->recorded = hash.data && text_equal(hash, rule->hash);
+    turn->recorded =
+        hash.data && text_equal(hash, rule->hash) &&
+        (turn->run->moment == MOMENT_RECONCILE || !record_says_idle(&turn->run->record, rule));
     turn->conflict = seat->withdrawn;
     seat->was_edited = was_edited(turn);
     seat->was_skipped = rule->policy->was_invalid;

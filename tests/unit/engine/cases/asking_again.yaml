@@ -137,3 +137,19 @@ policies: {p: {annotations: [{key: ordinal, valueExpression: 'object.metadata.na
 changes: {metadata: {annotations: {ordinal: "0"}}}
 then:
 - {at: reconcile, notes: []}
+---
+name: a rule that is listed though it changed nothing has no claim to the pod's own volume
+object: {spec: {containers: [{name: app, image: app}], volumes: [{name: cache, emptyDir: {medium: Memory}}]}}
+policies:
+  p:
+    labels: [{key: a, value: b}]
+    volumeInjections:
+    - name: r
+      containerSelector: {when: container.name == "late"}
+      volumes: [{name: cache, emptyDir: {}}]
+      volumeMounts: [{name: cache, mountPath: /cache}]
+      safeToEvict: true
+changes: {metadata: {labels: {a: b}}}
+then:
+- {at: reconcile, notes: []}
+- {edit: {spec: {containers: [{name: app, image: app}, {name: late, image: late}]}}, notes: [p NameTaken]}
