@@ -140,6 +140,12 @@ def namespace(cluster):
 
 
 @pytest.fixture
+def team(cluster, namespace):
+    """A new namespace, which the examples' "team-*" matches."""
+    return cluster.add_namespace(f"team-{namespace}")
+
+
+@pytest.fixture
 def operator(cluster, operators):
     """The Operator that tests share: one replica with default flags, ready.
 

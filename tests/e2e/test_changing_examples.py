@@ -15,12 +15,6 @@ REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 
 
 @pytest.fixture
-def team(cluster, namespace):
-    """A new namespace, which the examples' "team-*" matches."""
-    return cluster.add_namespace(f"team-{namespace}")
-
-
-@pytest.fixture
 def admit(api):
     """Returns a dry run's result, having checked that a second admission leaves it as it is."""
     def dry_run(manifest):

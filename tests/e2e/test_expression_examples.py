@@ -18,12 +18,6 @@ BACKUP = "backup.velero.io/backup-volumes"
 
 
 @pytest.fixture
-def team(cluster, namespace):
-    """A new namespace, which the examples' "team-*" matches."""
-    return cluster.add_namespace(f"team-{namespace}")
-
-
-@pytest.fixture
 def admit(api):
     """A dry run's result. No rule may be skipped, and a second admission may change nothing."""
     def dry_run(manifest):
