@@ -215,7 +215,15 @@ static bool resolve(struct cel_checker *checker, struct cel_node *call,
     return true;
 }
 
-/* labels.app-name reads as a subtraction, of a variable that there isn't. */
+/* labels.app-name reads as arithmetic on a string, which could never be right. */
+static bool cuts_a_key(const struct cel_node *call)
+{
+    const struct cel_node *left = call->operands[0];
+
+    return (cel_node_calls(call, "-") || cel_node_calls(call, "/")) && cel_key_advice(left) &&
+           (left->type->kind == CEL_STRING || left->type->kind == CEL_OPTIONAL);
+}
+
 static bool check_operand(struct cel_checker *checker, const struct cel_node *call, size_t index)
 {
     const struct cel_node *word = call->operands[index];
@@ -223,12 +231,10 @@ static bool check_operand(struct cel_checker *checker, const struct cel_node *ca
     while (word->kind == CEL_NODE_ACCESS ||
            (word->kind == CEL_NODE_CALL && word->style != CEL_FUNCTION))
         word = word->operands[0];
-    bool is_cut_key = index == 1 && (cel_node_calls(call, "-") || cel_node_calls(call, "/")) &&
-                      cel_key_advice(call->operands[0]) && cel_is_unknown_name(checker, word);
-    return is_cut_key
-               ? cel_refuse(checker->error, word->position, "no variable %s%s",
-                            quoted(checker->scratch, word->name), cel_key_advice(call->operands[0]))
-               : cel_check(checker, call->operands[index]);
+    if (index == 1 && cuts_a_key(call) && cel_is_unknown_name(checker, word))
+        return cel_refuse(checker->error, word->position, "no variable %s%s",
+                          quoted(checker->scratch, word->name), cel_key_advice(call->operands[0]));
+    return cel_check(checker, call->operands[index]);
 }
 
 /* The function comes before its arguments, in which an unknown macro leaves names undeclared. */

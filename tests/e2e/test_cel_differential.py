@@ -53,7 +53,10 @@ MEANT = {
         ('true ? {"a": 1} : {"b": "c"}', FAILS, '{"a": 1}')],
     "what can only fail doesn't compile": [
         ('true || sign(quantity("1K")) == 1', "true", FAILS),
-        ("true || [null][0].asInteger() == 1", "true", FAILS)],
+        ("true || [null][0].asInteger() == 1", "true", FAILS),
+        ('true || string([null][0]) == ""', "true", FAILS)],
+    "has() gives a bool wherever it stands": [
+        ('1 > 2 ? true : has({"a": {"b": 1}}.?c.b)', "optional.none()", "false")],
     "patterns are matched by backtracking": [
         (f'"{"a" * 40}".matches("(a+)+b")', "false", FAILS),
         ('"bab".find("(b*|a??a??)+")', '"bab"', '"b"'),

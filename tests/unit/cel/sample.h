@@ -76,12 +76,12 @@ static inline struct sample *sample_new(struct arena *arena)
         .evaluation = {arena, SAMPLE_STEPS, .variable = sample_variable},
         .context = {.variables = sample->variables, .variable_count = SAMPLE_COUNT},
         .variables = {
-            [SAMPLE_OBJECT] = {"object", cel_object_type(arena, "Pod", pod), NULL},
-            [SAMPLE_WORKLOAD] = {"workload", cel_object_type(arena, "Workload", workload), NULL},
-            [SAMPLE_DATA] = {"data", &cel_dyn_type, NULL},
-            [SAMPLE_ZONE] = {"variables.zone", &cel_string_type, NULL},
-            [SAMPLE_LIMIT] = {"variables.limit", &cel_int_type, NULL},
-            [SAMPLE_NODE] = {"node", &cel_dyn_type, "is only for labels"},
+            [SAMPLE_OBJECT] = {"object", .type = cel_object_type(arena, "Pod", pod)},
+            [SAMPLE_WORKLOAD] = {"workload", .type = cel_object_type(arena, "Workload", workload)},
+            [SAMPLE_DATA] = {"data", .type = &cel_dyn_type},
+            [SAMPLE_ZONE] = {"variables.zone", .type = &cel_string_type},
+            [SAMPLE_LIMIT] = {"variables.limit", .type = &cel_int_type},
+            [SAMPLE_NODE] = {"node", &cel_dyn_type, .refusal = "is only for labels"},
         }};
     for (size_t i = 0; i < SAMPLE_COUNT; i++)
         sample->json[i] = slice_constant(arena, sample_texts[i]);

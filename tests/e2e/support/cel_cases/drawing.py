@@ -137,14 +137,14 @@ class Drawing:
         slot = self.random.choice([each for each in SLOT.finditer(template)
                                    if each[1] not in ("order", "equality")])
         wrong = self.random.choice(["[${%s}][0]", "[dyn(${%s})][0]"])
-        # The server's checker lets null stand for these, and ours doesn't.
-        takes_null = slot[1].startswith(("quantity", "optional"))
-        types = [each for each in WRONG_TYPES if each != "null" or not takes_null]
+        is_unreached = self.random.random() < 0.3
+        # The server's checker lets null stand for a quantity, an optional or a time. Ours doesn't.
+        types = [each for each in WRONG_TYPES if each != "null" or not is_unreached]
         template = (template[:slot.start()] + wrong % self.random.choice(types)
                     + template[slot.end():])
         text = self.fill(template, {}, {}, 0)
         # Only an error at compile time gets out of this.
-        return f"true || [{text}].size() == 1" if self.random.random() < 0.3 else text
+        return f"true || [{text}].size() == 1" if is_unreached else text
 
 
 def draw(random, form):

@@ -188,7 +188,7 @@ OPTIONALS = [
     *_forms("T", """
         optional.of(${T}).value()
         ${list T}.last().orValue(${T})"""),
-    *_well_typed("bool", "has(${map string map string P}.?${field}.${field})"),
+    *_well_typed("bool", "[has(${map string map string P}.?${field}.${field})][0]"),
     *_forms("P", "${optional P}.value()"),
     *_well_typed("P", "${optional P}.orValue(${P})"),
     *_forms("list P", """
