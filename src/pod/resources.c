@@ -48,6 +48,19 @@ double containers_total(const struct slice *spec, enum bound bound, struct text 
     return peak;
 }
 
+bool gets_pod_level_limits(const struct slice *spec)
+{
+    const struct slice *requests = written_amounts(spec, REQUEST);
+
+    for (const char *const *list = container_lists; *list && slice_first(requests); list++)
+        SLICE_EACH(container, slice_get(spec, *list))
+            SLICE_EACH(limit, written_amounts(container, LIMIT))
+                if (text_starts_with(limit->key, text_of("hugepages-")) &&
+                    !slice_find(requests, limit->key))
+                    return true;
+    return slice_first(written_amounts(spec, LIMIT));
+}
+
 static double pod_level_request(const struct slice *spec, struct text resource,
                                 const struct slice *defaults, bool is_defaulted_last)
 {
@@ -55,7 +68,7 @@ static double pod_level_request(const struct slice *spec, struct text resource,
     const struct slice *limits = written_amounts(spec, LIMIT);
 
     if (slice_find(requests, resource) ||
-        !(slice_first(limits) || (is_defaulted_last && slice_first(requests))))
+        !(gets_pod_level_limits(spec) || (is_defaulted_last && slice_first(requests))))
         return amount_of(slice_find(requests, resource));
     double total = containers_total(spec, REQUEST, resource, defaults);
     return isnan(total) ? amount_of(slice_find(limits, resource)) : total;

@@ -37,6 +37,9 @@ enum {
     FIRST_TO_DEFAULT_POD_LEVEL_LAST = 37
 };
 
+/* Its own, or the containers' huge pages, which the server sums up for a pod with requests. */
+bool gets_pod_level_limits(const struct slice *spec);
+
 /* The pod's own request or limit of one of the main resources, on this minor release. */
 double pod_level_amount(const struct slice *spec, enum bound bound, struct text resource,
                         const struct slice *defaults, int kubernetes);

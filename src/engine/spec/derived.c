@@ -81,7 +81,7 @@ static bool may_have_summed_requests(struct run *run)
 bool sums_up_first(const struct run *run)
 {
     return run->engine->kubernetes < FIRST_TO_DEFAULT_POD_LEVEL_LAST &&
-           slice_first(written_amounts(run->spec, LIMIT));
+           gets_pod_level_limits(run->spec);
 }
 
 /* Those are the policies that need LimitRanges. Reading every amount is too dear for the others. */

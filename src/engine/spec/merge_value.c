@@ -50,7 +50,8 @@ bool merge_gives_way(struct merge *merge, const struct journal *mark)
     const struct edit edit = merge->journal->edits.items[merge->journal->edits.count - 1];
     const struct slice *place = edit.place;
 
-    if (comes_too_late(merge, place) && !gives_the_same_again(merge)) {
+    if (comes_too_late(merge, place) && !gives_the_same_again(merge) &&
+        !journal_was_cleared(merge->journal, &edit)) {
         journal_rollback(merge->journal, mark);
         if (edit.before)
             journal_hold(merge->journal, merge->rule, edit.place, EDIT_AGREE);

@@ -211,3 +211,10 @@ policies:
   a: {overlays: [{name: r, onConflict: Overwrite, pod: {hostAliases: [&first {ip: 192.0.2.1, hostnames: [b]}]}}]}
   b: {overlays: [{name: r, onConflict: Overwrite, pod: {hostAliases: [&second {ip: 192.0.2.2, hostnames: [a, b]}]}}]}
 changes: {spec: {hostAliases: [*own, *first, *second]}}
+---
+name: huge pages have the server sum up a pod's requests early, so a new container gets its defaults from us
+kubernetes: 34
+objects: [{kind: LimitRange, metadata: {name: l, namespace: shop}, spec: {limits: [{type: Container, defaultRequest: {cpu: 250m}}]}}]
+object: {spec: {containers: [&app {name: app, resources: {requests: {cpu: 250m, hugepages-2Mi: 2Mi}, limits: {hugepages-2Mi: 2Mi}}}]}}
+policies: {p: {overlays: [{name: r, pod: {resources: {requests: {memory: 1G}}, containers: [{name: side, image: side}]}}]}}
+changes: {spec: {resources: {requests: {memory: 1G}}, containers: [*app, {name: side, image: side, resources: {requests: {cpu: 250m}}}]}}

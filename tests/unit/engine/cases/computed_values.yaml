@@ -333,3 +333,11 @@ then:
       - {name: own, container: {resources: {requests: &gpu {$cel: '{"example.com/gpu": 1}'}}}}
       - {name: added, pod: {containers: [{name: side, image: s, resources: {requests: *gpu}}]}}
   notes: ["p SettingConflict overlays[own]", "p SettingConflict overlays[added]"]
+---
+name: what a policy removes and gives again stays, though the rule found it there and computed another value
+object: {spec: {containers: [{name: app, args: [a]}]}}
+policies:
+  p:
+    removals: [{name: r, containerFields: [args]}]
+    overlays: [{name: o, onConflict: Prepend, container: {args: [a], workingDir: {$cel: '"/" + container.name'}}}]
+changes: {spec: {containers: [{name: app, args: [a], workingDir: /app}]}}
