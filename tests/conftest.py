@@ -13,10 +13,10 @@ LONGEST_FIRST = [
 # These try podmutator's own logic, with requests that other tests make on every release.
 ANY_RELEASE = [
     *(f"test_{name}.py::*" for name in (
-        "causes", "certificates", "commands", "convergence", "credentials", "eval",
-        "expression_examples", "expressions", "files", "flags", "includes", "load", "observability",
-        "overrides", "random_life", "reconcile", "revert", "safe_rollout", "serving", "stages",
-        "staleness", "status", "status_command")),
+        "causes", "cel_differential", "certificates", "commands", "convergence", "credentials",
+        "eval", "expression_examples", "expressions", "files", "flags", "includes", "load",
+        "observability", "overrides", "random_life", "reconcile", "revert", "safe_rollout",
+        "serving", "stages", "staleness", "status", "status_command")),
     "test_crd.py::test_a_policy_has_only_so_much_cel",
     "test_faults.py::test_every_request_is_refused_twice*",
     "test_faults.py::test_*_a_write_is_*",

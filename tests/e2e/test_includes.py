@@ -3,7 +3,7 @@
 import check_includes
 import pytest
 
-NO_IO = "the engine does no I/O and reads no clock"
+NO_IO = "engine does no I/O and reads no clock"
 
 
 @pytest.fixture

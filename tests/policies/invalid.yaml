@@ -229,8 +229,10 @@ items:
   spec: {match: {}, overlays: [{name: a, pod: {$cel: '{}'}}]}
 - metadata: {name: beside-cel, annotations: {problem: 'spec.overlays[0].pod.nodeSelector: must have nothing beside $cel'}}
   spec: {match: {}, overlays: [{name: a, pod: {nodeSelector: {$cel: workload.labels, a: b}}}]}
-- metadata: {name: cel-number, annotations: {problem: 'spec.overlays[0].pod.hostname: must be a string, not a number: put it in quotes'}}
+- metadata: {name: cel-number, annotations: {problem: 'spec.overlays[0].pod.hostname: must have a string after $cel: put the expression in quotes'}}
   spec: {match: {}, overlays: [{name: a, pod: {hostname: {$cel: 1}}}]}
+- metadata: {name: constant-in-another-entry, annotations: {problem: 'spec.overlays[0].container.ports[1].containerPort: must be a whole number from 1 to 65535'}}
+  spec: {match: {}, overlays: [{name: a, container: {ports: [{containerPort: {$cel: '80'}}, {containerPort: 70000}]}}]}
 - metadata: {name: cel-empty, annotations: {problem: 'spec.overlays[0].pod.hostname: column 1: expected a value, but the expression ends'}}
   spec: {match: {}, overlays: [{name: a, pod: {hostname: {$cel: ''}}}]}
 - metadata: {name: cel-capitals, annotations: {problem: 'spec.overlays[0].pod.securityContext["$CEL"]: keys that start with ''$'' are reserved, but for $cel'}}

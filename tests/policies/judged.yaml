@@ -31,7 +31,5 @@ items:
 # Expressions
 - metadata: {name: constant-far-from-a-hole, annotations: {problem: 'spec.overlays[0].pod.hostname: the API server says: Invalid value: "Not_Valid"'}}
   spec: {match: {}, overlays: [{name: a, pod: {hostname: Not_Valid, subdomain: {$cel: workload.name}}}]}
-- metadata: {name: constant-in-another-entry, annotations: {problem: 'spec.overlays[0].container.ports[1].containerPort: the API server says: Invalid value: 70000'}}
-  spec: {match: {}, overlays: [{name: a, container: {ports: [{containerPort: {$cel: '80'}}, {containerPort: 70000}]}}]}
 - metadata: {name: typo-beside-a-hole, annotations: {problem: 'spec.volumeInjections[0].volumes[0].configMap.optinal: the API server says: unknown field'}}
   spec: {match: {}, volumeInjections: [{name: a, volumes: [{name: v, configMap: {name: {$cel: workload.name}, optinal: true}}]}]}
