@@ -11,36 +11,47 @@ LONGEST_FIRST = [
 ]
 
 # These try podmutator's own logic, with requests that other tests make on every release.
+# So does test_limits.py, but only the stage `oldest` runs it on the plain binary's own heap.
 ANY_RELEASE = [
     *(f"test_{name}.py::*" for name in (
         "causes", "cel_differential", "certificates", "commands", "convergence", "credentials",
-        "eval", "expression_examples", "expressions", "files", "flags", "includes", "load",
-        "observability", "overrides", "random_life", "reconcile", "revert", "safe_rollout",
-        "serving", "stages", "staleness", "status", "status_command")),
+        "docs", "eval", "expression_examples", "expressions", "faults", "files", "flags", "ha",
+        "includes", "last_valid", "load", "observability", "overrides", "plan", "random_life",
+        "reconcile", "revert", "rollback", "rollouts", "safe_rollout", "serving", "stages",
+        "staleness", "status", "status_command")),
     "test_crd.py::test_a_policy_has_only_so_much_cel",
-    "test_faults.py::test_every_request_is_refused_twice*",
-    "test_faults.py::test_*_a_write_is_*",
-    "test_faults.py::test_a_missing_permission_*",
-    "test_faults.py::test_200_pods_*",
-    "test_faults.py::test_a_watch_goes_silent",
-    "test_faults.py::test_watches_that_close_at_once_*",
-    "test_ha.py::test_the_follower_finishes_a_backfill*",
-    "test_last_valid.py::test_a_leader_*",
-    "test_last_valid.py::test_a_webhook_that_hangs_*",
-    "test_last_valid.py::test_a_typo_is_not_*",
-    "test_last_valid.py::test_edits_that_*",
-    "test_last_valid.py::test_replicas_*",
     "test_refusals.py::test_a_flood_*",
     "test_refusals.py::test_callers_may_hang_up_*",
     "test_refusals.py::test_without_a_verdict_*",
-    "test_rollback.py::test_an_edit_*",
-    "test_rollback.py::test_a_workload_that_two_policies_*",
-    "test_rollback.py::test_pods_that_their_scheduler_ignores_*",
+]
+
+# Of those, the ones that lean on how a release's watches, lists, dry runs and controllers behave.
+EVERY_RELEASE = [
+    "test_faults.py::test_the_api_server_is_killed_and_restarted",
+    "test_faults.py::test_etcd_is_compacted_*",
+    "test_faults.py::test_a_watch_that_is_cut_*",
+    "test_faults.py::test_the_crd_comes_after_the_operator",
+    "test_faults.py::test_a_long_list_is_streamed_*",
+    "test_ha.py::test_a_clean_stop_*",
+    "test_last_valid.py::test_a_typo_changes_nothing",
+    "test_last_valid.py::test_what_a_webhook_does_to_a_dry_run_*",
+    "test_plan.py::test_plan_foretells_*",
+    "test_plan.py::test_explain_takes_each_kind_*",
+    "test_plan.py::test_a_reader_recognises_*",
+    "test_rollback.py::test_every_kind_stalls_*",
+    "test_rollback.py::test_a_controller_with_no_pod_*",
+    "test_rollouts.py::test_templates_of_every_kind_*",
+    "test_rollouts.py::test_restart_rolls_once_*",
+    "test_rollouts.py::test_the_original_manifest_*",
 ]
 
 
+def _is_among(item, patterns):
+    return any(fnmatch(f"{item.path.name}::{item.name}", pattern) for pattern in patterns)
+
+
 def pytest_itemcollected(item):
-    if any(fnmatch(f"{item.path.name}::{item.name}", pattern) for pattern in ANY_RELEASE):
+    if _is_among(item, ANY_RELEASE) and not _is_among(item, EVERY_RELEASE):
         item.add_marker("any_release")
 
 
