@@ -77,6 +77,7 @@ class ControlPlane:
         self.audit_log = self.directory / "audit.log"
         self.clients = Identity()  # The CA whose client certificates the API server accepts.
         self.processes = {}
+        self.installed = {}  # What `install` applied: each manifest, and the object that it gave.
         self._gates = {}
         self._token = secrets.token_hex()
         self.api = Api(self.url, self.ca_file, self._token)

@@ -56,6 +56,13 @@ def _crd_is_intact(api):
     return bool(crd) and crd["metadata"]["generation"] == 1
 
 
+def _restore(cluster, manifest):
+    """Applies it unless the object is as this left it. Looking costs a third of applying."""
+    key = manifest["kind"], manifest["metadata"]["name"], manifest["metadata"].get("namespace")
+    if cluster.installed.get(key) != (manifest, cluster.api.find(*key)):
+        cluster.installed[key] = manifest, cluster.api.apply(manifest)
+
+
 def install(cluster, workload_changes=True, root=ROOT):
     """Applies, or restores, everything in `root`'s config/default except the Deployment."""
     api = cluster.api
@@ -63,7 +70,7 @@ def install(cluster, workload_changes=True, root=ROOT):
     skipped = ["Deployment", "CustomResourceDefinition"] if _crd_is_intact(api) else ["Deployment"]
     for manifest in manifests("workload-changes", root=root):
         if manifest["kind"] not in skipped:
-            api.apply(manifest)
+            _restore(cluster, manifest)
     if not workload_changes:
         api.delete("ClusterRoleBinding", "podmutator-workload-changes")
     wait_for(lambda: api.send("GET", POLICIES_PATH) and api.path("PodMutationPolicy"),
