@@ -11,7 +11,9 @@ WORKDIR /source
 COPY . .
 
 # Debian's full hardening: PIE, full RELRO, stack protector, _FORTIFY_SOURCE and format checks.
-ENV DEB_BUILD_MAINT_OPTIONS=hardening=+all DEB_CFLAGS_MAINT_APPEND=-fstack-clash-protection
+# The binary is stripped, so debug information would only slow the build.
+ENV DEB_BUILD_MAINT_OPTIONS=hardening=+all DEB_CFLAGS_MAINT_APPEND=-fstack-clash-protection \
+    DEB_CFLAGS_MAINT_STRIP=-g
 RUN eval "$(dpkg-buildflags --export=sh)" \
  && autoreconf --install \
  && ./configure --disable-dependency-tracking \

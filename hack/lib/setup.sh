@@ -121,11 +121,12 @@ install_test_packages() {
 
 # configure_build plain|sanitized: prepares build/plain or build/sanitized.
 configure_build() {
-    local options=(--enable-werror)
-    [[ $1 == plain ]] || options+=(--enable-sanitizers 'CFLAGS=-O1 -g1')
+    local options=('CFLAGS=-O2 -g1')
+    [[ $1 == plain ]] || options=(--enable-sanitizers 'CFLAGS=-O1 -g1')
     [[ -f Makefile.in && -x configure ]] || quietly autoreconf --install || return
     mkdir -p "$BUILD/$1"
-    [[ -f $BUILD/$1/Makefile ]] || (cd "$BUILD/$1" && quietly ../../configure "${options[@]}")
+    [[ -f $BUILD/$1/Makefile ]] ||
+        (cd "$BUILD/$1" && quietly ../../configure --enable-werror "${options[@]}")
 }
 
 # build plain|sanitized [TARGET...]
