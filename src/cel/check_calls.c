@@ -224,14 +224,20 @@ static bool cuts_a_key(const struct cel_node *call)
            (left->type->kind == CEL_STRING || left->type->kind == CEL_OPTIONAL);
 }
 
+static const struct cel_node *first_word(const struct cel_node *node)
+{
+    while (node->kind == CEL_NODE_ACCESS ||
+           (node->kind == CEL_NODE_CALL && node->style != CEL_FUNCTION))
+        node = node->operands[0];
+    return node;
+}
+
 static bool check_operand(struct cel_checker *checker, const struct cel_node *call, size_t index)
 {
-    const struct cel_node *word = call->operands[index];
+    const struct cel_node *word =
+        index == 1 && cuts_a_key(call) ? first_word(call->operands[1]) : NULL;
 
-    while (word->kind == CEL_NODE_ACCESS ||
-           (word->kind == CEL_NODE_CALL && word->style != CEL_FUNCTION))
-        word = word->operands[0];
-    if (index == 1 && cuts_a_key(call) && cel_is_unknown_name(checker, word))
+    if (word && cel_is_unknown_name(checker, word))
         return cel_refuse(checker->error, word->position, "no variable %s%s",
                           quoted(checker->scratch, word->name), cel_key_advice(call->operands[0]));
     return cel_check(checker, call->operands[index]);
