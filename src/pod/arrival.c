@@ -26,11 +26,6 @@ static bool is_main(struct text resource)
     return name_index(main_resources, resource) >= 0;
 }
 
-static bool is_huge_pages(struct text resource)
-{
-    return text_starts_with(resource, text_of("hugepages-"));
-}
-
 /* Gives the pod what its containers come to, in the notation of the first that has the resource. */
 static void give_totals(struct draft *draft, struct slice *spec, enum bound bound,
                         bool (*is_wanted)(struct text resource))

@@ -52,13 +52,16 @@ bool gets_pod_level_limits(const struct slice *spec)
 {
     const struct slice *requests = written_amounts(spec, REQUEST);
 
-    for (const char *const *list = container_lists; *list && slice_first(requests); list++)
+    if (slice_first(written_amounts(spec, LIMIT)))
+        return true;
+    if (!slice_first(requests))
+        return false;
+    for (const char *const *list = container_lists; *list; list++)
         SLICE_EACH(container, slice_get(spec, *list))
             SLICE_EACH(limit, written_amounts(container, LIMIT))
-                if (text_starts_with(limit->key, text_of("hugepages-")) &&
-                    !slice_find(requests, limit->key))
+                if (is_huge_pages(limit->key) && !slice_find(requests, limit->key))
                     return true;
-    return slice_first(written_amounts(spec, LIMIT));
+    return false;
 }
 
 static double pod_level_request(const struct slice *spec, struct text resource,
@@ -143,9 +146,13 @@ enum qos_class pod_qos_class(const struct slice *spec, const struct slice *defau
     return class_of_parts(classes);
 }
 
+bool is_huge_pages(struct text resource)
+{
+    return text_starts_with(resource, text_of(HUGE_PAGES));
+}
+
 bool is_indivisible(struct text resource)
 {
-    return text_starts_with(resource, text_of("hugepages-")) ||
-           (text_matches_glob(resource, text_of("*/*")) &&
-            !text_matches_glob(resource, text_of("*kubernetes.io/*")));
+    return is_huge_pages(resource) || (text_matches_glob(resource, text_of("*/*")) &&
+                                       !text_matches_glob(resource, text_of("*kubernetes.io/*")));
 }

@@ -26,6 +26,10 @@ double container_amount(const struct slice *container, enum bound bound, struct 
 double containers_total(const struct slice *spec, enum bound bound, struct text resource,
                         const struct slice *defaults);
 
+#define HUGE_PAGES "hugepages-"
+
+bool is_huge_pages(struct text resource);
+
 /* A request for one of these must equal its limit. */
 bool is_indivisible(struct text resource);
 

@@ -2,6 +2,7 @@
 #include "policy/dry_run/stub.h"
 
 #include "pod/containers.h"
+#include "pod/resources.h"
 #include "policy/dry_run/dry_run.h"
 #include "policy/holes.h"
 
@@ -123,7 +124,7 @@ static void presume_memory(struct draft *draft, struct slice *owner)
     struct slice *resources = slice_get(owner, "resources");
 
     SLICE_EACH(limit, slice_get(resources, "limits"))
-        if (text_starts_with(limit->key, text_of("hugepages-")))
+        if (is_huge_pages(limit->key))
             presume(draft, presume(draft, resources, "requests", "{}"), "memory", "0");
 }
 

@@ -1,6 +1,7 @@
 #include "policy/validity/caution.h"
 
 #include "pod/quantity.h"
+#include "pod/resources.h"
 #include "policy/syntax.h"
 
 #include <arpa/inet.h>
@@ -32,7 +33,7 @@ static const char *quantity_doubt(const struct visit *visit)
     const struct slice *value = visit->value;
     bool is_divisor = is_at(visit, SCHEMA_ResourceFieldSelector_divisor);
 
-    if (!is_divisor && !text_starts_with(value->key, text_of("hugepages-")))
+    if (!is_divisor && !is_huge_pages(value->key))
         return NULL;
     struct text usual = quantity_canonical(&scratch, value);
     if (usual.data && quantity_amount(value) < (double)INT64_MAX &&

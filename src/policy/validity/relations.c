@@ -334,8 +334,6 @@ static bool is_extended(struct text resource)
            !text_matches_glob(resource, text_of("*kubernetes.io/*"));
 }
 
-#define HUGE_PAGES "hugepages-"
-
 static bool is_whole_pages(const struct slice *amount)
 {
     double page = amount_of(DRAFT_STRING(text_from(amount->key, strlen(HUGE_PAGES))));
@@ -348,7 +346,7 @@ static const char *limit_fault(const struct slice *limit)
 {
     bool has_fraction = fmod(amount_of(limit), 1000) > 0;
 
-    if (text_starts_with(limit->key, text_of(HUGE_PAGES)) && !is_whole_pages(limit))
+    if (is_huge_pages(limit->key) && !is_whole_pages(limit))
         return "must be a whole number of pages, of the size in its name";
     return has_fraction && is_extended(limit->key) ? "must be a whole number" : NULL;
 }
