@@ -3,9 +3,12 @@
 test_render.py shows that `render` gives the same for each.
 """
 
+import functools
+
 import pytest
 
 from support import container, deployment, example, pod, wait_for, workload
+from support.admission import admit_twice
 
 DIGEST = "@sha256:" + "0123456789abcdef" * 4
 AGENT = "-javaagent:/otel/javaagent.jar"
@@ -16,15 +19,7 @@ REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 
 @pytest.fixture
 def admit(api):
-    """Returns a dry run's result, having checked that a second admission leaves it as it is."""
-    def dry_run(manifest):
-        admitted = api.create(manifest, dry_run=True)
-        metadata = {**manifest["metadata"], "labels": admitted.labels,
-                    "annotations": admitted.annotations}
-        again = api.create({**manifest, "metadata": metadata, "spec": admitted.spec}, dry_run=True)
-        assert (again.spec, again.annotations) == (admitted.spec, admitted.annotations)
-        return admitted
-    return dry_run
+    return functools.partial(admit_twice, api)
 
 
 def test_registry_mirror(namespace, apply_policy, admit):

@@ -57,7 +57,7 @@ def _crd_is_intact(api):
 
 
 def _restore(cluster, manifest):
-    """Applies it unless the object is as this left it. Looking costs a third of applying."""
+    """Applies it unless the object is as this left it. Looking is cheaper than applying."""
     key = manifest["kind"], manifest["metadata"]["name"], manifest["metadata"].get("namespace")
     if cluster.installed.get(key) != (manifest, cluster.api.find(*key)):
         cluster.installed[key] = manifest, cluster.api.apply(manifest)
