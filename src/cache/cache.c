@@ -206,7 +206,7 @@ static void follow_policies(void *context)
     struct cache *cache = context;
 
     cache->fact_kinds = 0;
-    VECTOR_EACH(policy, &cache_rules(cache)->policies)
+    VECTOR_EACH(policy, &cache_rules(cache)->cluster.policies)
         cache->fact_kinds |= (*policy)->needs.facts;
     for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++)
         adjust_store(cache, resource);
@@ -369,6 +369,7 @@ struct engine cache_engine(const struct cache *cache, struct facts facts)
     return (struct engine){.rules = cache_rules(cache),
                            .facts = facts,
                            .default_pod_security = cache->options.default_pod_security,
+                           .tenancy = cache->options.tenancy,
                            .kubernetes = minor ? minor : OLDEST_KUBERNETES};
 }
 

@@ -12,6 +12,7 @@ struct cache_options {
     const char *namespace; /* our own: it holds the dry runs, and its pods are left alone */
     struct texts watch_namespaces, exclude_namespaces;
     enum pod_security default_pod_security;
+    struct tenancy tenancy;
 };
 
 /*

@@ -82,7 +82,7 @@ struct extras extras_of(struct arena *arena, const struct ruleset *rules, enum r
 {
     struct extras extras = {0};
 
-    VECTOR_EACH(policy, &rules->policies) {
+    VECTOR_EACH(policy, &rules->cluster.policies) {
         const struct needs *needs = &(*policy)->needs;
         if (resource == RESOURCE_POD || (needs->templates && has_followed_template(resource))) {
             extras.service_account |= needs->service_account;
@@ -93,7 +93,7 @@ struct extras extras_of(struct arena *arena, const struct ruleset *rules, enum r
         if (needs->source_annotations)
             add_annotations(arena, &extras.annotations, *policy, resource);
     }
-    add_read_annotations(arena, &extras.annotations, &rules->reads, resource);
+    add_read_annotations(arena, &extras.annotations, &rules->cluster.reads, resource);
     /* So that a new order of the policies, or one more that reads the same, starts no new list. */
     texts_sort_uniquely(&extras.annotations);
 

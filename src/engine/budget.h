@@ -36,49 +36,74 @@ enum {
 
 #define OVER_BUDGET "the pod and its policies take more work than one review may"
 
-/* Each pair is by `auditing`: Audit policies take nothing from the enforced ones. */
-struct budget {
-    ptrdiff_t left[2];
-    size_t spent[2];
-    size_t spent_of_reserves[2][RESERVE_COUNT]; /* not a part of `spent` */
-    bool auditing;
+/* A tenant's policies together get this part of each allowance, on top of the cluster's. */
+enum {
+    TENANTS_DIVISOR = 4
 };
+
+/* Nobody takes from the cluster's enforced policies, and Audit policies take from nobody. */
+enum account {
+    ACCOUNT_ENFORCED,
+    ACCOUNT_AUDITED,
+    ACCOUNT_TENANTS_ENFORCED,
+    ACCOUNT_TENANTS_AUDITED,
+    ACCOUNT_COUNT,
+};
+
+struct budget {
+    ptrdiff_t left[ACCOUNT_COUNT];
+    size_t spent[ACCOUNT_COUNT];
+    size_t spent_of_reserves[ACCOUNT_COUNT][RESERVE_COUNT]; /* not a part of `spent` */
+    bool auditing, for_tenant;                              /* whose work is in hand */
+};
+
+static inline enum account budget_account(const struct budget *budget)
+{
+    return (budget->for_tenant ? ACCOUNT_TENANTS_ENFORCED : ACCOUNT_ENFORCED) + budget->auditing;
+}
 
 static inline void budget_renew(struct budget *budget, ptrdiff_t steps)
 {
-    budget->left[false] = budget->left[true] = steps;
+    budget->left[ACCOUNT_ENFORCED] = budget->left[ACCOUNT_AUDITED] = steps;
+    budget->left[ACCOUNT_TENANTS_ENFORCED] = budget->left[ACCOUNT_TENANTS_AUDITED] =
+        steps / TENANTS_DIVISOR;
 }
 
 static inline bool budget_is_spent(const struct budget *budget)
 {
-    return budget->left[budget->auditing] < 0;
+    return budget->left[budget_account(budget)] < 0;
 }
 
 /* False if that was more than was left. */
 static inline bool budget_spend(struct budget *budget, size_t steps)
 {
-    budget->left[budget->auditing] -= (ptrdiff_t)steps;
-    budget->spent[budget->auditing] += steps;
-    return !budget_is_spent(budget);
+    enum account account = budget_account(budget);
+
+    budget->spent[account] += steps;
+    return (budget->left[account] -= (ptrdiff_t)steps) >= 0;
 }
 
 static inline ptrdiff_t reserve_left(const struct budget *budget, enum reserve reserve)
 {
-    return BUDGET_OF_A_RESERVE - (ptrdiff_t)budget->spent_of_reserves[budget->auditing][reserve];
+    return BUDGET_OF_A_RESERVE / (budget->for_tenant ? TENANTS_DIVISOR : 1) -
+           (ptrdiff_t)budget->spent_of_reserves[budget_account(budget)][reserve];
 }
 
 /* No more than is left. */
 static inline void reserve_spend(struct budget *budget, enum reserve reserve, size_t steps)
 {
-    budget->spent_of_reserves[budget->auditing][reserve] += steps;
+    budget->spent_of_reserves[budget_account(budget)][reserve] += steps;
 }
 
 static inline size_t budget_total(const struct budget *budget)
 {
-    size_t total = budget->spent[false] + budget->spent[true];
+    size_t total = 0;
 
-    for (enum reserve each = 0; each < RESERVE_COUNT; each++)
-        total += budget->spent_of_reserves[false][each] + budget->spent_of_reserves[true][each];
+    for (enum account account = 0; account < ACCOUNT_COUNT; account++) {
+        total += budget->spent[account];
+        for (enum reserve each = 0; each < RESERVE_COUNT; each++)
+            total += budget->spent_of_reserves[account][each];
+    }
     return total;
 }
 

@@ -7,6 +7,7 @@
 #include "engine/outcome.h"
 #include "pod/pod.h"
 #include "policy/ruleset.h"
+#include "policy/scope.h"
 
 enum pod_security {
     POD_SECURITY_PRIVILEGED,
@@ -27,8 +28,9 @@ struct engine {
     const struct ruleset *rules;
     struct facts facts;
     enum pod_security default_pod_security;
-    int kubernetes; /* the API server's minor release: 34 for 1.34 */
-    bool explain;   /* also say why each policy and rule did nothing */
+    struct tenancy tenancy; /* only its node labels count: the rule set has what is in force */
+    int kubernetes;         /* the API server's minor release: 34 for 1.34 */
+    bool explain;           /* also say why each policy and rule did nothing */
 };
 
 enum moment {

@@ -4,7 +4,7 @@
 #include "engine/run.h"
 
 /*
- * Matches the policies, runs their spec rules and then their labels and annotations, writes the
+ * After match_policies(): runs their spec rules and then their labels and annotations, writes the
  * record, and gives the verdicts. `start` marks the object as it came.
  */
 struct outcome evaluate(struct run *run, const struct mark *start);

@@ -21,6 +21,7 @@ struct fact {
     enum fact_state state;
     const struct slice *object;
     struct text failure; /* the cause, with FACT_FAILED */
+    bool is_partial;     /* a node as a tenant sees it, which may have more labels */
 };
 
 struct facts {

@@ -3,6 +3,7 @@
 #include "base/names.h"
 #include "engine/path.h"
 #include "pod/containers.h"
+#include "policy/scope.h"
 
 enum {
     EDIT_STEPS = 20,
@@ -220,6 +221,17 @@ const struct edit *journal_winner(const struct journal *journal, const struct sl
                                                        : NULL;
 }
 
+const struct rule *journal_superior(const struct journal *journal, const struct rule *rule,
+                                    const struct slice *place)
+{
+    for (; is_tenants(rule->policy) && place && place != journal->spec; place = place->parent) {
+        const struct edit *won = journal_winner(journal, place);
+        if (won && !is_tenants(won->rule->policy))
+            return won->rule;
+    }
+    return NULL;
+}
+
 const struct rule *journal_rival(const struct journal *journal, const struct rule *rule,
                                  const struct slice *place)
 {
@@ -228,7 +240,7 @@ const struct rule *journal_rival(const struct journal *journal, const struct rul
         if (won && won->rule != rule && (at == place || !is_container(journal, at)))
             return won->rule;
     }
-    return NULL;
+    return journal_superior(journal, rule, place);
 }
 
 const struct rule *journal_rival_within(const struct journal *journal, const struct rule *rule,
@@ -276,7 +288,19 @@ const struct slice *journal_untransformed(const struct journal *journal, const s
 {
     const struct edit *last = place ? last_change(journal, last_edit(journal, place)) : NULL;
 
-    return last && last->kind == EDIT_TRANSFORM ? last->before : place;
+    for (; last && last->kind == EDIT_TRANSFORM; last = change_before(journal, last))
+        place = last->before;
+    return place;
+}
+
+const struct edit *journal_tenants_rewrite(const struct journal *journal, const struct slice *place)
+{
+    const struct edit *last = place ? last_change(journal, last_edit(journal, place)) : NULL;
+
+    for (; last && last->kind == EDIT_TRANSFORM; last = change_before(journal, last))
+        if (last->rule && is_tenants(last->rule->policy))
+            return last;
+    return NULL;
 }
 
 bool journal_was_cleared(const struct journal *journal, const struct edit *edit)

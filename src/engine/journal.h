@@ -102,9 +102,13 @@ static inline bool edit_is_removals(const struct edit *edit)
 /*
  * The other rule that was first to want `place`, or something that holds it; otherwise NULL. A rule
  * that adds a container wins only its name: every rule may merge into it, as into the author's.
- */
+ * But against a tenant's rule, the cluster's wins all of the container. */
 const struct rule *journal_rival(const struct journal *journal, const struct rule *rule,
                                  const struct slice *place);
+
+/* For a tenant's rule: the cluster's rule that has won the place, or what holds it. Else NULL. */
+const struct rule *journal_superior(const struct journal *journal, const struct rule *rule,
+                                    const struct slice *place);
 
 /* The first other rule to have won something that `place` holds, at any depth; or NULL. */
 const struct rule *journal_rival_within(const struct journal *journal, const struct rule *rule,
@@ -123,9 +127,13 @@ bool journal_is_superseded(const struct journal *journal, const struct edit *edi
 /* The rule that had won the place when the edit was made, which may be the edit's own; or NULL. */
 const struct rule *journal_winner_then(const struct journal *journal, const struct edit *edit);
 
-/* The value at `place`, or the one that it was made from if that was its last change. Takes NULL.
+/* The value at `place`, or the one that its last changes have made it from. Takes NULL.
  */
 const struct slice *journal_untransformed(const struct journal *journal, const struct slice *place);
+
+/* The one of those changes that is a tenant's, or NULL. Takes NULL. */
+const struct edit *journal_tenants_rewrite(const struct journal *journal,
+                                           const struct slice *place);
 
 /* Whether a removal had emptied the edit's place before. */
 bool journal_was_cleared(const struct journal *journal, const struct edit *edit);

@@ -38,6 +38,7 @@ enum hindsight match_in_hindsight(struct run *run, const struct policy *policy,
 
     if (!reads_no_more(match, policy))
         return HINDSIGHT_UNKNOWN;
+    run_work_for(run, policy);
     budget_renew(&run->budget, HINDSIGHT_STEPS);
     struct match_answer answer = test_match(run, policy, match);
     bool is_known = !budget_is_spent(&run->budget) && !answer_is_unknown(&answer);
@@ -116,6 +117,7 @@ static void match_policy(struct run *run, const struct policy *policy)
     struct match_answer answer = {0};
 
     run->budget.auditing = policy->audit;
+    run_work_for(run, policy);
     if (budget_spend(&run->budget, POLICY_STEPS))
         answer = test_match(run, policy, &policy->match);
     go_by_the_record(run, policy, &answer);
@@ -173,12 +175,17 @@ void match_policies(struct run *run)
     struct match_query query = query_index(run);
     /* What the query was told can't be trusted if the budget ended in the middle of it. */
     bool is_indexed = !budget_is_spent(&run->budget);
-    for (size_t i = 0; i < rules->policies.count; i++) {
+    for (size_t i = 0; i < rules->cluster.policies.count; i++) {
         bool may_match = !is_indexed || match_query_finds(&query, i);
-        if (may_match && has_a_say(run, rules->policies.items[i]))
-            match_policy(run, rules->policies.items[i]);
-        else if (run->engine->explain && has_a_say(run, rules->policies.items[i]))
-            explain_ruled_out(run, rules->policies.items[i], &spare);
+        if (may_match && has_a_say(run, rules->cluster.policies.items[i]))
+            match_policy(run, rules->cluster.policies.items[i]);
+        else if (run->engine->explain && has_a_say(run, rules->cluster.policies.items[i]))
+            explain_ruled_out(run, rules->cluster.policies.items[i], &spare);
     }
+    /* They are too few to need an index. */
+    VECTOR_EACH(policy, &run->tenant->policies)
+        if (has_a_say(run, *policy))
+            match_policy(run, *policy);
     run->budget.auditing = false;
+    run_work_for(run, NULL);
 }

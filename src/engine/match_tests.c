@@ -54,7 +54,7 @@ static bool has_opted_out(struct run *run, const struct policy *policy)
         run->opt_outs = ARENA_NEW(run->arena, hash_index);
         while (text_split(&rest, ',', &name)) {
             name = text_trim(name);
-            if (text_is(name, "*") || (name.length && ruleset_find(run->engine->rules, name)))
+            if (text_is(name, "*") || (name.length && run_policy(run, name)))
                 *hash_index_slot(run->arena, run->opt_outs, name) = run;
         }
     }
@@ -282,7 +282,7 @@ struct match_answer test_match(struct run *run, const struct policy *policy,
 
     test_all(run, (struct question){policy, .trust = TRUST_RECORD}, match, &answer);
     if (answer_is_yes(&answer) || !match->conditions.count || !match->wants_proof ||
-        !record_may_be_forged(run))
+        is_tenants(policy) || !record_may_be_forged(run))
         return answer;
     test_all(run, (struct question){policy, .trust = TRUST_PROOF}, match, &by_proof);
     return answer_is_yes(&by_proof) ? by_proof : answer;

@@ -64,9 +64,9 @@ static struct rules recorded_rules(struct run *run)
     struct rules rules = {0};
 
     VECTOR_EACH(entry, &run->record.entries) {
-        const struct policy *policy =
-            entry_is_hash(entry) ? ruleset_find(run->engine->rules, entry->policy) : NULL;
-        if (!policy || !budget_spend(&run->budget, 8 + policy->rules.count))
+        const struct policy *policy = entry_is_hash(entry) ? run_policy(run, entry->policy) : NULL;
+        if (!policy || (is_tenants(policy) && !run->budget.for_tenant) ||
+            !budget_spend(&run->budget, 8 + policy->rules.count))
             continue;
         VECTOR_EACH(rule, &policy->rules)
             if (text_equal((*rule)->id, entry->key))

@@ -3,13 +3,14 @@
 #include "base/escape.h"
 #include "base/names.h"
 #include "engine/kinds.h"
+#include "policy/scope.h"
 
 #define EMPTY_RECORD "{\"v\":1}"
 #define FOOTPRINTS "gave"
 #define OWN_VALUES "had"
 
 enum {
-    LONGEST_POLICY_NAME = 253,
+
     LONGEST_RECORD = 256 * 1024,
 };
 
@@ -38,7 +39,7 @@ static bool is_about_a_policy(const struct slice *member)
 {
     struct text name = member->key;
 
-    return name.length && name.length <= LONGEST_POLICY_NAME &&
+    return name.length && name.length <= LONGEST_SCOPED_NAME &&
            !memchr(name.data, '\0', name.length) && is_map(member);
 }
 

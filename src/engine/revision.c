@@ -41,13 +41,13 @@ bool revision_has_spec(struct text revision, const struct policy *policy)
 }
 
 /* It reads the digest once, since a forged record may have a thousand markers. */
-bool revision_has_heir(struct text revision, const struct ruleset *rules)
+bool revision_has_heir(struct text revision, const struct ruleset *rules, struct text namespace)
 {
     AUTO_FREE char *copy = text_copy(revision);
     const char *slash = strrchr(copy, '/');
     uint64_t digest = slash ? strtoull(slash + 1, NULL, 16) : 0;
 
-    VECTOR_EACH(policy, &rules->policies)
+    POLICIES_IN(policy, rules, namespace)
         if ((*policy)->spec_digest == digest)
             return revision_has_spec(revision, *policy);
     return false;

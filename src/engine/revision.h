@@ -15,8 +15,8 @@ bool revision_is_present(struct text revision, const struct policy *policy);
 /* Whether it is of a policy with this spec, under any name. */
 bool revision_has_spec(struct text revision, const struct policy *policy);
 
-/* Whether any of these policies has its spec. */
-bool revision_has_heir(struct text revision, const struct ruleset *rules);
+/* Whether any policy that has a say in the namespace has its spec. */
+bool revision_has_heir(struct text revision, const struct ruleset *rules, struct text namespace);
 
 /*
  * A marker's `since`, for a patch of this version of the workload. Markers are copied, as to a

@@ -1,5 +1,6 @@
 #include "engine/run.h"
 
+#include "engine/tenants/view.h"
 #include "pod/containers.h"
 
 enum {
@@ -24,6 +25,8 @@ enum {
 /* clang-format off */
 #define TOO_LARGE(words) {REASON_TOO_LARGE, .detail = {words, sizeof(words) - 1}}
 /* clang-format on */
+
+#define FOR_A_TENANT ", the limit for a namespace's own policies"
 
 const struct note over_budget = TOO_LARGE(OVER_BUDGET);
 
@@ -120,18 +123,29 @@ static bool outgrows(size_t before, size_t now, size_t aside, size_t most)
 static const struct note *overflow(const struct run *run, const struct mark *mark,
                                    struct room aside)
 {
-    static const struct note entries = TOO_LARGE("the record would pass 1024 entries");
-    static const struct note annotations = TOO_LARGE("the annotations would pass 256 KiB");
-    static const struct note object = TOO_LARGE("the object would pass 1.5 MiB");
+    /* A tenant leaves half, since the cluster may come with more at the binding, or later. */
+    static const struct limits {
+        size_t divisor;
+        struct note entries, annotations, object;
+    } of_cluster = {1, TOO_LARGE("the record would pass 1024 entries"),
+                    TOO_LARGE("the annotations would pass 256 KiB"),
+                    TOO_LARGE("the object would pass 1.5 MiB")},
+      of_tenant = {2, TOO_LARGE("the record would pass 512 entries" FOR_A_TENANT),
+                   TOO_LARGE("the annotations would pass 128 KiB" FOR_A_TENANT),
+                   TOO_LARGE("the object would pass 768 KiB" FOR_A_TENANT)};
+    const struct limits *limits = run->budget.for_tenant ? &of_tenant : &of_cluster;
     const struct sizes before = mark->sizes, now = sizes_now(run);
+    const size_t most_annotations = MOST_ANNOTATION_BYTES / limits->divisor;
 
     if (outgrows(before.record_entries, now.record_entries, aside.record_entries,
-                 RECORD_MOST_ENTRIES))
-        return &entries;
-    if (outgrows(before.pod_annotations, now.pod_annotations, aside.bytes, MOST_ANNOTATION_BYTES) ||
-        outgrows(before.own_annotations, now.own_annotations, aside.bytes, MOST_ANNOTATION_BYTES))
-        return &annotations;
-    return outgrows(before.object, now.object, aside.bytes, MOST_OBJECT_BYTES) ? &object : NULL;
+                 RECORD_MOST_ENTRIES / limits->divisor))
+        return &limits->entries;
+    if (outgrows(before.pod_annotations, now.pod_annotations, aside.bytes, most_annotations) ||
+        outgrows(before.own_annotations, now.own_annotations, aside.bytes, most_annotations))
+        return &limits->annotations;
+    return outgrows(before.object, now.object, aside.bytes, MOST_OBJECT_BYTES / limits->divisor)
+               ? &limits->object
+               : NULL;
 }
 
 const struct note *run_overflow(const struct run *run, const struct mark *mark)
@@ -151,7 +165,7 @@ void run_out(struct run *run, struct participant *participant)
     turn_report(&turn, &over_budget);
 }
 
-struct fact run_fact(struct run *run, struct fact_query query)
+static struct fact find_fact(struct run *run, struct fact_query query)
 {
     const struct facts *facts = &run->engine->facts;
 
@@ -171,6 +185,50 @@ struct fact run_fact(struct run *run, struct fact_query query)
     return *(const struct fact *)*known;
 }
 
+struct fact run_fact(struct run *run, struct fact_query query)
+{
+    if (!run->budget.for_tenant)
+        return find_fact(run, query);
+    const struct fact fact = tenant_may_look_up(query.kind)
+                                 ? find_fact(run, query)
+                                 : (struct fact){query, .state = FACT_FAILED};
+
+    return tenants_view(run->arena, &run->budget, &run->engine->tenancy, fact);
+}
+
+const struct policy *run_policy(const struct run *run, struct text name)
+{
+    if (!scope_of(name).data)
+        return ruleset_find(run->engine->rules, name);
+    VECTOR_EACH(policy, &run->tenant->policies)
+        if (text_equal((*policy)->name, name))
+            return *policy;
+    return NULL;
+}
+
+bool run_policy_is_deleted(struct run *run, struct text name)
+{
+    return !run_policy(run, name) && scope_reaches(name, run->namespace) &&
+           run_fact(run, (struct fact_query){FACT_POLICY, .name = name}).state == FACT_ABSENT;
+}
+
+/* Only these three are asked for: all other inputs are made for one policy at a time. */
+const struct reads *run_reads(struct run *run)
+{
+    const struct reads *of_cluster = &run->engine->rules->cluster.reads, *own = &run->tenant->reads;
+
+    if (!own->of[INPUT_OBJECT] && !own->of[INPUT_CONTAINER] && !own->of[INPUT_VOLUME])
+        return of_cluster;
+    if (!run->reads) {
+        struct reads *both = ARENA_NEW(run->arena, reads);
+
+        reads_merge(run->arena, both, of_cluster);
+        reads_merge(run->arena, both, own);
+        run->reads = both;
+    }
+    return run->reads;
+}
+
 struct participant *run_participant(struct run *run, struct text policy_name)
 {
     void **known = hash_index_slot(run->arena, &run->participants_by_name, policy_name);
@@ -178,7 +236,7 @@ struct participant *run_participant(struct run *run, struct text policy_name)
     if (!*known) {
         struct participant *participant = *known = ARENA_NEW(run->arena, participant);
         participant->verdict.name = policy_name;
-        participant->verdict.policy = ruleset_find(run->engine->rules, policy_name);
+        participant->verdict.policy = run_policy(run, policy_name);
         VECTOR_PUSH(run->arena, &run->participants, participant);
     }
     return *known;
@@ -256,14 +314,27 @@ const struct note *run_conflict(struct run *run, enum reason reason, const char 
     return keep_note(run, (struct note){reason, .detail = detail});
 }
 
+static const struct note *loss(struct run *run, const char *rule, struct text policy,
+                               struct text what)
+{
+    struct text winner = arena_copy(run->arena, policy);
+    struct text detail = arena_printf(run->arena, "%s goes to %s%spolicy %s", what.data, rule,
+                                      *rule ? " of " : "", winner.data);
+
+    return keep_note(run, (struct note){REASON_OUTRANKED, .detail = detail, .winner = winner,
+                                        .contested = what});
+}
+
+const struct note *run_yielded(struct run *run, struct text winner, struct text what)
+{
+    return loss(run, "", winner, what);
+}
+
 const struct note *run_outranked(struct run *run, const struct rule *winner, struct text what)
 {
-    struct text policy = winner->policy->name;
-    struct text detail = arena_printf(run->arena, "%s goes to %s of policy %s", what.data,
-                                      winner->id.data, policy.data);
+    bool is_hidden = run->budget.for_tenant && !is_tenants(winner->policy);
 
-    return keep_note(run, (struct note){REASON_OUTRANKED, .detail = detail, .winner = policy,
-                                        .contested = what});
+    return loss(run, is_hidden ? "" : winner->id.data, winner->policy->name, what);
 }
 
 void turn_report(const struct turn *turn, const struct note *note)
@@ -314,4 +385,33 @@ void turn_watch(const struct turn *turn, edit_test *test)
 bool is_any_change(const struct journal *journal UNUSED, const struct edit *edit UNUSED)
 {
     return true;
+}
+
+struct run run_on_pod(const struct engine *engine, const struct pod_request *request,
+                      struct arena *arena)
+{
+    struct slice *pod = request->pod, *metadata = slice_get(pod, "metadata");
+    struct run run = {
+        .engine = engine,
+        .arena = arena,
+        .moment = request->moment,
+        .tenant = ruleset_tenant(engine->rules, request->namespace),
+        .object = pod,
+        .pod = pod,
+        .spec = slice_get(pod, "spec"),
+        .namespace = request->namespace,
+        .name = slice_get_string(metadata, "generateName"),
+        .node_name = request->node_name,
+        .binding_labels = request->binding_labels,
+        .user_info = request->user_info,
+        .controller = controller_of(pod),
+    };
+
+    /* The server makes the name up after admission, so it must not count later either. */
+    if (!run.name.length)
+        run.name = slice_get_string(metadata, "name");
+    if (request->moment == MOMENT_RECONCILE)
+        run.node_name = slice_get_string(run.spec, "nodeName");
+    run.owner_kind = slice_get_string(run.controller, "kind");
+    return run;
 }

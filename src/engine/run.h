@@ -76,6 +76,10 @@ struct run {
     struct outcome outcome;
     struct hash_index facts[FACT_KIND_COUNT];
 
+    const struct lineup *tenant;   /* the namespace's own policies, and the only such that count */
+    const struct hash_index *bars; /* see run_bar(); may be NULL */
+    const struct reads *reads;     /* see run_reads() */
+
     struct slice *object; /* the pod, or the workload */
     struct slice *pod;    /* the pod, or the workload's template */
     struct slice *spec;   /* the pod's; always an object */
@@ -150,7 +154,10 @@ struct mark {
     bool is_checked;
 };
 
-/* Reads the record, and marks the start. The run must have its engine, arena and object. */
+struct run run_on_pod(const struct engine *engine, const struct pod_request *request,
+                      struct arena *arena);
+
+/* Reads the record, and marks the start. The run must have its engine, tenant, arena and object. */
 struct mark run_begin(struct run *run);
 
 /* Why the pod is too unwieldy to run rules on, or NULL. */
@@ -171,8 +178,33 @@ extern const struct note over_budget;
 /* Reports that of a whole policy. */
 void run_out(struct run *run, struct participant *participant);
 
-/* Asks the caller once, and notes that the outcome depends on the answer. */
+/*
+ * Says whose rules are at work, or with NULL that nobody's are. A tenant's have a budget and size
+ * limits of their own, and see less.
+ */
+static inline void run_work_for(struct run *run, const struct policy *policy)
+{
+    run->budget.for_tenant = policy && is_tenants(policy);
+}
+
+/* Asks the caller once, and notes that the outcome depends on the answer. A tenant gets its view.
+ */
 struct fact run_fact(struct run *run, struct fact_query query);
+
+/* NULL unless it is in force in the run's namespace. */
+const struct policy *run_policy(const struct run *run, struct text name);
+
+/* Nothing is asked about another tenant's policy, which counts as there but not in force. */
+bool run_policy_is_deleted(struct run *run, struct text name);
+
+/* What the expressions of the cluster's policies and of the tenant's read. */
+const struct reads *run_reads(struct run *run);
+
+/* Why a tenant's rule takes no part in the run, or NULL: see engine/tenants/referee.h. */
+static inline const struct note *run_bar(const struct run *run, const struct rule *rule)
+{
+    return run->bars ? hash_index_get_at(run->bars, rule) : NULL;
+}
 
 static inline struct fact run_namespace(struct run *run)
 {
@@ -213,10 +245,17 @@ const struct note *run_conflict(struct run *run, enum reason reason, const char 
 /* The same as run_conflict(), for losing `what`, such as "spec.hostname", to an earlier rule. */
 const struct note *run_outranked(struct run *run, const struct rule *winner, struct text what);
 
-/* Whether other rules must allow for this one. An Audit policy's counts only in a trial. */
+/* The same without the winner's rule, of which a tenant is told nothing. */
+const struct note *run_yielded(struct run *run, struct text winner, struct text what);
+
+/*
+ * Whether the rule at work must allow for this one. An Audit policy's counts only in a trial, and
+ * a tenant's only for that tenant.
+ */
 static inline bool run_heeds(const struct run *run, const struct rule *rule)
 {
-    return !rule->policy->audit || rule->policy == run->on_trial;
+    return (!rule->policy->audit || rule->policy == run->on_trial) &&
+           (!is_tenants(rule->policy) || run->budget.for_tenant);
 }
 
 /* A turn whose notes go straight to the policy's verdict. `rule` may be NULL. */

@@ -3,6 +3,8 @@
 const struct resource_info resources[RESOURCE_COUNT] = {
     [RESOURCE_POLICY] = {"podmutator.dev/v1alpha1", "PodMutationPolicy", "podmutationpolicies",
                          false},
+    [RESOURCE_TENANT_POLICY] = {"podmutator.dev/v1alpha1", "NamespacedPodMutationPolicy",
+                                "namespacedpodmutationpolicies", true},
     [RESOURCE_POD] = {"v1", "Pod", "pods", true},
     [RESOURCE_NAMESPACE] = {"v1", "Namespace", "namespaces", false},
     [RESOURCE_NODE] = {"v1", "Node", "nodes", false},

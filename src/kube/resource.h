@@ -4,9 +4,11 @@
 #include "base/text.h"
 
 #define POLICY_CRD "podmutationpolicies.podmutator.dev"
+#define TENANT_POLICY_CRD "namespaced" POLICY_CRD
 
 enum resource {
     RESOURCE_POLICY,
+    RESOURCE_TENANT_POLICY,
     RESOURCE_POD,
     RESOURCE_NAMESPACE,
     RESOURCE_NODE,

@@ -4,6 +4,7 @@
 #include "policy/edition.h"
 #include "policy/inputs.h"
 #include "policy/recipe.h"
+#include "policy/scope.h"
 #include "policy/syntax.h"
 #include "json/draft.h"
 
@@ -120,7 +121,7 @@ static void compile_failure_policy(struct field field)
     struct policy *policy = field.policy;
 
     policy->fails_closed = field_choice(field, NAMES("Ignore", "Fail"));
-    if (policy->fails_closed && !policy->match.namespaces.count)
+    if (policy->fails_closed && !policy->match.namespaces.count && !is_tenants(policy))
         field_problem(field, "Fail needs match.namespaces, since it refuses every pod there while "
                              "the webhook is down");
 }
@@ -175,7 +176,11 @@ static void compile_spec(struct field spec, const struct rule_kind *const *kinds
         return;
     spec.value = draft_append(&draft, &holder, spec.value);
     respell_numbers(spec.scratch, holder.first);
-    spec.policy->spec_digest = spec_digest(spec.value);
+    /* A policy inherits the rollouts of another with its digest, which must be of its scope. */
+    spec.policy->spec_digest =
+        spec_digest(spec.value) ^
+        (is_tenants(spec.policy) ? text_fingerprint(spec.policy->namespace) : 0);
+    scope_check(spec);
     spec.policy->audit = field_choice(field_member(spec, "mode"), NAMES("Enforce", "Audit"));
     spec.policy->priority = field_integer(field_member(spec, "priority"), 0, INT32_MIN, INT32_MAX);
     compile_variables(field_member(spec, "variables"));
@@ -192,9 +197,17 @@ static struct text copy_or_empty(struct policy *policy, struct text text)
     return arena_copy(&policy->arena, text.data ? text : text_of(""));
 }
 
-static void compile_metadata(struct field metadata)
+static void compile_namespace(struct field namespace)
 {
-    struct policy *policy = metadata.policy;
+    field_require(namespace);
+    field_string(namespace, dns_label_fault);
+    namespace.policy->namespace = copy_or_empty(namespace.policy, slice_string(namespace.value));
+}
+
+static void compile_metadata(struct field root)
+{
+    struct policy *policy = root.policy;
+    struct field metadata = field_member(root, "metadata");
     struct field name = field_member(metadata, "name");
 
     field_has_type(metadata, SLICE_OBJECT);
@@ -205,7 +218,9 @@ static void compile_metadata(struct field metadata)
                       &schemas[SCHEMA_ObjectMeta_annotations]);
     field_require(name);
     field_string(name, dns_subdomain_fault);
-    policy->name = copy_or_empty(policy, slice_string(name.value));
+    if (text_is(slice_get_string(root.value, "kind"), TENANT_POLICY_KIND))
+        compile_namespace(field_member(metadata, "namespace"));
+    policy->name = arena_copy(&policy->arena, scoped_name(root.scratch, root.value));
     policy->uid = copy_or_empty(policy, slice_get_string(metadata.value, "uid"));
     policy->generation = slice_integer(slice_get(metadata.value, "generation"), 0);
 }
@@ -218,8 +233,8 @@ struct policy *compile_policy(const struct slice *resource, const struct rule_ki
 
     field_object(root, NAMES("apiVersion", "kind", "metadata", "spec", "status"));
     field_choice(field_member(root, "apiVersion"), NAMES(POLICY_API_VERSION));
-    field_choice(field_member(root, "kind"), NAMES(POLICY_KIND));
-    compile_metadata(field_member(root, "metadata"));
+    field_choice(field_member(root, "kind"), NAMES(POLICY_KIND, TENANT_POLICY_KIND));
+    compile_metadata(root);
     compile_spec(field_member(root, "spec"), kinds);
     return policy;
 }

@@ -2,6 +2,7 @@
 
 #include "policy/inputs.h"
 #include "policy/recipe.h"
+#include "policy/scope.h"
 #include "json/draft.h"
 
 #include <ctype.h>
@@ -15,6 +16,11 @@ _Static_assert(POLICY_MOST_RULES <= 64, "an expression's variables are the bits 
 static const char *input_refusal(struct arena *arena, enum input input, const char *subject)
 {
     return arena_printf(arena, "%scan be used only %s", subject, inputs[input].where).data;
+}
+
+static const char *refusal_here(struct arena *arena, enum input input, unsigned available)
+{
+    return has_input(available, input) ? NULL : input_refusal(arena, input, "");
 }
 
 static const char *variable_refusal(struct arena *arena, const struct expression *expression,
@@ -38,9 +44,8 @@ static struct cel_context context_of(struct field field, unsigned available, siz
     for (enum input input = 0; input < INPUT_COUNT; input++)
         VECTOR_PUSH(arena, &all,
                     (struct cel_variable){inputs[input].name, cel->input_types[input],
-                                          .refusal = has_input(available, input)
-                                                         ? NULL
-                                                         : input_refusal(arena, input, "")});
+                                          .refusal = scope_refusal(field.policy, input)
+                                                         ?: refusal_here(arena, input, available)});
     VECTOR_EACH(variable, &cel->variables) {
         const struct expression *own = variable->expression;
         bool is_defined = variable < cel->variables.items + defined;

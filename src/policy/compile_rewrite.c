@@ -3,6 +3,7 @@
 #include "pod/image.h"
 #include "policy/compile.h"
 #include "policy/recipe.h"
+#include "policy/scope.h"
 #include "policy/syntax.h"
 
 static const char *prefix_fault(struct text written)
@@ -57,7 +58,7 @@ void compile_image_rewrite(struct field field, struct rule *rule)
     rewrite->to = compile_prefix(field_member(field, "to"), to_fault);
     rewrite->pull_secret = field_string(field_member(field, "pullSecret"), dns_subdomain_fault);
     rewrite->containers = compile_container_selector(field_member(field, "containerSelector"),
-                                                     CONTAINERS_OF_A_NEW_POD | CONTAINER_DEBUG);
+                                                     scope_container_types(field.policy));
     rule->containers = &rewrite->containers;
     rule->role = ROLE_REWRITES;
 

@@ -1,4 +1,5 @@
-/* A PodMutationPolicy, compiled: checked, with its defaults, in the form that the engine reads. */
+/* A policy of either kind, compiled: checked, with its defaults, in the form that the engine reads.
+ */
 #pragma once
 
 #include "base/vector.h"
@@ -12,6 +13,7 @@
 #define POLICY_GROUP "podmutator.dev"
 #define POLICY_API_VERSION POLICY_GROUP "/v1alpha1"
 #define POLICY_KIND "PodMutationPolicy"
+#define TENANT_POLICY_KIND "NamespacedPodMutationPolicy"
 
 #define SKIP_ANNOTATION "podmutator.dev/skip"
 #define RECORD_ANNOTATION "podmutator.dev/applied"
@@ -268,7 +270,8 @@ struct policy_problem {
 /* Names, ids, hashes and problems are terminated, so their `.data` is a C string. */
 struct policy {
     struct match match;
-    struct text name, uid;
+    struct text name, uid; /* a tenant's name is NAMESPACE/NAME: see policy/scope.h */
+    struct text namespace; /* absent for a policy of the cluster's */
     int64_t generation;
     /* For these three, see policy/edition.h. */
     bool predates_edition; /* this generation was first judged under earlier meanings */
@@ -283,7 +286,7 @@ struct policy {
     struct needs needs;
     struct cel_of_policy cel;
 
-    /* With any problem the policy is invalid, and only its name, uid and generation are sure. */
+    /* With any problem the policy is invalid, and only its names, uid and generation are sure. */
     VECTOR(struct policy_problem) problems;
     struct arena arena; /* holds all of the above */
 };

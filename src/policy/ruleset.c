@@ -1,43 +1,83 @@
 #include "policy/ruleset.h"
 
+#include "policy/scope.h"
+
 bool policy_runs_before(const struct policy *a, const struct policy *b)
 {
+    if (is_tenants(a) != is_tenants(b))
+        return is_tenants(b);
     if (a->priority != b->priority)
         return a->priority > b->priority;
     return text_compare(a->name, b->name) < 0;
 }
 
+static void lineup_add(struct lineup *lineup, const struct policy *policy)
+{
+    const struct policy **place = VECTOR_PUSH(NULL, &lineup->policies, policy);
+
+    for (; place > lineup->policies.items && policy_runs_before(policy, place[-1]); place--)
+        place[0] = place[-1];
+    *place = policy;
+    reads_merge(&lineup->arena, &lineup->reads, &policy->needs.reads);
+}
+
+/* `gone` may have been freed. */
+static void lineup_remove(struct lineup *lineup, const struct policy *gone)
+{
+    size_t kept = 0;
+
+    VECTOR_EACH(policy, &lineup->policies)
+        if (*policy != gone)
+            lineup->policies.items[kept++] = *policy;
+    lineup->policies.count = kept;
+    arena_cleanup(&lineup->arena);
+    lineup->reads = (struct reads){0};
+    VECTOR_EACH(policy, &lineup->policies)
+        reads_merge(&lineup->arena, &lineup->reads, &(*policy)->needs.reads);
+}
+
+static void lineup_cleanup(struct lineup *lineup)
+{
+    free(lineup->policies.items);
+    arena_cleanup(&lineup->arena);
+}
+
+static void remove_tenant(struct ruleset *rules, struct map_entry *tenant)
+{
+    lineup_cleanup(tenant->value);
+    free(tenant->value);
+    map_remove(&rules->tenants, tenant);
+}
+
 void ruleset_put(struct ruleset *rules, const struct policy *policy)
 {
     ruleset_remove(rules, policy->name);
-    if (!rules->index)
-        rules->index = NEW(match_index);
-    match_index_cleanup(rules->index);
     map_insert(&rules->by_name, policy->name)->value = (void *)policy;
-    const struct policy **place = VECTOR_PUSH(NULL, &rules->policies, policy);
-    for (; place > rules->policies.items && policy_runs_before(policy, place[-1]); place--)
-        place[0] = place[-1];
-    *place = policy;
-    reads_merge(&rules->arena, &rules->reads, &policy->needs.reads);
+    if (is_tenants(policy)) {
+        struct map_entry *tenant = map_insert(&rules->tenants, policy->namespace);
+
+        lineup_add(tenant->value = tenant->value ?: NEW(lineup), policy);
+    } else {
+        match_index_cleanup(rules->index = rules->index ?: NEW(match_index));
+        lineup_add(&rules->cluster, policy);
+    }
 }
 
 void ruleset_remove(struct ruleset *rules, struct text name)
 {
     struct map_entry *entry = map_find(&rules->by_name, name);
-    size_t kept = 0;
 
     if (!entry)
         return;
-    VECTOR_EACH(policy, &rules->policies)
-        if (*policy != entry->value)
-            rules->policies.items[kept++] = *policy;
-    rules->policies.count = kept;
+    struct map_entry *tenant = map_find(&rules->tenants, scope_of(name));
+    struct lineup *lineup = tenant ? tenant->value : &rules->cluster;
+
+    lineup_remove(lineup, entry->value);
     map_remove(&rules->by_name, entry);
-    match_index_cleanup(rules->index);
-    arena_cleanup(&rules->arena);
-    rules->reads = (struct reads){0};
-    VECTOR_EACH(policy, &rules->policies)
-        reads_merge(&rules->arena, &rules->reads, &(*policy)->needs.reads);
+    if (!tenant)
+        match_index_cleanup(rules->index);
+    else if (!lineup->policies.count)
+        remove_tenant(rules, tenant);
 }
 
 const struct policy *ruleset_find(const struct ruleset *rules, struct text name)
@@ -45,14 +85,23 @@ const struct policy *ruleset_find(const struct ruleset *rules, struct text name)
     return map_get(&rules->by_name, name);
 }
 
+const struct lineup *ruleset_tenant(const struct ruleset *rules, struct text namespace)
+{
+    static const struct lineup none;
+
+    return map_get(&rules->tenants, namespace) ?: &none;
+}
+
 void ruleset_cleanup(struct ruleset *rules)
 {
-    free(rules->policies.items);
+    lineup_cleanup(&rules->cluster);
+    MAP_EACH(tenant, &rules->tenants)
+        remove_tenant(rules, tenant);
+    map_cleanup(&rules->tenants);
     map_cleanup(&rules->by_name);
     if (rules->index)
         match_index_cleanup(rules->index);
     free(rules->index);
-    arena_cleanup(&rules->arena);
     *rules = (struct ruleset){0};
 }
 
@@ -62,7 +111,7 @@ const struct match_index *ruleset_index(const struct ruleset *rules)
 
     if (!rules->index)
         return &empty;
-    for (size_t i = rules->index->gates.count; i < rules->policies.count; i++)
-        match_index_add(rules->index, &rules->policies.items[i]->match);
+    for (size_t i = rules->index->gates.count; i < rules->cluster.policies.count; i++)
+        match_index_add(rules->index, &rules->cluster.policies.items[i]->match);
     return rules->index;
 }

@@ -4,12 +4,18 @@
 #include "base/map.h"
 #include "policy/match_index.h"
 
-struct ruleset {
+/* The policies of one scope: the cluster's, or a tenant's. */
+struct lineup {
     VECTOR(const struct policy *) policies; /* by falling priority, then by name */
-    struct map by_name;
-    struct match_index *index; /* emptied by each change, and filled when it is next needed */
-    struct reads reads;        /* of all the policies' expressions together */
-    struct arena arena;        /* holds those */
+    struct reads reads;                     /* of all their expressions together */
+    struct arena arena;                     /* holds those */
+};
+
+struct ruleset {
+    struct lineup cluster;
+    struct map tenants;        /* from each namespace that has policies to its `struct lineup` */
+    struct map by_name;        /* of all */
+    struct match_index *index; /* emptied by a change of the cluster's, and filled when needed */
 };
 
 /* Replaces any policy of the same name. */
@@ -18,7 +24,19 @@ void ruleset_remove(struct ruleset *rules, struct text name);
 const struct policy *ruleset_find(const struct ruleset *rules, struct text name);
 void ruleset_cleanup(struct ruleset *rules);
 
-/* Numbers the policies by their place in `policies`. Valid until the rule set changes. */
+/* Those of the namespace itself. Never NULL. */
+const struct lineup *ruleset_tenant(const struct ruleset *rules, struct text namespace);
+
+/* Declares `policy` as each that has a say in the namespace, in order. `break` doesn't end it. */
+#define POLICIES_IN(policy, rules, namespace)                                                    \
+    for (const struct lineup *const *lineup_ =                                                   \
+             (const struct lineup *const[]){&(rules)->cluster, ruleset_tenant(rules, namespace), \
+                                            NULL};                                               \
+         *lineup_; lineup_++)                                                                    \
+        VECTOR_EACH(policy, &(*lineup_)->policies)
+
+/* Numbers the cluster's policies by their place. Valid until the rule set changes. */
 const struct match_index *ruleset_index(const struct ruleset *rules);
 
+/* The cluster's all go before any tenant's. */
 bool policy_runs_before(const struct policy *a, const struct policy *b);

@@ -195,7 +195,7 @@ static void read_pod(struct admission *admission)
 
 static bool any_policy_transfers(const struct ruleset *rules)
 {
-    VECTOR_EACH(policy, &rules->policies)
+    VECTOR_EACH(policy, &rules->cluster.policies)
         if ((*policy)->needs.bindings)
             return true;
     return false;

@@ -210,6 +210,7 @@ struct engine command_engine(const struct settings *settings, const struct rules
     return (struct engine){.rules = rules,
                            .facts = {find_fact, inventory},
                            .default_pod_security = options->default_pod_security,
+                           .tenancy = options->tenancy,
                            .kubernetes = kubernetes ? kubernetes : NEWEST_KUBERNETES};
 }
 

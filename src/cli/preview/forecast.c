@@ -107,7 +107,7 @@ static void plan_restarts(const struct forecaster *forecaster, struct specimen *
     struct subject its_pods = workload->subject;
 
     its_pods.itself = false;
-    VECTOR_EACH(policy, &forecaster->after.rules->policies) {
+    VECTOR_EACH(policy, &forecaster->after.rules->cluster.policies) {
         const struct verdict verdict = {(*policy)->name, .policy = *policy};
         const struct row *stale = policy_restarts(*policy, workload->kind)
                                       ? rows_find(rows, its_pods, verdict.name, ACTION_RECREATE)
@@ -141,10 +141,10 @@ bool forecast_make(struct forecast *forecast, struct cluster *cluster,
     forecast->survey.rows.most_variants = MOST_VARIANTS;
     forecaster.after.rules = &rules;
     forecaster.after.facts = (struct facts){find_fact_after, &forecaster};
-    VECTOR_EACH(policy, &installed->policies)
+    VECTOR_EACH(policy, &installed->cluster.policies)
         if (!texts_contain(forecaster.removals, (*policy)->name))
             ruleset_put(&rules, *policy);
-    VECTOR_EACH(policy, &planned->policies)
+    VECTOR_EACH(policy, &planned->cluster.policies)
         ruleset_put(&rules, *policy);
     struct surveyor surveyor = {&forecast->survey, cluster,       &inventory, forecaster.after,
                                 plan_pod,          plan_workload, &forecaster};

@@ -209,7 +209,7 @@ static bool list_refusals(struct inspector *inspector, enum resource resource, s
     struct cluster *cluster = inspector->cluster;
     AUTO(error) *failure = NULL;
 
-    if (!cluster->policies.rules.policies.count ||
+    if (!cluster->policies.rules.cluster.policies.count ||
         live_list(&cluster->live, resource, text_of(cluster->settings.namespace),
                   inspect_controller, inspector, &failure))
         return true;

@@ -128,7 +128,7 @@ static void visit_workload(void *context, enum resource resource, struct slice *
 
 static bool is_followed(const struct ruleset *rules, enum resource resource)
 {
-    VECTOR_EACH(policy, &rules->policies)
+    VECTOR_EACH(policy, &rules->cluster.policies)
         if (policy_follows(*policy, resource))
             return true;
     return false;

@@ -27,9 +27,9 @@ enum detail needed_stores_detail(const struct reconciler *reconciler, enum resou
     if (!options->status && !options->workloads && (resource != RESOURCE_POD || !options->pods))
         return DETAIL_NONE;
     /* Reports read these, but no policy fails for want of them. */
-    if (is_go_between(resource) && cache_rules(reconciler->cache)->policies.count)
+    if (is_go_between(resource) && cache_rules(reconciler->cache)->cluster.policies.count)
         most = DETAIL_BRIEF;
-    VECTOR_EACH(policy, &cache_rules(reconciler->cache)->policies) {
+    VECTOR_EACH(policy, &cache_rules(reconciler->cache)->cluster.policies) {
         enum detail detail = needed_by(*policy, resource);
         if (detail > most)
             most = detail;

@@ -168,7 +168,7 @@ struct closed_namespaces closed_namespaces_of(struct arena *arena, const struct 
 {
     struct planner planner = {.arena = arena, .most_tests = MOST_NAMESPACE_TESTS};
 
-    VECTOR_EACH(policy, &rules->policies)
+    VECTOR_EACH(policy, &rules->cluster.policies)
         if (policy_asks_to_fail_closed(*policy))
             add_policy(&planner, *policy);
     return finish(&planner);
@@ -187,7 +187,7 @@ struct closed_namespaces closed_to_debugging(struct arena *arena, const struct r
 {
     struct planner planner = {.arena = arena, .most_tests = MOST_TESTS_FOR_DEBUGGING};
 
-    VECTOR_EACH(policy, &rules->policies) {
+    VECTOR_EACH(policy, &rules->cluster.policies) {
         if (!(*policy)->needs.debug_containers || !policy_asks_to_fail_closed(*policy))
             continue;
         if (is_left_out(for_pods, *policy))

@@ -286,7 +286,7 @@ static bool gives_mark(const struct policy *policy, enum workload_mark mark)
 
 bool rules_give_mark(const struct ruleset *rules, enum workload_mark mark)
 {
-    VECTOR_EACH(policy, &rules->policies)
+    VECTOR_EACH(policy, &rules->cluster.policies)
         if (gives_mark(*policy, mark))
             return true;
     return false;
@@ -296,7 +296,7 @@ static struct callers callers_of(struct arena *arena, const struct ruleset *rule
 {
     struct callers callers = {0};
 
-    VECTOR_EACH(policy, &rules->policies) {
+    VECTOR_EACH(policy, &rules->cluster.policies) {
         const struct needs *needs = &(*policy)->needs;
         if (needs->pods && !policy_asks_to_fail_closed(*policy))
             VECTOR_PUSH(arena, &callers.pods, *policy);

@@ -24,6 +24,8 @@ struct text published_write(struct arena *arena, const struct published *publish
     build_set_string(settings, "defaultPodSecurity",
                      pod_security_names[options->default_pod_security]);
     build_set_string(settings, "failurePolicy", published->fails_closed ? "Fail" : "Ignore");
+    build_set(settings, "tenantPolicies", build_boolean(options->tenancy.is_on));
+    build_set(settings, "tenantNodeLabels", build_names(&options->tenancy.node_labels));
     return arena_copy(arena, build_json(settings));
 }
 
@@ -59,6 +61,8 @@ bool published_read(struct arena *arena, const struct slice *configuration,
         .watch_namespaces = read_names(arena, slice_get(settings, "watchNamespaces")),
         .exclude_namespaces = read_names(arena, slice_get(settings, "excludeNamespaces")),
         .default_pod_security = (enum pod_security)level,
+        .tenancy = {slice_is_true(slice_get(settings, "tenantPolicies")),
+                    read_names(arena, slice_get(settings, "tenantNodeLabels"))},
     };
     return true;
 }

@@ -71,6 +71,12 @@ static bool test_holds(const struct slice *test, struct text value)
     }
 }
 
+/* A label that a tenant doesn't see may be anything. */
+static bool is_hidden(const struct fact *node, struct text key)
+{
+    return node->is_partial && !slice_find(metadata_map(node->object, KEY_LABEL), key);
+}
+
 /* A term without tests fits no node. */
 static bool term_fits(const struct slice *term, const struct fact *node)
 {
@@ -79,7 +85,8 @@ static bool term_fits(const struct slice *term, const struct fact *node)
     const struct slice *of_name = slice_get(term, "matchFields");
 
     SLICE_EACH(test, of_labels)
-        if (!test_holds(test, slice_string(slice_find(labels, slice_get_string(test, "key")))))
+        if (!is_hidden(node, slice_get_string(test, "key")) &&
+            !test_holds(test, slice_string(slice_find(labels, slice_get_string(test, "key")))))
             return false;
     SLICE_EACH(test, of_name)
         if (!test_holds(test, node->query.name))
@@ -106,7 +113,7 @@ static const struct note *selector_conflict(struct run *run, const struct fact *
     const struct slice *labels = metadata_map(node->object, KEY_LABEL);
 
     CHARGED_EACH(label, selector, &run->budget, TEST_STEPS)
-        if ((is_all_new || draft_changed(label)) &&
+        if ((is_all_new || draft_changed(label)) && !is_hidden(node, label->key) &&
             !slice_equal(slice_find(labels, label->key), label))
             return run_conflict(
                 run, REASON_SETTING_CONFLICT,

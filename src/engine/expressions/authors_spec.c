@@ -9,9 +9,9 @@
 #include "pod/containers.h"
 #include "pod/defaults.h"
 
-static const struct subset *what_is_read(const struct run *run)
+static const struct subset *what_is_read(struct run *run)
 {
-    return subset_at(run->engine->rules->reads.of[INPUT_OBJECT], "spec");
+    return subset_at(run_reads(run)->of[INPUT_OBJECT], "spec");
 }
 
 struct undoing {
@@ -37,6 +37,9 @@ static bool is_believed(const struct undoing *undoing, const struct filed_trace 
 
     if (kind == TRACE_REMOVED ||
         (undoing->trust == TRUST_PROOF && kind != TRACE_ADDED && kind != TRACE_REWRITTEN))
+        return false;
+    /* A tenant could write a rule to bear out anything. */
+    if (undoing->trust == TRUST_PROOF && scope_of(filed->footprint->entry->policy).data)
         return false;
     if (undoing->is_proven ||
         (undoing->trust == TRUST_RECORD && (is_addition(filed->trace) || kind == TRACE_JOINED)))
@@ -191,13 +194,14 @@ void authors_spec_set_aside(struct run *run)
         if (!verdict->matched || !subset_at(verdict->policy->needs.reads.of[INPUT_OBJECT], "spec"))
             continue;
         authors_spec(run, TRUST_RECORD);
-        if (verdict->policy->match.wants_proof && record_may_be_forged(run))
+        if (verdict->policy->match.wants_proof && !is_tenants(verdict->policy) &&
+            record_may_be_forged(run))
             authors_spec(run, TRUST_PROOF);
     }
 }
 
 /* NULL if nothing of the place is read, or if it isn't in the spec. */
-static const struct subset *read_of(const struct run *run, const struct slice *place)
+static const struct subset *read_of(struct run *run, const struct slice *place)
 {
     if (!place || place == run->spec)
         return place ? what_is_read(run) : NULL;
@@ -205,7 +209,7 @@ static const struct subset *read_of(const struct run *run, const struct slice *p
     return outer && place->parent->type == SLICE_OBJECT ? subset_member(outer, place->key) : outer;
 }
 
-static bool has_changed_what_is_read(const struct run *run)
+static bool has_changed_what_is_read(struct run *run)
 {
     EDITS_EACH(edit, &run->journal, 0)
         if (edit_changes(edit) && read_of(run, edit->place))

@@ -271,7 +271,8 @@ struct computed test_rules_condition(struct run *run, const struct rule *rule,
     struct question question = {rule->policy, when, subject, TRUST_RECORD};
     struct computed answer = compute_condition(run, &question);
 
-    if (answer.holds || !rule_ignores_the_record(rule) || !run->authors_specs[TRUST_PROOF])
+    if (answer.holds || !rule_ignores_the_record(rule) || is_tenants(rule->policy) ||
+        !run->authors_specs[TRUST_PROOF])
         return answer;
     question.trust = TRUST_PROOF;
     return compute_condition(run, &question).holds ? (struct computed){.holds = true} : answer;

@@ -74,7 +74,7 @@ static void put_pod_metadata(struct run *run, struct slice *pod, const struct su
 
 static const struct slice *authors_pod(struct run *run, enum trust trust)
 {
-    const struct subset *read = run->engine->rules->reads.of[INPUT_OBJECT];
+    const struct subset *read = run_reads(run)->of[INPUT_OBJECT];
     struct draft draft = {.arena = run->arena};
     const struct budget budget = run->budget;
 

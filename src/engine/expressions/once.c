@@ -208,5 +208,9 @@ enum progress progress_at(struct run *run, const struct earlier_work *work,
 
 const struct overlay *computed_builder_of(const struct run *run, const struct slice *place)
 {
-    return run->once ? hash_index_get_at(&run->once->builders, place) : NULL;
+    const struct overlay *builder =
+        run->once ? hash_index_get_at(&run->once->builders, place) : NULL;
+
+    return builder && (!is_tenants(builder->rule.policy) || run->budget.for_tenant) ? builder
+                                                                                    : NULL;
 }

@@ -67,7 +67,7 @@ static struct computed condition_of(struct run *run, const struct rule *rule)
 
 bool rule_is_on(struct run *run, const struct rule *rule)
 {
-    return !rule->when || condition_of(run, rule).holds;
+    return !run_bar(run, rule) && (!rule->when || condition_of(run, rule).holds);
 }
 
 static void fail(struct run *run, const struct rule *rule, const struct note *failure)
@@ -190,7 +190,7 @@ static const struct note *take_step_while_on(const struct turn *turn, rule_step 
 /* A later rule may give a container or a volume what an expression missed there. */
 static bool changes_an_input(const struct journal *journal, const struct edit *edit)
 {
-    const struct reads *reads = &CONTAINER_OF(journal, struct run, journal)->engine->rules->reads;
+    const struct reads *reads = run_reads(CONTAINER_OF(journal, struct run, journal));
     struct location at = journal_locate(journal, edit->place);
 
     if (at.container)

@@ -6,8 +6,7 @@
 static bool binding_covers(struct run *run, const struct key_ownership *key,
                            const struct policy *policy)
 {
-    const struct policy *owner =
-        key->owner ? ruleset_find(run->engine->rules, key->owner->policy) : NULL;
+    const struct policy *owner = key->owner ? run_policy(run, key->owner->policy) : NULL;
 
     return binding_rule_covers(run, policy, key->type, key->key) ||
            (owner && binding_rule_covers(run, owner, key->type, key->key));
@@ -32,7 +31,7 @@ enum authority policy_authority(struct run *run, const struct key_ownership *key
 enum authority entry_authority(struct run *run, const struct key_ownership *key,
                                const struct record_entry *entry)
 {
-    const struct policy *policy = ruleset_find(run->engine->rules, entry->policy);
+    const struct policy *policy = run_policy(run, entry->policy);
     const struct participant *participant =
         hash_index_get(&run->participants_by_name, entry->policy);
 
@@ -43,8 +42,7 @@ enum authority entry_authority(struct run *run, const struct key_ownership *key,
                    : MAY_NOTHING;
     if (run->moment != MOMENT_RECONCILE || entry->retain)
         return MAY_NOTHING;
-    struct fact fact = run_fact(run, (struct fact_query){FACT_POLICY, .name = entry->policy});
-    return fact.state == FACT_ABSENT ? MAY_WRITE : MAY_NOTHING;
+    return run_policy_is_deleted(run, entry->policy) ? MAY_WRITE : MAY_NOTHING;
 }
 
 static bool still_wants(struct run *run, const struct key_ownership *key, struct text policy)
@@ -63,7 +61,7 @@ static bool still_wants(struct run *run, const struct key_ownership *key, struct
 enum authority revert_authority(struct run *run, const struct key_ownership *key,
                                 const struct record_entry *entry)
 {
-    const struct policy *policy = ruleset_find(run->engine->rules, entry->policy);
+    const struct policy *policy = run_policy(run, entry->policy);
 
     /* Templates are never reverted, but a policy's new item replaces its old one. */
     if (run->moment == MOMENT_TEMPLATE)

@@ -132,6 +132,11 @@ static void win_value(const struct turn *turn, struct slot *slot, const struct w
     }
 }
 
+static struct text contested(struct run *run, const struct want *want)
+{
+    return arena_printf(run->arena, "%s %.*s", NOUNS[want->type], TEXT_ARGS(want->key));
+}
+
 static void lose_value(const struct turn *turn, const struct slot *slot, const struct want *loser)
 {
     const struct want *winner = slot->now.winner;
@@ -142,9 +147,7 @@ static void lose_value(const struct turn *turn, const struct slot *slot, const s
     if (loser->rule->policy == winner->rule->policy) {
         turn_note(turn, REASON_NO_MATCH, "%s gives the key first", winner->rule->id.data);
     } else if (!agree && !is_set) {
-        turn_report(turn, run_outranked(turn->run, winner->rule,
-                                        arena_printf(turn->run->arena, "%s %.*s",
-                                                     NOUNS[loser->type], TEXT_ARGS(loser->key))));
+        turn_report(turn, run_outranked(turn->run, winner->rule, contested(turn->run, loser)));
     } else if (is_set && is_set_to(slot->came.base, loser->value) && (agree || !slot->came.owner)) {
         note_satisfied(turn, loser);
     } else if (!is_kept(turn, slot, loser)) {
@@ -168,8 +171,52 @@ static void want_item(const struct turn *turn, struct slot *slot, const struct w
     }
 }
 
+/* One that is invalid, can't be tested or retains its work wants nothing, but gives nothing up. */
+static bool is_held_by_cluster(struct run *run, const struct slot *slot,
+                               const struct record_entry *entry)
+{
+    return entry && !scope_of(entry->policy).data &&
+           revert_authority(run, &slot->came, entry) != MAY_WRITE;
+}
+
+/* The policy of the cluster's that keeps a tenant's want from the slot; otherwise absent. */
+static struct text superior_of(struct run *run, const struct slot *slot, const struct want *want)
+{
+    const struct want *winner = slot->now.winner;
+
+    if (!is_tenants(want->rule->policy))
+        return NO_TEXT;
+    if (winner && !is_tenants(winner->rule->policy))
+        return winner->rule->policy->name;
+    if (is_held_by_cluster(run, slot, slot->now.owner))
+        return slot->now.owner->policy;
+    VECTOR_EACH(item, &slot->now.items)
+        if (budget_spend(&run->budget, 2) && is_held_by_cluster(run, slot, *item))
+            return (*item)->policy;
+    return NO_TEXT;
+}
+
+static void yield_to(const struct turn *turn, const struct slot *slot, const struct want *want,
+                     struct text superior)
+{
+    const struct record_entry *entry;
+    bool has_it = want->on_conflict == ON_CONFLICT_APPEND ? slot_lists(slot, want->value, &entry)
+                                                          : is_set_to(slot->now.base, want->value);
+
+    if (has_it)
+        note_satisfied(turn, want);
+    else
+        turn_report(turn, run_yielded(turn->run, superior, contested(turn->run, want)));
+}
+
 void grant_want(const struct turn *turn, struct slot *slot, const struct want *want)
 {
+    struct text superior = superior_of(turn->run, slot, want);
+
+    if (superior.data) {
+        yield_to(turn, slot, want, superior);
+        return;
+    }
     slot->now.winner = slot->now.winner ?: want;
     if (want->on_conflict == ON_CONFLICT_APPEND)
         want_item(turn, slot, want);

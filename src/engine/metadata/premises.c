@@ -7,7 +7,7 @@ static bool is_to_keep(const struct turn *turn, const struct record_entry *entry
 {
     return entry && (text_equal(entry->policy, turn->rule->policy->name) ||
                      (has_input(turn->rule->inputs, INPUT_REQUEST) &&
-                      !ruleset_find(turn->run->engine->rules, entry->policy)));
+                      !run_policy(turn->run, entry->policy)));
 }
 
 static bool want_entry(const struct turn *turn, const struct key_ownership *held,

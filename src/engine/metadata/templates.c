@@ -30,15 +30,9 @@ static struct hash_index rules_by_key(struct run *run)
     return by_key;
 }
 
-static bool policy_exists(struct run *run, struct text name)
-{
-    return ruleset_find(run->engine->rules, name) ||
-           run_fact(run, (struct fact_query){FACT_POLICY, .name = name}).state != FACT_ABSENT;
-}
-
 static bool is_invalid_policy(struct run *run, struct text name)
 {
-    return !ruleset_find(run->engine->rules, name) && policy_exists(run, name);
+    return !run_policy(run, name) && !run_policy_is_deleted(run, name);
 }
 
 /*
@@ -125,7 +119,7 @@ static bool is_written_now(const struct update *update, const struct rollout_mar
 
 static bool is_valid_request(struct run *run, const struct rollout_marker *sent)
 {
-    const struct policy *policy = ruleset_find(run->engine->rules, sent->policy);
+    const struct policy *policy = run_policy(run, sent->policy);
 
     return sent->state == ROLLOUT_REQUESTED && policy && !policy->audit &&
            revision_is_present(sent->revision, policy) &&
@@ -161,7 +155,7 @@ static void follow(struct run *run, const struct update *update, const struct ro
 static bool is_inherited(const struct run *run, const struct rollout_marker *marker)
 {
     return marker->state == ROLLOUT_ROLLING &&
-           revision_has_heir(marker->revision, run->engine->rules);
+           revision_has_heir(marker->revision, run->engine->rules, run->namespace);
 }
 
 /* Takes the reconciler's steps from the update's record. True if it asks for a rollout. */
@@ -181,7 +175,7 @@ static bool accept_markers(struct run *run, const struct update *update)
     VECTOR_EACH(listed, &run->record.rollouts) {
         const struct rollout_marker *marker = record_find_rollout(&run->record, listed->policy);
         if (marker->state == ROLLOUT_REQUESTED ||
-            !(policy_exists(run, marker->policy) || is_inherited(run, marker)))
+            (run_policy_is_deleted(run, marker->policy) && !is_inherited(run, marker)))
             record_drop_rollout(&run->record, listed->policy);
     }
     return asked;
@@ -233,7 +227,7 @@ static struct outcome update_job(struct run *run, const struct slice *old_job)
 
 static bool is_given_now(struct run *run, const struct record_entry *entry)
 {
-    const struct policy *policy = ruleset_find(run->engine->rules, entry->policy);
+    const struct policy *policy = run_policy(run, entry->policy);
 
     if (!policy || (entry->type != ENTRY_ANNOTATION && entry->type != ENTRY_ITEM))
         return false;
@@ -269,6 +263,7 @@ struct outcome engine_run_workload(const struct engine *engine,
         .engine = engine,
         .arena = arena,
         .moment = MOMENT_TEMPLATE,
+        .tenant = ruleset_tenant(engine->rules, request->namespace),
         .object = workload,
         .pod = template,
         .spec = slice_get(template, "spec"),
@@ -293,6 +288,7 @@ struct outcome engine_run_workload(const struct engine *engine,
         prepare_creation(&run);
     if (request->operation == WORKLOAD_UPDATE)
         prepare_update(&run, request->old_workload);
+    match_policies(&run);
     struct outcome outcome = evaluate(&run, &start);
     if (request->operation == WORKLOAD_INSPECT) {
         journal_rollback(&run.journal, &start.journal);

@@ -64,10 +64,12 @@ static void find_follower(struct run *run, struct label *label)
             (label->follower && (verdict->policy->audit || !label->follower->audit)))
             continue;
         run->budget.auditing = verdict->policy->audit;
+        run_work_for(run, verdict->policy);
         if (policy_mirrors_this_node(run, verdict->policy, key))
             label->follower = verdict->policy;
     }
     run->budget.auditing = false;
+    run_work_for(run, NULL);
 }
 
 static struct label read_label(struct run *run, struct slot *slot, const char *key)

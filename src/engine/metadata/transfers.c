@@ -168,8 +168,15 @@ bool rule_mirrors(const struct rule *rule, struct text key)
            text_equal(transfer->source_key, transfer->target_key);
 }
 
+static bool may_see(const struct run *run, const struct policy *policy, struct text key)
+{
+    return !is_tenants(policy) || tenant_sees_node_label(&run->engine->tenancy, key);
+}
+
 bool policy_mirrors(struct run *run, const struct policy *policy, struct text key)
 {
+    if (!may_see(run, policy, key))
+        return false;
     budget_spend(&run->budget, policy->rules.count);
     VECTOR_EACH(rule, &policy->rules)
         if (rule_mirrors(*rule, key))
@@ -182,7 +189,7 @@ bool policy_mirrors_this_node(struct run *run, const struct policy *policy, stru
     /* The rule's own turn has explained its selector already. */
     struct notes unread = {0};
 
-    if (!(policy->needs.facts & 1U << FACT_NODE) ||
+    if (!(policy->needs.facts & 1U << FACT_NODE) || !may_see(run, policy, key) ||
         !budget_spend(&run->budget, policy->rules.count))
         return false;
     VECTOR_EACH(rule, &policy->rules) {

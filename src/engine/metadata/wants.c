@@ -98,7 +98,8 @@ static void announce(struct slots *slots, const struct participant *participant)
         if (participant->verdict.policy->audit)
             continue;
         slot->first_want = slot->first_want ?: want;
-        if (want->on_conflict == ON_CONFLICT_APPEND) {
+        if (want->on_conflict == ON_CONFLICT_APPEND &&
+            !is_above(slot->first_want->rule->policy, want->rule->policy)) {
             void **first = hash_index_slot(slots->run->arena, &slot->item_wants, want->value);
             *first = *first ?: want;
         }
@@ -175,14 +176,14 @@ static void grant_each(struct slots *slots, const struct turn *turn, struct want
     VECTOR_EACH(want, &wants) {
         if (budget_is_spent(budget))
             return;
-        size_t due = budget->spent[budget->auditing] + GRANT_STEPS + want->value.length / 8;
+        size_t due = budget->spent[budget_account(budget)] + GRANT_STEPS + want->value.length / 8;
         struct slot *slot = slot_for(slots, want->type, want->key);
         if (want->on_conflict == ON_CONFLICT_APPEND)
             slot_prepare_list(slots->run, slot, want->value);
         save(slots, slot);
         grant_want(turn, slot, want);
-        if (budget->spent[budget->auditing] < due)
-            budget_spend(budget, due - budget->spent[budget->auditing]);
+        if (budget->spent[budget_account(budget)] < due)
+            budget_spend(budget, due - budget->spent[budget_account(budget)]);
     }
 }
 
@@ -250,13 +251,15 @@ static void try_out_unmatched(struct slots *slots)
     VECTOR_EACH(entry, &run->record.entries) {
         if (entry->policy.data == previous.data)
             continue;
-        const struct policy *policy = ruleset_find(run->engine->rules, previous = entry->policy);
+        const struct policy *policy = run_policy(run, previous = entry->policy);
         struct participant *audited =
             policy && policy->audit ? run_participant(run, policy->name) : NULL;
+        run_work_for(run, policy);
         if (audited && !audited->verdict.matched)
             try_out(slots, audited);
     }
     run->budget.auditing = false;
+    run_work_for(run, NULL);
 }
 
 static void list_forced_keys(struct run *run, const struct slots *slots)
@@ -278,10 +281,12 @@ static void each_matching(struct slots *slots, void (*act)(struct slots *, struc
     for (size_t i = 0; i < run->participants.count; i++) {
         struct participant *participant = run->participants.items[i];
         run->budget.auditing = participant->verdict.matched && participant->verdict.policy->audit;
+        run_work_for(run, participant->verdict.policy);
         if (participant->verdict.matched)
             act(slots, participant);
     }
     run->budget.auditing = false;
+    run_work_for(run, NULL);
 }
 
 static void ask(struct slots *slots, struct participant *participant)

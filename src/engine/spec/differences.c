@@ -101,6 +101,9 @@ static bool puts_back(struct run *run, const struct edit *edit, const struct spo
         (spot->trace->kind == TRACE_ADDED || spot->trace->kind == TRACE_REWRITTEN) &&
         !overwrites(edit->rule))
         return true;
+    /* A tenant's rewrite, of which the cluster's has made more. */
+    if (spot->trace->kind == TRACE_REWRITTEN && slice_equal(spot->running, edit->place))
+        return true;
     return has_wanted_value(run, spot->running, edit->after) ||
            (spot->as_added && has_wanted_value(run, spot->as_added, edit->after));
 }
@@ -288,7 +291,7 @@ static void collect_removed(struct run *run, struct spot *spot)
 /* Nor does a removal find what another rule gave, once that is out and kept from coming back. */
 static void collect_unwanted(struct run *run, const struct spot *spot)
 {
-    const struct policy *giver = ruleset_find(run->engine->rules, spot->giver->entry->policy);
+    const struct policy *giver = run_policy(run, spot->giver->entry->policy);
 
     VECTOR_EACH(rule, &run->by_role[ROLE_REMOVES]) {
         if (!budget_spend(&run->budget, 4) || (*rule)->policy->audit || (*rule)->policy == giver ||

@@ -52,7 +52,7 @@ static bool read_trace(struct run *run, struct text prefix, const struct slice *
         .kind = kind,
         .digest = kind == TRACE_ADDED ? digest : NO_TEXT,
         .lineup = kind == TRACE_REPLACED || kind == TRACE_REMOVED ? digest : NO_TEXT,
-        .part = kind == TRACE_JOINED ? digest : NO_TEXT,
+        .part = kind == TRACE_JOINED || kind == TRACE_REWRITTEN ? digest : NO_TEXT,
         .result = result,
     };
     VECTOR_PUSH(run->arena, traces, trace);
@@ -345,7 +345,7 @@ struct text short_digest(struct arena *arena, struct text text)
 
 const struct rule *present_rule(struct run *run, const struct record_entry *entry)
 {
-    const struct policy *policy = ruleset_find(run->engine->rules, entry->policy);
+    const struct policy *policy = run_policy(run, entry->policy);
 
     for (size_t i = 0; policy && i < policy->rules.count; i++)
         if (text_equal(policy->rules.items[i]->id, entry->key))

@@ -24,7 +24,9 @@ struct trace {
     /* Of a container, as the rule gave it. Too many others edit one for it to be compared later. */
     struct text digest;
     struct text lineup; /* if a value is lost: lineup_digest() at that admission */
-    struct text part;   /* with TRACE_JOINED: join_digest() */
+    /* With TRACE_JOINED, join_digest(). "first" for a tenant's rewrite, which another may follow.
+     */
+    struct text part;
     struct text result; /* result_digest(), for a rule with holes that overwrites or joins */
 };
 

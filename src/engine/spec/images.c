@@ -93,15 +93,12 @@ static bool fits(struct run *run, const struct image_rewrite *rule, const struct
            is_selected(run, &rule->rule, use);
 }
 
-/* The server admits a malformed image. No rule fits that, since no kubelet could pull it. */
-static void choose_rule(struct run *run, struct use *use)
+/* Among the cluster's rules, or else the tenant's. */
+static void choose_among(struct run *run, struct use *use, bool of_tenant)
 {
     const struct rules *rules = &run->by_role[ROLE_REWRITES];
 
-    if (!budget_spend(&run->budget, PARSE_STEPS + use->place->string.length) ||
-        !image_parse(run->arena, use->place->string, &use->image))
-        return;
-    use->name = image_name(run->arena, &use->image);
+    run->budget.for_tenant = of_tenant;
     VECTOR_EACH(rule, rules) {
         struct text to = as_rewrite(*rule)->to;
         if (budget_spend(&run->budget, RULE_STEPS) && run_heeds(run, *rule) &&
@@ -110,8 +107,24 @@ static void choose_rule(struct run *run, struct use *use)
             use->shortest_from = image_prefix_length(use->name, to) + 1;
     }
     VECTOR_EACH(rule, rules)
-        if (!use->rule && run_heeds(run, *rule) && fits(run, as_rewrite(*rule), use))
+        if (!use->rule && is_tenants((*rule)->policy) == of_tenant && run_heeds(run, *rule) &&
+            fits(run, as_rewrite(*rule), use))
             use->rule = as_rewrite(*rule);
+}
+
+/* The server admits a malformed image. No rule fits that, since no kubelet could pull it. */
+static void choose_rule(struct run *run, struct use *use, bool with_tenant)
+{
+    const bool was_for_tenant = run->budget.for_tenant;
+
+    if (!budget_spend(&run->budget, PARSE_STEPS + use->place->string.length) ||
+        !image_parse(run->arena, use->place->string, &use->image))
+        return;
+    use->name = image_name(run->arena, &use->image);
+    choose_among(run, use, false);
+    if (with_tenant && !use->rule)
+        choose_among(run, use, true);
+    run->budget.for_tenant = was_for_tenant;
 }
 
 static struct text rewritten(struct run *run, const struct image_rewrite *rule,
@@ -160,6 +173,22 @@ static const struct undone *still_undone(struct run *run, const struct slice *pl
     return NULL;
 }
 
+/* What the use's rule makes of the image, and after a tenant's, what the cluster's make of that. */
+static struct text final_image(struct run *run, const struct use *use)
+{
+    struct text image = rewritten(run, use->rule, use);
+    struct use next = {use->part, use->owner, .place = use->place};
+    const struct journal mark = run->journal;
+
+    if (!is_tenants(use->rule->rule.policy))
+        return image;
+    journal_replace(&run->journal, NULL, use->place, journal_string(&run->journal, image));
+    choose_rule(run, &next, false);
+    image = next.rule ? rewritten(run, next.rule, &next) : image;
+    journal_rollback(&run->journal, &mark);
+    return image;
+}
+
 static void undo(struct run *run, struct use use)
 {
     struct text before = image_before_rewrite(run, use.part, slice_get_string(use.owner, "name"));
@@ -169,8 +198,8 @@ static void undo(struct run *run, struct use use)
     if (!before.data || text_equal(before, found))
         return;
     journal_replace(&run->journal, NULL, use.place, journal_string(&run->journal, before));
-    choose_rule(run, &use);
-    if (use.rule && have_one_name(run, rewritten(run, use.rule, &use), found))
+    choose_rule(run, &use, run->tenant->policies.count);
+    if (use.rule && have_one_name(run, final_image(run, &use), found))
         VECTOR_PUSH(run->arena, &run->images->undone, (struct undone){use, found, before});
     else
         journal_rollback(&run->journal, &mark);
@@ -188,13 +217,13 @@ void images_undo(struct run *run)
         undo(run, *use);
 }
 
-void images_plan(struct run *run)
+void images_plan(struct run *run, bool of_tenant)
 {
     if (!run->images)
         return;
     run->images->plan = find_uses(run);
     VECTOR_EACH(use, &run->images->plan)
-        choose_rule(run, use);
+        choose_rule(run, use, of_tenant);
 }
 
 void images_restore(struct run *run)
@@ -240,11 +269,12 @@ static const struct note *rewrite(const struct turn *turn, const struct use *use
                             "the image %.*s would become %.*s, which isn't a valid reference",
                             NAME_ARGS(image), NAME_ARGS(result));
     const struct undone *undone = still_undone(run, use->place);
-    if (undone && have_one_name(run, result, undone->found)) {
+    if (undone && have_one_name(run, final_image(run, use), undone->found)) {
         redo(run, undone);
         return NULL;
     }
-    authors_pod_record_rewrite(turn, use->part, use->owner, image);
+    authors_pod_record_rewrite(turn, use->part, use->owner,
+                               slice_string(journal_untransformed(&run->journal, use->place)));
     journal_transform(&run->journal, turn->rule, use->place, result);
     return NULL;
 }
@@ -294,6 +324,12 @@ static const struct note *apply(const struct turn *turn)
             continue;
         if (use->rule != rule) {
             note_loss(turn, use);
+            continue;
+        }
+        const struct rule *superior = journal_superior(&run->journal, turn->rule, use->place);
+        if (superior) {
+            turn_report(turn,
+                        run_outranked(run, superior, journal_path(&run->journal, use->place)));
             continue;
         }
         RETURN_CONFLICT(rewrite(turn, use));

@@ -13,8 +13,11 @@
  */
 void images_undo(struct run *run);
 
-/* Chooses the rule for each image as it is now. Call it before the rules' turns. */
-void images_plan(struct run *run);
+/*
+ * Chooses the rule for each image as it is now. Call it before the turns of the tenant's rules,
+ * which get the images that none of the cluster's fits, and again before those of the cluster's.
+ */
+void images_plan(struct run *run, bool of_tenant);
 
 /* Gives back the images that were undone and that no rule has made again. */
 void images_restore(struct run *run);

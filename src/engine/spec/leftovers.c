@@ -66,7 +66,7 @@ static bool still_stands(struct run *run, const struct footprint *footprint)
  */
 static bool is_given(const struct run *run, const struct spot *spot)
 {
-    const struct policy *giver = ruleset_find(run->engine->rules, spot->giver->entry->policy);
+    const struct policy *giver = run_policy(run, spot->giver->entry->policy);
 
     return spot->is_audited ||
            (spot->heir && (spot->is_same || !giver || spot->heir->policy == giver));
@@ -229,20 +229,23 @@ static void report_whole_rule(struct run *run, const struct footprint *footprint
         add_note(run, footprint, state, describe(run, NULL, 0), (struct differences){0});
 }
 
-/* Such a policy may yet prove to give anything. One whose `when` fails gives a new pod nothing. */
-static bool is_any_undecided(const struct run *run)
+/*
+ * Such a policy may yet prove to give anything. One whose `when` fails gives a new pod nothing.
+ * Returns the first, which is the cluster's if any is; or NULL.
+ */
+static const struct policy *first_undecided(const struct run *run)
 {
     VECTOR_EACH(participant, &run->participants)
         if ((*participant)->verdict.undecided && !(*participant)->verdict.policy->audit &&
             !verdict_has_reason(&(*participant)->verdict, REASON_EXPRESSION_FAILED))
-            return true;
-    return false;
+            return (*participant)->verdict.policy;
+    return NULL;
 }
 
 void leftovers_report(struct run *run)
 {
     struct hash_index hashes = {0};
-    bool may_be_given = is_any_undecided(run);
+    const struct policy *undecided = first_undecided(run);
 
     VECTOR_EACH(each, &run->replay->footprints) {
         const struct footprint *footprint = *each;
@@ -251,6 +254,8 @@ void leftovers_report(struct run *run)
             continue;
         /* It may also correct the rule's note, which is right whether or not we then report. */
         bool stands = footprint->is_known && state == GIVER_MATCHES && still_stands(run, footprint);
+        bool may_be_given =
+            undecided && (!is_tenants(undecided) || scope_of(footprint->entry->policy).data);
         if (stands || may_be_given)
             continue;
         if (footprint->is_known)

@@ -147,6 +147,8 @@ const struct note *merge_into_container(const struct turn *turn, struct slice *c
             turn->run->corrections.lifts_skip |=
                 text_is(slice_get_string(turn->run->spec, "restartPolicy"), "Never");
     }
+    if (journal_superior(merge.journal, merge.rule, container))
+        return merge.conflict;
     order_variables(turn, container, variables);
     if (overlay_keeps(overlay))
         note_hidden_sources(turn, container, variables);

@@ -217,6 +217,11 @@ static void join_variable(struct merge *merge, struct target list, struct fragme
     }
     struct slice *entry =
         entry_with_our_item(merge, list, entries, ours) ?: entries.items[entries.count - 1];
+    /* A later entry would hide the cluster's, though it leaves that as it is. */
+    if (slice_get(entry, "valueFrom") && journal_superior(merge->journal, merge->rule, entry)) {
+        merge_present(merge, entry, ours);
+        return;
+    }
     if (slice_get(entry, "valueFrom"))
         join_to_source(merge, list, entry, ours);
     else

@@ -43,6 +43,16 @@ static bool gives_the_same_again(const struct merge *merge)
            !(merge->rule->inputs & INPUTS_BEING_CHANGED);
 }
 
+/* Most rules are for the team's own containers, and lose nothing by leaving out the cluster's. */
+static bool merely_passes_by(const struct merge *merge, const struct edit *edit)
+{
+    const struct container_selector *selector = merge->rule->containers;
+    const struct slice *container = journal_locate(merge->journal, edit->place).container;
+
+    return container && journal_superior(merge->journal, merge->rule, container) && !edit->before &&
+           !selector->names.count && !selector->images.count && !selector->when;
+}
+
 /* The rest of a rule mostly relies on its volumes and mounts, as an option names an agent's file.
  */
 bool merge_gives_way(struct merge *merge, const struct journal *mark)
@@ -57,11 +67,16 @@ bool merge_gives_way(struct merge *merge, const struct journal *mark)
             journal_hold(merge->journal, merge->rule, edit.place, EDIT_AGREE);
         return true;
     }
-    const struct rule *removal = wants_it_absent(merge->run, merge->rule, place);
-    if (!removal)
+    const struct rule *superior = journal_superior(merge->journal, merge->rule, place);
+    if (superior && merely_passes_by(merge, &edit)) {
+        journal_rollback(merge->journal, mark);
+        return true;
+    }
+    const struct rule *winner = superior ?: wants_it_absent(merge->run, merge->rule, place);
+    if (!winner)
         return false;
     const struct note *loss =
-        run_outranked(merge->run, removal, journal_path(merge->journal, place));
+        run_outranked(merge->run, winner, journal_path(merge->journal, place));
     if (name_index(NAMES("volumes", "volumeMounts", "volumeDevices"), place->parent->key) >= 0)
         merge->conflict = loss;
     else
@@ -264,12 +279,23 @@ static bool counts_as_absent(struct merge *merge, const struct slice *place, str
             is_default_in_our_volume(merge->run, place));
 }
 
+/* True, with a note, if a tenant's container would get around what the cluster gives the pod. */
+static bool shadows_superior(struct merge *merge, struct target target, struct fragment member)
+{
+    const struct slice *shadowed = slice_find(target.inherited, member.written->key);
+
+    return journal_superior(merge->journal, merge->rule, shadowed) &&
+           !fragment_equals(member, shadowed) && is_outranked(merge, shadowed);
+}
+
 void merge_whole(struct merge *merge, struct target target, struct fragment member)
 {
     struct text key = member.written->key;
     struct slice *place = slice_place(target.object, key);
     const struct schema *field = merge->joiner ? schema_member(target.schema, key) : NULL;
 
+    if (shadows_superior(merge, target, member))
+        return;
     if (!slice_find(target.object, key) || counts_as_absent(merge, place, member)) {
         if ((merge->on_conflict == ON_CONFLICT_OVERWRITE ||
              !is_given_elsewhere(merge->run, target, key)) &&

@@ -27,8 +27,9 @@ struct target {
 bool merge_goes_on(struct merge *merge);
 
 /*
- * Takes back the one edit since `mark`, if an earlier policy's removal wants its value absent, or
- * if the rule's values have been computed already.
+ * Takes back the one edit since `mark`, if an earlier policy's removal wants its value absent,
+ * if the rule's values have been computed already, or if a tenant's rule has touched what is the
+ * cluster's.
  */
 bool merge_gives_way(struct merge *merge, const struct journal *mark);
 

@@ -20,13 +20,11 @@ static bool has_scheduler_rules(const struct policy *policy)
 
 enum giver_state giver_state(struct run *run, const struct record_entry *entry)
 {
-    const struct policy *policy = ruleset_find(run->engine->rules, entry->policy);
+    const struct policy *policy = run_policy(run, entry->policy);
     const struct participant *giver = hash_index_get(&run->participants_by_name, entry->policy);
 
-    if (!policy) {
-        struct fact fact = run_fact(run, (struct fact_query){FACT_POLICY, .name = entry->policy});
-        return fact.state == FACT_ABSENT ? GIVER_DELETED : GIVER_UNKNOWN;
-    }
+    if (!policy)
+        return run_policy_is_deleted(run, entry->policy) ? GIVER_DELETED : GIVER_UNKNOWN;
     bool is_as_it_was =
         entry_is_scheduler(entry) ? has_scheduler_rules(policy) : rule_is_unedited(run, entry);
     /* A `when` that fails does so for a new pod too. That counts once the policy has been edited.

@@ -125,7 +125,7 @@ static void note_rehearsal(const struct turn *turn, struct hash_index *index,
     size_t first_edit = run->journal.edits.count;
 
     VECTOR_EACH(rule, &turn->rule->policy->rules)
-        if ((*rule)->kind->pod_path)
+        if ((*rule)->kind->pod_path && !run_bar(run, *rule))
             rehearse(turn_of(run, turn->participant, *rule));
     EDITS_EACH(edit, &run->journal, first_edit)
         if (counts(edit) && edit->after.written && edit->rule && !edit->is_side_effect)

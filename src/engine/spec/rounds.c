@@ -49,15 +49,15 @@ static bool is_in_round(const struct seat *seat)
     return may_act(seat) && !is_rewrite(seat);
 }
 
-static void rewrite_images(struct run *run, struct seats seats)
+static void rewrite_images_of(struct run *run, struct seats seats, bool of_tenant)
 {
     bool is_planned = false;
 
     VECTOR_EACH(seat, &seats) {
-        if (!may_act(seat) || !is_rewrite(seat))
+        if (!may_act(seat) || !is_rewrite(seat) || is_tenants(seat->turn.rule->policy) != of_tenant)
             continue;
         if (!is_planned)
-            images_plan(run);
+            images_plan(run, of_tenant);
         is_planned = true;
         seat_take(seat);
         seat_apply(seat);
@@ -65,10 +65,18 @@ static void rewrite_images(struct run *run, struct seats seats)
     }
 }
 
+/* Only here does a tenant go first, so that the cluster's rewrites apply to its results. */
+static void rewrite_images(struct run *run, struct seats seats)
+{
+    rewrite_images_of(run, seats, true);
+    rewrite_images_of(run, seats, false);
+}
+
 /* Hands the results of one policy's rules to it, while the pod is as they left it. */
 static void report(struct run *run, struct seats seats, struct participant *participant)
 {
     participant->spec_wants.count = 0;
+    run_work_for(run, participant->verdict.policy);
     VECTOR_EACH(seat, &seats) {
         if (seat->turn.participant != participant)
             continue;
@@ -81,6 +89,7 @@ static void report(struct run *run, struct seats seats, struct participant *part
     }
     /* Wants that were cut short would have the rest reverted. */
     participant->verdict.undecided |= budget_is_spent(&run->budget);
+    run_work_for(run, NULL);
 }
 
 /* The seats of the policy that has the one at `position`, from there on. */
@@ -132,11 +141,11 @@ static void apply_all(struct run *run, struct seats seats)
     }
 }
 
-/* Audit policies share one allowance among all that is done for them. */
+/* Audit policies share one allowance among all that is done for them, and so do a tenant's. */
 static void renew_allowance(struct run *run, ptrdiff_t steps)
 {
     if (!run->budget.auditing)
-        run->budget.left[false] = steps;
+        run->budget.left[ACCOUNT_ENFORCED] = steps;
 }
 
 /* False if a rule is skipped whose containers are in the pod. */
@@ -172,7 +181,7 @@ static bool try_round(struct run *run, struct seats seats)
 /* Audit policies' trials are bounded by their one allowance. */
 static bool has_spent(const struct run *run, size_t steps)
 {
-    return !run->budget.auditing && run->budget.spent[false] >= run->spec_start + steps;
+    return !run->budget.auditing && run->budget.spent[ACCOUNT_ENFORCED] >= run->spec_start + steps;
 }
 
 static bool may_repeat(const struct run *run)
@@ -277,19 +286,19 @@ static void give_up_trial(struct run *run, struct participant *participant)
  */
 static bool retry_audits(struct run *run, struct seats all, const struct mark *start)
 {
-    size_t round_steps = run->budget.spent[false] - run->spec_start;
-    size_t cheap_until = run->budget.spent[true] + BUDGET_FOR_RETRIALS;
+    size_t round_steps = run->budget.spent[ACCOUNT_ENFORCED] - run->spec_start;
+    size_t cheap_until = run->budget.spent[ACCOUNT_AUDITED] + BUDGET_FOR_RETRIALS;
     const struct participant *retried = NULL;
 
     VECTOR_EACH(seat, &all) {
         struct participant *participant = seat->turn.participant;
         /* A trial takes about a round, and the enforced rules then need one more. */
-        bool is_cheap = run->budget.spent[true] + 2 * round_steps <= cheap_until &&
-                        run->budget.left[true] >= BUDGET_FOR_SPEC / 2;
+        bool is_cheap = run->budget.spent[ACCOUNT_AUDITED] + 2 * round_steps <= cheap_until &&
+                        run->budget.left[ACCOUNT_AUDITED] >= BUDGET_FOR_SPEC / 2;
         if (!is_audit(seat) || !seat->gives_containers || participant == retried ||
             seat->turn.conflict == &over_budget || !(seat->turn.conflict || is_cheap))
             continue;
-        if (run->budget.left[true] < (ptrdiff_t)round_steps) {
+        if (run->budget.left[ACCOUNT_AUDITED] < (ptrdiff_t)round_steps) {
             give_up_trial(run, participant);
             continue;
         }
@@ -404,11 +413,18 @@ static void add_seat(struct run *run, struct seats *seats, struct participant *p
 {
     bool is_for_debugging = rule->containers && (rule->containers->types & CONTAINER_DEBUG);
 
+    if (run_bar(run, rule)) {
+        struct turn turn = turn_of(run, participant, rule);
+        turn_report(&turn, run_bar(run, rule));
+        return;
+    }
     /* What any rewrite leads to counts, so that a debug container's image is left like another. */
     run->budget.auditing = rule->policy->audit;
+    run_work_for(run, rule->policy);
     if (rule->role != ROLE_GIVES && rule_is_on(run, rule))
         VECTOR_PUSH(run->arena, &run->by_role[rule->role], rule);
     run->budget.auditing = false;
+    run_work_for(run, NULL);
     if (run->moment != MOMENT_DEBUG || is_for_debugging)
         VECTOR_PUSH(run->arena, seats, (struct seat){.turn = turn_of(run, participant, rule)});
 }
@@ -432,10 +448,10 @@ static struct seats play_all_rounds(struct run *run, struct seats seats, bool un
 {
     const struct mark start = run_mark(run);
 
-    run->spec_start = run->budget.spent[false];
+    run->spec_start = run->budget.spent[ACCOUNT_ENFORCED];
     play_round(run, seats);
     if (retry_audits(run, seats, &start)) {
-        run->spec_start = run->budget.spent[false];
+        run->spec_start = run->budget.spent[ACCOUNT_ENFORCED];
         play_round(run, seats = enforced_seats(run, seats, NULL));
     }
     return until_settled ? play_further_rounds(run, seats) : seats;

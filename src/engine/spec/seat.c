@@ -84,13 +84,11 @@ static bool has_changed_since(const struct seat *seat, const struct mark *mark)
 }
 
 /* True if the step has changed the pod. If it fails, it is taken back and the rule is skipped. */
-static bool take_step(struct seat *seat, rule_step *step)
+static bool try_step(struct seat *seat, rule_step *step)
 {
     struct turn *turn = &seat->turn;
     struct run *run = turn->run;
 
-    if (turn->conflict)
-        return false;
     const struct mark mark = run_mark(run);
     struct text first = first_container(run, turn->rule);
     run->corrections = (struct corrections){0};
@@ -115,6 +113,14 @@ static bool take_step(struct seat *seat, rule_step *step)
         seat->needs_round |= changed;
     }
     return false;
+}
+
+static bool take_step(struct seat *seat, rule_step *step)
+{
+    run_work_for(seat->turn.run, seat->turn.rule->policy);
+    bool has_changed = !seat->turn.conflict && try_step(seat, step);
+    run_work_for(seat->turn.run, NULL);
+    return has_changed;
 }
 
 /* For a rule that has made its own notes. */
@@ -145,7 +151,9 @@ void seat_conclude(const struct seat *seat, bool has_lifted_skip)
     } else if (turn->rule->hash.data && !seat->notes.count) {
         turn_note(turn, REASON_UP_TO_DATE, "the pod has all of it");
     }
+    run_work_for(turn->run, turn->rule->policy);
     conclude_rule(turn, seat->has_edits || seat->has_acted);
+    run_work_for(turn->run, NULL);
 }
 
 void seat_add_containers(struct seat *seat)

@@ -13,10 +13,16 @@ static enum container_type type_of(const struct slice *container)
     return container_is_debug(container) ? CONTAINER_DEBUG : CONTAINER_REGULAR;
 }
 
-/* No selector sees what a rewrite has made of it. */
-static struct text image_of(struct run *run, const struct slice *container)
+/* No selector sees what a rewrite has made of it, but the cluster's rewrites follow a tenant's. */
+static struct text image_of(struct run *run, const struct rule *rule, const struct slice *container)
 {
-    return slice_string(journal_untransformed(&run->journal, slice_get(container, "image")));
+    const struct slice *image = slice_get(container, "image");
+    const struct edit *rewrite =
+        rule->role == ROLE_REWRITES ? journal_tenants_rewrite(&run->journal, image) : NULL;
+
+    return slice_string(rewrite && !is_tenants(rule->policy)
+                            ? rewrite->after.written
+                            : journal_untransformed(&run->journal, image));
 }
 
 static bool passes_tests(struct run *run, const struct rule *rule, const struct slice *container)
@@ -29,7 +35,7 @@ static bool passes_tests(struct run *run, const struct rule *rule, const struct 
            (!selector->names.count || charged_match(budget, &selector->names, name)) &&
            !charged_match(budget, &selector->exclude_names, name) &&
            (!selector->images.count ||
-            charged_match(budget, &selector->images, image_of(run, container))) &&
+            charged_match(budget, &selector->images, image_of(run, rule, container))) &&
            selector_holds(run, rule, selector->when, (struct subject){.container = container});
 }
 

@@ -40,7 +40,8 @@ struct trace edit_trace(struct run *run, const struct edit *edit, struct text pa
     if (edit->part)
         return (struct trace){path, TRACE_JOINED, .part = join_digest(run->arena, edit)};
     if (edit->kind == EDIT_TRANSFORM)
-        return (struct trace){path, .kind = TRACE_REWRITTEN};
+        return (struct trace){path, TRACE_REWRITTEN,
+                              .part = text_of(is_tenants(edit->rule->policy) ? "first" : NULL)};
     if (edit_is_removals(edit))
         return (struct trace){path, .kind = TRACE_REMOVED};
     if (journal_original(&run->journal, edit->place) && !journal_was_cleared(&run->journal, edit))
@@ -148,7 +149,7 @@ static void record_if_it_fits(struct run *run, struct record_entry entry,
 static void note_lost_matches(struct run *run, const struct footprints *footprints)
 {
     VECTOR_EACH(footprint, footprints) {
-        const struct policy *policy = ruleset_find(run->engine->rules, (*footprint)->entry->policy);
+        const struct policy *policy = run_policy(run, (*footprint)->entry->policy);
         const struct participant *participant =
             hash_index_get(&run->participants_by_name, (*footprint)->entry->policy);
         if (!policy || policy->audit ||
@@ -201,23 +202,32 @@ static void note_idle_policies(struct run *run)
     } while (!entries && run->record.count);
 }
 
-void trace_admission(struct run *run, struct footprints footprints)
+static void trace_edits_of(struct run *run, struct footprints *footprints, bool of_tenant)
 {
     const struct rule *rule = NULL;
     struct footprint *footprint = NULL;
     AUTO(path_writer) paths = {0};
     /* Twice, so that one rule with too many places leaves the others all of the room. */
-    struct tracer tracer = {run, .paths = &paths, .edits_left = 2 * footprints.room.traces};
+    struct tracer tracer = {run, .paths = &paths, .edits_left = 2 * footprints->room.traces};
 
-    note_lost_matches(run, &footprints);
     EDITS_EACH(edit, &run->journal, 0) {
-        if (!edit_leaves_trace(run, edit) || !edit->rule->hash.data)
+        if (!edit_leaves_trace(run, edit) || !edit->rule->hash.data ||
+            is_tenants(edit->rule->policy) != of_tenant)
             continue;
         if (edit->rule != rule || !footprint)
-            footprint = footprints_open(run, &footprints, rule = edit->rule);
+            footprint = footprints_open(run, footprints, rule = edit->rule);
         if (footprint->is_open && !journal_is_superseded(&run->journal, edit))
-            trace_if_it_fits(&tracer, edit, footprint, footprints.room.traces);
+            trace_if_it_fits(&tracer, edit, footprint, footprints->room.traces);
     }
+}
+
+void trace_admission(struct run *run, struct footprints footprints)
+{
+    note_lost_matches(run, &footprints);
+    /* Footprints get their room in the order in which they are made. */
+    trace_edits_of(run, &footprints, false);
+    if (run->tenant->policies.count)
+        trace_edits_of(run, &footprints, true);
     footprints_write(run, &footprints);
     note_idle_policies(run);
 }

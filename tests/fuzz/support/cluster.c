@@ -63,7 +63,7 @@ struct engine cluster_engine(void)
 {
     static struct ruleset rules;
 
-    if (!rules.policies.count)
+    if (!rules.cluster.policies.count)
         VECTOR_EACH(object, cluster_objects())
             if (text_is(slice_get_string(object->root, "kind"), POLICY_KIND))
                 add_policy(&rules, object->root);

@@ -33,9 +33,13 @@ static void add_policy(struct world *world, const struct slice *spec)
     AUTO(arena) arena = {0};
     AUTO(buffer) json = {0};
 
-    buffer_add(&json, "{\"apiVersion\":\"" POLICY_API_VERSION "\",\"kind\":\"" POLICY_KIND
-                      "\",\"metadata\":{\"uid\":\"0a1b2c3d\",\"generation\":1,\"name\":");
-    escape_json(&json, spec->key);
+    buffer_printf(
+        &json,
+        "{\"apiVersion\":\"" POLICY_API_VERSION "\",\"kind\":\"%s\","
+        "\"metadata\":{\"uid\":\"0a1b2c3d\",\"generation\":1,\"namespace\":\"%.*s\",\"name\":",
+        scope_of(spec->key).data ? TENANT_POLICY_KIND : POLICY_KIND,
+        TEXT_ARGS(scope_of(spec->key)));
+    escape_json(&json, name_within_scope(spec->key));
     buffer_add(&json, slice_get(spec, "match") ? "},\"spec\":{" : "},\"spec\":{\"match\":{}");
     SLICE_EACH(member, spec) {
         if (json.data[json.length - 1] != '{')
@@ -158,7 +162,11 @@ static void find_fact(void *context, struct arena *arena, struct fact *fact)
 
 struct engine world_engine(struct world *world)
 {
+    static struct text usual_labels = {DEFAULT_TENANT_NODE_LABELS,
+                                       sizeof(DEFAULT_TENANT_NODE_LABELS) - 1};
+
     return (struct engine){.rules = &world->rules,
+                           .tenancy = {true, {&usual_labels, .count = 1}},
                            .facts = {find_fact, world},
                            .kubernetes = world->kubernetes ?: NEWEST_KUBERNETES};
 }

@@ -46,9 +46,9 @@ static const char *passing(struct trial *trial, const char *namespace, const cha
         match_query_add_map(&query, TRAIT_LABEL, parse(trial, labels));
     else
         match_query_waive(&query, TRAIT_LABEL);
-    for (size_t i = 0; i < trial->rules.policies.count; i++)
+    for (size_t i = 0; i < trial->rules.cluster.policies.count; i++)
         if (match_query_finds(&query, i))
-            buffer_add_text(&names, trial->rules.policies.items[i]->name);
+            buffer_add_text(&names, trial->rules.cluster.policies.items[i]->name);
     return arena_copy(&trial->arena, buffer_text(&names)).data;
 }
 

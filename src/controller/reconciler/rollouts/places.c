@@ -87,7 +87,7 @@ static void grant_next(struct reconciler *reconciler, const struct policy *polic
 /* One for each policy: taking it up changes the groups, which leads to the next. */
 void rollouts_grant(struct reconciler *reconciler)
 {
-    VECTOR_EACH(policy, &cache_rules(reconciler->cache)->policies)
+    VECTOR_EACH(policy, &cache_rules(reconciler->cache)->cluster.policies)
         grant_next(reconciler, *policy);
 }
 

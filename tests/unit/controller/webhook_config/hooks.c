@@ -13,7 +13,7 @@ struct registration {
 
 static void registration_cleanup(struct registration *registration)
 {
-    VECTOR_EACH(policy, &registration->rules.policies)
+    VECTOR_EACH(policy, &registration->rules.cluster.policies)
         policy_free((struct policy *)*policy);
     ruleset_cleanup(&registration->rules);
     arena_cleanup(&registration->arena);
@@ -22,7 +22,7 @@ static void registration_cleanup(struct registration *registration)
 static struct policy *add_spec(struct registration *registration, const char *members)
 {
     struct text yaml = arena_printf(&registration->arena, "metadata: {name: p%zu}\nspec: {%s}",
-                                    registration->rules.policies.count, members);
+                                    registration->rules.cluster.policies.count, members);
     struct policy *policy = policy_compile(parsed(&registration->arena, yaml.data));
 
     ck_assert_uint_eq(policy->problems.count, 0);

@@ -1,0 +1,85 @@
+#include "engine/tenants/claims.h"
+
+#include "engine/path.h"
+#include "engine/spec/footprint.h"
+
+static void add_claim(struct run *run, struct claims *claims, struct text policy, struct text path)
+{
+    void **slot = places_slot(run->arena, &claims->places, path);
+
+    if (*slot)
+        return;
+    struct claim *claim = *slot = ARENA_NEW(run->arena, claim);
+    *claim = (struct claim){path, .policy = policy};
+    VECTOR_PUSH(run->arena, claims, claim);
+}
+
+/* That a removal has left a list empty doesn't close the list. */
+static bool settles_a_place(const struct run *run, const struct edit *edit)
+{
+    const struct slice *holder = edit->place;
+
+    while (holder && holder != run->spec)
+        holder = holder->parent;
+    return holder && edit->rule && edit->kind != EDIT_KEEP && !edit->is_side_effect;
+}
+
+static void add_recorded_claims(struct run *run, struct claims *claims)
+{
+    struct footprints footprints = footprints_read(run);
+
+    VECTOR_EACH(footprint, &footprints) {
+        struct text policy = (*footprint)->entry->policy;
+
+        VECTOR_EACH(trace, &(*footprint)->traces)
+            if (!scope_of(policy).data && trace->kind != TRACE_DERIVED)
+                add_claim(run, claims, policy, trace->path);
+    }
+}
+
+static bool keep_value(void *arena, const struct found_place *found)
+{
+    struct claim *claim = found->filed;
+
+    if (claim)
+        VECTOR_PUSH(arena, &claim->values, found->item);
+    return false;
+}
+
+struct claims claims_of(struct run *run)
+{
+    struct claims claims = {0};
+
+    EDITS_EACH(edit, &run->journal, 0)
+        if (settles_a_place(run, edit))
+            add_claim(run, &claims, edit->rule->policy->name,
+                      path_to(run->arena, run->pod, edit->place, PATH_EXACT));
+    add_recorded_claims(run, &claims);
+    places_walk(&claims.places, &(struct draft){.arena = run->arena}, run->spec, keep_value,
+                run->arena);
+    return claims;
+}
+
+static bool compare_value(UNUSED void *context, const struct found_place *found)
+{
+    struct claim *claim = found->filed;
+
+    if (claim)
+        claim->differs |= claim->found == claim->values.count ||
+                          !slice_equal(claim->values.items[claim->found++], found->item);
+    return false;
+}
+
+const struct claim *broken_claim(const struct claims *claims, const struct run *other)
+{
+    VECTOR_EACH(claim, claims) {
+        (*claim)->found = 0;
+        (*claim)->differs = false;
+    }
+    places_walk(&claims->places, &(struct draft){.arena = other->arena}, other->spec, compare_value,
+                NULL);
+    VECTOR_EACH(claim, claims)
+        if ((*claim)->differs || (*claim)->found < (*claim)->values.count)
+            return *claim;
+    return NULL;
+}
