@@ -15,6 +15,7 @@ struct cache {
     enum detail needed[RESOURCE_COUNT];
     unsigned fact_kinds; /* those that policies need, and those that were asked for since */
     struct timer *follow_policies;
+    unsigned tenants_needs_grown; /* as the rule set's, when it was last followed */
     struct version_tracker *version;
     bool ready;
     bool denial_logged[RESOURCE_COUNT]; /* outlasts a store, which policies may stop and start */
@@ -135,8 +136,13 @@ static void adjust_extras(const struct cache *cache, enum resource resource)
     store_set_extras(cache->stores[resource], &extras);
 }
 
-static void on_rules_changed(const struct cache *cache)
+static void on_rules_changed(struct cache *cache, struct text policy)
 {
+    unsigned grown = cache_rules(cache)->tenants_needs_grown;
+
+    if (scope_of(policy).data && grown == cache->tenants_needs_grown)
+        return;
+    cache->tenants_needs_grown = grown;
     /* At once, or a new rule would take what a store doesn't keep yet for what objects lack. */
     for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++)
         adjust_extras(cache, resource);
@@ -145,11 +151,11 @@ static void on_rules_changed(const struct cache *cache)
 
 static void on_policy_changed(void *context, struct text name, enum policy_change change)
 {
-    const struct cache *cache = context;
+    struct cache *cache = context;
 
     if (change == POLICY_RULES_CHANGED)
-        on_rules_changed(cache);
-    if (!policies_find(cache->policies, name)) {
+        on_rules_changed(cache, name);
+    if (!scope_of(name).data && !policies_find(cache->policies, name)) {
         AUTO_FREE char *deleted = text_copy(name);
         metrics_forget("policy", deleted);
     }
@@ -205,7 +211,7 @@ static void follow_policies(void *context)
 {
     struct cache *cache = context;
 
-    cache->fact_kinds = 0;
+    cache->fact_kinds = cache_rules(cache)->tenants_needs.facts;
     VECTOR_EACH(policy, &cache_rules(cache)->cluster.policies)
         cache->fact_kinds |= (*policy)->needs.facts;
     for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++)
@@ -221,8 +227,9 @@ void cache_need(struct cache *cache, enum resource resource, enum detail detail)
 struct cache *cache_new(struct kube_client *client, const struct cache_options *options)
 {
     struct cache *cache = NEW(cache);
-    struct policies_options policies = {options->namespace, on_policy_changed, on_health_changed,
-                                        on_reconnected, cache};
+    struct policies_options policies = {
+        options->namespace, options->tenancy.is_on, covers, on_policy_changed,
+        on_health_changed,  on_reconnected,         cache};
 
     cache->client = client;
     cache->options = *options;
@@ -375,8 +382,14 @@ struct engine cache_engine(const struct cache *cache, struct facts facts)
 
 void cache_update_metrics(const struct cache *cache)
 {
-    measure(RESOURCE_POLICY, policies_installed(cache->policies)->count,
-            informer_last_heard(policies_informer(cache->policies)));
+    const size_t of_tenants = policies_count_of_tenants(cache->policies);
+    const struct informer *tenants = policies_informer(cache->policies, RESOURCE_TENANT_POLICY);
+
+    measure(RESOURCE_POLICY, policies_installed(cache->policies)->count - of_tenants,
+            informer_last_heard(policies_informer(cache->policies, RESOURCE_POLICY)));
+    if (cache->options.tenancy.is_on)
+        measure(RESOURCE_TENANT_POLICY, of_tenants,
+                informer_denied(tenants) ? clock_monotonic() : informer_last_heard(tenants));
     for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++) {
         const struct store *store = cache->stores[resource];
         /* Nothing is read from a denied store, so its age must raise no alert. */

@@ -66,16 +66,22 @@ static void add_read_fields(struct arena *arena, struct extras *extras, const st
     }
 }
 
-static bool reads_volume_names(const struct policy *policy)
+/* In few and large steps, each of which has the store list again. Tenants read none of a node's. */
+static void add_tenants_extras(struct arena *arena, struct extras *extras,
+                               const struct tenants_needs *needs, enum resource resource)
 {
-    VECTOR_EACH(expression, &policy->cel.expressions)
-        for (const char *const *path =
-                 NAMES("spec.volumes.name", "spec.containers.volumeMounts.name",
-                       "spec.initContainers.volumeMounts.name");
-             *path; path++)
-            if (subset_at((*expression)->reads.of[INPUT_OBJECT], *path))
-                return true;
-    return false;
+    bool is_workload = is_source(resource, SOURCE_WORKLOAD);
+
+    if (resource == RESOURCE_POD) {
+        extras->service_account |= needs->whole_pods;
+        extras->all_owners |= needs->whole_pods;
+        extras->finalizers |= needs->whole_pods;
+        extras->token_name |= needs->volume_names;
+    }
+    extras->workload_labels |= is_workload && needs->workload_labels;
+    if (is_workload ? needs->workload_annotations
+                    : resource == RESOURCE_NAMESPACE && needs->namespace_annotations)
+        VECTOR_PUSH(arena, &extras->annotations, text_of("*"));
 }
 
 struct extras extras_of(struct arena *arena, const struct ruleset *rules, enum resource resource)
@@ -86,7 +92,7 @@ struct extras extras_of(struct arena *arena, const struct ruleset *rules, enum r
         const struct needs *needs = &(*policy)->needs;
         if (resource == RESOURCE_POD || (needs->templates && has_followed_template(resource))) {
             extras.service_account |= needs->service_account;
-            extras.token_name |= reads_volume_names(*policy);
+            extras.token_name |= needs->volume_names;
             add_read_fields(arena, &extras, &needs->reads);
         }
         extras.workload_labels |= needs->workload_labels && is_source(resource, SOURCE_WORKLOAD);
@@ -94,6 +100,7 @@ struct extras extras_of(struct arena *arena, const struct ruleset *rules, enum r
             add_annotations(arena, &extras.annotations, *policy, resource);
     }
     add_read_annotations(arena, &extras.annotations, &rules->cluster.reads, resource);
+    add_tenants_extras(arena, &extras, &rules->tenants_needs, resource);
     /* So that a new order of the policies, or one more that reads the same, starts no new list. */
     texts_sort_uniquely(&extras.annotations);
 

@@ -42,7 +42,7 @@ void tally_change(const char *policy, enum moment moment)
                                           [MOMENT_RECONCILE] = "reconcile",
                                           [MOMENT_TEMPLATE] = "template"};
 
-    metric_add(&changes, 1, LABELS(policy, moments[moment]));
+    metric_add(&changes, 1, LABELS(metric_label_of(text_of(policy)), moments[moment]));
 }
 
 void tally_skips(const struct outcome *outcome)
@@ -50,7 +50,8 @@ void tally_skips(const struct outcome *outcome)
     VECTOR_EACH(verdict, &outcome->verdicts)
         VECTOR_EACH(note, &verdict->notes)
             if (is_enforced(verdict) && reasons[note->reason].coverage == COVERAGE_SKIPPED)
-                metric_add(&skips, 1, LABELS(verdict->name.data, reasons[note->reason].name));
+                metric_add(&skips, 1,
+                           LABELS(metric_label_of(verdict->name), reasons[note->reason].name));
 }
 
 void tally_outcome(const struct outcome *outcome, enum moment moment)

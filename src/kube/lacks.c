@@ -10,6 +10,7 @@ static const char *const LACK_NAMES[LACK_COUNT] = {
     [LACK_VALIDATING_WEBHOOK] = "validatingwebhookconfigurations",
     [LACK_OWNERSHIP] = "ownerreferences",
     [LACK_CURRENT_CRD] = "crd",
+    [LACK_TENANT_POLICIES] = "namespacedpodmutationpolicies",
 };
 
 static struct metric lacking_gauge = {

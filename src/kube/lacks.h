@@ -9,6 +9,7 @@ enum lack {
     LACK_VALIDATING_WEBHOOK, /* the permission to register it */
     LACK_OWNERSHIP,          /* the permission to correct the owner of a webhook configuration */
     LACK_CURRENT_CRD,
+    LACK_TENANT_POLICIES, /* their CRD, or the permission to read them, while they are on */
     LACK_COUNT,
 };
 

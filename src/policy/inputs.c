@@ -79,6 +79,18 @@ static void keep_entries_known(struct arena *arena, struct subset *subset,
         keep_entries_known(arena, member, schema_member(field, member->name));
 }
 
+static bool reads_volume_names(const struct policy *policy)
+{
+    VECTOR_EACH(expression, &policy->cel.expressions)
+        for (const char *const *path =
+                 NAMES("spec.volumes.name", "spec.containers.volumeMounts.name",
+                       "spec.initContainers.volumeMounts.name");
+             *path; path++)
+            if (subset_at((*expression)->reads.of[INPUT_OBJECT], *path))
+                return true;
+    return false;
+}
+
 void add_input_needs(struct policy *policy)
 {
     struct needs *needs = &policy->needs;
@@ -88,6 +100,7 @@ void add_input_needs(struct policy *policy)
         keep_entries_known(&policy->arena,
                            subset_add(&policy->arena, reads->of[INPUT_OBJECT], text_of("spec")),
                            pod_spec_schema);
+    needs->volume_names = reads_volume_names(policy);
     if (reads_metadata_of(reads, INPUT_NAMESPACE))
         needs->facts |= 1U << FACT_NAMESPACE;
     if (reads_metadata_of(reads, INPUT_NODE))

@@ -42,5 +42,6 @@ struct needs {
     /* What it reads that the caches would otherwise leave out: see cache/extras.h. */
     bool service_account, workload_labels;
     bool source_annotations; /* its transfers say which */
-    struct reads reads;      /* by its expressions */
+    bool volume_names;
+    struct reads reads; /* by its expressions */
 };

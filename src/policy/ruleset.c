@@ -1,5 +1,6 @@
 #include "policy/ruleset.h"
 
+#include "policy/inputs.h"
 #include "policy/scope.h"
 
 bool policy_runs_before(const struct policy *a, const struct policy *b)
@@ -49,6 +50,38 @@ static void remove_tenant(struct ruleset *rules, struct map_entry *tenant)
     map_remove(&rules->tenants, tenant);
 }
 
+/* True if it wasn't so before. */
+static bool raise_flag(bool *flag, bool is_wanted)
+{
+    bool rises = is_wanted && !*flag;
+
+    *flag |= is_wanted;
+    return rises;
+}
+
+static void add_tenants_needs(struct ruleset *rules, const struct needs *own)
+{
+    struct tenants_needs *all = &rules->tenants_needs;
+    const struct reads *reads = &own->reads;
+    bool grows = (own->facts & ~all->facts) || (own->workloads & ~all->workloads);
+
+    all->facts |= own->facts;
+    all->workloads |= own->workloads;
+    grows |= raise_flag(&all->any, true);
+    grows |= raise_flag(&all->whole_pods,
+                        own->whole_spec || own->service_account || reads->of[INPUT_OBJECT] ||
+                            reads->of[INPUT_CONTAINER] || reads->of[INPUT_VOLUME]);
+    grows |= raise_flag(&all->volume_names, own->volume_names);
+    grows |= raise_flag(&all->workload_labels, own->workload_labels);
+    grows |= raise_flag(&all->workload_annotations,
+                        own->source_annotations ||
+                            metadata_reads(reads, INPUT_WORKLOAD, KEY_ANNOTATION));
+    grows |= raise_flag(&all->namespace_annotations,
+                        own->source_annotations ||
+                            metadata_reads(reads, INPUT_NAMESPACE, KEY_ANNOTATION));
+    rules->tenants_needs_grown += grows;
+}
+
 void ruleset_put(struct ruleset *rules, const struct policy *policy)
 {
     ruleset_remove(rules, policy->name);
@@ -57,6 +90,7 @@ void ruleset_put(struct ruleset *rules, const struct policy *policy)
         struct map_entry *tenant = map_insert(&rules->tenants, policy->namespace);
 
         lineup_add(tenant->value = tenant->value ?: NEW(lineup), policy);
+        add_tenants_needs(rules, &policy->needs);
     } else {
         match_index_cleanup(rules->index = rules->index ?: NEW(match_index));
         lineup_add(&rules->cluster, policy);

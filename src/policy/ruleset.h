@@ -11,11 +11,23 @@ struct lineup {
     struct arena arena;                     /* holds those */
 };
 
+/*
+ * What any tenant's policy has needed of the caches so far. All namespaces share those, and they
+ * list again to keep more. So this only grows, and in few steps, whatever tenants write.
+ */
+struct tenants_needs {
+    unsigned facts, workloads; /* as in `struct needs` */
+    bool any, whole_pods, volume_names;
+    bool workload_labels, workload_annotations, namespace_annotations;
+};
+
 struct ruleset {
     struct lineup cluster;
     struct map tenants;        /* from each namespace that has policies to its `struct lineup` */
     struct map by_name;        /* of all */
     struct match_index *index; /* emptied by a change of the cluster's, and filled when needed */
+    struct tenants_needs tenants_needs;
+    unsigned tenants_needs_grown; /* how often */
 };
 
 /* Replaces any policy of the same name. */

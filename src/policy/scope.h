@@ -8,6 +8,8 @@
 #include "policy/field.h"
 
 #define DEFAULT_TENANT_NODE_LABELS "topology.kubernetes.io/*"
+/* In place of a failure's own words, which may name the operator's namespace or other webhooks. */
+#define CAUSE_FOR_A_TENANT "the operator's log has the cause"
 /* Stands for all tenants' policies in a metric's label. No policy can have this name. */
 #define ALL_TENANTS "(tenants)"
 

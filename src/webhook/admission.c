@@ -44,6 +44,7 @@ static void finish(struct admission *admission, enum admission_result result)
     trial_cleanup(&admission->trial);
     lookup_cleanup(&admission->lookup);
     arena_cleanup(&admission->arena);
+    free(admission->name_of_turn);
     free(admission);
 }
 
@@ -74,6 +75,7 @@ void admission_take_turn(struct admission *admission, void (*work)(void *admissi
 
     admission->turn = (struct namespace_turn){
         .namespace = admission->turn.namespace,
+        .extra_rest = admission->turn.extra_rest,
         /* With the connection, so that small reviews can't take up all of those. */
         .bytes = SERVER_BYTES_PER_CONNECTION + body.length + kept_bytes,
         .is_abandoned = is_abandoned,

@@ -25,12 +25,13 @@ struct admission {
     struct exchange *exchange;
     double arrived;
     struct turns *turns;
-    struct namespace_turn turn; /* its `namespace` is set on arrival */
+    struct namespace_turn turn; /* its `namespace` and `extra_rest` are set on arrival */
     struct arena arena;
     struct review review;
     struct lookup lookup; /* its deadline is for all of the review's requests */
     struct binding binding;
     /* Only for the review of a policy. */
+    char *name_of_turn;
     const struct installation *installation;
     struct trial trial;
 };

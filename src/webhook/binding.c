@@ -193,9 +193,9 @@ static void read_pod(struct admission *admission)
     send_to_pod(admission, KUBE_GET, NO_TEXT, on_pod_read);
 }
 
-static bool any_policy_transfers(const struct ruleset *rules)
+static bool any_policy_transfers(const struct ruleset *rules, struct text namespace)
 {
-    VECTOR_EACH(policy, &rules->cluster.policies)
+    POLICIES_IN(policy, rules, namespace)
         if ((*policy)->needs.bindings)
             return true;
     return false;
@@ -208,7 +208,7 @@ void binding_admit(struct admission *admission)
     if (!binding_field(admission, "metadata.name").length ||
         !binding_field(admission, "target.name").length ||
         (target_kind.length && !text_is(target_kind, "Node")) ||
-        !any_policy_transfers(cache_rules(admission->cache))) {
+        !any_policy_transfers(cache_rules(admission->cache), admission->review.namespace)) {
         admission_allow(admission, ADMISSION_UNCHANGED, NULL);
         return;
     }

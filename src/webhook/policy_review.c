@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "engine/kinds.h"
+#include "policy/scope.h"
 #include "json/draft.h"
 
 enum {
@@ -45,6 +46,7 @@ static struct text warning_of(struct arena *arena, const struct policy *policy, 
 
 static struct text no_verdict(struct arena *arena, const struct policy *policy, const char *failure)
 {
+    failure = is_tenants(policy) ? CAUSE_FOR_A_TENANT : failure;
     return arena_printf(arena, "%s the API server's verdict on %s: %.*s",
                         policy->problems.count ? "could not get" : "admitted without",
                         policy->problems.count

@@ -11,7 +11,7 @@ enum {
     USUAL_REVIEW_MEMORY = 60 * 1024,
     USUAL_PATCH_SIZE = 4096,
     LONGEST_NAMESPACE = 63,
-    LONGEST_PREAMBLE = 200,
+    LONGEST_PREAMBLE = 256,
 };
 
 static void classify(const struct slice *request, struct review *review)
@@ -31,7 +31,8 @@ static void classify(const struct slice *request, struct review *review)
         review->kind = REVIEW_DEBUG;
     } else if (!group.length && create && text_is(name, "Binding")) {
         review->kind = REVIEW_BINDING;
-    } else if (text_is(group, POLICY_GROUP) && writes_whole && text_is(name, POLICY_KIND)) {
+    } else if (text_is(group, POLICY_GROUP) && writes_whole &&
+               (text_is(name, POLICY_KIND) || text_is(name, TENANT_POLICY_KIND))) {
         review->kind = REVIEW_POLICY;
     } else if ((text_is(group, "apps") || text_is(group, "batch")) && writes_whole) {
         review->workload_kind = workload_kind_named(name);
@@ -67,11 +68,21 @@ struct text review_peek_namespace(struct text body)
 }
 
 /* As the API server writes it, ahead of all that is the user's. */
+static bool starts_with_kind(struct text body, const char *kind)
+{
+    return memmem(body.data, MIN(body.length, LONGEST_PREAMBLE), kind, strlen(kind));
+}
+
 static bool starts_as_a_pods(struct text body)
 {
-    struct text kind = text_of("\"kind\":{\"group\":\"\",\"version\":\"v1\",\"kind\":\"Pod\"}");
+    return starts_with_kind(body, "\"kind\":{\"group\":\"\",\"version\":\"v1\",\"kind\":\"Pod\"}");
+}
 
-    return memmem(body.data, MIN(body.length, LONGEST_PREAMBLE), kind.data, kind.length);
+struct text review_peek_tenant(struct text body)
+{
+    return starts_with_kind(body, "\"kind\":\"" TENANT_POLICY_KIND "\"}")
+               ? review_peek_namespace(body)
+               : NO_TEXT;
 }
 
 bool review_read(struct arena *arena, struct text body, struct review *review, struct error **error)
@@ -180,10 +191,11 @@ void review_write_denial(struct buffer *out, const struct review *review,
 
     begin_reply(out, review, false);
     write_warnings(out, warnings);
-    buffer_add(out, ",\"status\":{\"status\":\"Failure\",\"code\":422,\"reason\":\"Invalid\","
-                    "\"details\":{\"group\":\"" POLICY_GROUP "\",\"kind\":\"" POLICY_KIND "\","
-                    "\"name\":");
-    escape_json(out, policy->name);
+    buffer_printf(out,
+                  ",\"status\":{\"status\":\"Failure\",\"code\":422,\"reason\":\"Invalid\","
+                  "\"details\":{\"group\":\"" POLICY_GROUP "\",\"kind\":\"%s\",\"name\":",
+                  is_tenants(policy) ? TENANT_POLICY_KIND : POLICY_KIND);
+    escape_json(out, name_within_scope(policy->name));
     buffer_add(out, ",\"causes\":[");
     VECTOR_EACH(problem, &policy->problems) {
         bool is_first = problem == policy->problems.items;

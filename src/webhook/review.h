@@ -34,6 +34,9 @@ struct review {
  */
 struct text review_peek_namespace(struct text body);
 
+/* The same if it is about a tenant's policy, and otherwise absent. */
+struct text review_peek_tenant(struct text body);
+
 bool review_read(struct arena *arena, struct text body, struct review *review,
                  struct error **error);
 

@@ -1,9 +1,11 @@
 /*
  * The dry runs of policies that are being applied. Only a few policies are tried at once, and only
  * so many wait, so that a flood of them leaves connections and buffers for the reviews of pods.
+ * Tenants take turns by namespace, and have places and buffers apart from the cluster's policies.
  */
 #pragma once
 
+#include "base/turnstile.h"
 #include "cache/policies/policy_check.h"
 
 #include <sys/queue.h>
@@ -25,6 +27,7 @@ struct trial {
 
     struct timer *timer; /* NULL unless it is waiting or running */
     struct policy_check *check;
+    struct pass pass;
     TAILQ_ENTRY(trial) link;
 };
 

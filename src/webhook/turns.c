@@ -39,6 +39,8 @@ static struct share *share_of(struct turns *turns, struct text namespace)
 
 static void work(struct turns *turns, const struct namespace_turn *turn, double started)
 {
+    const double extra_rest = turn->extra_rest;
+
     turns->working.length = 0;
     buffer_add_text(&turns->working, turn->namespace);
     turn->work(turn->context);
@@ -47,7 +49,7 @@ static void work(struct turns *turns, const struct namespace_turn *turn, double 
         return;
     struct share *share = share_of(turns, buffer_text(&turns->working));
     /* Long enough for each other costly namespace to work as long, and for the loop too. */
-    double rest = (ended - started) * (double)turns->shares.count;
+    double rest = (ended - started) * ((double)turns->shares.count + extra_rest);
     share->rests_until = ended + fmin(rest, LONGEST_REST_SECONDS);
     turns->loop_is_owed = true;
     timer_start(turns->next, 0);

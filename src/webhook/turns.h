@@ -21,12 +21,14 @@ struct turns;
 struct namespace_turn {
     struct text namespace;
     size_t bytes; /* that are held while it waits */
+
     /* Asked when a turn has had to wait. One that nobody wants any more is refused. */
     bool (*is_abandoned)(void *context);
     /* Exactly one of these is called, now or from the loop. Either may free the turn. */
     void (*work)(void *context);
     void (*refuse)(void *context, const char *reason);
     void *context;
+    double extra_rest; /* after costly work, in multiples of the time that it took */
     STAILQ_ENTRY(namespace_turn) link;
 };
 

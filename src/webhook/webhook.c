@@ -17,8 +17,10 @@ enum {
 /* The rest is kept for the reply: a pod with some rules applied beats a call that timed out. */
 static const double SHARE_FOR_LOOKUPS = 0.7;
 
-/* Policies have no namespace, so together they take the turns of one that can't exist. */
+/* Policies take the turns of a namespace that can't exist, so that they hold up no pod's review. */
 #define POLICIES_TURN "(policies)"
+/* Nobody's pod waits for a tenant's policy, which may be costly to compile, and come often. */
+#define EXTRA_REST_OF_A_TENANT 9.0
 
 struct webhook {
     struct cache *cache;
@@ -153,7 +155,12 @@ void webhook_mutate(void *context, struct exchange *exchange)
 void webhook_validate(void *context, struct exchange *exchange)
 {
     struct webhook *webhook = context;
-    struct admission *admission = admission_new(webhook, exchange, text_of(POLICIES_TURN));
+    struct text tenant = review_peek_tenant(exchange_body(exchange));
+    char *name = xasprintf(POLICIES_TURN "%.*s", TEXT_ARGS(tenant));
+    struct admission *admission = admission_new(webhook, exchange, text_of(name));
+
+    admission->name_of_turn = name;
+    admission->turn.extra_rest = tenant.data ? EXTRA_REST_OF_A_TENANT : 0;
 
     admission->installation = &webhook->installation;
     admission->trial.trials = webhook->trials;

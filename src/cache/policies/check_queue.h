@@ -1,6 +1,8 @@
-/* Gives the policies that await a verdict their turns at dry runs, until each has one. */
+/* Gives the policies that await a verdict their turns at dry runs, until each has one. The
+ * cluster's go first, and tenants take turns by namespace. */
 #pragma once
 
+#include "base/turnstile.h"
 #include "cache/policies/policy_check.h"
 
 #include <sys/queue.h>
@@ -13,7 +15,8 @@ struct check_ticket {
     char *failure;         /* why the last attempt gave no verdict */
 
     struct check_queue *queue;
-    TAILQ_ENTRY(check_ticket) link;
+    struct pass pass;
+    TAILQ_ENTRY(check_ticket) link; /* unless the pass is waiting */
     struct policy_check *check;
     double started, not_before;
     int failures;

@@ -11,7 +11,7 @@ enum policy_state {
 
 struct generation {
     struct policy *policy;
-    char *resource; /* as JSON */
+    char *resource; /* as JSON; once it is valid, only its spec is sure to be there */
     enum policy_state state;
     bool is_lost;         /* the policy has gone back to before it, as when etcd is restored */
     uint64_t fingerprint; /* of the revision that it was read from or written as; or 0 */

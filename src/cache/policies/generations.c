@@ -112,6 +112,18 @@ void generations_recall(struct generations *generations, const struct revision *
     prune(generations);
 }
 
+/* Only the history needs the rest, which is most of a small policy. */
+static void keep_only_spec(struct generation *generation, const struct slice *resource)
+{
+    AUTO(buffer) json = {0};
+
+    buffer_add(&json, "{\"spec\":");
+    slice_write(&json, slice_get(resource, "spec"));
+    buffer_add_byte(&json, '}');
+    free(generation->resource);
+    generation->resource = text_copy(buffer_text(&json));
+}
+
 void generations_judge(struct generations *generations, double now)
 {
     struct generation *judged = generations->candidate;
@@ -123,8 +135,9 @@ void generations_judge(struct generations *generations, double now)
         /* Undoing a typo is no more of an edit than the typo was. */
         if (previous)
             edition_carry_over(judged->policy, previous);
-        history_continue(judged->policy, previous,
-                         slice_parse(&arena, text_of(judged->resource), NULL), now);
+        const struct slice *resource = slice_parse(&arena, text_of(judged->resource), NULL);
+        history_continue(judged->policy, previous, resource, now);
+        keep_only_spec(judged, resource);
         generations->in_force = judged;
     }
     prune(generations);

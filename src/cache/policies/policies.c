@@ -5,6 +5,7 @@
 #include "cache/policies/revision_sweeper.h"
 #include "policy/dry_run/dry_run.h"
 #include "policy/edition.h"
+#include "policy/scope.h"
 
 #include <inttypes.h>
 
@@ -15,7 +16,9 @@ struct policies {
     struct kube_client *client;
     struct policies_options options;
     struct informer *informer;
-    struct map installed;
+    struct tenants *tenants;
+    struct map installed, unsettled;
+    size_t count_of_tenants;
     struct ruleset rules;
 
     struct check_queue *checks;
@@ -116,6 +119,16 @@ static void log_invalid(const struct policy *policy)
              policy->problems.items[0].field.data, "cause", policy->problems.items[0].cause.data);
 }
 
+static void set_unsettled(struct policies *policies, struct text name,
+                          struct installed_policy *installed)
+{
+    struct map_entry *entry = map_insert(&policies->unsettled, name);
+
+    entry->value = installed;
+    if (!installed)
+        map_remove(&policies->unsettled, entry);
+}
+
 /* Shows what has become of its generations. True if that concerns the rules. */
 static bool publish(struct installed_policy *installed)
 {
@@ -134,6 +147,8 @@ static bool publish(struct installed_policy *installed)
         put_in_force(installed);
     if (has_news && installed->state == POLICY_INVALID)
         log_invalid(installed->latest);
+    set_unsettled(installed->owner, installed->latest->name,
+                  installed->candidate || installed->may_recall ? installed : NULL);
     ask_for_verdict(installed);
     keep_stored(installed);
     return has_news || installed->in_force != before.in_force ||
@@ -145,8 +160,11 @@ static bool advance(struct installed_policy *installed)
 {
     struct policies *policies = installed->owner;
     struct generations *generations = &installed->generations;
+    if (installed->dormancy) {
+        installed->latest = generations->latest->policy;
+        return false;
+    }
     bool changed = publish(installed);
-
     timer_ensure(policies->review, 0);
     if (!has_looked_for_revisions(policies))
         return changed;
@@ -174,7 +192,7 @@ static void on_check_attempted(struct check_ticket *ticket)
     notify(installed, advance(installed));
 }
 
-static void on_revisions_changed(void *context, struct text name)
+static void on_revisions_changed(void *context, struct text name, struct text uid)
 {
     struct policies *policies = context;
     struct installed_policy *installed = map_get(&policies->installed, name);
@@ -183,8 +201,8 @@ static void on_revisions_changed(void *context, struct text name)
         advance_all(policies);
     else if (installed && advance(installed))
         notify(installed, true);
-    revision_writer_review(policies->writer);
-    revision_sweeper_review(policies->sweeper);
+    revision_writer_review(policies->writer, name);
+    revision_sweeper_review(policies->sweeper, uid);
 }
 
 static void on_storing_changed(void *context, struct text name)
@@ -193,7 +211,7 @@ static void on_storing_changed(void *context, struct text name)
     struct installed_policy *installed = map_get(&policies->installed, name);
 
     installed->being_stored = revision_writer_is_awaited(policies->writer, name);
-    revision_sweeper_review(policies->sweeper);
+    revision_sweeper_review(policies->sweeper, installed->latest->uid);
     notify(installed, false);
 }
 
@@ -211,9 +229,10 @@ static void review_readiness(void *context)
 {
     struct policies *policies = context;
 
-    if (policies->ready || !has_looked_for_revisions(policies))
+    if (policies->ready || !has_looked_for_revisions(policies) ||
+        (policies->options.has_tenants && !tenants_are_loaded(policies->tenants)))
         return;
-    MAP_EACH(entry, &policies->installed) {
+    MAP_EACH(entry, &policies->unsettled) {
         const struct installed_policy *installed = entry->value;
         if (installed->check.policy && !installed->check_failure)
             return;
@@ -237,36 +256,43 @@ static void remove_policy(struct policies *policies, struct map_entry *entry)
     struct installed_policy *installed = entry->value;
     ruleset_remove(&policies->rules, map_key(entry));
     revision_writer_keep(policies->writer, map_key(entry), NULL);
+    set_unsettled(policies, map_key(entry), NULL);
     map_remove(&policies->installed, entry);
+    policies->count_of_tenants -= is_tenants(installed->latest);
     log_info("policy removed", "policy", installed->latest->name.data);
     notify(installed, true);
+    revision_sweeper_review(policies->sweeper, installed->latest->uid);
     installed_policy_free(installed);
-    revision_sweeper_review(policies->sweeper);
     timer_ensure(policies->review, 0);
 }
 
-static struct installed_policy *find_or_add(struct policies *policies, const struct slice *metadata)
+static struct installed_policy *find_or_add(struct policies *policies, const struct slice *resource,
+                                            enum dormancy dormancy)
 {
-    struct text name = slice_get_string(metadata, "name");
+    AUTO(arena) arena = {0};
+    struct text name = scoped_name(&arena, resource);
     struct map_entry *entry = map_find(&policies->installed, name);
 
     if (entry) {
         struct installed_policy *namesake = entry->value;
-        if (text_equal(namesake->latest->uid, slice_get_string(metadata, "uid")))
+        if (text_equal(namesake->latest->uid, slice_string_at(resource, "metadata.uid")) &&
+            namesake->dormancy == dormancy)
             return namesake;
         remove_policy(policies, entry);
     }
     struct installed_policy *installed = NEW(installed_policy);
     installed->owner = policies;
+    installed->dormancy = dormancy;
     map_insert(&policies->installed, name)->value = installed;
+    policies->count_of_tenants += scope_of(name).data != NULL;
     return installed;
 }
 
-static void on_seen(void *context, const struct slice *resource)
+static void see(void *context, const struct slice *resource, enum dormancy dormancy)
 {
     struct policies *policies = context;
     const struct slice *metadata = slice_get(resource, "metadata");
-    struct installed_policy *installed = find_or_add(policies, metadata);
+    struct installed_policy *installed = find_or_add(policies, resource, dormancy);
     enum sighting sighting = generations_see(&installed->generations, resource);
     AUTO(buffer) status = {0};
 
@@ -280,17 +306,44 @@ static void on_seen(void *context, const struct slice *resource)
     /* The revisions have gone back too, which their watch may never tell. */
     if (sighting == SIGHTING_RESTORED)
         revisions_relist(policies->revisions);
+    bool has_changed = advance(installed);
     if (sighting != SIGHTING_SAME)
-        revision_sweeper_review(policies->sweeper);
-    notify(installed, advance(installed));
+        revision_sweeper_review(policies->sweeper, installed->latest->uid);
+    notify(installed, has_changed);
+}
+
+static void forget(void *context, struct text name)
+{
+    struct policies *policies = context;
+
+    remove_policy(policies, map_find(&policies->installed, name));
+}
+
+static void on_seen(void *context, const struct slice *resource)
+{
+    see(context, resource, DORMANCY_NONE);
 }
 
 static void on_deleted(void *context, const struct slice *resource)
 {
+    forget(context, slice_string_at(resource, "metadata.name"));
+}
+
+static bool covers(void *context, struct text namespace)
+{
+    const struct policies *policies = context;
+
+    return policies->options.covers(policies->options.context, namespace);
+}
+
+static void on_tenants_health_changed(void *context)
+{
     struct policies *policies = context;
 
-    remove_policy(policies,
-                  map_find(&policies->installed, slice_string_at(resource, "metadata.name")));
+    timer_ensure(policies->review, 0);
+    revision_sweeper_review(policies->sweeper, NO_TEXT);
+    if (policies->options.has_tenants)
+        policies->options.health_changed(policies->options.context, RESOURCE_TENANT_POLICY);
 }
 
 static void on_list_started(void *context, UNUSED struct text namespace)
@@ -298,14 +351,22 @@ static void on_list_started(void *context, UNUSED struct text namespace)
     struct policies *policies = context;
 
     MAP_EACH(entry, &policies->installed)
-        ((struct installed_policy *)entry->value)->unseen = true;
+        ((struct installed_policy *)entry->value)->unseen = !scope_of(map_key(entry)).data;
 }
 
-static const struct policy *find_latest(void *context, struct text name)
+/* A dormant policy keeps its revisions, for when it wakes. */
+static bool find_latest(void *context, const struct revision *revision,
+                        const struct policy **latest)
 {
-    const struct installed_policy *installed = policies_find(context, name);
+    const struct policies *policies = context;
+    struct text name = text_of(revision->policy_name);
+    const struct installed_policy *installed = policies_find(policies, name);
 
-    return installed ? installed->latest : NULL;
+    *latest = installed ? installed->latest : NULL;
+    if (installed)
+        return !installed->dormancy || !text_is(installed->latest->uid, revision->policy_uid);
+    return !scope_of(name).data || (informer_synced(tenants_informer(policies->tenants)) &&
+                                    !tenants_have(policies->tenants, name));
 }
 
 static void adjust_sweeper(struct policies *policies)
@@ -356,6 +417,9 @@ struct policies *policies_new(struct kube_client *client, const struct policies_
     policies->writer = revision_writer_new(client, policies->revisions, &writer);
     policies->informer = informer_start(
         client, &(struct informer_options){.resource = RESOURCE_POLICY}, &handler, policies);
+    policies->tenants =
+        tenants_watch(client, &(struct tenants_options){options->has_tenants, covers, see, forget,
+                                                        on_tenants_health_changed, policies});
     return policies;
 }
 
@@ -364,6 +428,7 @@ void policies_free(struct policies *policies)
     if (!policies)
         return;
     informer_free(policies->informer);
+    tenants_free(policies->tenants);
     revision_sweeper_free(policies->sweeper);
     revision_writer_free(policies->writer);
     revisions_free(policies->revisions);
@@ -373,6 +438,7 @@ void policies_free(struct policies *policies)
     timer_free(policies->review);
     timer_free(policies->deadline);
     map_cleanup(&policies->installed);
+    map_cleanup(&policies->unsettled);
     ruleset_cleanup(&policies->rules);
     free(policies);
 }
@@ -393,9 +459,10 @@ void policies_read_editions(struct policies *policies, int fallback)
         AUTO(arena) arena = {0};
         const struct slice *status = slice_parse(&arena, text_of(installed->status), NULL);
         VECTOR_EACH(generation, &installed->generations.all)
-            edition_read((*generation)->policy, status, fallback);
+            edition_read((*generation)->policy, status,
+                         scope_of(map_key(entry)).data ? THIS_EDITION : fallback);
     }
-    revision_writer_review(policies->writer);
+    revision_writer_review(policies->writer, NO_TEXT);
 }
 
 bool policies_ready(const struct policies *policies)
@@ -418,7 +485,17 @@ const struct map *policies_installed(const struct policies *policies)
     return &policies->installed;
 }
 
-const struct informer *policies_informer(const struct policies *policies)
+const struct map *policies_unsettled(const struct policies *policies)
 {
-    return policies->informer;
+    return &policies->unsettled;
+}
+
+size_t policies_count_of_tenants(const struct policies *policies)
+{
+    return policies->count_of_tenants;
+}
+
+const struct informer *policies_informer(const struct policies *policies, enum resource resource)
+{
+    return resource == RESOURCE_POLICY ? policies->informer : tenants_informer(policies->tenants);
 }

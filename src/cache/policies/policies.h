@@ -1,9 +1,10 @@
-/* The cluster's policies: watched, compiled, judged or recalled, and kept as the rule set. */
+/* The policies of both kinds: watched, compiled, judged or recalled, and kept as the rule set. */
 #pragma once
 
 #include "cache/policies/check_queue.h"
 #include "cache/policies/generations.h"
 #include "cache/policies/revision_writer.h"
+#include "cache/policies/tenants.h"
 #include "kube/informer.h"
 #include "policy/ruleset.h"
 
@@ -12,6 +13,7 @@ struct installed_policy {
     const struct policy *in_force;
     const struct policy *latest; /* the newest generation; never NULL */
     enum policy_state state;     /* of `latest` */
+    enum dormancy dormancy;      /* with one, `latest` has only its names, uid and generation */
     /* One that awaits its verdict, or NULL: `latest`, or an edit just before it if that is invalid.
      */
     const struct policy *candidate;
@@ -34,6 +36,8 @@ enum policy_change {
 
 struct policies_options {
     const char *namespace; /* where dry runs are made, and revisions are kept */
+    bool has_tenants;
+    bool (*covers)(void *context, struct text namespace);
     void (*changed)(void *context, struct text name, enum policy_change change);
     void (*health_changed)(void *context, enum resource resource);
     void (*reconnected)(void *context); /* as in `struct informer_handler` */
@@ -64,4 +68,10 @@ const struct installed_policy *policies_find(const struct policies *policies, st
 
 /* From names to `struct installed_policy`. */
 const struct map *policies_installed(const struct policies *policies);
-const struct informer *policies_informer(const struct policies *policies);
+/* The same, for those that await a verdict or may yet be recalled. */
+const struct map *policies_unsettled(const struct policies *policies);
+
+size_t policies_count_of_tenants(const struct policies *policies);
+
+/* Of RESOURCE_POLICY or RESOURCE_TENANT_POLICY. */
+const struct informer *policies_informer(const struct policies *policies, enum resource resource);

@@ -5,6 +5,7 @@
 #include "policy/dry_run/dry_run.h"
 #include "policy/edition.h"
 #include "policy/history.h"
+#include "policy/scope.h"
 
 #include <inttypes.h>
 
@@ -128,7 +129,11 @@ struct generation *revision_load(const struct revision *revision)
 static void add_name_and_uid(struct buffer *out, const struct policy *policy)
 {
     buffer_add(out, "\"name\":");
-    escape_json(out, policy->name);
+    escape_json(out, name_within_scope(policy->name));
+    if (is_tenants(policy)) {
+        buffer_add(out, ",\"namespace\":");
+        escape_json(out, policy->namespace);
+    }
     buffer_add(out, ",\"uid\":");
     escape_json(out, policy->uid);
 }
@@ -160,7 +165,8 @@ static void write_data(const struct generation *generation, struct buffer *out)
     slice_write_canonical(out, slice_parse(&arena, build_json(history), NULL));
     buffer_add(out, ",\"normalForms\":");
     dry_run_write_forms(policy, out);
-    buffer_printf(out, ",\"policy\":{\"metadata\":{\"generation\":%" PRId64 ",",
+    buffer_printf(out, ",\"policy\":{%s\"metadata\":{\"generation\":%" PRId64 ",",
+                  is_tenants(policy) ? "\"kind\":\"" TENANT_POLICY_KIND "\"," : "",
                   policy->generation);
     add_name_and_uid(out, policy);
     buffer_add(out, "},\"spec\":");
@@ -195,6 +201,11 @@ static void write_metadata(const struct policy *policy, struct text name, struct
     buffer_add(out, ",\"labels\":{\"app.kubernetes.io/managed-by\":\"podmutator\"},"
                     "\"annotations\":{\"" POLICY_ANNOTATION "\":");
     escape_json(out, policy->name);
+    /* The garbage collector would take an owner in another namespace for one that has gone. */
+    if (is_tenants(policy)) {
+        buffer_add(out, "}}");
+        return;
+    }
     buffer_add(out, "},\"ownerReferences\":[{\"apiVersion\":\"" POLICY_API_VERSION
                     "\",\"kind\":\"" POLICY_KIND "\",\"controller\":true,");
     add_name_and_uid(out, policy);

@@ -3,7 +3,9 @@
 #include "base/backoff.h"
 #include "base/clock.h"
 #include "base/log.h"
+#include "cache/policies/policy_request.h"
 #include "engine/kinds.h"
+#include "policy/scope.h"
 
 /* For one revision, whatever came of the last attempt: a finalizer may be holding it. */
 static const struct backoff OWN_RETRY = {.first = 2, .longest = 300};
@@ -17,6 +19,7 @@ struct revision_sweeper {
     latest_generation *find;
     void *context;
 
+    struct map suspects; /* the uids of policies that may have something to sweep */
     struct timer *timer;
     struct kube_call *call;
     char *subject; /* the name of the revision that the call is about */
@@ -32,7 +35,7 @@ static void end_attempt(struct revision_sweeper *sweeper, const char *failure)
     if (failure)
         sweeper->not_before = clock_monotonic() + backoff_pause(SHARED_RETRY, sweeper->failures++);
     sweeper->call = NULL;
-    revision_sweeper_review(sweeper);
+    timer_start(sweeper->timer, 0);
 }
 
 static const char *failure_of(const struct kube_reply *reply)
@@ -99,8 +102,7 @@ static void on_policy(void *context, const struct kube_reply *reply)
 static void sweep(struct revision_sweeper *sweeper, struct revision *revision,
                   enum revision_fate fate)
 {
-    struct kube_request request = {.resource = RESOURCE_POLICY,
-                                   .name = text_of(revision->policy_name)};
+    struct kube_request request = request_for_policy(text_of(revision->policy_name));
 
     revision->next_sweep = clock_monotonic() + backoff_pause(OWN_RETRY, revision->sweeps++);
     string_set(&sweeper->subject, text_of(revision->name));
@@ -110,6 +112,27 @@ static void sweep(struct revision_sweeper *sweeper, struct revision *revision,
         delete_subject(sweeper);
 }
 
+/* When the policy's next revision is due, or INFINITY. One that is due now is swept. */
+static double review_policy(struct revision_sweeper *sweeper, struct text uid, double now)
+{
+    double soonest = INFINITY;
+
+    for (struct revision *each = revisions_of(sweeper->revisions, uid); each; each = each->next) {
+        const struct policy *latest;
+        bool is_known = sweeper->find(sweeper->context, each, &latest);
+        enum revision_fate fate = is_known ? fate_of(sweeper, each, latest) : REVISION_KEPT;
+
+        if (fate == REVISION_KEPT)
+            continue;
+        soonest = fmin(soonest, fmax(each->next_sweep, sweeper->not_before));
+        if (soonest <= now) {
+            sweep(sweeper, each, fate);
+            break;
+        }
+    }
+    return soonest;
+}
+
 static void review(void *context)
 {
     struct revision_sweeper *sweeper = context;
@@ -117,21 +140,19 @@ static void review(void *context)
 
     if (sweeper->call || revisions_access(sweeper->revisions) != REVISIONS_KNOWN)
         return;
-    MAP_EACH(entry, revisions_by_policy(sweeper->revisions))
-        for (struct revision *each = entry->value; each; each = each->next) {
-            enum revision_fate fate =
-                fate_of(sweeper, each, sweeper->find(sweeper->context, text_of(each->policy_name)));
-            double due = fmax(each->next_sweep, sweeper->not_before);
-            if (fate == REVISION_KEPT)
-                continue;
-            if (due <= now) {
-                sweep(sweeper, each, fate);
-                return;
-            }
-            soonest = fmin(soonest, due);
-        }
+    MAP_EACH(suspect, &sweeper->suspects) {
+        double due = review_policy(sweeper, map_key(suspect), now);
+
+        if (sweeper->call)
+            return;
+        if (isinf(due))
+            map_remove(&sweeper->suspects, suspect);
+        soonest = fmin(soonest, due);
+    }
     if (isfinite(soonest))
         timer_start(sweeper->timer, soonest - now);
+    else
+        map_cleanup(&sweeper->suspects);
 }
 
 struct revision_sweeper *revision_sweeper_new(struct kube_client *client, const char *namespace,
@@ -150,7 +171,7 @@ struct revision_sweeper *revision_sweeper_new(struct kube_client *client, const 
         .context = context,
         .timer = timer_new(kube_client_loop(client), review, sweeper),
     };
-    revision_sweeper_review(sweeper);
+    revision_sweeper_review(sweeper, NO_TEXT);
     return sweeper;
 }
 
@@ -160,12 +181,20 @@ void revision_sweeper_free(struct revision_sweeper *sweeper)
         return;
     kube_cancel(sweeper->call);
     timer_free(sweeper->timer);
+    map_cleanup(&sweeper->suspects);
     free(sweeper->subject);
     free(sweeper);
 }
 
-void revision_sweeper_review(struct revision_sweeper *sweeper)
+void revision_sweeper_review(struct revision_sweeper *sweeper, struct text uid)
 {
-    if (sweeper)
-        timer_start(sweeper->timer, 0);
+    if (!sweeper)
+        return;
+    if (uid.data) {
+        map_insert(&sweeper->suspects, uid);
+    } else {
+        MAP_EACH(entry, revisions_by_policy(sweeper->revisions))
+            map_insert(&sweeper->suspects, map_key(entry));
+    }
+    timer_start(sweeper->timer, 0);
 }

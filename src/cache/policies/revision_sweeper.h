@@ -1,6 +1,7 @@
 /*
  * Deletes the revisions that are outdated, garbled, or of no policy. The garbage collector deletes
- * the last sort too, but not in every cluster, nor after `kubectl delete --cascade=orphan`.
+ * the last sort too, but not in every cluster, nor after `kubectl delete --cascade=orphan`, nor
+ * for a tenant's policy, which can own nothing in our namespace.
  */
 #pragma once
 
@@ -8,8 +9,9 @@
 
 struct revision_sweeper;
 
-/* The newest generation of the named policy, or NULL. */
-typedef const struct policy *latest_generation(void *context, struct text policy);
+/* Gives the newest generation of the revision's policy, or NULL. False if there is no telling. */
+typedef bool latest_generation(void *context, const struct revision *revision,
+                               const struct policy **latest);
 
 /* Only the leader has one. It borrows everything. */
 struct revision_sweeper *revision_sweeper_new(struct kube_client *client, const char *namespace,
@@ -18,5 +20,8 @@ struct revision_sweeper *revision_sweeper_new(struct kube_client *client, const 
                                               latest_generation *find, void *context);
 void revision_sweeper_free(struct revision_sweeper *sweeper);
 
-/* Call it when the revisions or the policies have changed, or storing has failed. Takes NULL. */
-void revision_sweeper_review(struct revision_sweeper *sweeper);
+/*
+ * Call it when the policy of this uid or its revisions have changed, or storing has failed. An
+ * absent uid stands for all. Takes a NULL sweeper.
+ */
+void revision_sweeper_review(struct revision_sweeper *sweeper, struct text uid);

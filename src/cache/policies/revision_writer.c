@@ -3,7 +3,9 @@
 #include "base/backoff.h"
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/turnstile.h"
 #include "kube/lacks.h"
+#include "policy/scope.h"
 
 #define LEADERS_HEAD_START_SECONDS 1.0
 #define COST ", so a policy's last valid generation doesn't outlast a restart"
@@ -27,6 +29,7 @@ struct job {
     double not_before;
     int attempts;
     bool is_awaited, has_failed, was_refused;
+    struct pass pass; /* while it needs to be stored */
 };
 
 struct revision_writer {
@@ -34,6 +37,8 @@ struct revision_writer {
     const struct revisions *revisions;
     struct revision_writer_options options;
     struct map jobs; /* by policy */
+    struct map open; /* the same, for those that may need to be stored */
+    struct turnstile turnstile;
     struct timer *timer;
     enum revision_role role;
     int failures; /* in a row */
@@ -76,11 +81,13 @@ static void end_attempt(struct job *job, int status, const char *failure)
         log_warn("cannot store a policy's generation; will keep trying", "policy", policy.data,
                  "error", failure);
     job->has_failed = failure != NULL;
-    job->was_refused = failure && is_refusal(status);
+    /* What a tenant's policy brings about says nothing of the installation. */
+    job->was_refused = failure && is_refusal(status) && !scope_of(policy).data;
     job->not_before = now + backoff_pause(OWN_RETRY, job->attempts++);
     writer->no_retry_before = failure ? now + backoff_pause(SHARED_RETRY, writer->failures) : 0;
     writer->failures = failure ? writer->failures + 1 : 0;
-    revision_writer_review(writer);
+    turnstile_leave(&writer->turnstile, &job->pass);
+    revision_writer_review(writer, policy);
     if (begins_to_fail)
         writer->options.changed(writer->options.context, policy);
 }
@@ -134,6 +141,10 @@ static void update_job(struct job *job, struct text policy)
     } else if (!job->needed_since) {
         job->needed_since = clock_monotonic();
     }
+    if (!job->needed_since)
+        turnstile_leave(&job->writer->turnstile, &job->pass);
+    else if (!job->pass.line)
+        turnstile_join(&job->writer->turnstile, &job->pass, scope_of(policy));
     job->is_awaited = is_awaited(job);
     if (job->is_awaited != was_awaited)
         options->changed(options->context, policy);
@@ -151,28 +162,47 @@ static void report_lack(const struct revision_writer *writer, bool refused)
         lack_set(LACK_REVISIONS, NULL);
 }
 
-/* Of retries that are due together, the one that has waited longest. */
-static bool goes_before(const struct job *a, const struct job *b)
+/* Of those that are due, the cluster's. Of retries, the one that has waited longest. */
+static bool goes_before(const struct job *a, const struct job *b, double now)
 {
     if (!b)
         return true;
+    if (due_time(a) <= now && due_time(b) <= now &&
+        is_tenants(a->generation->policy) != is_tenants(b->generation->policy))
+        return is_tenants(b->generation->policy);
     return due_time(a) != due_time(b) ? due_time(a) < due_time(b) : a->not_before < b->not_before;
+}
+
+static void update_jobs(struct revision_writer *writer)
+{
+    MAP_EACH(entry, &writer->open) {
+        const struct job *job = entry->value;
+
+        update_job(entry->value, map_key(entry));
+        if (!job->needed_since && !job->call)
+            map_remove(&writer->open, entry);
+    }
+    if (!writer->open.count)
+        map_cleanup(&writer->open);
 }
 
 /* Starts one write a turn, since a large policy takes a while to write out. */
 static void review(void *context)
 {
     struct revision_writer *writer = context;
+    const double now = clock_monotonic();
     struct job *next = NULL;
     size_t running = 0;
     bool refused = false;
 
-    MAP_EACH(entry, &writer->jobs) {
+    update_jobs(writer);
+    MAP_EACH(entry, &writer->open) {
         struct job *job = entry->value;
-        update_job(job, map_key(entry));
+
         refused |= job->was_refused;
         running += job->call != NULL;
-        if (job->needed_since && !job->call && goes_before(job, next))
+        if (job->needed_since && !job->call && !pass_is_waiting(&job->pass) &&
+            goes_before(job, next, now))
             next = job;
     }
     report_lack(writer, refused);
@@ -201,6 +231,11 @@ static void remove_job(struct revision_writer *writer, struct map_entry *entry)
 {
     struct job *job = entry->value;
 
+    struct map_entry *open = map_find(&writer->open, map_key(entry));
+
+    if (open)
+        map_remove(&writer->open, open);
+    turnstile_leave(&writer->turnstile, &job->pass);
     kube_cancel(job->call);
     free(job);
     map_remove(&writer->jobs, entry);
@@ -213,6 +248,7 @@ void revision_writer_free(struct revision_writer *writer)
     MAP_EACH(entry, &writer->jobs)
         remove_job(writer, entry);
     map_cleanup(&writer->jobs);
+    map_cleanup(&writer->open);
     timer_free(writer->timer);
     free(writer);
 }
@@ -231,7 +267,7 @@ void revision_writer_keep(struct revision_writer *writer, struct text policy,
         *job = (struct job){.writer = writer, .generation = generation};
         job->is_awaited = is_awaited(job);
     }
-    revision_writer_review(writer);
+    revision_writer_review(writer, policy);
 }
 
 bool revision_writer_is_awaited(const struct revision_writer *writer, struct text policy)
@@ -252,10 +288,18 @@ const struct policy *revision_writer_unstored(const struct revision_writer *writ
 void revision_writer_set_role(struct revision_writer *writer, enum revision_role role)
 {
     writer->role = role;
-    revision_writer_review(writer);
+    revision_writer_review(writer, NO_TEXT);
 }
 
-void revision_writer_review(struct revision_writer *writer)
+void revision_writer_review(struct revision_writer *writer, struct text policy)
 {
+    struct job *job = policy.data ? map_get(&writer->jobs, policy) : NULL;
+
+    if (job) {
+        map_insert(&writer->open, policy)->value = job;
+    } else if (!policy.data) {
+        MAP_EACH(entry, &writer->jobs)
+            map_insert(&writer->open, map_key(entry))->value = entry->value;
+    }
     timer_start(writer->timer, 0);
 }

@@ -42,5 +42,5 @@ const struct policy *revision_writer_unstored(const struct revision_writer *writ
 /* A new writer is a reader. */
 void revision_writer_set_role(struct revision_writer *writer, enum revision_role role);
 
-/* Call it when the revisions, or a generation's edition, have changed. */
-void revision_writer_review(struct revision_writer *writer);
+/* Call it when the policy's revisions or edition have changed. An absent name stands for all. */
+void revision_writer_review(struct revision_writer *writer, struct text policy);

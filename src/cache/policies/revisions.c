@@ -12,7 +12,7 @@ struct revisions {
     struct map unseen; /* names, during a list */
     struct timer *patience;
     enum revisions_access access;
-    void (*changed)(void *context, struct text policy);
+    void (*changed)(void *context, struct text policy, struct text uid);
     void *context;
 };
 
@@ -26,7 +26,7 @@ static void review_access(void *context)
         revisions->access = REVISIONS_KNOWN;
     else if (!timer_running(revisions->patience))
         revisions->access = REVISIONS_OVERDUE;
-    revisions->changed(revisions->context, NO_TEXT);
+    revisions->changed(revisions->context, NO_TEXT, NO_TEXT);
 }
 
 static void forget(struct revisions *revisions, struct text name)
@@ -69,7 +69,8 @@ static void on_seen(void *context, const struct slice *object)
     struct map_entry *entry = map_insert(&revisions->by_policy, text_of(revision->policy_uid));
     revision->next = entry->value;
     entry->value = revision;
-    revisions->changed(revisions->context, text_of(revision->policy_name));
+    revisions->changed(revisions->context, text_of(revision->policy_name),
+                       text_of(revision->policy_uid));
 }
 
 static void on_deleted(void *context, const struct slice *object)
@@ -82,7 +83,7 @@ static void on_deleted(void *context, const struct slice *object)
         return;
     AUTO_FREE char *policy = xstrdup(revision->policy_name);
     forget(revisions, name);
-    revisions->changed(revisions->context, text_of(policy));
+    revisions->changed(revisions->context, text_of(policy), revision_policy_uid(name));
 }
 
 static void on_list_started(void *context, UNUSED struct text namespace)
@@ -104,8 +105,9 @@ static void on_list_finished(void *context, UNUSED struct text namespace)
     review_access(revisions);
 }
 
-struct revisions *revisions_watch(struct kube_client *client, const char *namespace,
-                                  void (*changed)(void *context, struct text policy), void *context)
+struct revisions *
+revisions_watch(struct kube_client *client, const char *namespace,
+                void (*changed)(void *context, struct text policy, struct text uid), void *context)
 {
     static const struct informer_handler handler = {on_list_started, on_list_finished, on_seen,
                                                     on_deleted,      review_access,    NULL};

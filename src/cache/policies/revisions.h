@@ -8,12 +8,12 @@
 struct revisions;
 
 /*
- * `changed` gets the name of a policy that has gained or lost a revision. It gets an absent name
+ * `changed` gets the name and uid of a policy that has gained or lost a revision. Both are absent
  * after a list, and when revisions_access() has a new answer. `namespace` is borrowed.
  */
-struct revisions *revisions_watch(struct kube_client *client, const char *namespace,
-                                  void (*changed)(void *context, struct text policy),
-                                  void *context);
+struct revisions *
+revisions_watch(struct kube_client *client, const char *namespace,
+                void (*changed)(void *context, struct text policy, struct text uid), void *context);
 void revisions_free(struct revisions *revisions);
 
 enum revisions_access {

@@ -179,6 +179,8 @@ void assess(struct reconciler *reconciler, struct tracked *tracked,
         remember_subject(reconciler, tracked,
                          assessment.names_workload ? assessment.subject : NO_TEXT);
     }
+    queue_charge(tracked, clock_monotonic() - assessment.now,
+                 ruleset_tenant(assessment.engine.rules, assessment.namespace)->policies.count);
     queue_move(tracked, assessment.awaits_write ? STAGE_WRITABLE : STAGE_RESTING);
     requeue_at(tracked, assessment.next_look);
     placement_close(&assessment.placement);
@@ -270,7 +272,7 @@ static void tell_pod(struct assessment *assessment, const struct report *report,
     struct text line =
         arena_printf(assessment->arena, "policy %s: %.*s", report->name, TEXT_ARGS(message));
 
-    event_record(assessment->reconciler->events, &subject, EVENT_WARNING, reasons[reason].name,
+    event_record(report_recorder(report), &subject, EVENT_WARNING, reasons[reason].name,
                  finding_printable(assessment->arena, line));
 }
 
@@ -314,8 +316,11 @@ static void count_pod(struct assessment *assessment, const struct verdict *verdi
 {
     struct reconciler *reconciler = assessment->reconciler;
 
-    if (verdict_has_reason(verdict, REASON_LEFTOVER))
+    if (verdict_has_reason(verdict, REASON_LEFTOVER)) {
         placement_join(&assessment->placement, &reconciler->leftovers, verdict->name);
+        if (scope_of(verdict->name).data)
+            placement_join(&assessment->placement, &reconciler->leftovers, text_of(ALL_TENANTS));
+    }
     if (verdict->policy && verdict->matched)
         VECTOR_PUSH(assessment->arena, &assessment->counts,
                     (struct count){report_of(reconciler, verdict->name), verdict->coverage,

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "cache/policies/policy_request.h"
 #include "controller/reconciler/state.h"
 
 /* Records can name any number of policies. One check serves all that fall due in this time. */
@@ -13,26 +14,35 @@ struct deletion {
     bool confirmed;
 };
 
-struct deleted_policies {
-    struct cache *cache;
+/* Looks for the missing policies of one scope. It exists while it has any, or is at work. */
+struct search {
+    struct deleted_policies *all;
+    struct map_entry *scope; /* empty for the cluster's */
     struct map by_name;
-    struct map retained; /* the names of policies that last said Retain */
-    struct group_set dependents;
-
     struct timer *timer;
     struct kube_call *call;
     double check_started;
     int failures; /* of checks, in a row */
 };
 
+struct deleted_policies {
+    struct cache *cache;
+    struct map searches; /* by scope */
+    struct map retained; /* the names of policies that last said Retain */
+    struct group_set dependents;
+};
+
 static void forget(struct deleted_policies *deleted, struct text name)
 {
-    struct map_entry *entry = map_find(&deleted->by_name, name);
+    struct search *search = map_get(&deleted->searches, scope_of(name));
+    struct map_entry *entry = search ? map_find(&search->by_name, name) : NULL;
 
     if (!entry)
         return;
     free(entry->value);
-    map_remove(&deleted->by_name, entry);
+    map_remove(&search->by_name, entry);
+    if (!search->by_name.count && !search->call)
+        timer_ensure(search->timer, CHECK_INTERVAL_SECONDS);
 }
 
 static void on_dependents(void *context, const struct group *group)
@@ -41,36 +51,45 @@ static void on_dependents(void *context, const struct group *group)
         forget(context, map_key(group->entry));
 }
 
-static void schedule_check(struct deleted_policies *deleted)
+static void search_free(struct search *search)
 {
-    double due = INFINITY;
+    kube_cancel(search->call);
+    timer_free(search->timer);
+    map_cleanup(&search->by_name);
+    map_remove(&search->all->searches, search->scope);
+    free(search);
+}
 
-    MAP_EACH(entry, &deleted->by_name) {
+static void schedule_check(struct search *search)
+{
+    double due = search->by_name.count ? INFINITY : 0;
+
+    MAP_EACH(entry, &search->by_name) {
         const struct deletion *deletion = entry->value;
         if (!deletion->confirmed)
             due = fmin(due, deletion->due);
     }
     if (isfinite(due))
-        timer_start(deleted->timer, fmax(due - clock_monotonic(), CHECK_INTERVAL_SECONDS));
+        timer_start(search->timer, fmax(due - clock_monotonic(), CHECK_INTERVAL_SECONDS));
 }
 
-static void check_failed(struct deleted_policies *deleted, const char *cause)
+static void check_failed(struct search *search, const char *cause)
 {
-    if (!deleted->failures)
+    if (!search->failures)
         log_warn("reverting nothing for policies that are missing", "cause", cause);
-    double pause = backoff_pause(RECONCILER_RETRY, deleted->failures++);
-    timer_start(deleted->timer, fmax(pause, DELETION_GRACE_SECONDS));
+    double pause = backoff_pause(RECONCILER_RETRY, search->failures++);
+    timer_start(search->timer, fmax(pause, DELETION_GRACE_SECONDS));
 }
 
-static void confirm_those_due(struct deleted_policies *deleted)
+static void confirm_those_due(struct search *search)
 {
-    MAP_EACH(entry, &deleted->by_name) {
+    MAP_EACH(entry, &search->by_name) {
         struct deletion *deletion = entry->value;
-        if (deletion->confirmed || deletion->due > deleted->check_started)
+        if (deletion->confirmed || deletion->due > search->check_started)
             continue;
         deletion->confirmed = true;
         log_debug("a policy's deletion is confirmed", "policy", entry->key);
-        group_visit(&deleted->dependents, map_key(entry), requeue);
+        group_visit(&search->all->dependents, map_key(entry), requeue);
     }
 }
 
@@ -82,55 +101,79 @@ static void wait_afresh(struct deletion *deletion)
 
 static void on_crd(void *context, const struct kube_reply *reply)
 {
-    struct deleted_policies *deleted = context;
+    struct search *search = context;
 
-    deleted->call = NULL;
+    search->call = NULL;
     if (reply->failure || slice_at(reply->body, "metadata.deletionTimestamp")) {
-        check_failed(deleted, reply->failure ? reply->failure : "the CRD is being deleted");
+        check_failed(search, reply->failure ? reply->failure : "the CRD is being deleted");
         return;
     }
     /* The CRD may only just be back, with its policies still to follow. */
-    if (deleted->failures) {
-        MAP_EACH(entry, &deleted->by_name)
+    if (search->failures) {
+        MAP_EACH(entry, &search->by_name)
             wait_afresh(entry->value);
     }
-    deleted->failures = 0;
-    confirm_those_due(deleted);
-    schedule_check(deleted);
+    search->failures = 0;
+    confirm_those_due(search);
+    schedule_check(search);
 }
 
-static void ask(struct deleted_policies *deleted, enum resource resource, const char *name,
-                kube_done *done)
+static void ask(struct search *search, struct kube_request request, kube_done *done)
 {
-    struct kube_request request = {
-        .verb = KUBE_GET, .resource = resource, .name = text_of(name), .metadata_only = true};
-
-    deleted->call = kube_send(cache_client(deleted->cache), &request, done, deleted);
+    request.metadata_only = true;
+    search->call = kube_send(cache_client(search->all->cache), &request, done, search);
 }
 
 /* The CRD is read second: if its deletion took the policies, that has begun by now. */
 static void on_policies(void *context, const struct kube_reply *reply)
 {
-    struct deleted_policies *deleted = context;
+    struct search *search = context;
+    const char *scope = search->scope->key;
+    AUTO(arena) arena = {0};
 
-    deleted->call = NULL;
+    search->call = NULL;
     if (reply->failure || !slice_member(reply->body, text_of("items"))) {
-        check_failed(deleted, reply->failure ? reply->failure : "the reply isn't a list");
+        check_failed(search, reply->failure ? reply->failure : "the reply isn't a list");
         return;
     }
     SLICE_EACH(policy, slice_get(reply->body, "items"))
-        wait_afresh(map_get(&deleted->by_name, slice_string_at(policy, "metadata.name")));
-    ask(deleted, RESOURCE_CRD, POLICY_CRD, on_crd);
+        wait_afresh(map_get(&search->by_name,
+                            arena_printf(&arena, "%s%s%.*s", scope, *scope ? "/" : "",
+                                         TEXT_ARGS(slice_string_at(policy, "metadata.name")))));
+    ask(search,
+        (struct kube_request){.resource = RESOURCE_CRD,
+                              .name = text_of(*scope ? TENANT_POLICY_CRD : POLICY_CRD)},
+        on_crd);
 }
 
 static void start_check(void *context)
 {
-    struct deleted_policies *deleted = context;
+    struct search *search = context;
+    const struct map_entry *any = map_next(&search->by_name, NULL);
 
-    if (!deleted->by_name.count)
+    if (!any) {
+        search_free(search);
         return;
-    deleted->check_started = clock_monotonic();
-    ask(deleted, RESOURCE_POLICY, NULL, on_policies);
+    }
+    search->check_started = clock_monotonic();
+    ask(search,
+        (struct kube_request){.resource = resource_of_policy(map_key(any)),
+                              .namespace = scope_of(map_key(any))},
+        on_policies);
+}
+
+static struct search *ensure_search(struct deleted_policies *deleted, struct text scope)
+{
+    struct map_entry *entry = map_insert(&deleted->searches, scope);
+
+    if (!entry->value) {
+        struct search *search = entry->value = NEW(search);
+
+        *search = (struct search){deleted, entry,
+                                  .timer = timer_new(kube_client_loop(cache_client(deleted->cache)),
+                                                     start_check, search)};
+    }
+    return entry->value;
 }
 
 struct deleted_policies *deleted_policies_new(struct cache *cache)
@@ -139,7 +182,6 @@ struct deleted_policies *deleted_policies_new(struct cache *cache)
 
     deleted->cache = cache;
     deleted->dependents = (struct group_set){.changed = on_dependents, .context = deleted};
-    deleted->timer = timer_new(kube_client_loop(cache_client(cache)), start_check, deleted);
     MAP_EACH(entry, policies_installed(cache_policies(cache)))
         deleted_policies_note_policy(deleted,
                                      ((const struct installed_policy *)entry->value)->latest);
@@ -150,9 +192,9 @@ void deleted_policies_free(struct deleted_policies *deleted)
 {
     if (!deleted)
         return;
-    kube_cancel(deleted->call);
-    timer_free(deleted->timer);
-    map_cleanup(&deleted->by_name);
+    MAP_EACH(search, &deleted->searches)
+        search_free(search->value);
+    map_cleanup(&deleted->searches);
     map_cleanup(&deleted->retained);
     free(deleted);
 }
@@ -163,12 +205,14 @@ bool deleted_policies_confirm(struct deleted_policies *deleted, struct placement
     if (policies_find(cache_policies(deleted->cache), name) || map_find(&deleted->retained, name))
         return false;
     placement_join(placement, &deleted->dependents, name);
-    struct map_entry *entry = map_insert(&deleted->by_name, name);
+
+    struct search *search = ensure_search(deleted, scope_of(name));
+    struct map_entry *entry = map_insert(&search->by_name, name);
     if (!entry->value) {
         entry->value = NEW(deletion);
         wait_afresh(entry->value);
-        if (!deleted->call)
-            timer_ensure(deleted->timer, DELETION_GRACE_SECONDS);
+        if (!search->call)
+            timer_ensure(search->timer, DELETION_GRACE_SECONDS);
     }
     return ((const struct deletion *)entry->value)->confirmed;
 }

@@ -11,6 +11,13 @@ static enum detail needed_by(const struct policy *policy, enum resource resource
     return policy_follows(policy, resource) ? DETAIL_FULL : DETAIL_NONE;
 }
 
+static enum detail needed_by_tenants(const struct tenants_needs *needs, enum resource resource)
+{
+    if (resource == RESOURCE_POD)
+        return needs->whole_pods ? DETAIL_FULL : DETAIL_BRIEF;
+    return needs->workloads & followed_kind_of(resource) ? DETAIL_FULL : DETAIL_NONE;
+}
+
 /* The controllers that make pods for a higher one, or may be refused them. */
 static bool is_go_between(enum resource resource)
 {
@@ -21,15 +28,16 @@ static bool is_go_between(enum resource resource)
 enum detail needed_stores_detail(const struct reconciler *reconciler, enum resource resource)
 {
     const struct reconciler_options *options = &reconciler->options;
-    /* Even with no policy, pods may have something to revert. */
-    enum detail most = resource == RESOURCE_POD ? DETAIL_BRIEF : DETAIL_NONE;
+    const struct ruleset *rules = cache_rules(reconciler->cache);
+    /* Pods are among them even with no policy, since they may have something to revert. */
+    enum detail most = needed_by_tenants(&rules->tenants_needs, resource);
 
     if (!options->status && !options->workloads && (resource != RESOURCE_POD || !options->pods))
         return DETAIL_NONE;
     /* Reports read these, but no policy fails for want of them. */
-    if (is_go_between(resource) && cache_rules(reconciler->cache)->cluster.policies.count)
+    if (is_go_between(resource) && (rules->cluster.policies.count || rules->tenants_needs.any))
         most = DETAIL_BRIEF;
-    VECTOR_EACH(policy, &cache_rules(reconciler->cache)->cluster.policies) {
+    VECTOR_EACH(policy, &rules->cluster.policies) {
         enum detail detail = needed_by(*policy, resource);
         if (detail > most)
             most = detail;

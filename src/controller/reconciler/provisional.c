@@ -24,11 +24,13 @@ static bool takes_from(const struct change *patch, const struct policy *owner)
  * something from a rival that isn't in force meanwhile. A rollout can't be taken back, so it waits
  * for any that would have a say in it.
  */
-static bool might_contest(const struct installed_policy *rival, const struct change *change)
+static bool might_contest(const struct installed_policy *rival, const struct change *change,
+                          struct text namespace)
 {
     const struct policy *candidate = rival->candidate;
 
-    if (!candidate && !rival->may_recall)
+    if (!scope_reaches(rival->latest->name, namespace) ||
+        (change->policies.count && is_above(change->policies.items[0], rival->latest)))
         return false;
     if (change->before)
         return !rival->in_force && takes_from(change, rival->latest);
@@ -46,14 +48,15 @@ bool provisional_holds_back(struct assessment *assessment, const struct change *
     struct reconciler *reconciler = assessment->reconciler;
 
     VECTOR_EACH(policy, &change->policies) {
-        if (map_find(&reconciler->holds, (*policy)->name)) {
+        if (!is_above(change->policies.items[0], *policy) &&
+            map_find(&reconciler->holds, (*policy)->name)) {
             placement_join(&assessment->placement, &reconciler->held, (*policy)->name);
             return true;
         }
     }
-    /* Nothing need be noted for these: a verdict changes the rules, which queues every object. */
-    MAP_EACH(entry, policies_installed(cache_policies(reconciler->cache)))
-        if (might_contest(entry->value, change))
+    /* Nothing need be noted for these: a verdict changes the rules, which queues the object. */
+    MAP_EACH(entry, policies_unsettled(cache_policies(reconciler->cache)))
+        if (might_contest(entry->value, change, assessment->namespace))
             return true;
     return false;
 }
@@ -73,15 +76,25 @@ static void end_holds(void *context)
 }
 
 /* Any policy that has a conflict may have been losing it to the deleted one. */
-void provisional_note_deletion(struct reconciler *reconciler)
+static void hold_if_outranked(struct reconciler *reconciler, const struct report *report)
 {
-    MAP_EACH(entry, &reconciler->reports) {
-        if (!((const struct report *)entry->value)->conflicts.groups.count)
-            continue;
-        struct map_entry *hold = map_insert(&reconciler->holds, map_key(entry));
-        if (!hold->value)
-            hold->value = timer_new(reconciler->queue.loop, end_holds, reconciler);
-        timer_start(hold->value, DELETION_GRACE_SECONDS);
+    if (!report->conflicts.groups.count)
+        return;
+    struct map_entry *hold = map_insert(&reconciler->holds, text_of(report->name));
+    if (!hold->value)
+        hold->value = timer_new(reconciler->queue.loop, end_holds, reconciler);
+    timer_start(hold->value, DELETION_GRACE_SECONDS);
+}
+
+void provisional_note_deletion(struct reconciler *reconciler, struct text name)
+{
+    if (scope_of(name).data) {
+        VECTOR_EACH(policy,
+                    &ruleset_tenant(cache_rules(reconciler->cache), scope_of(name))->policies)
+            hold_if_outranked(reconciler, report_of(reconciler, (*policy)->name));
+    } else {
+        MAP_EACH(entry, &reconciler->reports)
+            hold_if_outranked(reconciler, entry->value);
     }
 }
 

@@ -11,7 +11,7 @@
 
 /* A patch of a pod, or the start of a rollout. */
 struct change {
-    VECTOR(const struct policy *) policies; /* those that call for it */
+    VECTOR(const struct policy *) policies; /* those that call for it, in order */
     const struct record *before, *after;    /* the pod's; NULL for a rollout */
 };
 
@@ -19,6 +19,6 @@ struct change {
 bool provisional_holds_back(struct assessment *assessment, const struct change *change);
 
 /* Call it when a policy is deleted, before anything is assessed without it. */
-void provisional_note_deletion(struct reconciler *reconciler);
+void provisional_note_deletion(struct reconciler *reconciler, struct text name);
 
 void provisional_cleanup(struct reconciler *reconciler);

@@ -86,8 +86,7 @@ static struct tracked *next_object(const struct reconciler *reconciler)
     return queue_first(&reconciler->queue, STAGE_QUEUED);
 }
 
-/* False if time ran out first. */
-static bool drain(struct reconciler *reconciler)
+static void drain(struct reconciler *reconciler)
 {
     double deadline = clock_monotonic() + LOOP_TURN_SECONDS;
     struct tracked *tracked = NULL;
@@ -98,17 +97,34 @@ static bool drain(struct reconciler *reconciler)
         if (clock_monotonic() > deadline)
             break;
     }
-    return !next_object(reconciler);
+    if (next_object(reconciler))
+        timer_ensure(reconciler->queue.turn, 0);
 }
 
-static void when_drained(struct reconciler *reconciler)
+static void catch_up_tenants(struct reconciler *reconciler)
+{
+    MAP_EACH(entry, &reconciler->behind) {
+        if (!queue_is_drained_in(&reconciler->queue, map_key(entry)))
+            continue;
+        reports_catch_up(reconciler, map_key(entry));
+        map_remove(&reconciler->behind, entry);
+        reconciler->rollouts_changed = true;
+    }
+    if (!reconciler->behind.count)
+        map_cleanup(&reconciler->behind);
+}
+
+static void catch_up(struct reconciler *reconciler)
 {
     if (reconciler->unanswered.groups.count || !needed_stores_answered(reconciler))
+        return;
+    catch_up_tenants(reconciler);
+    if (!queue_is_drained(&reconciler->queue))
         return;
     if (!reconciler->caught_up) {
         reconciler->caught_up = true;
         reconciler->rollouts_changed = true;
-        reports_catch_up(reconciler);
+        reports_catch_up(reconciler, NO_TEXT);
     }
     if (reconciler->rollouts_changed) {
         reconciler->rollouts_changed = false;
@@ -134,10 +150,8 @@ static void work(struct reconciler *reconciler)
             set_need(reconciler, resource, needed_stores_detail(reconciler, resource));
     }
     if (store_synced(cache_store(reconciler->cache, RESOURCE_POD))) {
-        if (drain(reconciler))
-            when_drained(reconciler);
-        else
-            timer_ensure(reconciler->queue.turn, 0);
+        drain(reconciler);
+        catch_up(reconciler);
     }
     publish_depths(&reconciler->queue);
 }
@@ -162,12 +176,18 @@ static void on_policy(void *context, struct text name, enum policy_change change
         report_review(report_of(reconciler, name));
     } else {
         status_stop(report_of(reconciler, name));
-        provisional_note_deletion(reconciler);
+        report_depart(report_of(reconciler, name));
+        provisional_note_deletion(reconciler, name);
     }
     /* A deletion has just dropped all the policy's series, and this one outlasts it. */
     gauges_show_leftovers(reconciler, name);
-    if (change == POLICY_RULES_CHANGED) {
-        reconciler->rules_changed = true;
+    if (change != POLICY_RULES_CHANGED)
+        return;
+    reconciler->rules_changed = true;
+    if (scope_of(name).data) {
+        map_insert(&reconciler->behind, scope_of(name));
+        queue_namespace(&reconciler->queue, scope_of(name));
+    } else {
         reconciler->caught_up = false;
         queue_everything(&reconciler->queue);
     }
@@ -199,7 +219,8 @@ static void on_health(void *context, enum resource resource)
     struct reconciler *reconciler = context;
 
     /* Nothing would tell the objects that read a stopped store, so they have to ask again. */
-    if (resource != RESOURCE_POLICY && !cache_store(reconciler->cache, resource))
+    if (resource != RESOURCE_POLICY && resource != RESOURCE_TENANT_POLICY &&
+        !cache_store(reconciler->cache, resource))
         queue_everything(&reconciler->queue);
     dependents_requeue_store(reconciler, resource);
     reports_review(reconciler);
@@ -229,6 +250,7 @@ struct reconciler *reconciler_start(struct cache *cache, const struct reconciler
     *reconciler = (struct reconciler){
         .cache = cache,
         .events = event_recorder_new(cache_client(cache)),
+        .tenants_events = event_recorder_new(cache_client(cache)),
         .options = *options,
         .observer = {.policy_changed = on_policy,
                      .object_changed = on_object,
@@ -239,7 +261,10 @@ struct reconciler *reconciler_start(struct cache *cache, const struct reconciler
         .deleted_policies = deleted_policies_new(cache),
         .leftovers = {.changed = on_leftover, .context = reconciler},
     };
-    queue_init(&reconciler->queue, loop, timer_new(loop, take_turn, reconciler));
+    queue_init(&reconciler->queue, loop, timer_new(loop, take_turn, reconciler),
+               kube_client_qps(cache_client(cache)));
+    TAILQ_INIT(&reconciler->changed_reports);
+    TAILQ_INIT(&reconciler->backlog);
     statuses_init(reconciler);
     cache_add_observer(cache, &reconciler->observer);
     reports_review(reconciler);
@@ -268,6 +293,8 @@ void reconciler_free(struct reconciler *reconciler)
     gauges_clear();
     reports_cleanup(reconciler);
     event_recorder_free(reconciler->events);
+    event_recorder_free(reconciler->tenants_events);
+    map_cleanup(&reconciler->behind);
     timer_free(reconciler->queue.turn);
     free(reconciler);
 }

@@ -1,17 +1,45 @@
 #include "controller/reconciler/reports.h"
 
 #include "base/intern.h"
+#include "cache/policies/policy_request.h"
 
 const struct installed_policy *report_policy(const struct report *report)
 {
     return policies_find(cache_policies(report->reconciler->cache), text_of(report->name));
 }
 
+static void move_to(struct report *report, struct report_list *list)
+{
+    if (report->list == list)
+        return;
+    if (report->list)
+        TAILQ_REMOVE(report->list, report, link);
+    report->list = list;
+    if (!list)
+        return;
+    TAILQ_INSERT_TAIL(list, report, link);
+    timer_ensure(report->reconciler->queue.turn, 0);
+}
+
 void report_review(struct report *report)
 {
-    if (!report->changed)
-        timer_ensure(report->reconciler->queue.turn, 0);
-    report->changed = true;
+    move_to(report, &report->reconciler->changed_reports);
+}
+
+struct report *reports_next(struct report_list *list)
+{
+    struct report *first = TAILQ_FIRST(list);
+
+    if (first)
+        move_to(first, NULL);
+    return first;
+}
+
+bool report_is_caught_up(const struct report *report)
+{
+    const struct reconciler *reconciler = report->reconciler;
+
+    return reconciler->caught_up && !map_find(&reconciler->behind, scope_of(text_of(report->name)));
 }
 
 static void on_finding(void *report, UNUSED const struct group *group)
@@ -103,8 +131,14 @@ size_t report_leftover_pods(const struct report *report)
 
 void reports_review(struct reconciler *reconciler)
 {
-    MAP_EACH(entry, policies_installed(cache_policies(reconciler->cache)))
-        report_review(report_of(reconciler, map_key(entry)));
+    MAP_EACH(entry, policies_installed(cache_policies(reconciler->cache))) {
+        struct report *report = report_of(reconciler, map_key(entry));
+
+        if (!scope_of(map_key(entry)).data)
+            report_review(report);
+        else if (!report->list)
+            move_to(report, &reconciler->backlog);
+    }
 }
 
 static bool report_is_empty(const struct report *report)
@@ -117,17 +151,50 @@ static bool report_is_empty(const struct report *report)
     return total == 0;
 }
 
-void reports_catch_up(struct reconciler *reconciler)
+void report_depart(struct report *report)
 {
-    MAP_EACH(entry, &reconciler->reports) {
+    map_insert(&report->reconciler->departed, text_of(report->name))->value = report;
+}
+
+static void drop_departed(struct reconciler *reconciler)
+{
+    MAP_EACH(entry, &reconciler->departed) {
         struct report *report = entry->value;
-        report->inherited = false;
-        if (report_policy(report) || !report_is_empty(report))
+        bool is_back = report_policy(report);
+
+        if (!is_back && !report_is_empty(report))
             continue;
-        free(report);
-        map_remove(&reconciler->reports, entry);
+        if (!is_back) {
+            move_to(report, NULL);
+            map_remove(&reconciler->reports, map_find(&reconciler->reports, map_key(entry)));
+            free(report);
+        }
+        map_remove(&reconciler->departed, entry);
     }
-    reports_review(reconciler);
+}
+
+void reports_catch_up(struct reconciler *reconciler, struct text namespace)
+{
+    drop_departed(reconciler);
+    if (!namespace.data) {
+        MAP_EACH(entry, &reconciler->reports)
+            ((struct report *)entry->value)->inherited = false;
+        reports_review(reconciler);
+        return;
+    }
+    VECTOR_EACH(policy, &ruleset_tenant(cache_rules(reconciler->cache), namespace)->policies) {
+        struct report *report = report_of(reconciler, (*policy)->name);
+
+        report->inherited = false;
+        report_review(report);
+    }
+}
+
+struct event_recorder *report_recorder(const struct report *report)
+{
+    const struct reconciler *reconciler = report->reconciler;
+
+    return scope_of(text_of(report->name)).data ? reconciler->tenants_events : reconciler->events;
 }
 
 void reports_cleanup(struct reconciler *reconciler)
@@ -135,6 +202,7 @@ void reports_cleanup(struct reconciler *reconciler)
     MAP_EACH(entry, &reconciler->reports)
         free(entry->value);
     map_cleanup(&reconciler->reports);
+    map_cleanup(&reconciler->departed);
     map_cleanup(&reconciler->counted);
     map_cleanup(&reconciler->subjects);
 }
@@ -147,9 +215,9 @@ void report_event(const struct report *report, enum event_type type, const char 
 
     if (!installed)
         return;
-    struct event_subject subject = {.resource = RESOURCE_POLICY,
-                                    .name = installed->latest->name,
-                                    .uid = installed->latest->uid};
-    event_record(report->reconciler->events, &subject, type, reason,
+    struct event_subject subject = {
+        resource_of_policy(installed->latest->name), installed->latest->namespace,
+        name_within_scope(installed->latest->name), installed->latest->uid};
+    event_record(report_recorder(report), &subject, type, reason,
                  finding_printable(&arena, message));
 }

@@ -18,7 +18,8 @@ struct report {
     struct group_set rollouts; /* see controller/reconciler/rollouts/rollouts.h */
     /* An earlier leader has reported this generation, so what is first found isn't news. */
     bool inherited;
-    bool changed;                 /* the policy's status may be out of date */
+    struct report_list *list; /* the reconciler's, while the status may be out of date */
+    TAILQ_ENTRY(report) link;
     struct status_writer *status; /* status.c makes and frees it */
 };
 
@@ -45,12 +46,30 @@ void reports_count(struct reconciler *reconciler, struct tracked *pod, struct co
 size_t report_matched_pods(const struct report *report);
 size_t report_leftover_pods(const struct report *report);
 
-/* These have a policy's status, or every policy's, looked at again on a later turn. */
+/* Whether its counts are of the present rules. */
+bool report_is_caught_up(const struct report *report);
+
+/*
+ * These have a status looked at again on a later turn: a policy's, or all. With
+ * all, the tenants' join the backlog, which is taken a little at a time.
+ */
 void report_review(struct report *report);
+
 void reports_review(struct reconciler *reconciler);
 
-/* Everything has been assessed: ends `inherited`, and drops the reports of deleted policies. */
-void reports_catch_up(struct reconciler *reconciler);
+/* Takes the first report off one of the reconciler's lists. NULL if it is empty. */
+struct report *reports_next(struct report_list *list);
+
+/* Its policy has been deleted. */
+void report_depart(struct report *report);
+
+/*
+ * Everything has been assessed in a namespace, or with an absent one in the cluster. Ends
+ * `inherited`, and drops the reports of deleted policies.
+ */
+void reports_catch_up(struct reconciler *reconciler, struct text namespace);
+
+struct event_recorder *report_recorder(const struct report *report);
 
 /* Objects must have been let go of, and status writers freed, first. */
 void reports_cleanup(struct reconciler *reconciler);

@@ -7,9 +7,12 @@
 #include "controller/reconciler/queue.h"
 #include "kube/events.h"
 
+TAILQ_HEAD(report_list, report);
+
 struct reconciler {
     struct cache *cache;
-    struct event_recorder *events;
+    struct event_recorder *events,
+        *tenants_events; /* apart, so that no tenant crowds out the rest */
     struct reconciler_options options;
     struct cache_observer observer;
     struct queue queue;
@@ -17,7 +20,8 @@ struct reconciler {
     enum detail needed_stores[RESOURCE_COUNT];
     bool has_begun;
     bool rules_changed; /* and `needed_stores` doesn't yet reflect it */
-    bool caught_up;     /* everything has been assessed under the present rules */
+    bool caught_up;     /* everything has been assessed under the cluster's present rules */
+    struct map behind;  /* the namespaces that haven't been, under their own */
 
     struct group_set dependents; /* by the object, or the whole store, that they depend on */
     struct group_set unanswered; /* by the store that has to finish a list first */
@@ -26,9 +30,11 @@ struct reconciler {
     struct map holds;      /* from policies' names to the timers that end their wait */
     struct group_set held; /* by the policy for which they wait */
 
-    struct map reports;         /* from policies' names to `struct report` */
-    struct map counted;         /* interned: see reports_count() */
-    struct map subjects;        /* interned: see `struct tracked` */
+    struct map reports;  /* from policies' names to `struct report` */
+    struct map departed; /* the same, for those whose policies have been deleted */
+    struct report_list changed_reports, backlog; /* see report_review() */
+    struct map counted;                          /* interned: see reports_count() */
+    struct map subjects;                         /* interned: see `struct tracked` */
     struct group_set leftovers; /* pods, by the policy that gave them, which may be gone */
     bool rollouts_changed;
 

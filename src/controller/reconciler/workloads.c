@@ -125,7 +125,7 @@ static struct rollout_needs needs_of(struct assessment *assessment, enum workloa
                         workload_template(assessment->object, kind));
     struct rollout_needs needs = {0};
 
-    VECTOR_EACH(each, &assessment->engine.rules->cluster.policies) {
+    POLICIES_IN(each, assessment->engine.rules, assessment->namespace) {
         const struct policy *policy = *each;
         if (!policy->reconcile.patch_templates && !policy->reconcile.restart_stale_pods)
             continue;

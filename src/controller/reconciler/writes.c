@@ -102,7 +102,8 @@ bool write_allowed(struct assessment *assessment)
     if (wait_for_outstanding(assessment) ||
         (attempt && !assessment_reached(assessment, attempt->retry_at)))
         return false;
-    assessment->awaits_write = !writes_have_room(assessment->reconciler);
+    assessment->awaits_write =
+        !writes_have_room(assessment->reconciler) || !queue_lets_write(assessment->tracked);
     return !assessment->awaits_write;
 }
 
@@ -215,6 +216,7 @@ void write_send(struct assessment *assessment, struct slice *object, write_done 
     struct attempt *attempt = begin_attempt(assessment->reconciler, assessment->tracked);
     AUTO(buffer) patch = {0};
 
+    queue_charge_write(assessment->tracked);
     attempt->done = done;
     attempt->details = details;
     attempt->arena = *arena;

@@ -25,6 +25,7 @@ enum {
     RESTARTED_KINDS = WORKLOAD_DEPLOYMENT | WORKLOAD_STATEFUL_SET | WORKLOAD_DAEMON_SET,
     /* Each term of the workloads' selector costs a webhook for the namespaces that it rules out. */
     MOST_WORKLOAD_TERMS = 8,
+    MOST_HOOKS_FOR_TENANTS = 4, /* for each call */
 };
 
 struct hook {
@@ -57,6 +58,11 @@ static const struct hook BINDING_HOOK = {"bindings", WEBHOOK_PATH, "NoneOnDryRun
 static const struct hook WORKLOAD_HOOK = {"workloads", WEBHOOK_PATH, "None", "Never", NULL};
 static const struct hook ROLLOUT_HOOK = {"rollouts", WEBHOOK_PATH, "None", "Never", "Ignore"};
 static const struct hook JOB_HOOK = {"jobs", WEBHOOK_PATH, "None", "Never", "Ignore"};
+/* Always open: no tenant's policy gets a pod refused while we are down. */
+static const struct hook TENANT_POD_HOOK = {"tenant-pods", WEBHOOK_PATH, "None", "IfNeeded",
+                                            "Ignore"};
+static const struct hook TENANT_BINDING_HOOK = {"tenant-bindings", WEBHOOK_PATH, "NoneOnDryRun",
+                                                "Never", "Ignore"};
 /* Always open, so that a policy can be corrected or deleted while we are down. */
 static const struct hook POLICY_HOOK = {"policies", VALIDATION_PATH, "None", NULL, "Ignore"};
 
@@ -202,13 +208,53 @@ static void add_pod_webhooks(const struct builder *builder, const struct pod_cal
     }
 }
 
-static void add_binding_webhook(const struct builder *builder, const struct policy_list *policies)
+static void call_for_bindings(struct json_object *webhook)
 {
-    struct json_object *webhook =
-        add_webhook(builder, &BINDING_HOOK, 0, matched_by(builder, policies));
-
     add_rule(webhook, "", "pods/binding", NAMES("CREATE"));
     add_rule(webhook, "", "bindings", NAMES("CREATE"));
+}
+
+/*
+ * Where tenants need the call, and the webhook for `callers` doesn't make it. If that takes too
+ * many selectors, one stands for them all: the second review of a pod finds nothing left to do.
+ */
+static struct selectors left_to_tenants(const struct builder *builder,
+                                        const struct policy_list *callers,
+                                        const struct tenant_calls *tenants, enum tenant_call call)
+{
+    const struct cache_options *scope = builder->settings->scope;
+    struct selectors parts = {0};
+
+    if (!tenants->namespaces[call].count)
+        return parts;
+    const struct texts names = tenant_calls_names(tenants, call, builder->arena);
+    if (callers->count) {
+        const struct selector taken = matched_by(builder, callers);
+        parts = namespaces_outside(builder->arena, &taken, scope);
+    }
+    if (!callers->count || parts.count > MOST_HOOKS_FOR_TENANTS) {
+        parts.count = 0;
+        VECTOR_PUSH(builder->arena, &parts, namespaces_covered(builder->arena, scope));
+    }
+    VECTOR_EACH(part, &parts)
+        selector_keep_names(builder->arena, part, &names);
+    return parts;
+}
+
+/* The cluster's webhooks stay as they would be without tenants, since they may fail closed. */
+static void add_tenant_webhooks(const struct builder *builder, const struct callers *callers,
+                                const struct hook_needs *needs)
+{
+    struct selectors pods =
+        left_to_tenants(builder, &callers->pods, needs->tenants, TENANT_CALL_PODS);
+    struct selectors bindings =
+        left_to_tenants(builder, &callers->bindings, needs->tenants, TENANT_CALL_BINDINGS);
+
+    for (size_t i = 0; i < pods.count; i++)
+        call_for_pods(builder, add_webhook(builder, &TENANT_POD_HOOK, i, pods.items[i]), &NEW_PODS,
+                      &needs->closed, needs->closed.groups.count);
+    for (size_t i = 0; i < bindings.count; i++)
+        call_for_bindings(add_webhook(builder, &TENANT_BINDING_HOOK, i, bindings.items[i]));
 }
 
 static void add_workload_webhook(const struct builder *builder, struct selector namespaces,
@@ -257,7 +303,8 @@ static void add_workload_webhooks(const struct builder *builder, const struct ca
                                      ? matched_by(builder, &callers->workloads)
                                      : namespaces_covered(builder->arena, builder->settings->scope);
 
-    if (restarts)
+    /* A tenant may ask for restarts at any time, and that must widen nothing. */
+    if (restarts || builder->settings->scope->tenancy.is_on)
         namespaces.count = MIN(namespaces.count, MOST_WORKLOAD_TERMS);
     if (callers->workloads.count)
         add_workload_webhook(builder, namespaces, callers->kinds);
@@ -322,11 +369,22 @@ struct json_object *mutating_webhooks(const struct hook_needs *needs,
     add_pod_webhooks(&builder, &NEW_PODS, &callers.pods, &needs->closed);
     add_pod_webhooks(&builder, &DEBUG_CONTAINERS, &callers.debug_containers, &closed);
     if (callers.bindings.count)
-        add_binding_webhook(&builder, &callers.bindings);
+        call_for_bindings(
+            add_webhook(&builder, &BINDING_HOOK, 0, matched_by(&builder, &callers.bindings)));
     add_workload_webhooks(&builder, &callers, needs->marks[MARK_RESTART]);
     if (needs->marks[MARK_JOB_ANNOTATIONS])
         add_job_webhook(&builder);
+    add_tenant_webhooks(&builder, &callers, needs);
     return builder.webhooks;
+}
+
+static void add_policy_rule(struct json_object *webhook, enum resource resource)
+{
+    struct json_object *rule =
+        add_rule(webhook, POLICY_GROUP, resources[resource].plural, NAMES("CREATE", "UPDATE"));
+
+    set_list(rule, "apiVersions", strchr(POLICY_API_VERSION, '/') + 1);
+    build_set_string(rule, "scope", resources[resource].namespaced ? "Namespaced" : "Cluster");
 }
 
 struct json_object *validating_webhooks(const struct hook_settings *settings, struct text bundle)
@@ -334,10 +392,8 @@ struct json_object *validating_webhooks(const struct hook_settings *settings, st
     AUTO(arena) arena = {0};
     struct builder builder = {&arena, build_array(), settings, bundle};
     struct json_object *webhook = add_webhook(&builder, &POLICY_HOOK, 0, (struct selector){0});
-    struct json_object *rule = add_rule(webhook, POLICY_GROUP, resources[RESOURCE_POLICY].plural,
-                                        NAMES("CREATE", "UPDATE"));
 
-    set_list(rule, "apiVersions", strchr(POLICY_API_VERSION, '/') + 1);
-    build_set_string(rule, "scope", "Cluster");
+    add_policy_rule(webhook, RESOURCE_POLICY);
+    add_policy_rule(webhook, RESOURCE_TENANT_POLICY);
     return builder.webhooks;
 }

@@ -6,6 +6,7 @@
 
 #include "controller/webhook_config/fail_closed.h"
 #include "controller/webhook_config/marked_workloads.h"
+#include "controller/webhook_config/tenant_calls.h"
 
 #define WEBHOOK_PATH "/mutate"
 #define VALIDATION_PATH "/validate"
@@ -22,6 +23,7 @@ struct hook_settings {
 /* What the mutating webhooks are made from. */
 struct hook_needs {
     const struct ruleset *rules;
+    const struct tenant_calls *tenants;
     struct closed_namespaces closed;
     bool marks[MARK_COUNT]; /* a policy may give this mark, or a workload still has it */
 };

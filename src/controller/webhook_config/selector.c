@@ -3,11 +3,6 @@
 #include "controller/webhook_config/reach.h"
 #include "policy/syntax.h"
 
-enum {
-    /* The API server goes through the list for every pod. */
-    MOST_NAMES = 200
-};
-
 static void add_name_test(struct arena *arena, struct selector *selector,
                           enum selector_operator comparison, const struct texts *names)
 {
@@ -41,7 +36,7 @@ static struct texts excluded_names(struct arena *arena, const struct reaches *re
     if (!reaches->count)
         return names;
     VECTOR_EACH(name, &reaches->items[0].excluded)
-        if (names.count < MOST_NAMES && all_exclude(reaches, *name))
+        if (names.count < SELECTOR_MOST_NAMES && all_exclude(reaches, *name))
             add_name(arena, &names, *name);
     return names;
 }
@@ -56,7 +51,7 @@ static struct texts included_names(struct arena *arena, const struct reaches *re
             return (struct texts){0};
         VECTOR_EACH(name, &reach->included) {
             add_name(arena, &names, *name);
-            if (memchr(name->data, '*', name->length) || names.count > MOST_NAMES)
+            if (memchr(name->data, '*', name->length) || names.count > SELECTOR_MOST_NAMES)
                 return (struct texts){0};
         }
     }
@@ -131,6 +126,11 @@ struct selectors namespaces_outside(struct arena *arena, const struct selector *
         VECTOR_PUSH(arena, &holding, *term);
     }
     return parts;
+}
+
+void selector_keep_names(struct arena *arena, struct selector *selector, const struct texts *names)
+{
+    add_name_test(arena, selector, SELECTOR_IN, names);
 }
 
 static void add_expression(struct json_object *expressions, const struct requirement *requirement)

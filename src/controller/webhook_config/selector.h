@@ -6,6 +6,11 @@
 
 #define NAME_LABEL "kubernetes.io/metadata.name"
 
+/* The API server goes through the list for every pod. */
+enum {
+    SELECTOR_MOST_NAMES = 200
+};
+
 struct policy_list {
     VECTOR_FIELDS(const struct policy *);
 };
@@ -28,5 +33,8 @@ struct selector namespaces_matched_by(struct arena *arena, const struct policy_l
 /* Where `inside` doesn't hold, exactly one of these does. */
 struct selectors namespaces_outside(struct arena *arena, const struct selector *inside,
                                     const struct cache_options *scope);
+
+/* Narrows the selector to these namespaces, unless there are none. */
+void selector_keep_names(struct arena *arena, struct selector *selector, const struct texts *names);
 
 struct json_object *build_selector(const struct selector *selector);

@@ -1,5 +1,6 @@
 #include "controller/webhook_config/webhook_config.h"
 
+#include "base/clock.h"
 #include "base/escape.h"
 #include "base/log.h"
 #include "controller/webhook_config/configuration.h"
@@ -40,6 +41,8 @@ struct webhook_config {
     bool leading;
     struct timer *review;
     bool reviewed; /* the mutating one's state is about the rules as they are now */
+    struct tenant_calls tenants;
+    struct timer *lapse; /* runs while some of those linger */
     struct mark_need marks[MARK_COUNT];
     struct map left_open; /* by name, the policies that ask to fail closed and don't */
 };
@@ -81,7 +84,9 @@ static bool needs_mark(struct webhook_config *config, enum workload_mark mark,
                        const struct slice *stored)
 {
     struct mark_need *need = &config->marks[mark];
-    bool is_given = rules_give_mark(cache_rules(config->cache), mark);
+    bool is_given =
+        rules_give_mark(cache_rules(config->cache), mark) ||
+        (mark == MARK_RESTART && config->tenants.namespaces[TENANT_CALL_RESTARTS].count);
     bool may_remain = !is_given && (need->is_known ? need->is_needed : was_needed(stored, mark));
 
     if (may_remain && !need->watch)
@@ -117,7 +122,8 @@ static void keep_mutating(struct webhook_config *config)
     const struct ruleset *rules = cache_rules(config->cache);
     struct published published = {*settings->scope,
                                   text_is(text_of(settings->failure_policy), "Fail")};
-    struct hook_needs needs = {.rules = rules, .closed = closed_namespaces_of(&arena, rules)};
+    struct hook_needs needs = {
+        .rules = rules, .tenants = &config->tenants, .closed = closed_namespaces_of(&arena, rules)};
 
     for (enum workload_mark mark = 0; mark < MARK_COUNT; mark++)
         needs.marks[mark] = needs_mark(config, mark, stored);
@@ -179,10 +185,28 @@ static void review(void *context)
         config->options.changed(config->options.context);
 }
 
-static void on_policy_changed(void *context, UNUSED struct text name, enum policy_change change)
+static void let_tenant_calls_lapse(void *context)
 {
-    if (change == POLICY_RULES_CHANGED)
-        review_soon(context);
+    struct webhook_config *config = context;
+
+    if (tenant_calls_expire(&config->tenants, clock_monotonic()))
+        review_soon(config);
+    if (config->tenants.lingering)
+        timer_start(config->lapse, TENANT_CALLS_LINGER_SECONDS);
+}
+
+static void on_policy_changed(void *context, struct text name, enum policy_change change)
+{
+    struct webhook_config *config = context;
+    struct text tenant = scope_of(name);
+
+    if (change != POLICY_RULES_CHANGED)
+        return;
+    if (!tenant.data || tenant_calls_follow(&config->tenants, cache_rules(config->cache), tenant,
+                                            clock_monotonic()))
+        review_soon(config);
+    if (config->tenants.lingering)
+        timer_ensure(config->lapse, TENANT_CALLS_LINGER_SECONDS);
 }
 
 static void on_health_changed(void *context, enum resource resource)
@@ -211,6 +235,8 @@ struct webhook_config *webhook_config_new(struct cache *cache,
     config->cache = cache;
     config->options = *options;
     config->review = timer_new(kube_client_loop(cache_client(cache)), review, config);
+    config->lapse =
+        timer_new(kube_client_loop(cache_client(cache)), let_tenant_calls_lapse, config);
     config->mutating = watch(config, RESOURCE_WEBHOOK_CONFIGURATION);
     config->validating = watch(config, RESOURCE_VALIDATING_CONFIGURATION);
     config->observer = (struct cache_observer){.policy_changed = on_policy_changed,
@@ -335,6 +361,8 @@ void webhook_config_free(struct webhook_config *config)
     configuration_free(config->mutating);
     configuration_free(config->validating);
     timer_free(config->review);
+    timer_free(config->lapse);
+    tenant_calls_cleanup(&config->tenants);
     free(config->bundle);
     free(config->why_no_bundle);
     free(config->owner.uid);

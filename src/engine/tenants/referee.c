@@ -231,7 +231,11 @@ static void judge(struct run *run, const struct mark *start, struct rules rules)
     referee.pod = pod_on_arrival(&referee.stage, &referee.arena);
     referee.alone = admit_without_tenant(&referee, &referee.arena, referee.pod);
     referee.claims = claims_of(referee.alone);
-    clear(&referee, rules);
+    /* The cluster's look-ups come first, since a review gets only so many. This run is void. */
+    if (run->outcome.incomplete)
+        bar(&referee, rules, &over_budget);
+    else
+        clear(&referee, rules);
     run->bars = referee.bars;
     evaluate(run, start);
     if (unedited)

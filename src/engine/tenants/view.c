@@ -23,7 +23,6 @@ static const struct slice *visible_node(struct arena *arena, struct budget *budg
 struct fact tenants_view(struct arena *arena, struct budget *budget, const struct tenancy *tenancy,
                          struct fact fact)
 {
-    /* The server's words may name the operator's account, or other webhooks. */
     if (fact.state == FACT_FAILED)
         fact.failure = text_of("the request failed");
     if (fact.state == FACT_FOUND && fact.query.kind == FACT_NODE) {

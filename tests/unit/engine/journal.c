@@ -5,7 +5,9 @@
 #include "pod/parsed.h"
 #include "json/dice.h"
 
-static const struct rule first = {.position = 1}, second = {.position = 2};
+static const struct policy policy;
+static const struct rule first = {.policy = &policy, .position = 1},
+                         second = {.policy = &policy, .position = 2};
 
 static const char small_pod[] = "metadata: {labels: {tier: web}, annotations: {tags: a}}\n"
                                 "spec:\n"

@@ -35,7 +35,9 @@ static bool line_is_open(const struct report *report, const struct policy *polic
 
     return (line == POSITION_WAITING_IN_PLACE || !count_in(report, POSITION_STOPPING)) &&
            cache_release_is_settled(report->reconciler->cache) &&
-           !informer_failure(policies_informer(policies)) &&
+           !informer_failure(policies_informer(policies, RESOURCE_POLICY)) &&
+           !(is_tenants(policy) &&
+             informer_failure(policies_informer(policies, RESOURCE_TENANT_POLICY))) &&
            !needed_stores_failure(report->reconciler, policy);
 }
 
@@ -49,7 +51,8 @@ bool place_is_granted(const struct assessment *assessment, const struct report *
            workload->granted_digest == policy->spec_digest && line_is_open(report, policy, line);
 }
 
-static void grant_first(struct group *line, const struct policy *policy)
+/* False if nobody gets it. */
+static bool grant_first(struct group *line, const struct policy *policy)
 {
     const struct shortlist *first = group_first(line, tracked_order);
 
@@ -57,18 +60,19 @@ static void grant_first(struct group *line, const struct policy *policy)
         struct workload *workload = workload_of(first->items[i]);
         /* Halfway through a rename, the two names share their places. */
         if (workload->granted && workload->granted_digest == policy->spec_digest)
-            return;
+            return false;
         if (workload->granted)
             continue;
         workload->granted = text_copy(policy->name);
         workload->granted_generation = policy->generation;
         workload->granted_digest = policy->spec_digest;
         requeue(&workload->tracked);
-        return;
+        return true;
     }
+    return false;
 }
 
-static void grant_next(struct reconciler *reconciler, const struct policy *policy)
+static bool grant_next(struct reconciler *reconciler, const struct policy *policy)
 {
     const struct report *report = report_of(reconciler, policy->name);
     bool has_room =
@@ -78,17 +82,33 @@ static void grant_next(struct reconciler *reconciler, const struct policy *polic
         struct group *waiting = map_get(&report->rollouts.groups, group_name(line));
         if (!waiting)
             continue;
-        if ((has_room || line == POSITION_WAITING_IN_PLACE) && line_is_open(report, policy, line))
-            grant_first(waiting, policy);
-        return;
+        return (has_room || line == POSITION_WAITING_IN_PLACE) &&
+               line_is_open(report, policy, line) && grant_first(waiting, policy);
     }
+    return false;
+}
+
+/* However many policies a tenant has, it gets one place a turn. */
+static void grant_next_of_tenant(struct reconciler *reconciler, struct text namespace,
+                                 const struct lineup *tenant)
+{
+    VECTOR_EACH(policy, &tenant->policies)
+        if ((*policy)->reconcile.restart_stale_pods && !map_find(&reconciler->behind, namespace) &&
+            grant_next(reconciler, *policy))
+            return;
 }
 
 /* One for each policy: taking it up changes the groups, which leads to the next. */
 void rollouts_grant(struct reconciler *reconciler)
 {
-    VECTOR_EACH(policy, &cache_rules(reconciler->cache)->cluster.policies)
+    const struct ruleset *rules = cache_rules(reconciler->cache);
+
+    VECTOR_EACH(policy, &rules->cluster.policies)
         grant_next(reconciler, *policy);
+    if (!rules->tenants_needs.workloads)
+        return;
+    MAP_EACH(tenant, &rules->tenants)
+        grant_next_of_tenant(reconciler, map_key(tenant), tenant->value);
 }
 
 void rollouts_resume(struct reconciler *reconciler)

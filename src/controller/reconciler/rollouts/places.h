@@ -23,7 +23,7 @@ void place_join(struct assessment *assessment, struct report *report, enum posit
 bool place_is_granted(const struct assessment *assessment, const struct report *report,
                       const struct policy *policy, enum position line);
 
-/* Gives out the places that are free. Call it only when nothing is queued. */
+/* Gives out the places that are free. Call it only when the queue is drained. */
 void rollouts_grant(struct reconciler *reconciler);
 
 /* Queues the workloads that hold a place, since they may now be able to use it. */

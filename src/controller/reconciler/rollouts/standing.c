@@ -28,11 +28,10 @@ static bool hides_a_rollout(const struct rollout_marker *marker, const struct sl
 {
     struct text restarted =
         slice_get_string(slice_at(template, "metadata.annotations"), RESTART_ANNOTATION);
-    struct text restarter = NO_TEXT;
+    AUTO_FREE char *restarter = xasprintf("%.*s/", TEXT_ARGS(marker->policy));
 
-    text_split(&restarted, '/', &restarter);
     return marker->state == ROLLOUT_REQUESTED && progress->has_old_pods &&
-           text_equal(restarter, marker->policy);
+           text_starts_with(restarted, text_of(restarter));
 }
 
 struct standing standing_of(const struct ruleset *rules, const struct policy *policy,

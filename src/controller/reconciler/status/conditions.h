@@ -13,7 +13,7 @@ struct condition {
 struct status_facts {
     int64_t generation;
     int64_t enforced_generation; /* 0 if none is in force */
-    bool audit;
+    bool audit, is_tenants;
     struct condition ready;
     const struct report *report;   /* NULL if the pods haven't been counted */
     const struct slice *stored;    /* the status as it is */

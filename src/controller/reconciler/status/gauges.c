@@ -1,6 +1,7 @@
 #include "controller/reconciler/status/gauges.h"
 
 #include "base/metrics.h"
+#include "policy/scope.h"
 
 /* A record can be forged, and name any number of policies that never were. */
 enum {
@@ -35,15 +36,56 @@ static struct metric leftover_gauge = {
     .labels = {"policy"},
 };
 
-void gauges_show_pods(const struct report *report)
+static struct metric tenants_gauge = {
+    .name = "podmutator_tenant_policies",
+    .help = "NamespacedPodMutationPolicies, by the reason of Ready. Only the leader reports it.",
+    .type = METRIC_GAUGE,
+    .labels = {"reason"},
+};
+
+static void share_pods(struct shown *shown, enum coverage coverage, size_t pods)
 {
-    for (enum coverage coverage = 0; coverage < COVERAGE_COUNT; coverage++)
-        metric_set(&pods_gauge, (double)report->pods[coverage],
-                   LABELS(report->name, coverage_fields[coverage]));
+    if (pods != shown->pods[coverage])
+        metric_add(&pods_gauge, (double)pods - (double)shown->pods[coverage],
+                   LABELS(ALL_TENANTS, coverage_fields[coverage]));
+    shown->pods[coverage] = pods;
 }
 
-void gauges_show_readiness(const struct report *report, const struct status_facts *facts)
+/* Reasons are constants. */
+static void share_reason(struct shown *shown, const char *reason)
 {
+    if (shown->reason)
+        metric_add(&tenants_gauge, -1, LABELS(shown->reason));
+    if (reason)
+        metric_add(&tenants_gauge, 1, LABELS(reason));
+    shown->reason = reason;
+}
+
+void gauges_take_back(struct shown *shown)
+{
+    for (enum coverage coverage = 0; coverage < COVERAGE_COUNT; coverage++)
+        share_pods(shown, coverage, 0);
+    share_reason(shown, NULL);
+}
+
+void gauges_show_pods(const struct report *report, struct shown *shown)
+{
+    for (enum coverage coverage = 0; coverage < COVERAGE_COUNT; coverage++) {
+        if (scope_of(text_of(report->name)).data)
+            share_pods(shown, coverage, report->pods[coverage]);
+        else
+            metric_set(&pods_gauge, (double)report->pods[coverage],
+                       LABELS(report->name, coverage_fields[coverage]));
+    }
+}
+
+void gauges_show_readiness(const struct report *report, const struct status_facts *facts,
+                           struct shown *shown)
+{
+    if (facts->is_tenants) {
+        share_reason(shown, facts->ready.reason);
+        return;
+    }
     const char *const *labels = LABELS(report->name, facts->ready.reason);
     int64_t enforced = facts->enforced_generation;
 
@@ -55,6 +97,8 @@ void gauges_show_readiness(const struct report *report, const struct status_fact
 
 void gauges_show_leftovers(const struct reconciler *reconciler, struct text policy)
 {
+    if (scope_of(policy).data)
+        return;
     AUTO_FREE char *name = text_copy(policy);
     size_t pods = group_size(&reconciler->leftovers, policy);
 
@@ -69,6 +113,7 @@ void gauges_show_leftovers(const struct reconciler *reconciler, struct text poli
 void gauges_clear(void)
 {
     metric_clear(&pods_gauge);
+    metric_clear(&tenants_gauge);
     metric_clear(&ready_gauge);
     metric_clear(&older_gauge);
     metric_clear(&leftover_gauge);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/turnstile.h"
 #include "controller/reconciler/state.h"
 #include "kube/lane.h"
 
@@ -13,10 +14,25 @@ enum status_news {
     NEWS_COUNT,
 };
 
-/* `admit` is called for each ticket in its turn. A ticket leaves when its write has ended. */
+/* `admit` is called for each ticket in its turn. */
 struct status_lanes *status_lanes_new(const struct reconciler *reconciler,
                                       void (*admit)(struct ticket *ticket));
-struct lane *status_lane(struct status_lanes *lanes, enum status_news news);
+/* Zeroed is outside. A ticket leaves when its write has ended. */
+struct status_ticket {
+    struct status_lane *lane; /* NULL while it is outside */
+    struct pass pass;
+    struct ticket ticket;
+};
+
+/* The tenants' statuses have lanes of their own, in which they take turns by namespace. */
+struct status_lane *status_lane(struct status_lanes *lanes, enum status_news news, bool of_tenants);
+
+/* `namespace` is absent for a policy of the cluster's. */
+void status_lane_join(struct status_lane *lane, struct status_ticket *ticket,
+                      struct text namespace);
+
+/* Takes a ticket in any state. */
+void status_lane_leave(struct status_ticket *ticket);
 
 /* Every ticket must have left. */
 void status_lanes_free(struct status_lanes *lanes);

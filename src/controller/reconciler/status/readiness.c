@@ -2,6 +2,7 @@
 
 #include "controller/reconciler/needed_stores.h"
 #include "policy/edition.h"
+#include "policy/scope.h"
 
 #include <inttypes.h>
 
@@ -30,10 +31,34 @@ static struct condition condition_invalid(const struct policy *policy, struct ar
     return condition_not_ready("Invalid", join_parts(&parts, parts.count, arena));
 }
 
-static struct condition condition_unchecked(const char *failure, struct arena *arena)
+static struct condition condition_dormant(enum dormancy dormancy)
+{
+    if (dormancy == DORMANCY_TENANTS_OFF)
+        return condition_not_ready(
+            "TenantPoliciesOff",
+            text_of("the policy does nothing, since the operator runs without --tenant-policies"));
+    if (dormancy == DORMANCY_NAMESPACE_EXCLUDED)
+        return condition_not_ready(
+            "NamespaceExcluded",
+            text_of("the policy does nothing, since the operator leaves this namespace alone"));
+    return condition_not_ready("TooManyPolicies",
+                               text_of("the policy does nothing: only a namespace's oldest 32 are "
+                                       "in force, as far as their specs fit in 4 MiB"));
+}
+
+/* The operator's own troubles are told in words that name its account, or other namespaces. */
+static struct text as_told_to(const struct policy *policy, const char *cause,
+                              const char *for_tenant, struct arena *arena)
+{
+    return is_tenants(policy) ? text_of(for_tenant) : finding_printable(arena, text_of(cause));
+}
+
+static struct condition condition_unchecked(const struct installed_policy *installed,
+                                            struct arena *arena)
 {
     struct text cause =
-        arena_printf(arena, "the API server gave no verdict on the policy: %s", failure);
+        arena_printf(arena, "the API server gave no verdict on the policy: %s",
+                     is_tenants(installed->latest) ? CAUSE_FOR_A_TENANT : installed->check_failure);
 
     return condition_not_ready("CannotCheck", finding_printable(arena, cause));
 }
@@ -49,25 +74,29 @@ static bool judge_in_force(struct status_facts *facts, const struct report *repo
 
     facts->enforced_generation = policy->generation;
     facts->audit = policy->audit;
-    facts->report = reconciler->caught_up ? report : NULL;
+    facts->report = report_is_caught_up(report) ? report : NULL;
     if (unreadable) {
-        facts->ready =
-            condition_not_ready("CannotRead", finding_printable(arena, text_of(unreadable)));
+        facts->ready = condition_not_ready(
+            "CannotRead",
+            as_told_to(policy, unreadable,
+                       "the operator can't read what the policy needs: " CAUSE_FOR_A_TENANT,
+                       arena));
         return true;
     }
-    facts->ready =
-        unregistered
-            ? condition_not_ready("NotRegistered", finding_printable(arena, text_of(unregistered)))
-            : condition_ready(policy->audit);
-    return reconciler->caught_up && !(unregistered && in_progress);
+    facts->ready = unregistered
+                       ? condition_not_ready(
+                             "NotRegistered",
+                             as_told_to(policy, unregistered,
+                                        "the webhook isn't registered: " CAUSE_FOR_A_TENANT, arena))
+                       : condition_ready(policy->audit);
+    return report_is_caught_up(report) && !(unregistered && in_progress);
 }
 
 static struct condition condition_newest(const struct installed_policy *installed,
                                          struct arena *arena)
 {
-    return installed->state == POLICY_INVALID
-               ? condition_invalid(installed->latest, arena)
-               : condition_unchecked(installed->check_failure, arena);
+    return installed->state == POLICY_INVALID ? condition_invalid(installed->latest, arena)
+                                              : condition_unchecked(installed, arena);
 }
 
 /* `kubectl get` shows the newest generation's mode. */
@@ -107,6 +136,10 @@ static void add_warning(struct condition *ready, const struct reconciler_options
 bool readiness_judge(struct status_facts *facts, const struct report *report,
                      const struct installed_policy *installed, struct arena *arena)
 {
+    if (installed->dormancy) {
+        facts->ready = condition_dormant(installed->dormancy);
+        return true;
+    }
     if (installed->in_force && !judge_in_force(facts, report, installed->in_force, arena))
         return false;
     /* Once a status names a generation as in force, it is so after a restart too. */
@@ -118,6 +151,7 @@ bool readiness_judge(struct status_facts *facts, const struct report *report,
     }
     if (installed->state != POLICY_VALID)
         facts->ready = behind(installed, facts->ready, arena);
-    add_warning(&facts->ready, &report->reconciler->options, installed->in_force, arena);
+    if (!facts->is_tenants)
+        add_warning(&facts->ready, &report->reconciler->options, installed->in_force, arena);
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "cache/policies/policy_request.h"
 #include "controller/reconciler/status/crd_check.h"
 #include "controller/reconciler/status/gauges.h"
 #include "controller/reconciler/status/lanes.h"
@@ -19,18 +20,17 @@ struct status_writer {
     struct report *report;
     struct timer *timer; /* for the next review */
     struct timer *pause; /* runs after a write, until another may follow */
-    struct ticket ticket;
-    struct lane *lane; /* the ticket's, until the write has ended; otherwise NULL */
+    struct status_ticket ticket;
+    struct shown shown;
     struct kube_call *call;
     char *sent, *replaced; /* the statuses of the write in flight */
     char *spent_version;   /* the policy's version that has been written over, or found outdated */
     int failures;          /* in a row */
 };
 
-static void leave_lane(struct status_writer *writer)
+static struct text tenant_of(const struct report *report)
 {
-    if (writer->lane)
-        lane_leave(MOVE(writer->lane), &writer->ticket);
+    return scope_of(text_of(report->name));
 }
 
 /* The condition, if it now says something else; otherwise NULL. */
@@ -76,8 +76,9 @@ static void take_success(struct status_writer *writer, const struct slice *polic
 
     writer->failures = 0;
     announce(writer, status);
-    crd_check_note_write(writer->report->reconciler->crd_check,
-                         slice_parse(&arena, text_of(writer->sent), NULL), status);
+    if (!tenant_of(writer->report).data)
+        crd_check_note_write(writer->report->reconciler->crd_check,
+                             slice_parse(&arena, text_of(writer->sent), NULL), status);
     if (text_is(slice_string_at(policy, "metadata.resourceVersion"), writer->spent_version))
         free(MOVE(writer->spent_version));
 }
@@ -88,7 +89,7 @@ static void on_reply(void *context, const struct kube_reply *reply)
     double pause = WRITE_INTERVAL_SECONDS;
 
     writer->call = NULL;
-    leave_lane(writer);
+    status_lane_leave(&writer->ticket);
     if (!reply->failure) {
         take_success(writer, reply->body);
     } else if (reply->status == KUBE_CONFLICT) {
@@ -115,8 +116,9 @@ static void send_status(struct status_writer *writer, struct json_object *status
                      installed->resource_version);
     struct kube_request request = {
         .verb = KUBE_MERGE_PATCH,
-        .resource = RESOURCE_POLICY,
-        .name = installed->latest->name,
+        .resource = resource_of_policy(installed->latest->name),
+        .namespace = installed->latest->namespace,
+        .name = name_within_scope(installed->latest->name),
         .subresource = "status",
         .body = build_json(patch),
         .leader_only = true,
@@ -137,9 +139,11 @@ static bool gather_facts(struct status_facts *facts, const struct report *report
         .generation = installed->latest->generation,
         .stored = slice_parse(arena, text_of(installed->status), NULL),
         .now = clock_wall(),
+        .is_tenants = is_tenants(installed->latest),
         .lacks_are_known = !timer_running(report->reconciler->lacks_settling),
     };
-    for (enum lack lack = 0; lack < LACK_COUNT; lack++)
+    /* The installation is no tenant's concern. */
+    for (enum lack lack = 0; lack < LACK_COUNT && !facts->is_tenants; lack++)
         facts->lacks[lack] = lack_message(lack);
     return readiness_judge(facts, report, installed, arena);
 }
@@ -151,15 +155,17 @@ static struct json_object *status_if_different(const struct status_facts *facts,
     AUTO(json_object) *status = status_build(facts);
     struct slice *stored = facts->stored ? slice_copy(arena, facts->stored) : NULL;
 
-    return crd_check_statuses_differ(slice_parse(arena, build_json(status), NULL), stored, arena)
-               ? MOVE(status)
-               : NULL;
+    struct slice *built = slice_parse(arena, build_json(status), NULL);
+    bool differs = facts->is_tenants ? !slice_equal(built, stored)
+                                     : crd_check_statuses_differ(built, stored, arena);
+
+    return differs ? MOVE(status) : NULL;
 }
 
 /* What it waited with may be old, so the status is built again. */
 static void take_turn(struct ticket *ticket)
 {
-    struct status_writer *writer = CONTAINER_OF(ticket, struct status_writer, ticket);
+    struct status_writer *writer = CONTAINER_OF(ticket, struct status_writer, ticket.ticket);
     AUTO(arena) arena = {0};
     struct status_facts facts;
     struct json_object *status =
@@ -168,7 +174,7 @@ static void take_turn(struct ticket *ticket)
     if (status)
         send_status(writer, status);
     else
-        leave_lane(writer);
+        status_lane_leave(&writer->ticket);
 }
 
 static bool may_write(struct status_writer *writer)
@@ -185,15 +191,16 @@ static void get_in_lane(struct status_writer *writer, const struct status_facts 
                         struct arena *arena)
 {
     bool urgent = !writer->failures && status_has_news_of_ready(facts);
-    struct lane *lane = status_lane(writer->report->reconciler->status_lanes,
-                                    urgent ? NEWS_OF_READY : NEWS_OF_PODS);
+    struct status_lane *lane =
+        status_lane(writer->report->reconciler->status_lanes, urgent ? NEWS_OF_READY : NEWS_OF_PODS,
+                    facts->is_tenants);
 
-    if (lane == writer->lane)
+    if (lane == writer->ticket.lane)
         return;
     AUTO(json_object) *status = status_if_different(facts, arena);
-    leave_lane(writer);
+    status_lane_leave(&writer->ticket);
     if (status)
-        lane_join(writer->lane = lane, &writer->ticket);
+        status_lane_join(lane, &writer->ticket, tenant_of(writer->report));
 }
 
 /* The metrics keep up even while the status can't be written. */
@@ -203,18 +210,20 @@ static void review(void *context)
     AUTO(arena) arena = {0};
     struct status_facts facts;
 
-    if (writer->report->reconciler->caught_up)
-        gauges_show_pods(writer->report);
+    if (report_is_caught_up(writer->report))
+        gauges_show_pods(writer->report, &writer->shown);
     if (!gather_facts(&facts, writer->report, &arena))
         return;
-    gauges_show_readiness(writer->report, &facts);
+    gauges_show_readiness(writer->report, &facts, &writer->shown);
     if (may_write(writer))
         get_in_lane(writer, &facts, &arena);
 }
 
-static struct status_writer *writer_new(struct report *report)
+static struct status_writer *writer_of(struct report *report)
 {
-    struct status_writer *writer = NEW(status_writer);
+    if (report->status)
+        return report->status;
+    struct status_writer *writer = report->status = NEW(status_writer);
 
     writer->report = report;
     writer->timer = timer_new(report->reconciler->queue.loop, review, writer);
@@ -224,16 +233,17 @@ static struct status_writer *writer_new(struct report *report)
 
 void statuses_review(struct reconciler *reconciler)
 {
-    MAP_EACH(entry, &reconciler->reports) {
-        struct report *report = entry->value;
-        bool due = report->changed && report_policy(report);
-        report->changed = false;
-        if (!due)
-            continue;
-        if (!report->status)
-            report->status = writer_new(report);
-        timer_ensure(report->status->timer, GATHER_SECONDS);
-    }
+    const double deadline = clock_monotonic() + LOOP_TURN_SECONDS;
+    struct report *report;
+
+    while ((report = reports_next(&reconciler->changed_reports)))
+        if (report_policy(report))
+            timer_ensure(writer_of(report)->timer, GATHER_SECONDS);
+    while (clock_monotonic() < deadline && (report = reports_next(&reconciler->backlog)))
+        if (report_policy(report))
+            review(writer_of(report));
+    if (!TAILQ_EMPTY(&reconciler->backlog))
+        timer_ensure(reconciler->queue.turn, 0);
 }
 
 static void review_all(void *reconciler)
@@ -256,8 +266,9 @@ void status_stop(struct report *report)
 
     if (!writer)
         return;
+    gauges_take_back(&writer->shown);
     kube_cancel(writer->call);
-    leave_lane(writer);
+    status_lane_leave(&writer->ticket);
     timer_free(writer->timer);
     timer_free(writer->pause);
     free(writer->sent);

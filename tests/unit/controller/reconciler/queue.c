@@ -5,7 +5,8 @@
 #include <event2/event.h>
 
 enum {
-    OBJECTS = 3
+    OBJECTS = 3,
+    QPS = 10,
 };
 
 static struct queue queue;
@@ -15,22 +16,38 @@ static void take_turn(UNUSED void *context)
 {
 }
 
+static struct map names;
+
+static void add(struct tracked *object, const char *name)
+{
+    struct stored_object *stored = NEW(stored_object);
+
+    stored->entry = map_insert(&names, text_of(name));
+    queue_add(&queue, object, RESOURCE_POD, stored);
+}
+
+static void drop(struct tracked *object)
+{
+    queue_remove(object);
+    ck_assert_ptr_null(object->object->tracking);
+    free(object->object);
+}
+
 static void start(void)
 {
     struct event_base *loop = loop_new();
 
-    queue_init(&queue, loop, timer_new(loop, take_turn, NULL));
+    queue_init(&queue, loop, timer_new(loop, take_turn, NULL), QPS);
     for (size_t i = 0; i < OBJECTS; i++)
-        queue_add(&queue, &tracked[i], RESOURCE_POD, NEW(stored_object));
+        add(&tracked[i], "shop/web");
 }
 
 static void finish(void)
 {
-    for (size_t i = 0; i < OBJECTS; i++) {
-        queue_remove(&tracked[i]);
-        ck_assert_ptr_null(tracked[i].object->tracking);
-        free(tracked[i].object);
-    }
+    for (size_t i = 0; i < OBJECTS; i++)
+        drop(&tracked[i]);
+    map_cleanup(&names);
+    ck_assert_uint_eq(queue.districts.count + queue.awaited, 0);
     for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
         ck_assert_uint_eq(queue.counts[stage], 0);
     timer_free(queue.turn);
@@ -89,10 +106,66 @@ START_TEST(the_last_alarm_holds)
     assert_queued("1");
 }
 
+START_TEST(namespaces_take_turns)
+{
+    struct tracked other;
+
+    add(&other, "bank/web");
+    queue_charge(&tracked[0], LOOP_TURN_SECONDS, false);
+    queue_move(&tracked[0], STAGE_RESTING);
+    ck_assert_ptr_eq(queue_first(&queue, STAGE_QUEUED), &other);
+    drop(&other);
+    assert_queued("12");
+}
+
+START_TEST(a_tenants_edit_queues_only_its_namespace_and_holds_nobody_up)
+{
+    struct tracked other;
+
+    assert_queued("012");
+    add(&other, "bank/web");
+    ck_assert(!queue_is_drained(&queue));
+    queue_move(&other, STAGE_RESTING);
+    queue_namespace(&queue, text_of("shop"));
+    ck_assert(queue_is_drained(&queue));
+    ck_assert(queue_is_drained_in(&queue, text_of("bank")));
+    ck_assert(!queue_is_drained_in(&queue, text_of("shop")));
+    drop(&other);
+    queue_everything(&queue);
+    ck_assert(!queue_is_drained(&queue));
+    assert_queued("012");
+}
+
+START_TEST(a_costly_tenant_rests_and_is_no_longer_waited_for)
+{
+    const bool is_tenant = _i;
+
+    queue_charge(&tracked[0], 1, is_tenant);
+    queue_move(&tracked[0], STAGE_RESTING);
+    ck_assert_ptr_eq(queue_first(&queue, STAGE_QUEUED), is_tenant ? NULL : &tracked[1]);
+    ck_assert(queue_is_drained(&queue) == is_tenant);
+}
+
+START_TEST(only_the_writes_that_a_tenant_calls_for_are_rationed)
+{
+    const bool is_tenants_edit = _i;
+
+    if (is_tenants_edit)
+        queue_namespace(&queue, text_of("shop"));
+    for (int i = 0; i < 100 * QPS; i++)
+        queue_charge_write(&tracked[0]);
+    ck_assert(queue_lets_write(&tracked[1]) == !is_tenants_edit);
+    assert_queued("012");
+}
+
 SUITE(queue)
 {
     tcase_add_checked_fixture(tests, start, finish);
     tcase_add_test(tests, an_object_is_queued_once_and_keeps_its_place);
     tcase_add_test(tests, everything_is_queued_behind_what_waits_already);
     tcase_add_test(tests, the_last_alarm_holds);
+    tcase_add_test(tests, namespaces_take_turns);
+    tcase_add_test(tests, a_tenants_edit_queues_only_its_namespace_and_holds_nobody_up);
+    tcase_add_loop_test(tests, a_costly_tenant_rests_and_is_no_longer_waited_for, 0, 2);
+    tcase_add_loop_test(tests, only_the_writes_that_a_tenant_calls_for_are_rationed, 0, 2);
 }

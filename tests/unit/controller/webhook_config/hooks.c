@@ -6,15 +6,19 @@
 #define DEBUG "debug." POLICY_GROUP
 #define DEBUG_CLOSED "debug-fail-closed." POLICY_GROUP
 
+#define TENANT_PODS "tenant-pods." POLICY_GROUP
+
 struct registration {
     struct arena arena;
     struct ruleset rules;
+    struct tenant_calls tenants;
 };
 
 static void registration_cleanup(struct registration *registration)
 {
-    VECTOR_EACH(policy, &registration->rules.cluster.policies)
-        policy_free((struct policy *)*policy);
+    MAP_EACH(policy, &registration->rules.by_name)
+        policy_free(policy->value);
+    tenant_calls_cleanup(&registration->tenants);
     ruleset_cleanup(&registration->rules);
     arena_cleanup(&registration->arena);
 }
@@ -41,6 +45,7 @@ static const struct slice *webhook_named(struct registration *registration, cons
 {
     struct arena *arena = &registration->arena;
     const struct hook_needs needs = {.rules = &registration->rules,
+                                     .tenants = &registration->tenants,
                                      .closed = closed_namespaces_of(arena, &registration->rules)};
     const struct hook_settings settings = {&(struct cache_options){.namespace = "own"}, NULL,
                                            "Ignore"};
@@ -131,10 +136,77 @@ START_TEST(exclude_takes_no_namespace_from_the_webhook_that_fails_closed)
 }
 END_TEST
 
+/* True if the registration has to grow for it. */
+static bool add_tenant(struct registration *registration, const char *namespace)
+{
+    struct text yaml =
+        arena_printf(&registration->arena,
+                     "kind: " TENANT_POLICY_KIND
+                     "\nmetadata: {name: p, namespace: %s}\nspec: {match: {}, labels: [{key: a}]}",
+                     namespace);
+
+    ruleset_put(&registration->rules, policy_compile(parsed(&registration->arena, yaml.data)));
+    return tenant_calls_follow(&registration->tenants, &registration->rules, text_of(namespace),
+                               100);
+}
+
+START_TEST(tenants_get_an_open_webhook_where_the_clusters_is_not_called)
+{
+    AUTO(registration) registration = {0};
+
+    add_policy(&registration, "match: {namespaces: [bank]}");
+    const struct slice *without = webhook_named(&registration, POD_HOOK_NAME);
+    ck_assert(add_tenant(&registration, "shop"));
+    ck_assert(slice_equal(webhook_named(&registration, POD_HOOK_NAME), without));
+    const struct slice *own = webhook_named(&registration, TENANT_PODS);
+    ck_assert(text_is(slice_get_string(own, "failurePolicy"), "Ignore"));
+    ck_assert(slice_equal(slice_at(own, "namespaceSelector.matchExpressions"),
+                          parsed(&registration.arena,
+                                 "[{key: " NAME_LABEL
+                                 ", operator: NotIn, values: [own]}, {key: " NAME_LABEL
+                                 ", operator: NotIn, values: [bank]}, {key: " NAME_LABEL
+                                 ", operator: In, values: [shop]}]")));
+    add_policy(&registration, "match: {}");
+    ck_assert_ptr_null(webhook_named(&registration, TENANT_PODS));
+}
+
+START_TEST(the_registration_stops_growing_with_tenants)
+{
+    AUTO(registration) registration = {0};
+
+    for (int i = 0; i < 2 * SELECTOR_MOST_NAMES; i++)
+        ck_assert(add_tenant(&registration, arena_printf(&registration.arena, "t%d", i).data) ==
+                  (i <= SELECTOR_MOST_NAMES));
+    ck_assert_uint_eq(slice_count(slice_at(webhook_named(&registration, TENANT_PODS),
+                                           "namespaceSelector.matchExpressions")),
+                      1);
+}
+
+START_TEST(a_tenants_call_outlasts_its_policy_for_a_while)
+{
+    AUTO(registration) registration = {0};
+    struct tenant_calls *calls = &registration.tenants;
+
+    for (int round = 0; round < 2; round++) {
+        ck_assert(add_tenant(&registration, "shop") == !round);
+        AUTO(policy) *gone = (struct policy *)ruleset_find(&registration.rules, text_of("shop/p"));
+        ruleset_remove(&registration.rules, gone->name);
+        ck_assert(!tenant_calls_follow(calls, &registration.rules, text_of("shop"), 100));
+        ck_assert(!tenant_calls_expire(calls, 101));
+        ck_assert_ptr_nonnull(webhook_named(&registration, TENANT_PODS));
+    }
+    ck_assert(tenant_calls_expire(calls, 100 + TENANT_CALLS_LINGER_SECONDS));
+    ck_assert_uint_eq(calls->lingering, 0);
+    ck_assert_ptr_null(webhook_named(&registration, TENANT_PODS));
+}
+
 SUITE(webhook_config_hooks)
 {
     tcase_add_test(tests, debug_containers_are_reviewed_only_where_a_policy_reaches_them);
     tcase_add_test(tests, a_rule_for_debug_containers_alone_has_no_new_pod_reviewed);
     tcase_add_test(tests, a_debug_container_fails_closed_as_its_pod_does_and_is_reviewed_once);
     tcase_add_test(tests, exclude_takes_no_namespace_from_the_webhook_that_fails_closed);
+    tcase_add_test(tests, tenants_get_an_open_webhook_where_the_clusters_is_not_called);
+    tcase_add_test(tests, the_registration_stops_growing_with_tenants);
+    tcase_add_test(tests, a_tenants_call_outlasts_its_policy_for_a_while);
 }
