@@ -1,6 +1,7 @@
 # The limits, defaults and rules here are also in src/policy/, which checks what a schema can't.
 # tests/policies/ holds the two to the same verdicts. Every list and string that a rule reads has a
 # bound, because the API server refuses rules whose cost it can't bound.
+# After an edit, run hack/generate-crds, which makes the namespaced kind from this file.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -70,9 +71,10 @@ spec:
                 default: Enforce
               failurePolicy:
                 description: >-
-                  With Fail, every pod in match.namespaces is refused while the webhook is down. With
-                  Ignore, such pods are created unchanged. The default is the operator's
-                  --failure-policy, which wins if it is Fail.
+                  With Fail, every pod in match.namespaces is refused while the webhook is down.
+                  With Ignore, such pods are created unchanged. The default is the operator's
+                  --failure-policy, which wins if it is Fail. A NamespacedPodMutationPolicy may not
+                  use this.
                 type: string
                 enum: [Ignore, Fail]
               priority:
@@ -86,8 +88,9 @@ spec:
                 default: 0
               variables:
                 description: >-
-                  Named CEL expressions, for use as variables.NAME. Each may use those before it, and is
-                  evaluated only when it is needed.
+                  Named CEL expressions, for use as variables.NAME. Each may use those before it,
+                  and is evaluated only when it is needed. A NamespacedPodMutationPolicy may not use
+                  request in them.
                 type: array
                 maxItems: 64
                 x-kubernetes-list-type: map
@@ -113,17 +116,23 @@ spec:
                 type: object
                 properties:
                   namespaces: &namespaces
-                    description: The pod's namespace matches one of these globs, in which * is any text.
+                    description: >-
+                      The pod's namespace matches one of these globs, in which * is any text. A
+                      NamespacedPodMutationPolicy may not use this.
                     type: array
                     maxItems: 256
                     items: &name-glob {type: string, maxLength: 512, pattern: '^[-a-z0-9*]+$'}
                   excludeNamespaces: &exclude-namespaces
-                    description: The pod's namespace matches none of these globs.
+                    description: >-
+                      The pod's namespace matches none of these globs. A NamespacedPodMutationPolicy
+                      may not use this.
                     type: array
                     maxItems: 256
                     items: *name-glob
                   namespaceSelector: &namespace-selector
-                    description: A selector over the labels of the pod's namespace.
+                    description: >-
+                      A selector over the labels of the pod's namespace. A
+                      NamespacedPodMutationPolicy may not use this.
                     type: object
                     properties: &label-selector
                       matchLabels:
@@ -310,7 +319,8 @@ spec:
                     when: &rule-when
                       description: >-
                         A CEL condition over object, namespaceObject, workload and request. If it is
-                        false, the rule does nothing.
+                        false, the rule does nothing. A NamespacedPodMutationPolicy may not use
+                        request.
                       type: string
                       minLength: 1
                       maxLength: 8192
@@ -365,7 +375,8 @@ spec:
                         types:
                           description: >-
                             A Sidecar is an init container with restartPolicy Always, and Init is any
-                            other. Ephemeral is one that `kubectl debug` adds to a running pod.
+                            other. Ephemeral is one that `kubectl debug` adds to a running pod. A
+                            NamespacedPodMutationPolicy may not use Ephemeral.
                           type: array
                           maxItems: 256
                           x-kubernetes-list-type: set
@@ -425,7 +436,9 @@ spec:
                       maxLength: 253
                       pattern: &subdomain-syntax '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'
                     storageDrivers:
-                      description: Some volume of the pod is served by one of these CSI drivers or provisioners.
+                      description: >-
+                        Some volume of the pod is served by one of these CSI drivers or
+                        provisioners. A NamespacedPodMutationPolicy may not use this.
                       type: array
                       maxItems: 256
                       items: {type: string, maxLength: 317, pattern: *annotation-key-syntax}
@@ -531,8 +544,9 @@ spec:
                           r'^((podmutator\.dev|batch\.kubernetes\.io)/.*|pod-template-(hash|generation)|controller-(revision-hash|uid)|job-name|statefulset\.kubernetes\.io/pod-name|apps\.kubernetes\.io/pod-index)$')
                     when: &metadata-when
                       description: >-
-                        A CEL condition over object, namespaceObject, workload, and node or request. If it
-                        is false, the rule gives nothing.
+                        A CEL condition over object, namespaceObject, workload, and node or request.
+                        If it is false, the rule gives nothing. A NamespacedPodMutationPolicy may
+                        not use request.
                       type: string
                       minLength: 1
                       maxLength: 8192
@@ -595,7 +609,8 @@ spec:
                     alsoOnTemplatesOf:
                       description: >-
                         Also write it in the pod templates of these kinds, so that webhooks that run
-                        before ours see it on the pod.
+                        before ours see it on the pod. A NamespacedPodMutationPolicy may not use
+                        this.
                       type: array
                       maxItems: 256
                       x-kubernetes-list-type: set
@@ -603,8 +618,9 @@ spec:
 
               overlays:
                 description: >-
-                  Defaults or forced values for any other field of a new pod. A value may be computed,
-                  as {$cel: EXPRESSION}.
+                  Defaults or forced values for any other field of a new pod. A value may be
+                  computed, as {$cel: EXPRESSION}. A NamespacedPodMutationPolicy may not use request
+                  there.
                 type: array
                 maxItems: 64
                 x-kubernetes-list-type: map
@@ -719,9 +735,11 @@ spec:
                       properties: &container-tests
                         types:
                           description: >-
-                            A Sidecar is an init container with restartPolicy Always, and Init is any
-                            other. Ephemeral is one that `kubectl debug` adds to a running pod. If
-                            absent, an image rewrite takes all four, and a removal all but Ephemeral.
+                            A Sidecar is an init container with restartPolicy Always, and Init is
+                            any other. Ephemeral is one that `kubectl debug` adds to a running pod.
+                            If absent, an image rewrite takes all four, and a removal all but
+                            Ephemeral. A NamespacedPodMutationPolicy may not use Ephemeral, and its
+                            rewrites leave those out.
                           type: array
                           maxItems: 256
                           x-kubernetes-list-type: set
@@ -806,7 +824,9 @@ spec:
                     enum: [Patch, Report]
                     default: Patch
                   templates:
-                    description: Patch adds missing annotations to workloads' pod templates, which rolls their pods.
+                    description: >-
+                      Patch adds missing annotations to workloads' pod templates, which rolls their
+                      pods. A NamespacedPodMutationPolicy may not use Patch.
                     type: string
                     enum: [Report, Patch]
                     default: Report

@@ -4,11 +4,12 @@ kind: ClusterRole
 metadata:
   name: podmutator
 rules:
+# Tenants' policies are read even without --tenant-policies, so that their status can say so.
 - apiGroups: [podmutator.dev]
-  resources: [podmutationpolicies]
+  resources: [podmutationpolicies, namespacedpodmutationpolicies]
   verbs: [get, list, watch]
 - apiGroups: [podmutator.dev]
-  resources: [podmutationpolicies/status]
+  resources: [podmutationpolicies/status, namespacedpodmutationpolicies/status]
   verbs: [patch]
 
 # Labels and annotations of running pods.
@@ -55,7 +56,7 @@ rules:
 # Tells a deleted policy, which is reverted, from an uninstall, which is not.
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
-  resourceNames: [podmutationpolicies.podmutator.dev]
+  resourceNames: [podmutationpolicies.podmutator.dev, namespacedpodmutationpolicies.podmutator.dev]
   verbs: [get]
 
 # Server-side apply names its object, so even `create` is limited to these two. Nothing is deleted,

@@ -9,6 +9,7 @@ from support import (
 from support.commands import (
     CACHE, CLAIMED, LONGHORN_CLASS, TIER, claim, on_terminal, report_of, succeed, user_with,
     wait_for_running)
+from support.installation import CRD, POLICY_CRD, TENANT_CRD
 
 
 def plan(reader, *arguments):
@@ -160,8 +161,9 @@ def test_plan_and_explain_say_what_they_cannot_read(cluster, api, namespace):
 def test_plan_works_before_the_crd_is_installed(api, namespace, reader, operators, save):
     operators.retire_shared()
     api.create(pod("web", namespace))
-    api.delete("CustomResourceDefinition", "podmutationpolicies.podmutator.dev")
-    wait_for(lambda: not api.find("CustomResourceDefinition", "podmutationpolicies.podmutator.dev"))
+    for name in (POLICY_CRD, TENANT_CRD):
+        api.delete(CRD, name)
+    wait_for(lambda: not api.find(CRD, POLICY_CRD) and not api.find(CRD, TENANT_CRD))
     assert plan(reader, "-p", save(TIER))[0] == {("web", "tier", "patch"): 1}
 
 

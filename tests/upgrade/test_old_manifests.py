@@ -5,6 +5,7 @@ import pytest
 from support import (OPERATOR_NAMESPACE, ApiError, Audit, Operator, StandInKubelet, apply_policy,
                      condition, container, deployment, pod, policy, stays, wait_for,
                      wait_for_validation)
+from support.installation import CRD, TENANT_CRD
 from support.operators import SHORT_LEASE
 from support.service import Service
 from support.status import current_policy, wait_for_counts, wait_for_finding, wait_for_rest
@@ -151,6 +152,7 @@ def test_it_works_under_the_old_manifests_and_recovers_under_the_new(cluster, la
             operator.start()
             scene.set_up_under_the_last_release()
 
+            assert not cluster.api.find(CRD, TENANT_CRD)
             scene.restart_as(this_commit)
             scene.check_that_the_lacks_are_named()
             scene.check_that_it_rests()

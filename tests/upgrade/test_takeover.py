@@ -14,7 +14,7 @@ from support import (NODES, OPERATOR_NAMESPACE, REGION, ZONE, Audit, Operator, S
                      wait_for, wait_for_webhooks, workload)
 from support.clients import connect
 from support.commands import CACHE, CLAIMED, LONGHORN_CLASS, LXCFS, claim
-from support.installation import manifests
+from support.installation import CRD, manifests, wait_until_served
 from support.kubelet import is_ready
 from support.status import (COVERAGES, coverage_of, current_policy, record, wait_for_counts,
                             wait_for_rest)
@@ -42,10 +42,11 @@ def furnish(cluster):
 
 
 def install_over(cluster, release):
-    """`install` alone would keep the CRD that is there."""
+    """`install` alone would keep the CRDs that are there. As with kubectl, none is deleted."""
     for each in manifests("workload-changes", root=release.sources):
-        if each["kind"] == "CustomResourceDefinition":
+        if each["kind"] == CRD:
             cluster.api.apply(each)
+            wait_until_served(cluster.api, each)
     install(cluster, root=release.sources)
 
 

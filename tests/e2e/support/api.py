@@ -11,6 +11,7 @@ PATCH_TYPES = {
     "strategic": "application/strategic-merge-patch+json",
     "apply": "application/apply-patch+yaml",
 }
+ONLY_METADATA = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
 REQUEST_TIMEOUT = 60
 # On a busy machine, one request for a thousand could meet that time-out.
 DELETIONS_AT_ONCE = 100
@@ -73,15 +74,21 @@ class Api:
         self.session.headers["Authorization"] = f"Bearer {token}"
         self._resources = {}
 
+    def with_token(self, token):
+        """Another user's connection to the same server. It needn't discover the kinds again."""
+        other = Api(self.url, self.session.verify, token)
+        other._resources = self._resources
+        return other
+
     def send(self, method, path, body=None, content_type="application/json", dry_run=False,
-             stream=False, **query):
+             stream=False, accept="*/*", **query):
         """Makes any request, and returns the `requests` response."""
         if dry_run:
             query["dryRun"] = "All"
         response = self.session.request(
             method, self.url + path, params=query, stream=stream, timeout=REQUEST_TIMEOUT,
             data=None if body is None else json.dumps(body).encode(),
-            headers={"Content-Type": content_type})
+            headers={"Content-Type": content_type, "Accept": accept})
         if not response.ok:
             raise ApiError(response)
         return response
@@ -153,6 +160,11 @@ class Api:
         """Without a namespace, lists all of them."""
         reply = self.request("GET", self.path(kind, None, namespace), **query)
         return [Object(item, kind=kind, apiVersion=reply["apiVersion"]) for item in reply["items"]]
+
+    def list_metadata(self, kind):
+        """Like `list`, but with only the objects' metadata, which is cheaper if they're big."""
+        reply = self.request("GET", self.path(kind), accept=ONLY_METADATA)
+        return [Object(item) for item in reply["items"] or []]
 
     def watch(self, kind, namespace=None, resourceVersion="0", **query):
         """Yields (event type, Object), beginning with what exists, or after `resourceVersion`.

@@ -7,9 +7,9 @@ from .waiting import wait_for
 
 # Owners come before what they would recreate.
 DISPOSABLE_KINDS = (
-    "PodMutationPolicy", "CronJob", "Job", "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet",
-    "ReplicationController", "Pod", "PersistentVolumeClaim", "PersistentVolume", "StorageClass",
-    "LimitRange", "RuntimeClass")
+    "PodMutationPolicy", "NamespacedPodMutationPolicy", "CronJob", "Job", "Deployment",
+    "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Pod",
+    "PersistentVolumeClaim", "PersistentVolume", "StorageClass", "LimitRange", "RuntimeClass")
 
 
 def _sweep(api):

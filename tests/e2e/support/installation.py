@@ -15,8 +15,9 @@ from .waiting import wait_for
 
 OPERATOR_NAMESPACE = "podmutator-system"
 OPERATOR_USER = f"system:serviceaccount:{OPERATOR_NAMESPACE}:podmutator"
+CRD = "CustomResourceDefinition"
 POLICY_CRD = "podmutationpolicies.podmutator.dev"
-POLICIES_PATH = "/apis/podmutator.dev/v1alpha1/podmutationpolicies"
+TENANT_CRD = "namespacedpodmutationpolicies.podmutator.dev"
 VERSION = re.search(r"AC_INIT\(\[podmutator\], \[(.+?)\]", (ROOT / "configure.ac").read_text())[1]
 
 
@@ -39,21 +40,29 @@ def manifests(*components, root=ROOT):
     return list(yaml.safe_load_all(text))
 
 
-def operator_may(api, verb, group, resource, namespace=""):
-    """Whether the API server's authorizer allows the operator this, right now."""
-    attributes = {"verb": verb, "group": group, "resource": resource, "namespace": namespace}
+def user_may(api, user, verb, group, resource, namespace="", name=""):
+    """Whether the API server's authorizer allows this, right now. `resource` may be "pods/log"."""
+    resource, _, subresource = resource.partition("/")
+    attributes = {"verb": verb, "group": group, "resource": resource, "subresource": subresource,
+                  "namespace": namespace, "name": name}
     return api.create({"apiVersion": "authorization.k8s.io/v1", "kind": "SubjectAccessReview",
-                       "metadata": {},
-                       "spec": {"user": OPERATOR_USER, "resourceAttributes": attributes}}
+                       "metadata": {}, "spec": {"user": user, "resourceAttributes": attributes}}
                       ).status["allowed"]
 
 
-def _crd_is_intact(api):
-    crd = api.find("CustomResourceDefinition", POLICY_CRD)
-    if crd and "deletionTimestamp" in crd["metadata"]:
-        wait_for(lambda: not api.find("CustomResourceDefinition", POLICY_CRD))
-        return False
-    return bool(crd) and crd["metadata"]["generation"] == 1
+def operator_may(api, verb, group, resource, namespace=""):
+    return user_may(api, OPERATOR_USER, verb, group, resource, namespace)
+
+
+def _intact_crds(api):
+    """The names of those that nothing has edited. It waits for any that is being deleted to go."""
+    def settled():
+        found = [each["metadata"] for each in api.list_metadata(CRD)
+                 if each.name in (POLICY_CRD, TENANT_CRD)]
+        assert not any("deletionTimestamp" in each for each in found), found
+        return [found]
+    [found] = wait_for(settled, "a deleted CRD to go")
+    return {each["name"] for each in found if each["generation"] == 1}
 
 
 def _restore(cluster, manifest):
@@ -63,18 +72,24 @@ def _restore(cluster, manifest):
         cluster.installed[key] = manifest, cluster.api.apply(manifest)
 
 
+def wait_until_served(api, crd):
+    wait_for(lambda: api.send("GET", api.path(crd["spec"]["names"]["kind"])),
+             ignore=(ApiError, KeyError))
+
+
 def install(cluster, workload_changes=True, root=ROOT):
     """Applies, or restores, everything in `root`'s config/default except the Deployment."""
     api = cluster.api
-    # Applying the CRD compiles its rules, which is too slow to repeat after every test.
-    skipped = ["Deployment", "CustomResourceDefinition"] if _crd_is_intact(api) else ["Deployment"]
-    for manifest in manifests("workload-changes", root=root):
-        if manifest["kind"] not in skipped:
-            _restore(cluster, manifest)
+    # Applying a CRD compiles its rules, which is too slow to repeat after every test.
+    intact = _intact_crds(api)
+    wanted = [each for each in manifests("workload-changes", root=root)
+              if each["kind"] != "Deployment" and each["metadata"]["name"] not in intact]
+    for manifest in wanted:
+        _restore(cluster, manifest)
     if not workload_changes:
         api.delete("ClusterRoleBinding", "podmutator-workload-changes")
-    wait_for(lambda: api.send("GET", POLICIES_PATH) and api.path("PodMutationPolicy"),
-             ignore=(ApiError, KeyError))
+    for crd in (each for each in wanted if each["kind"] == CRD):
+        wait_until_served(api, crd)
     wait_for(lambda: operator_may(api, "patch", "", "pods")
              and operator_may(api, "create", "", "podtemplates", OPERATOR_NAMESPACE)
              and (root != ROOT or operator_may(api, "create", "apps", "controllerrevisions",
