@@ -5,7 +5,7 @@
         assert api.create(pod("web", namespace)).labels["tier"] == "web"
 
 After each test its policies, pods, workloads, storage objects and extra webhook configurations are
-deleted, and the nodes, the CRD and the operator's RBAC are restored.
+deleted, and the nodes, the CRDs and the operator's RBAC are restored.
 """
 
 import contextlib
@@ -20,6 +20,7 @@ from support.commands import user_with
 from support.fault_proxy import FaultProxy
 from support.installation import remove_operator_state
 from support.offline import IdleConnections, OfflineOperator
+from support.tenants import TENANT_FLAG, install_components, remove_components
 
 _namespace_numbers = itertools.count(1)
 SHOWN_LOG_CHARACTERS = 8000
@@ -31,12 +32,15 @@ class Operators:
     def __init__(self, cluster):
         self.cluster = cluster
         self.shared = None
+        self.shared_flags = []  # Those that the present test wants the shared one to have.
         self.own = []
         self.shared_failures = []
 
     def use_shared(self):
+        if self.shared and self.shared.flags != self.shared_flags:
+            self.retire_shared()
         if not self.shared:
-            self.shared = support.Operator(self.cluster)
+            self.shared = support.Operator(self.cluster, *self.shared_flags)
             self.shared.start()
         return self.shared
 
@@ -103,9 +107,12 @@ def operators(control_plane):
 
 
 @pytest.fixture
-def cluster(control_plane, operators):
-    """The ControlPlane, with the CRD and RBAC installed and the Nodes of `support.NODES`."""
+def cluster(control_plane, operators, request):
+    """The ControlPlane, with the CRDs and RBAC installed and the Nodes of `support.NODES`."""
+    if "tenant_operator" in request.fixturenames:
+        operators.shared_flags = [TENANT_FLAG]
     yield control_plane
+    operators.shared_flags = []
     with contextlib.ExitStack() as afterwards:
         afterwards.callback(operators.check_shared)
         afterwards.callback(reset, control_plane)
@@ -152,6 +159,23 @@ def operator(cluster, operators):
     Its log and counters go back to earlier tests. A test may stop it and start it again.
     """
     return operators.use_shared()
+
+
+@pytest.fixture
+def tenant_operator(operator):
+    """As `operator`, but with --tenant-policies. `apply_policy` and `apply_invalid` then use it.
+
+    Going from one of the two to the other takes a restart, so keep such tests together.
+    """
+    return operator
+
+
+@pytest.fixture(scope="module")
+def tenant_components(control_plane):
+    """The roles and the ValidatingAdmissionPolicy of `tenants` and `viewers`, for a whole file."""
+    install_components(control_plane)
+    yield
+    remove_components(control_plane)
 
 
 @pytest.fixture

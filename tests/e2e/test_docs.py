@@ -22,7 +22,7 @@ def policies_in(page):
     scripts = "".join(blocks(page, "(?:sh|bash|console)"))
     documents = [body for _, body in re.findall(r"<<\W*(\w+).*?\n(.*?)^\1$", scripts, re.M | re.S)]
     return [text for text in blocks(page, "yaml") + documents
-            if re.search(r"^kind: PodMutationPolicy$", text, re.M)]
+            if re.search(r"^kind: (Namespaced)?PodMutationPolicy$", text, re.M)]
 
 
 def test_every_policy_in_the_docs_is_valid(control_plane, tmp_path):

@@ -1,11 +1,15 @@
 """The shipped manifests, as the API server judges them."""
 
+import copy
+
 import pytest
 
 from support import OPERATOR_NAMESPACE, OPERATOR_USER, manifests, wait_for
-from support.installation import VERSION
+from support.installation import CRD, POLICY_CRD, TENANT_CRD, VERSION
+from support.policies import CLUSTER_KIND, TENANT_KIND
 
-COMPONENTS = ("cert-manager", "network-policy", "prometheus", "workload-changes")
+COMPONENTS = ("cert-manager", "network-policy", "prometheus", "tenants", "viewers",
+              "workload-changes")
 CUSTOM_GROUPS = ("cert-manager.io/", "monitoring.coreos.com/")
 
 
@@ -31,6 +35,31 @@ def test_the_image_has_the_version_of_the_sources():
     assert container["image"] == f"podmutator:{VERSION}"
 
 
+def test_the_component_tenants_leaves_other_settings_alone():
+    [deployment] = [each for each in manifests(*COMPONENTS) if each["kind"] == "Deployment"]
+    [container] = deployment["spec"]["template"]["spec"]["containers"]
+    variables = {each["name"]: each["value"] for each in container["env"]}
+    assert container["args"] == ["run"]
+    assert variables["PODMUTATOR_TENANT_POLICIES"] == "true"
+    assert "PODMUTATOR_TLS_CERT_FILE" in variables
+
+
+def test_the_two_kinds_differ_only_in_name_and_scope():
+    crds = {each["metadata"]["name"]: copy.deepcopy(each["spec"]) for each in manifests()
+            if each["kind"] == CRD}
+    assert crds.keys() == {POLICY_CRD, TENANT_CRD}
+    for name, kind, scope, short in ((POLICY_CRD, CLUSTER_KIND, "Cluster", "pmp"),
+                                     (TENANT_CRD, TENANT_KIND, "Namespaced", "npmp")):
+        assert crds[name].pop("scope") == scope
+        assert crds[name].pop("names") == {
+            "kind": kind, "listKind": f"{kind}List", "plural": name.partition(".")[0],
+            "singular": kind.lower(), "shortNames": [short]}
+        schema = crds[name]["versions"][0]["schema"]["openAPIV3Schema"]
+        assert schema.pop("description").startswith(f"A {kind} ")
+        assert schema["properties"]["kind"].pop("description") == kind
+    assert crds[POLICY_CRD] == crds[TENANT_CRD]
+
+
 def operator_can(kubectl, request):
     answer = kubectl("auth", "can-i", f"--as={OPERATOR_USER}", *request.split(), check=False)
     assert answer.stdout.startswith(("yes", "no")), answer.stderr
@@ -48,7 +77,8 @@ def test_permissions_go_no_further_than_needed(kubectl):
                     f"list secrets {own}", f"get secrets/other {own}", f"update leases/other {own}",
                     "create mutatingwebhookconfigurations", "create pods", "delete pods",
                     "patch mutatingwebhookconfigurations/other", "patch nodes",
-                    "patch replicasets", "patch podmutationpolicies"):
+                    "patch replicasets", "patch podmutationpolicies",
+                    "patch namespacedpodmutationpolicies"):
         assert not operator_can(kubectl, request), request
 
 

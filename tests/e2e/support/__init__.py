@@ -23,6 +23,7 @@ from .operators import Operator, Replica, podmutator
 from .policies import (apply_invalid, apply_policy, condition, example, unvalidated,
                        wait_for_condition, wait_for_validation, wait_for_webhooks)
 from .process import ROOT, Process, find_program, free_port
+from .tenants import member, tenant_policy
 from .waiting import stays, wait_for, wait_for_count
 
 __all__ = [
@@ -30,7 +31,7 @@ __all__ = [
     "OPERATOR_NAMESPACE", "OPERATOR_USER", "Object", "Operator", "Process", "REGION", "ROOT",
     "Replica", "StandInKubelet", "TOPOLOGY_GATE", "ZONE", "apply_invalid", "apply_policy",
     "condition", "container", "deployment", "example", "find_program", "free_port", "install",
-    "manifests", "namespace_object", "node", "pod", "podmutator", "policy", "stays", "unvalidated",
-    "wait_for", "wait_for_condition", "wait_for_count", "wait_for_validation", "wait_for_webhooks",
-    "workload",
+    "manifests", "member", "namespace_object", "node", "pod", "podmutator", "policy", "stays",
+    "tenant_policy", "unvalidated", "wait_for", "wait_for_condition", "wait_for_count",
+    "wait_for_validation", "wait_for_webhooks", "workload",
 ]

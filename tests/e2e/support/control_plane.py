@@ -203,16 +203,19 @@ class ControlPlane:
         wait_for(lambda: self.api.find("ServiceAccount", "default", name))
         return name
 
-    def write_kubeconfig(self, name, user, server=None, ca_file=None):
+    def write_kubeconfig(self, name, user, server=None, ca_file=None, namespace=None):
         """Writes a kubeconfig with this `user` entry, and returns its path."""
         path = self.directory / f"{name}.kubeconfig"
+        context = {"cluster": "test", "user": name}
+        if namespace:
+            context["namespace"] = namespace
         path.write_text(yaml.safe_dump({
             "apiVersion": "v1", "kind": "Config", "current-context": "test",
             "clusters": [{"name": "test", "cluster": {
                 "server": server or self.url,
                 "certificate-authority": str(ca_file or self.ca_file)}}],
             "users": [{"name": name, "user": user}],
-            "contexts": [{"name": "test", "context": {"cluster": "test", "user": name}}]}))
+            "contexts": [{"name": "test", "context": context}]}))
         return path
 
     def token(self, service_account, namespace):

@@ -11,12 +11,28 @@ from .process import ROOT
 from .waiting import wait_for
 
 VALIDATING = "ValidatingWebhookConfiguration"
+CLUSTER_KIND = "PodMutationPolicy"
+TENANT_KIND = "NamespacedPodMutationPolicy"
+
+
+def policy_name(manifest):
+    """What these helpers and the operator call a policy: NAME, or a tenant's NAMESPACE/NAME."""
+    metadata = manifest["metadata"]
+    if manifest["kind"] == TENANT_KIND:
+        return f"{metadata['namespace']}/{metadata['name']}"
+    return metadata["name"]
+
+
+def get_policy(api, name):
+    """The cluster's policy NAME, or the tenant's NAMESPACE/NAME."""
+    namespace, _, name = name.rpartition("/")
+    return api.get(TENANT_KIND if namespace else CLUSTER_KIND, name, namespace)
 
 
 def example(name):
-    """Returns the PodMutationPolicy in examples/NAME.yaml, which must hold just one."""
+    """Returns the policy in examples/NAME.yaml, which must hold just one."""
     documents = yaml.safe_load_all((ROOT / "examples" / f"{name}.yaml").read_text())
-    [found] = [each for each in documents if each and each["kind"] == "PodMutationPolicy"]
+    [found] = [each for each in documents if each and each["kind"] in (CLUSTER_KIND, TENANT_KIND)]
     return found
 
 
@@ -32,7 +48,7 @@ def condition(found, kind):
 def wait_for_condition(api, name, kind, status="True"):
     """Waits until the named policy has this condition, and returns the policy."""
     def reached():
-        found = api.get("PodMutationPolicy", name)
+        found = get_policy(api, name)
         assert condition(found, kind).get("status") == status, found.status
         return found
     return wait_for(reached, f"{kind}={status} on the policy {name}")
@@ -73,10 +89,10 @@ def wait_for_webhooks(api, kind="MutatingWebhookConfiguration"):
 def apply_policy(api, manifest, ready=True):
     """Creates or updates a policy, and returns it once it acts on the very next pod.
 
-    With `ready=False`, waits for Ready=False instead.
+    With `ready=False`, waits for Ready=False instead. `api` must be an administrator's.
     """
     applied = api.apply(manifest)
-    found = wait_for_condition(api, applied.name, "Ready", str(ready))
+    found = wait_for_condition(api, policy_name(applied), "Ready", str(ready))
     wait_for_webhooks(api)
     return found
 
@@ -126,6 +142,6 @@ def apply_invalid(api, manifest, *operators):
         found = api.refresh(applied)
         assert condition(found, "Ready").get("reason") == "Invalid", found.status
         return found
-    found = wait_for(invalid, f"the policy {applied.name} to be Invalid")
+    found = wait_for(invalid, f"the policy {policy_name(applied)} to be Invalid")
     wait_for_webhooks(api)
     return found

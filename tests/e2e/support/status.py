@@ -4,7 +4,7 @@ import json
 import re
 import time
 
-from .policies import condition
+from .policies import condition, get_policy
 from .waiting import wait_for
 
 RECORD = "podmutator.dev/applied"
@@ -19,8 +19,8 @@ def record(owner):
 
 
 def current_policy(api, name):
-    """The named policy. Asserts that its status is for its present generation."""
-    policy = api.get("PodMutationPolicy", name)
+    """The policy NAME or NAMESPACE/NAME. Asserts that its status is for its present generation."""
+    policy = get_policy(api, name)
     assert condition(policy, "Ready"), policy.status
     return policy
 
