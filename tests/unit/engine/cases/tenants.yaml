@@ -207,9 +207,9 @@ changes: {spec: {containers: [{name: app, image: "app:1", env: [{name: OPTS, val
 notes: [c Changed, shop/t Outranked]
 ---
 name: a tenant sees only the listed labels of the node, by a transfer, a selector or an expression
-object: {spec: {nodeName: n, containers: [{name: app, image: "app:1"}]}}
+object: {spec: {nodeName: one, containers: [{name: app, image: "app:1"}]}}
 objects:
-- {kind: Node, metadata: {name: n, labels: {topology.kubernetes.io/zone: z, secret: s}, annotations: {note: s}}}
+- {kind: Node, metadata: {name: one, labels: {topology.kubernetes.io/zone: z, secret: s}, annotations: {note: s}}}
 policies:
   c: {annotations: [{key: theirs, valueExpression: 'node.labels.secret + node.annotations.note'}]}
   shop/t:
@@ -222,7 +222,7 @@ policies:
     # Whether it is skipped would tell what the label is.
     overlays: [{name: guess, pod: {nodeSelector: {secret: wrong}}}]
 changes:
-  metadata: {labels: {zone: z}, annotations: {theirs: ss, seen: "n:topology.kubernetes.io/zone"}}
+  metadata: {labels: {zone: z}, annotations: {theirs: ss, seen: "one:topology.kubernetes.io/zone"}}
   spec: {nodeSelector: {secret: wrong}}
 ---
 name: a tenant's work has a budget apart from the cluster's
