@@ -20,15 +20,17 @@ from measure_latency import latency
 from measure_memory import largest, memory, unique
 from measure_reconcile import backfill, busy, relabel, rest
 from measure_review import release, review
+from measure_tenants import tenants
 from results import Result
 from support import ROOT
 
 # In the order in which they run: first those that need an empty cluster, then those that can share
 # one filling of it.
 MEASURES = {measure.__name__: measure for measure in [
-    review, release, expressions, create, limits, audit, growth, flood, handover, memory, rest,
-    relabel, busy, latency, backfill, churn, unique, largest]}
+    review, release, expressions, create, limits, audit, growth, flood, handover, tenants, memory,
+    rest, relabel, busy, latency, backfill, churn, unique, largest]}
 ON_REQUEST = {"largest"}
+NOT_IN_THE_LAST_RELEASE = {"tenants"}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -70,6 +72,7 @@ def main() -> None:
                                     heavy_rounds=arguments.rounds)
     if arguments.last_release:
         os.environ["PODMUTATOR"] = last_release()
+        chosen = set(chosen) - NOT_IN_THE_LAST_RELEASE
     with Cluster() as cluster:
         print(describe_machine(cluster))
         if arguments.smoke:
