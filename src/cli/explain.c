@@ -42,7 +42,10 @@ static enum exit_status explain(const struct invocation *invocation, struct erro
     struct target target;
 
     if (!read_target(invocation->arguments.items[0], &target, error) ||
-        !cluster_open(&cluster, error) ||
+        !cluster_open(&cluster, error))
+        return EXIT_STATUS_USAGE;
+    cluster.settings.namespace = cluster_namespace(&cluster);
+    if (!cluster_read(&cluster, error) ||
         !explanation_make(&explanation, target.resource, target.name, error))
         return EXIT_STATUS_USAGE;
     (cluster.settings.output == REPORT_JSON ? explanation_print_json

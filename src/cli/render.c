@@ -24,7 +24,8 @@ static const struct option options[] = {
     MANIFESTS_OPTION,
     RECURSIVE_OPTION,
     OUTPUT_OPTION(format_names, "yaml"),
-    NAMESPACE_OPTION("The namespace of manifests that name none; by default, \"default\"."),
+    NAMESPACE_OPTION("The namespace of manifests and tenants' policies that name none; by default, "
+                     "\"default\"."),
     {.name = "node",
      .type = OPTION_STRING,
      SETTING(node),
@@ -193,14 +194,16 @@ static enum exit_status render(const struct invocation *invocation, struct error
 {
     const struct settings *settings = invocation->settings;
     AUTO(policy_files) files = {0};
+    AUTO(places) places = {0};
     AUTO(arena) arena = {0};
     struct manifests manifests = {0};
 
     if (!check_usage(settings, error))
         return EXIT_STATUS_USAGE;
-    policy_files_read(&files, &settings->policies, settings->recursive);
-    policy_files_examine(&files, settings->kubernetes, &settings->operator, false);
+    policy_files_read(&files, settings, NULL);
+    policy_files_examine(&files, settings);
     enum exit_status status = policy_files_report(&files);
+    policy_files_place(&files, settings, &places);
     if (!manifests_read_and_check(&arena, settings, &manifests))
         status = EXIT_STATUS_USAGE;
     if (status == EXIT_STATUS_OK && !render_manifests(settings, &files, &manifests, error))

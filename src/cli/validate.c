@@ -11,30 +11,57 @@ static const struct option options[] = {
      .type = OPTION_BOOLEAN,
      SETTING(server),
      .help = "Also have the API server judge volumes and overlays, by dry runs of PodTemplates."},
-    NAMESPACE_OPTION("Where --server makes its dry runs; by default, the context's namespace."),
+    NAMESPACE_OPTION("For --server's dry runs, and tenants' policies that name none; by default, "
+                     "the context's with --server, and otherwise \"default\"."),
     KUBERNETES_OPTION("none in particular"),
     CLIENT_OPTIONS,
     OPERATOR_OPTIONS,
     {0},
 };
 
-static bool ask_server(struct settings *settings, struct policy_files *files, struct error **error)
+/* No built-in role may create PodTemplates, and only `admin` may create policies. */
+static bool ask_as_tenant(struct live *live, struct policy_file *file, struct error **error)
 {
-    AUTO(live) live = {0};
+    struct policy *policy = file->policy;
+    AUTO(error) *failure = NULL;
 
-    if (!live_open(&live, &settings->client, error))
-        return false;
-    const char *namespace =
-        settings->namespace ? settings->namespace : kube_client_namespace(live.client);
+    if (live_try_policy(live, slice_get(file->resource, "spec"), policy, &failure)) {
+        /* A webhook that is down admits anything, so our own guesses stay unless it refuses. */
+        file->is_judged = policy->problems.count;
+        return true;
+    }
+    if (live->status != KUBE_FORBIDDEN || !live_may_list(live, RESOURCE_POD, policy->namespace))
+        return error_set(error, "%s", failure->message);
+    print_line(stderr, STYLE_PLAIN, "Note: you may not create %s, so it is checked only offline",
+               policy->name.data);
+    return true;
+}
+
+static bool ask_about(struct live *live, const char *namespace, struct policy_file *file,
+                      struct error **error)
+{
+    bool has_another_way = is_tenants(file->policy);
+
+    file->is_judged =
+        live_check_policy(live, namespace, file->policy, has_another_way ? NULL : error);
+    return file->is_judged ||
+           (has_another_way && (file->policy->problems.count || ask_as_tenant(live, file, error)));
+}
+
+static bool ask_server(struct live *live, struct settings *settings, struct policy_files *files,
+                       struct error **error)
+{
+    const char *namespace = settings->namespace ?: kube_client_namespace(live->client);
+    bool is_for_tenant = true;
+
     VECTOR_EACH(file, files) {
-        if (file->policy->problems.count)
-            continue;
-        if (!live_check_policy(&live, namespace, file->policy, error))
+        is_for_tenant &= is_tenants(file->policy);
+        if (!file->policy->problems.count && !ask_about(live, namespace, file, error))
             return false;
-        file->is_judged = true;
     }
     /* They bear only on warnings, so a verdict stands without them. */
-    cluster_settings_read(&live, settings, &files->arena, NULL);
+    cluster_settings_read(live, settings, &files->arena, NULL);
+    cluster_settings_note(settings, is_for_tenant);
     return true;
 }
 
@@ -54,16 +81,20 @@ static void print_total(const struct policy_files *files)
 static enum exit_status validate(const struct invocation *invocation, struct error **error)
 {
     struct settings settings = *(const struct settings *)invocation->settings;
+    AUTO(live) live = {0};
     AUTO(policy_files) files = {0};
+    AUTO(places) places = {0};
 
     if (!settings.policies.count) {
         error_format(error, "validate needs -p POLICIES; see --help");
         return EXIT_STATUS_USAGE;
     }
-    policy_files_read(&files, &settings.policies, settings.recursive);
-    bool judged = !settings.server || ask_server(&settings, &files, error);
-    policy_files_examine(&files, settings.kubernetes, &settings.operator, settings.fails_closed);
+    bool is_open = settings.server && live_open(&live, &settings.client, error);
+    policy_files_read(&files, &settings, live.client);
+    bool judged = !settings.server || (is_open && ask_server(&live, &settings, &files, error));
+    policy_files_examine(&files, &settings);
     enum exit_status status = policy_files_report(&files);
+    policy_files_place(&files, &settings, &places);
     if (!judged || status == EXIT_STATUS_USAGE)
         return EXIT_STATUS_USAGE;
     print_total(&files);

@@ -129,6 +129,7 @@ static void start_webhook(struct replica *replica)
         .watch_namespaces = settings->scope.watch_namespaces,
         .exclude_namespaces = settings->scope.exclude_namespaces,
         .fails_closed = strcmp(settings->failure_policy, "Fail") == 0,
+        .tenancy = settings->scope.tenancy,
     };
 
     replica->webhook = webhook_new(replica->cache, &installation);

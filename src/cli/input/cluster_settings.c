@@ -43,6 +43,9 @@ static void take_those_not_given(struct settings *settings, const struct cache_o
         taken->exclude_namespaces = found->exclude_namespaces;
     if (!settings->given.default_pod_security)
         taken->default_pod_security = found->default_pod_security;
+    /* An earlier release publishes none. */
+    if (!settings->given.tenancy.node_labels && found->tenancy.is_on)
+        taken->tenancy.node_labels = found->tenancy.node_labels;
 }
 
 static bool all_are_given(const struct settings *settings)
@@ -51,16 +54,28 @@ static bool all_are_given(const struct settings *settings)
            settings->given.exclude_namespaces && settings->given.default_pod_security;
 }
 
-static bool do_without(const struct live *live, const struct settings *settings,
+void cluster_settings_note(const struct settings *settings, bool is_for_tenant)
+{
+    if (!settings->refusal || all_are_given(settings))
+        return;
+    if (is_for_tenant)
+        print_line(stderr, STYLE_PLAIN,
+                   "Note: you can't read the operator's settings, so its defaults are presumed");
+    else
+        print_line(stderr, STYLE_YELLOW,
+                   "note: %s the MutatingWebhookConfiguration " REGISTRATION_NAME
+                   ", so the defaults of " FLAGS " hold unless you give them",
+                   settings->refusal == KUBE_FORBIDDEN ? "you may not get"
+                                                       : "the server didn't give");
+}
+
+static bool do_without(const struct live *live, struct settings *settings,
                        const struct error *failure, struct error **error)
 {
     if (live->status == KUBE_NO_REPLY || live->status == KUBE_UNAUTHORIZED)
         return error_set(error, "cannot read the operator's settings: %s", failure->message);
-    if (live->status != KUBE_NOT_FOUND && !all_are_given(settings))
-        print_line(stderr, STYLE_YELLOW,
-                   "note: %s the MutatingWebhookConfiguration " REGISTRATION_NAME
-                   ", so the defaults of " FLAGS " hold unless you give them",
-                   live->status == KUBE_FORBIDDEN ? "you may not get" : "the server didn't give");
+    if (live->status != KUBE_NOT_FOUND)
+        settings->refusal = live->status;
     return true;
 }
 
@@ -78,5 +93,6 @@ bool cluster_settings_read(struct live *live, struct settings *settings, struct 
         infer(live, configuration, arena, &found);
     take_those_not_given(settings, &found.scope);
     settings->fails_closed = found.fails_closed;
+    settings->tenants = found.scope.tenancy.is_on ? TENANTS_ON : TENANTS_OFF;
     return true;
 }

@@ -154,7 +154,14 @@ static void read_object(const struct inventory *inventory, struct text key, stru
     fact->state = object ? FACT_FOUND : FACT_ABSENT;
 }
 
-/* The checks do without an optional fact that the user may not read, and that is said once. */
+/* A tenant may read no node, and no tenant's policy may make a command fail for somebody else. */
+static bool is_only_for_tenants(const struct inventory *inventory, enum fact_kind kind)
+{
+    return inventory->cluster->policies.clusters_are_hidden ||
+           (inventory->tenants_facts & ~inventory->clusters_facts & 1U << kind);
+}
+
+/* We do without some facts that the user may not read, and that is said once. */
 static void note_failure(struct inventory *inventory, enum fact_kind kind, struct text key,
                          const struct error *error)
 {
@@ -162,7 +169,8 @@ static void note_failure(struct inventory *inventory, enum fact_kind kind, struc
 
     if (!inventory->cluster || map_find(&inventory->refusals, key))
         return;
-    if (!fact_is_optional(kind) || inventory->cluster->live.status != KUBE_FORBIDDEN) {
+    if (inventory->cluster->live.status != KUBE_FORBIDDEN ||
+        !(fact_is_optional(kind) || is_only_for_tenants(inventory, kind))) {
         if (!inventory->failure)
             error_format(&inventory->failure, "%s", error->message);
         return;
@@ -170,10 +178,24 @@ static void note_failure(struct inventory *inventory, enum fact_kind kind, struc
     map_insert(&inventory->refusals, key)->value =
         (char *)arena_copy(&inventory->arena, text_of(error->message)).data;
     if (!inventory->listings[resource].refused)
-        print_line(stderr, STYLE_PLAIN,
-                   "Note: you may not read %s, so rules aren't checked against them",
-                   resources[resource].plural);
+        print_line(stderr, STYLE_PLAIN, "Note: you may not read %s, so %s",
+                   resources[resource].plural,
+                   fact_is_optional(kind) ? "rules aren't checked against them"
+                                          : "what rules make of them doesn't show");
+    inventory->is_partial |= !fact_is_optional(kind);
     inventory->listings[resource].refused = true;
+}
+
+/* Without a cluster, or the right to list its kind, nothing tells that it has been deleted. */
+static enum fact_state state_of_policy(struct cluster *cluster, struct text name)
+{
+    if (!cluster)
+        return FACT_FOUND;
+    cluster->has_met_a_tenant |= scope_of(name).data != NULL;
+    return live_policies_hide(&cluster->policies, name) ||
+                   live_policies_find(&cluster->policies, name)
+               ? FACT_FOUND
+               : FACT_ABSENT;
 }
 
 static void find_fact(void *context, struct arena *arena, struct fact *fact)
@@ -182,11 +204,8 @@ static void find_fact(void *context, struct arena *arena, struct fact *fact)
     const struct fact_query *query = &fact->query;
     AUTO(error) *error = NULL;
 
-    /* Without a cluster, nothing tells that a policy has been deleted. */
     if (query->kind == FACT_POLICY) {
-        bool is_gone =
-            inventory->cluster && !live_policies_find(&inventory->cluster->policies, query->name);
-        fact->state = is_gone ? FACT_ABSENT : FACT_FOUND;
+        fact->state = state_of_policy(inventory->cluster, query->name);
         return;
     }
     AUTO_FREE char *key = key_of(fact_resource(query->kind), query->namespace, query->name);
@@ -205,6 +224,11 @@ struct engine command_engine(const struct settings *settings, const struct rules
     const struct cache_options *options = &settings->operator;
     int kubernetes = settings->kubernetes;
 
+    MAP_EACH(entry, &rules->by_name) {
+        const struct policy *policy = entry->value;
+        *(is_tenants(policy) ? &inventory->tenants_facts : &inventory->clusters_facts) |=
+            policy->needs.facts;
+    }
     if (!kubernetes && inventory->cluster)
         kubernetes = live_kubernetes(&inventory->cluster->live);
     return (struct engine){.rules = rules,

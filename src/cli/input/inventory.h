@@ -15,7 +15,9 @@ struct inventory {
     struct error *failure;   /* the first read that failed, of those that the engine needs */
     struct map objects;      /* to their JSON, or to NULL if they are known to be absent */
     struct map limit_ranges; /* from a namespace that has been read to the keys of its own */
-    struct map refusals;     /* from the key of an optional fact to why it may not be read */
+    struct map refusals; /* from the key of a fact that we do without to why it may not be read */
+    unsigned clusters_facts, tenants_facts; /* the kinds that its engines' policies need, as bits */
+    bool is_partial; /* a tenant's policy has gone without a fact that the operator has */
     struct {
         bool tried, complete, refused;
     } listings[RESOURCE_COUNT];

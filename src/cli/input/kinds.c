@@ -3,10 +3,11 @@
 #include <strings.h>
 
 static const char *const short_names[RESOURCE_COUNT] = {
-    [RESOURCE_POLICY] = "pmp",        [RESOURCE_POD] = "po",
-    [RESOURCE_REPLICA_SET] = "rs",    [RESOURCE_REPLICATION_CONTROLLER] = "rc",
-    [RESOURCE_STATEFUL_SET] = "sts",  [RESOURCE_DAEMON_SET] = "ds",
-    [RESOURCE_DEPLOYMENT] = "deploy", [RESOURCE_CRON_JOB] = "cj",
+    [RESOURCE_POLICY] = "pmp",         [RESOURCE_POD] = "po",
+    [RESOURCE_REPLICA_SET] = "rs",     [RESOURCE_REPLICATION_CONTROLLER] = "rc",
+    [RESOURCE_STATEFUL_SET] = "sts",   [RESOURCE_DAEMON_SET] = "ds",
+    [RESOURCE_DEPLOYMENT] = "deploy",  [RESOURCE_CRON_JOB] = "cj",
+    [RESOURCE_TENANT_POLICY] = "npmp",
 };
 
 static bool is_spelt(struct text word, struct text name)

@@ -5,6 +5,7 @@
 #include "cli/terminal/terminal.h"
 #include "kube/version.h"
 #include "policy/dry_run/dry_run.h"
+#include "policy/scope.h"
 
 #include <assert.h>
 #include <event2/event.h>
@@ -51,7 +52,7 @@ static void take_reply(void *context, const struct kube_reply *reply)
     struct answer *answer = context;
 
     answer->status = reply->status;
-    if (!reply->failure && reply->body)
+    if (reply->body)
         answer->body =
             slice_parse(answer->arena, arena_copy(answer->arena, reply->body->raw), NULL);
     take_failure(answer, reply->failure || answer->body ? reply->failure : "the reply isn't JSON");
@@ -152,6 +153,15 @@ bool live_list(struct live *live, enum resource resource, struct text namespace,
     return true;
 }
 
+bool live_may_list(struct live *live, enum resource resource, struct text namespace)
+{
+    struct kube_request request = {
+        .verb = KUBE_GET, .resource = resource, .namespace = namespace, .query = "limit=1"};
+    AUTO(arena) arena = {0};
+
+    return fetch(live, &request, &arena, NULL) || live->status != KUBE_FORBIDDEN;
+}
+
 bool live_check_policy(struct live *live, const char *namespace, struct policy *policy,
                        struct error **error)
 {
@@ -162,4 +172,50 @@ bool live_check_policy(struct live *live, const char *namespace, struct policy *
     policy_check_start(live->client, namespace, policy, take_failure, &answer);
     return await(live, &answer, error) ||
            error_wrap(error, "the API server gave no verdict on %s", policy->name.data);
+}
+
+/* Without the rest of the file's metadata, since a resourceVersion would get it refused. */
+static void write_new_policy(struct buffer *out, const struct policy *policy,
+                             const struct slice *spec)
+{
+    buffer_add(out, "{\"apiVersion\":\"" POLICY_API_VERSION "\",\"kind\":\"" TENANT_POLICY_KIND
+                    "\",\"metadata\":{\"name\":");
+    escape_json(out, name_within_scope(policy->name));
+    buffer_add(out, "},\"spec\":");
+    slice_write(out, spec);
+    buffer_add(out, "}");
+}
+
+static void add_causes(struct policy *policy, const struct slice *refusal)
+{
+    struct arena *arena = &policy->arena;
+
+    SLICE_EACH(cause, slice_at(refusal, "details.causes"))
+        VECTOR_PUSH(
+            arena, &policy->problems,
+            (struct policy_problem){
+                arena_printf(arena, "%.*s", TEXT_ARGS(slice_get_string(cause, "field"))),
+                arena_printf(arena, "%.*s", TEXT_ARGS(slice_get_string(cause, "message")))});
+}
+
+bool live_try_policy(struct live *live, const struct slice *spec, struct policy *policy,
+                     struct error **error)
+{
+    AUTO(error) *failure = NULL;
+    AUTO(buffer) body = {0};
+    AUTO(arena) arena = {0};
+    struct answer answer = {.arena = &arena};
+
+    write_new_policy(&body, policy, spec);
+    kube_send(live->client,
+              &(struct kube_request){KUBE_CREATE, RESOURCE_TENANT_POLICY, policy->namespace,
+                                     .query = "dryRun=All", .body = buffer_text(&body)},
+              take_reply, &answer);
+    /* The server finds that a name is taken only after admission. */
+    if (await(live, &answer, &failure) || live->status == KUBE_CONFLICT)
+        return true;
+    if (live->status == KUBE_INVALID)
+        add_causes(policy, answer.body);
+    return policy->problems.count || error_set(error, "the API server gave no verdict on %s: %s",
+                                               policy->name.data, failure->message);
 }

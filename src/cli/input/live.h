@@ -28,6 +28,16 @@ typedef void live_visitor(void *context, enum resource resource, struct slice *o
 bool live_list(struct live *live, enum resource resource, struct text namespace,
                live_visitor *visit, void *context, struct error **error);
 
+/* False only if the server refuses. With no namespace, it asks about them all. */
+bool live_may_list(struct live *live, enum resource resource, struct text namespace);
+
 /* Adds the API server's verdict to the policy, by dry runs in `namespace`. */
 bool live_check_policy(struct live *live, const char *namespace, struct policy *policy,
                        struct error **error);
+
+/*
+ * The same by a dry run of a tenant's policy itself, which has the operator make those dry runs
+ * with its own rights. It adds nothing if the operator's webhook is down.
+ */
+bool live_try_policy(struct live *live, const struct slice *spec, struct policy *policy,
+                     struct error **error);

@@ -44,6 +44,11 @@ static bool read_revisions(struct live *live, const char *namespace, struct read
 {
     AUTO(error) *failure = NULL;
 
+    /* A tenant isn't told where they are. */
+    if (reading->policies->clusters_are_hidden) {
+        reading->unreadable = text_of("the operator keeps it outside the namespace");
+        return true;
+    }
     if (live_list(live, RESOURCE_REVISION, text_of(namespace), add_revision, reading, &failure))
         return true;
     reading->unreadable =
@@ -64,7 +69,7 @@ static struct text remark_on(const struct live_policy *policy, struct reading *r
 
     if (!enforced)
         return text_of("invalid, so not applied");
-    if (policy->in_force)
+    if (policy->last_valid)
         return arena_printf(arena, "generation %lld %s, so generation %lld is in force", latest,
                             fault, enforced);
     return arena_printf(arena,
@@ -107,33 +112,97 @@ static void judge(struct live_policy *policy, struct reading *reading)
 
     policy->latest = found.newer ?: found.in_force;
     assert(policy->latest);
-    policy->in_force = found.in_force;
-    if (!revisions && older_generation_reported(policy))
-        policy->in_force = NULL;
+    policy->last_valid = !revisions && older_generation_reported(policy) ? NULL : found.in_force;
     policy->enforced_generation =
-        policy->in_force ? policy->in_force->generation : older_generation_reported(policy);
-    if (policy->in_force != policy->latest)
+        policy->last_valid ? policy->last_valid->generation : older_generation_reported(policy);
+    if (policy->last_valid != policy->latest)
         policy->remark = remark_on(policy, reading);
 }
 
-bool live_policies_read(struct live *live, const char *operator_namespace,
+static void learn_settings(struct settings *settings, const struct live_policy *policy,
+                           struct arena *arena)
+{
+    struct texts *excluded = &settings->operator.exclude_namespaces;
+    enum place reported = place_by_status(live_policy_ready(policy));
+
+    if (reported == PLACE_TENANTS_OFF)
+        settings->tenants = TENANTS_OFF;
+    if (reported == PLACE_NAMESPACE_EXCLUDED && !texts_contain(excluded, policy->latest->namespace))
+        VECTOR_PUSH(arena, excluded, policy->latest->namespace);
+}
+
+static int compare_ages(const void *left, const void *right)
+{
+    const struct live_policy *a = *(struct live_policy *const *)left,
+                             *b = *(struct live_policy *const *)right;
+
+    return text_compare(slice_string_at(a->resource, "metadata.creationTimestamp"),
+                        slice_string_at(b->resource, "metadata.creationTimestamp"))
+               ?: text_compare(a->latest->name, b->latest->name);
+}
+
+/* The status has the last word on room, since the operator also limits the policies' size. */
+static enum place place_of(const struct live_policy *policy, const struct settings *settings,
+                           struct places *places)
+{
+    const struct slice *ready = live_policy_ready(policy);
+    enum place by_age = places_take(places, policy->latest->name) ? PLACE_GIVEN : PLACE_TOO_MANY;
+
+    return place_by_settings(settings, policy->latest->name)
+               ?: ready ? place_by_status(ready)
+                        : by_age;
+}
+
+static void put_in_force(struct live_policies *policies, const struct settings *settings)
+{
+    AUTO(places) places = {0};
+
+    if (policies->count)
+        qsort(policies->by_age.items, policies->count, sizeof(struct live_policy *), compare_ages);
+    VECTOR_EACH(each, &policies->by_age) {
+        struct live_policy *policy = *each;
+        policy->place = place_of(policy, settings, &places);
+        if (policy->place) {
+            policy->enforced_generation = 0;
+            policy->remark = place_remark(policy->place);
+        } else if (policy->last_valid) {
+            ruleset_put(&policies->rules, policy->in_force = policy->last_valid);
+        }
+    }
+}
+
+bool live_policies_list(struct live *live, enum resource kind, struct text namespace,
                         struct live_policies *policies, struct error **error)
 {
     AUTO(error) *failure = NULL;
-    struct reading reading = {.policies = policies};
 
-    if (!live_list(live, RESOURCE_POLICY, NO_TEXT, add_resource, policies, &failure))
-        return live->status == KUBE_NOT_FOUND || error_set(error, "%s", failure->message);
-    bool is_read = !policies->count || read_revisions(live, operator_namespace, &reading, error);
+    return live_list(live, kind, namespace, add_resource, policies, &failure) ||
+           live->status == KUBE_NOT_FOUND || error_set(error, "%s", failure->message);
+}
+
+bool live_policies_judge(struct live *live, struct settings *settings,
+                         struct live_policies *policies, struct error **error)
+{
+    struct reading reading = {.policies = policies};
+    bool is_read =
+        !policies->count || read_revisions(live, settings->operator.namespace, &reading, error);
+
     VECTOR_EACH(policy, policies) {
         judge(policy, &reading);
         map_insert(&policies->by_name, policy->latest->name)->value = policy;
-        if (policy->in_force)
-            ruleset_put(&policies->rules, policy->in_force);
+        VECTOR_PUSH(&policies->arena, &policies->by_age, policy);
+        if (settings->refusal)
+            learn_settings(settings, policy, &policies->arena);
     }
+    put_in_force(policies, settings);
     map_cleanup(&reading.revisions);
     arena_cleanup(&reading.arena);
     return is_read;
+}
+
+bool live_policies_hide(const struct live_policies *policies, struct text name)
+{
+    return scope_of(name).data ? policies->tenants_are_hidden : policies->clusters_are_hidden;
 }
 
 const struct live_policy *live_policies_find(const struct live_policies *policies, struct text name)
@@ -145,8 +214,8 @@ void live_policies_cleanup(struct live_policies *policies)
 {
     ruleset_cleanup(&policies->rules);
     VECTOR_EACH(policy, policies) {
-        if (policy->in_force != policy->latest)
-            policy_free(policy->in_force);
+        if (policy->last_valid != policy->latest)
+            policy_free(policy->last_valid);
         policy_free(policy->latest);
     }
     map_cleanup(&policies->by_name);

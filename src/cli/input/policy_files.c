@@ -3,6 +3,7 @@
 #include "cli/terminal/terminal.h"
 #include "engine/kinds.h"
 #include "policy/dry_run/dry_run.h"
+#include "json/draft.h"
 
 #include <strings.h>
 
@@ -11,20 +12,49 @@ static bool is_meant_as_policy(const struct slice *object)
 {
     AUTO_FREE char *kind = text_copy(slice_get_string(object, "kind"));
 
-    return strcasecmp(kind, POLICY_KIND) == 0 ||
+    return strcasecmp(kind, POLICY_KIND) == 0 || strcasecmp(kind, TENANT_POLICY_KIND) == 0 ||
            text_starts_with(slice_get_string(object, "apiVersion"), text_of(POLICY_GROUP));
 }
 
-void policy_files_read(struct policy_files *files, const struct texts *paths, bool recursive)
+/* As kubectl, it takes an empty name for none. What has the wrong type is left for the compiler. */
+static const struct slice *with_namespace(struct arena *arena, const struct slice *object,
+                                          const char *namespace)
 {
+    const struct slice *metadata = slice_get(object, "metadata");
+    const struct slice *own = slice_get(metadata, "namespace");
+    struct draft draft = {.arena = arena};
+
+    if (!text_is(slice_get_string(object, "kind"), TENANT_POLICY_KIND) ||
+        (metadata && !slice_is(metadata, SLICE_OBJECT)) ||
+        (own && (!slice_is(own, SLICE_STRING) || own->string.length)))
+        return object;
+    struct slice *copy = slice_copy(arena, object);
+    draft_put(&draft, draft_ensure(&draft, copy, "metadata", SLICE_OBJECT), text_of("namespace"),
+              DRAFT_STRING(arena_copy(arena, text_of(namespace))));
+    return copy;
+}
+
+static void add_file(struct policy_files *files, const struct manifest *manifest,
+                     const char *namespace)
+{
+    const struct slice *resource =
+        with_namespace(&files->arena, manifest->document.root, namespace);
+
+    VECTOR_PUSH(&files->arena, files,
+                (struct policy_file){*manifest, resource, .policy = policy_compile(resource)});
+}
+
+void policy_files_read(struct policy_files *files, const struct settings *settings,
+                       const struct kube_client *client)
+{
+    const struct texts *paths = &settings->policies;
+    const char *usual = client ? kube_client_namespace(client) : "default";
     struct manifests manifests = {0};
 
-    files->unreadable = !manifests_read(&files->arena, paths, recursive, &manifests);
+    files->unreadable = !manifests_read(&files->arena, paths, settings->recursive, &manifests);
     VECTOR_EACH(manifest, &manifests)
         if (is_meant_as_policy(manifest->document.root))
-            VECTOR_PUSH(&files->arena, files,
-                        (struct policy_file){.manifest = *manifest,
-                                             .policy = policy_compile(manifest->document.root)});
+            add_file(files, manifest, settings->namespace ?: usual);
     if (paths->count && !files->count && !files->unreadable) {
         print_line(stderr, STYLE_PLAIN, "%s: no " POLICY_KIND " found%s", paths->items[0].data,
                    paths->count > 1 ? ", here or in the other files" : "");
@@ -32,20 +62,24 @@ void policy_files_read(struct policy_files *files, const struct texts *paths, bo
     }
 }
 
-void policy_files_examine(struct policy_files *files, int kubernetes,
-                          const struct cache_options *operator, bool fails_closed)
+void policy_files_examine(struct policy_files *files, const struct settings *settings)
 {
-    struct installation installation = {
-        .namespace = operator->namespace,
-        .watch_namespaces = operator->watch_namespaces,
-        .exclude_namespaces = operator->exclude_namespaces,
-        .fails_closed = fails_closed,
-    };
+    const struct cache_options *operator= & settings->operator;
+    int kubernetes = settings->kubernetes;
+    struct installation installation = {.namespace = operator->namespace,
+                                        .watch_namespaces = operator->watch_namespaces,
+                                        .exclude_namespaces = operator->exclude_namespaces,
+                                        .fails_closed = settings->fails_closed,
+                                        .tenancy =
+                                            {
+                                                settings->tenants != TENANTS_OFF,
+                                                operator->tenancy.node_labels },
+                                        };
 
     VECTOR_EACH(file, files) {
         struct circumstances known = {&installation, kubernetes, kubernetes > NEWEST_KUBERNETES,
                                       file->is_judged ? DRY_RUNS_ANSWERED : DRY_RUNS_NOT_MADE};
-        file->warnings = policy_critique(file->policy, file->manifest.document.root, &known);
+        file->warnings = policy_critique(file->policy, file->resource, &known);
     }
 }
 
@@ -112,11 +146,28 @@ enum exit_status policy_files_report(const struct policy_files *files)
     return files->unreadable ? EXIT_STATUS_USAGE : status;
 }
 
+void policy_files_place(struct policy_files *files, const struct settings *settings,
+                        struct places *places)
+{
+    VECTOR_EACH(file, files) {
+        const struct policy *policy = file->policy;
+        file->place = place_by_settings(settings, policy->name);
+        if (file->place || policy->problems.count || places_take(places, policy->name))
+            continue;
+        file->place = PLACE_TOO_MANY;
+        manifest_report(&file->manifest, text_of("metadata.name"),
+                        "warning: the policy does nothing: only a namespace's oldest %d are in "
+                        "force, and %s has as many before this one",
+                        TENANT_MOST_POLICIES, policy->namespace.data);
+    }
+}
+
 void policy_files_install(const struct policy_files *files, struct ruleset *rules)
 {
     VECTOR_EACH(file, files) {
         dry_run_offline(file->policy);
-        ruleset_put(rules, file->policy);
+        if (file->place == PLACE_GIVEN)
+            ruleset_put(rules, file->policy);
     }
 }
 

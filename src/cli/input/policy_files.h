@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/input/manifests.h"
-#include "cli/options/settings.h"
+#include "cli/input/places.h"
 #include "policy/critique/critique.h"
 #include "policy/ruleset.h"
 
@@ -15,9 +15,11 @@
 
 struct policy_file {
     struct manifest manifest;
+    const struct slice *resource; /* the manifest's, with the namespace that a tenant's is given */
     struct policy *policy;
     struct policy_warnings warnings;
     bool is_judged; /* by an API server */
+    enum place place;
 };
 
 struct policy_files {
@@ -26,18 +28,24 @@ struct policy_files {
     struct arena arena;
 };
 
-/* Compiles each policy, and passes over other objects. Prints what can't be read. */
-void policy_files_read(struct policy_files *files, const struct texts *paths, bool recursive);
+/*
+ * Compiles each policy of -p, and passes over other objects. Prints what can't be read. A tenant's
+ * policy that names no namespace gets that of -n, or else of `client`, which may be NULL.
+ */
+void policy_files_read(struct policy_files *files, const struct settings *settings,
+                       const struct kube_client *client);
 
-/* Adds what policy/critique/critique.h finds to each policy. `kubernetes` is the minor release, or
- * 0. */
-void policy_files_examine(struct policy_files *files, int kubernetes,
-                          const struct cache_options *operator, bool fails_closed);
+/* Adds what policy/critique/critique.h finds to each policy. */
+void policy_files_examine(struct policy_files *files, const struct settings *settings);
 
 /* Prints all problems and warnings to standard error, each policy's in the order of their lines. */
 enum exit_status policy_files_report(const struct policy_files *files);
 
-/* As applying the files would: of several with one name, the last stays. All must be valid. */
+/* Gives each valid policy its place, after those that have taken theirs. Warns of too many. */
+void policy_files_place(struct policy_files *files, const struct settings *settings,
+                        struct places *places);
+
+/* Those with a place, as applying them would: the last of a name stays. All must be valid. */
 void policy_files_install(const struct policy_files *files, struct ruleset *rules);
 
 void policy_files_cleanup(struct policy_files *files);

@@ -4,6 +4,13 @@
 #include "cache/cache.h"
 #include "cli/options/command.h"
 
+/* Whether a cluster's operator has --tenant-policies. Unless it is known not to, it is taken to. */
+enum tenants_switch {
+    TENANTS_UNKNOWN,
+    TENANTS_OFF,
+    TENANTS_ON,
+};
+
 struct settings {
     struct texts policies, manifests, removals;
     const char *namespace, *node;
@@ -14,8 +21,13 @@ struct settings {
     struct cache_options operator; /* how the operator is run */
     struct {
         bool namespace, watch_namespaces, exclude_namespaces, default_pod_security;
-    } given;           /* which members of `operator` come from flags */
-    bool fails_closed; /* a cluster's operator has --failure-policy=Fail */
+        struct {
+            bool node_labels;
+        } tenancy;
+    } given;                     /* which members of `operator` come from flags */
+    bool fails_closed;           /* a cluster's operator has --failure-policy=Fail */
+    enum tenants_switch tenants; /* in place of `operator.tenancy.is_on` */
+    int refusal; /* the status with which a server withheld the operator's settings, or 0 */
 };
 
 /* The forms in which plan, explain and status report. */
@@ -74,5 +86,8 @@ enum report_format {
      .help = "As the operator is run." CLUSTER_FIRST}, \
     {.name = "default-pod-security", .type = OPTION_CHOICE, \
      OPERATOR_SETTING(default_pod_security), .choices = pod_security_names, \
-     .fallback = "privileged", .help = "As the operator is run." CLUSTER_FIRST}
+     .fallback = "privileged", .help = "As the operator is run." CLUSTER_FIRST}, \
+    {.name = "tenant-node-labels", .type = OPTION_LIST, OPERATOR_SETTING(tenancy.node_labels), \
+     .placeholder = "GLOBS", .fallback = DEFAULT_TENANT_NODE_LABELS, \
+     .help = "As the operator is run." CLUSTER_FIRST}
 /* clang-format on */

@@ -1,6 +1,7 @@
 #include "cli/preview/explanation.h"
 
 #include "cli/preview/admission.h"
+#include "engine/record.h"
 #include "engine/spec/narrowing.h"
 #include "engine/workload.h"
 
@@ -13,14 +14,28 @@ static struct engine engine_on(struct inventory *inventory)
     return engine;
 }
 
+static void add_hidden(struct explanation *explanation, const struct slice *pod)
+{
+    AUTO(arena) arena = {0};
+    struct record record = record_read(&arena, slice_get(pod, "metadata"));
+
+    VECTOR_EACH(entry, &record.entries)
+        if (live_policies_hide(&explanation->cluster->policies, entry->policy) &&
+            scope_reaches(entry->policy, explanation->subject.namespace) &&
+            !texts_contain(&explanation->hidden, entry->policy))
+            VECTOR_PUSH(&explanation->arena, &explanation->hidden,
+                        arena_copy(&explanation->arena, entry->policy));
+}
+
 static struct outcome evaluate_pod(struct explanation *explanation, struct slice *pod,
                                    struct arena *arena)
 {
     struct engine engine = engine_on(&explanation->real);
     struct pod_request request = {MOMENT_RECONCILE, pod,
                                   .namespace = explanation->subject.namespace};
-    struct outcome outcome = engine_run_pod(&engine, &request, arena);
 
+    add_hidden(explanation, pod);
+    struct outcome outcome = engine_run_pod(&engine, &request, arena);
     outcome_narrow(&outcome, arena);
     return outcome;
 }
@@ -172,12 +187,51 @@ static bool explain_workload(struct explanation *explanation, enum resource reso
     return true;
 }
 
+/* The operator's findings on a pod go by its workload. */
+static struct subject subject_of_findings(struct explanation *explanation,
+                                          const struct slice *object)
+{
+    struct subject subject = explanation->subject;
+    struct engine engine = engine_on(&explanation->real);
+
+    if (!explanation->is_pod)
+        return subject;
+    struct workload_name workload =
+        find_workload(object, subject.namespace, &engine.facts, &explanation->arena);
+    return (struct subject){subject.namespace, workload.kind,
+                            controller_of(object) ? workload.name : subject.name, false};
+}
+
+static void add_reports(struct explanation *explanation, const struct slice *object)
+{
+    const struct subject subject = subject_of_findings(explanation, object);
+
+    VECTOR_EACH(policy, &explanation->cluster->policies) {
+        struct policy_report report = {policy->latest->name,
+                                       reported_lines(policy, &subject, &explanation->arena)};
+        if (is_tenants(policy->latest) && report.lines.count)
+            VECTOR_PUSH(&explanation->arena, &explanation->reports, report);
+    }
+}
+
+static void allow_for_rights(struct explanation *explanation, const struct slice *object)
+{
+    const struct live_policies *policies = &explanation->cluster->policies;
+    bool lacks_policies =
+        cluster_note_hidden_tenants(explanation->cluster) || policies->clusters_are_hidden;
+
+    explanation->is_partial = lacks_policies || explanation->real.is_partial;
+    if (explanation->is_partial)
+        add_reports(explanation, object);
+    if (!policies->count)
+        explanation->remark = no_policy_remark(lacks_policies);
+}
+
 bool explanation_make(struct explanation *explanation, enum resource resource, struct text name,
                       struct error **error)
 {
     struct cluster *cluster = explanation->cluster;
-    const char *namespace =
-        cluster->settings.namespace ?: kube_client_namespace(cluster->live.client);
+    const char *namespace = cluster->settings.namespace;
     struct slice *object =
         live_get(&cluster->live, resource, text_of(namespace), name, &explanation->arena, error);
 
@@ -196,8 +250,7 @@ bool explanation_make(struct explanation *explanation, enum resource resource, s
         explain_pod(explanation, object);
     else if (!explain_workload(explanation, resource, object, error))
         return false;
-    if (!cluster->policies.count)
-        explanation->remark = "No policy is installed.";
+    allow_for_rights(explanation, object);
     return true;
 }
 

@@ -16,6 +16,11 @@ struct policy_rollout {
     struct rollout_report state;
 };
 
+struct policy_report {
+    struct text policy;
+    struct texts lines;
+};
+
 /* Start from `AUTO(explanation) explanation = {.cluster = ...}`. */
 struct explanation {
     struct cluster *cluster;
@@ -25,6 +30,11 @@ struct explanation {
     const char *remark; /* why the operator doesn't act on it, if it doesn't */
     bool is_evaluated;
     struct outcome outcome; /* the pod's, or that of a pod that the workload made now */
+
+    /* Where the user may not read all that it takes. */
+    bool is_partial;
+    struct texts hidden;                  /* the policies that its pods' records name */
+    VECTOR(struct policy_report) reports; /* the operator's own, from tenants' statuses */
 
     /* For a workload. */
     struct outcome template;
@@ -36,7 +46,7 @@ struct explanation {
     struct arena arena;
 };
 
-/* `resource` is a pod or a workload. */
+/* `resource` is a pod or a workload, in the settings' namespace. */
 bool explanation_make(struct explanation *explanation, enum resource resource, struct text name,
                       struct error **error);
 

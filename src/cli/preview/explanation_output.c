@@ -97,6 +97,19 @@ static void print_workload(const struct explanation *explanation)
         print_section("No pod is running");
 }
 
+static void print_unseen(const struct explanation *explanation)
+{
+    if (!explanation->is_pod && (explanation->hidden.count || explanation->reports.count))
+        print_section("What only the operator can see");
+    VECTOR_EACH(name, &explanation->hidden) {
+        putchar('\n');
+        print_line(stdout, STYLE_PLAIN, "%s: has made a change, but you may not read this policy",
+                   name->data);
+    }
+    VECTOR_EACH(report, &explanation->reports)
+        reported_print(report->policy, &report->lines);
+}
+
 void explanation_print(const struct explanation *explanation)
 {
     const struct subject *subject = &explanation->subject;
@@ -113,6 +126,7 @@ void explanation_print(const struct explanation *explanation)
             verdict_print(verdict);
     else if (explanation->is_evaluated)
         print_workload(explanation);
+    print_unseen(explanation);
 }
 
 static struct json_object *build_verdicts(struct json_object *holder,
@@ -131,6 +145,13 @@ static struct json_object *build_verdicts(struct json_object *holder,
     return entries;
 }
 
+static const char *result_of_unapplied(const struct live_policy *policy)
+{
+    if (policy->place)
+        return "notApplied";
+    return policy->latest->problems.count ? "invalid" : "undecided";
+}
+
 static void add_unapplied(struct json_object *entries, const struct explanation *explanation)
 {
     VECTOR_EACH(policy, policies_of(explanation)) {
@@ -138,7 +159,7 @@ static void add_unapplied(struct json_object *entries, const struct explanation 
             continue;
         struct json_object *entry = build_push(entries, build_object());
         build_set_text(entry, "name", policy->latest->name);
-        build_set_string(entry, "result", policy->latest->problems.count ? "invalid" : "undecided");
+        build_set_string(entry, "result", result_of_unapplied(policy));
         live_policy_build(entry, policy);
     }
 }
@@ -172,6 +193,18 @@ static void build_workload(struct json_object *root, const struct explanation *e
         build_group(build_push(groups, build_object()), explanation, group);
 }
 
+static void build_unseen(struct json_object *root, const struct explanation *explanation)
+{
+    if (explanation->is_partial)
+        build_set(root, "partial", build_boolean(true));
+    build_set_texts(root, "hiddenPolicies", &explanation->hidden);
+    if (!explanation->reports.count)
+        return;
+    struct json_object *reported = build_set(root, "reported", build_object());
+    VECTOR_EACH(report, &explanation->reports)
+        build_set_texts(reported, report->policy.data, &report->lines);
+}
+
 void explanation_print_json(const struct explanation *explanation)
 {
     AUTO(json_object) *root = build_object();
@@ -184,5 +217,6 @@ void explanation_print_json(const struct explanation *explanation)
         add_unapplied(build_verdicts(root, explanation, &explanation->outcome), explanation);
     else
         build_workload(root, explanation);
+    build_unseen(root, explanation);
     print_built_json(root);
 }

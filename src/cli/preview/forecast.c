@@ -107,7 +107,7 @@ static void plan_restarts(const struct forecaster *forecaster, struct specimen *
     struct subject its_pods = workload->subject;
 
     its_pods.itself = false;
-    VECTOR_EACH(policy, &forecaster->after.rules->cluster.policies) {
+    POLICIES_IN(policy, forecaster->after.rules, workload->namespace) {
         const struct verdict verdict = {(*policy)->name, .policy = *policy};
         const struct row *stale = policy_restarts(*policy, workload->kind)
                                       ? rows_find(rows, its_pods, verdict.name, ACTION_RECREATE)
@@ -128,27 +128,42 @@ static void plan_workload(void *context, struct specimen *workload)
     plan_restarts(context, workload);
 }
 
-bool forecast_make(struct forecast *forecast, struct cluster *cluster,
-                   const struct ruleset *planned, struct error **error)
+static int compare_turns(const void *left, const void *right)
 {
-    const struct ruleset *installed = &cluster->policies.rules;
-    AUTO(ruleset) rules = {0};
+    const struct policy *a = *(const struct policy *const *)left,
+                        *b = *(const struct policy *const *)right;
+
+    return text_compare(a->namespace, b->namespace)
+               ?: policy_runs_before(b, a) - policy_runs_before(a, b);
+}
+
+static void list_planned(struct forecast *forecast)
+{
+    MAP_EACH(entry, &forecast->planned->by_name)
+        VECTOR_PUSH(&forecast->survey.rows.arena, &forecast->listed, entry->value);
+    if (forecast->listed.count)
+        qsort(forecast->listed.items, forecast->listed.count, sizeof(const struct policy *),
+              compare_turns);
+}
+
+bool forecast_make(struct forecast *forecast, struct cluster *cluster,
+                   const struct ruleset *planned, const struct ruleset *after, struct error **error)
+{
     AUTO(inventory) inventory = survey_inventory(cluster);
-    struct engine engine = command_engine(&cluster->settings, installed, &inventory);
-    struct forecaster forecaster = {forecast, &cluster->settings.removals, engine, engine};
+    struct forecaster forecaster = {
+        forecast, &cluster->settings.removals,
+        command_engine(&cluster->settings, &cluster->policies.rules, &inventory),
+        command_engine(&cluster->settings, after, &inventory)};
 
     forecast->planned = planned;
+    list_planned(forecast);
     forecast->survey.rows.most_variants = MOST_VARIANTS;
-    forecaster.after.rules = &rules;
     forecaster.after.facts = (struct facts){find_fact_after, &forecaster};
-    VECTOR_EACH(policy, &installed->cluster.policies)
-        if (!texts_contain(forecaster.removals, (*policy)->name))
-            ruleset_put(&rules, *policy);
-    VECTOR_EACH(policy, &planned->cluster.policies)
-        ruleset_put(&rules, *policy);
     struct surveyor surveyor = {&forecast->survey, cluster,       &inventory, forecaster.after,
                                 plan_pod,          plan_workload, &forecaster};
-    bool complete = survey_run(&surveyor, error);
+    if (!survey_run(&surveyor, error))
+        return false;
     rows_sort(&forecast->survey.rows);
-    return complete;
+    forecast->survey.is_partial |= cluster_note_hidden_tenants(cluster);
+    return true;
 }

@@ -7,15 +7,17 @@
 struct forecast {
     struct survey survey; /* its rows are sorted, and their topics are actions */
     const struct ruleset *planned;
-    size_t pods_by_action[ACTION_COUNT]; /* each once, and none for an Audit policy */
+    VECTOR(const struct policy *) listed; /* the same, in the order in which they run */
+    size_t pods_by_action[ACTION_COUNT];  /* each once, and none for an Audit policy */
 };
 
 /*
- * `planned` replace or join the cluster's policies, and the settings' removals leave. The rows have
- * all that those policies would do, and whatever the others don't do already.
+ * `after` is all that will be in force once `planned` are applied, and the settings' removals made.
+ * The rows have all that those policies would do, and whatever the others don't do already.
  */
 bool forecast_make(struct forecast *forecast, struct cluster *cluster,
-                   const struct ruleset *planned, struct error **error);
+                   const struct ruleset *planned, const struct ruleset *after,
+                   struct error **error);
 
 static inline void forecast_cleanup(struct forecast *forecast)
 {

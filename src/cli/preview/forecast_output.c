@@ -79,7 +79,7 @@ static void print_tallies(const struct forecast *forecast)
     AUTO(table) table = {0};
 
     table_add_headings(&table, "POLICY," TALLY_HEADINGS);
-    VECTOR_EACH(policy, &forecast->planned->cluster.policies) {
+    VECTOR_EACH(policy, &forecast->listed) {
         const struct tally tally = survey_tally(&forecast->survey, (*policy)->name);
         table_add(&table, STYLE_PLAIN, tally.policy);
         tally_add_cells(&table, &tally);
@@ -122,7 +122,7 @@ void forecast_print(const struct forecast *forecast)
 {
     if (forecast->survey.rows.count)
         print_rows(forecast);
-    if (forecast->planned->cluster.policies.count)
+    if (forecast->listed.count)
         print_tallies(forecast);
     print_totals(forecast);
 }
@@ -145,12 +145,12 @@ void forecast_print_json(const struct forecast *forecast)
 
     VECTOR_EACH(row, &forecast->survey.rows)
         build_change(build_push(changes, build_object()), *row);
-    VECTOR_EACH(policy, &forecast->planned->cluster.policies) {
+    VECTOR_EACH(policy, &forecast->listed) {
         const struct tally tally = survey_tally(&forecast->survey, (*policy)->name);
         struct json_object *entry = build_push(policies, build_object());
         build_set_text(entry, "name", tally.policy);
         build_set(entry, "pods", tally_build(&tally));
     }
-    build_set_count(root, "podsExamined", forecast->survey.pods);
+    survey_build(root, &forecast->survey);
     print_built_json(root);
 }

@@ -3,13 +3,14 @@
 #include "base/clock.h"
 #include "cli/preview/rollout_report.h"
 #include "cli/terminal/terminal.h"
+#include "controller/reconciler/status/conditions.h"
 #include "controller/reconciler/troubles/refusal.h"
 #include "controller/reconciler/troubles/scheduling.h"
 
 struct inspector {
     struct overview *overview;
     struct cluster *cluster;
-    struct text policy; /* absent for all */
+    const struct texts *names; /* none for all */
     struct engine engine;
     struct map stops; /* from a policy to a row that keeps it from starting other rollouts */
 };
@@ -39,7 +40,7 @@ enum state state_of(unsigned finding)
 
 static bool is_asked_for(const struct inspector *inspector, struct text policy)
 {
-    return !inspector->policy.data || text_equal(policy, inspector->policy);
+    return !inspector->names->count || texts_contain(inspector->names, policy);
 }
 
 static bool is_listed(const struct inspector *inspector, const struct verdict *verdict,
@@ -68,6 +69,18 @@ static struct note without_secrets(const struct note *note, struct arena *arena)
     return shown;
 }
 
+/* Without the cluster's policies, we can't always tell that a tenant's rule gives way. */
+static bool operator_knows_better(const struct inspector *inspector, struct specimen *specimen,
+                                  const struct verdict *verdict, const struct note *note)
+{
+    const struct live_policies *policies = &inspector->cluster->policies;
+
+    if (!policies->clusters_are_hidden || !verdict->policy)
+        return false;
+    struct subject subject = specimen_subject(specimen);
+    return is_overruled(live_policies_find(policies, verdict->name), note->reason, &subject);
+}
+
 /* Returns the set of states that it has listed. */
 static unsigned list_notes(const struct inspector *inspector, struct specimen *specimen)
 {
@@ -78,7 +91,8 @@ static unsigned list_notes(const struct inspector *inspector, struct specimen *s
     struct outcome outcome = specimen_explain(specimen, inspector->engine);
     VECTOR_EACH(verdict, &outcome.verdicts) {
         VECTOR_EACH(note, &verdict->notes) {
-            if (!is_listed(inspector, verdict, note))
+            if (!is_listed(inspector, verdict, note) ||
+                operator_knows_better(inspector, specimen, verdict, note))
                 continue;
             const struct note shown = without_secrets(note, specimen->arena);
             specimen_report(specimen, verdict, &shown, note->reason);
@@ -168,13 +182,13 @@ static void inspect_workload(void *context, struct specimen *workload)
     struct inspector *inspector = context;
 
     list_notes(inspector, workload);
-    VECTOR_EACH(installed, &inspector->cluster->policies) {
-        const struct policy *policy = installed->in_force;
-        if (!policy || !is_asked_for(inspector, policy->name) || !policy_may_roll(policy))
+    POLICIES_IN(each, inspector->engine.rules, workload->namespace) {
+        const struct policy *policy = *each;
+        if (!is_asked_for(inspector, policy->name) || !policy_may_roll(policy))
             continue;
         const struct rollout_question question = {
             .rules = inspector->engine.rules,
-            .policy = installed,
+            .policy = live_policies_find(&inspector->cluster->policies, policy->name),
             .subject = workload->subject,
             .workload = workload->object,
             .template = outcome_find(&workload->outcome, inspector->engine.rules, policy->name),
@@ -209,7 +223,7 @@ static bool list_refusals(struct inspector *inspector, enum resource resource, s
     struct cluster *cluster = inspector->cluster;
     AUTO(error) *failure = NULL;
 
-    if (!cluster->policies.rules.cluster.policies.count ||
+    if (!cluster->policies.rules.by_name.count ||
         live_list(&cluster->live, resource, text_of(cluster->settings.namespace),
                   inspect_controller, inspector, &failure))
         return true;
@@ -217,7 +231,7 @@ static bool list_refusals(struct inspector *inspector, enum resource resource, s
         return error_set(error, "%s", failure->message);
     print_line(stderr, STYLE_PLAIN, "Note: you may not list %s, so their refused pods don't show",
                resources[resource].plural);
-    inspector->overview->is_partial = true;
+    inspector->overview->survey.is_partial = true;
     return true;
 }
 
@@ -245,17 +259,44 @@ static bool is_only_reported(struct text line, const char *namespace)
     return finding_line_is(line, FINDING_WRITE_FAILED) || finding_line_is(line, FINDING_FIGHT);
 }
 
+static size_t count_in(const struct slice *counts, const char *field)
+{
+    return (size_t)slice_integer(slice_get(counts, field), 0);
+}
+
+/* The operator has seen all that bears on the policy. */
+static void take_operators_word(struct policy_overview *policy, struct arena *arena)
+{
+    const struct slice *counts = slice_at(policy->installed->resource, "status.pods");
+    struct tally *tally = &policy->tally;
+
+    policy->reported = reported_lines(policy->installed, NULL, arena);
+    if (!counts || !live_policy_ready(policy->installed))
+        return;
+    policy->is_counted = true;
+    tally->matched = count_in(counts, "matched");
+    for (enum coverage coverage = 0; coverage < COVERAGE_COUNT; coverage++)
+        tally->pods[coverage] = count_in(counts, coverage_fields[coverage]);
+    tally->changed = count_in(counts, "changed");
+    tally->kept_own = count_in(counts, "keptOwn");
+    tally->leftover = count_in(counts, "leftover");
+}
+
 static void add_policy(const struct inspector *inspector, struct text name)
 {
     struct overview *overview = inspector->overview;
     struct arena *arena = &overview->survey.rows.arena;
     const struct live_policy *installed = live_policies_find(&inspector->cluster->policies, name);
-    struct policy_overview policy = {survey_tally(&overview->survey, name), .installed = installed};
+    struct policy_overview policy = {survey_tally(&overview->survey, name), installed,
+                                     .is_counted = !installed || installed->in_force};
 
-    SLICE_EACH(line, slice_at(installed ? installed->resource : NULL, "status.findings"))
-        if (slice_string(line).length &&
-            is_only_reported(line->string, inspector->cluster->settings.namespace))
-            VECTOR_PUSH(arena, &policy.reported, line->string);
+    if (installed && is_tenants(installed->latest) && overview->survey.is_partial)
+        take_operators_word(&policy, arena);
+    else
+        SLICE_EACH(line, slice_at(installed ? installed->resource : NULL, "status.findings"))
+            if (slice_string(line).length &&
+                is_only_reported(line->string, inspector->cluster->settings.namespace))
+                VECTOR_PUSH(arena, &policy.reported, line->string);
     VECTOR_PUSH(arena, &overview->policies, policy);
 }
 
@@ -273,12 +314,21 @@ static void add_policies(const struct inspector *inspector)
             add_policy(inspector, (*row)->policy);
 }
 
-bool overview_make(struct overview *overview, struct cluster *cluster, struct text policy,
+/* Tenants' policies make no difference to one of the cluster's. */
+static bool is_about_tenants(const struct texts *names)
+{
+    VECTOR_EACH(name, names)
+        if (scope_of(*name).data)
+            return true;
+    return !names->count;
+}
+
+bool overview_make(struct overview *overview, struct cluster *cluster, const struct texts *names,
                    struct error **error)
 {
     AUTO(inventory) inventory = survey_inventory(cluster);
     AUTO(inspector)
-    inspector = {overview, cluster, policy,
+    inspector = {overview, cluster, names,
                  .engine =
                      command_engine(&cluster->settings, &cluster->policies.rules, &inventory)};
     struct surveyor surveyor = {&overview->survey, cluster,          &inventory, inspector.engine,
@@ -291,6 +341,9 @@ bool overview_make(struct overview *overview, struct cluster *cluster, struct te
     rows_sort(&overview->survey.rows);
     name_what_is_waited_for(&inspector);
     add_policies(&inspector);
+    overview->lacks_policies = is_about_tenants(names) && cluster_note_hidden_tenants(cluster);
+    overview->lacks_policies |= cluster->policies.clusters_are_hidden;
+    overview->survey.is_partial |= overview->lacks_policies;
     return true;
 }
 
@@ -300,5 +353,5 @@ bool overview_is_well(const struct overview *overview)
         if (!policy->installed || policy->installed->remark.data || policy->reported.count ||
             !text_is(slice_get_string(live_policy_ready(policy->installed), "status"), "True"))
             return false;
-    return !overview->survey.rows.count && !overview->is_partial;
+    return !overview->survey.rows.count && !overview->survey.is_partial;
 }

@@ -22,7 +22,8 @@ enum state state_of(unsigned finding);
 struct policy_overview {
     struct tally tally;
     const struct live_policy *installed; /* NULL if it is deleted */
-    struct texts reported; /* those of its findings that only the operator can know of */
+    struct texts reported; /* what its status says that the user couldn't otherwise know */
+    bool is_counted;
 };
 
 /* Start from `AUTO(overview) overview = {0}`. */
@@ -30,11 +31,11 @@ struct overview {
     struct survey survey; /* its rows are sorted, and their topics are reasons and findings */
     VECTOR(struct policy_overview) policies;
     size_t pods_by_state[STATE_COUNT];
-    bool is_partial; /* the user may not read some of what it takes */
+    bool lacks_policies; /* the user may not list some */
 };
 
-/* For the policy of this name, or for all if that is absent. */
-bool overview_make(struct overview *overview, struct cluster *cluster, struct text policy,
+/* For the policies of these names, or for all if there are none. */
+bool overview_make(struct overview *overview, struct cluster *cluster, const struct texts *names,
                    struct error **error);
 
 /* Whether there is nothing to list, and each policy's newest generation is in force and ready. */

@@ -35,11 +35,6 @@ static struct readiness readiness_of(const struct live_policy *policy)
                               slice_get_string(ready, "message")};
 }
 
-static bool is_counted(const struct policy_overview *policy)
-{
-    return !policy->installed || policy->installed->in_force;
-}
-
 static void add_generation(struct table *table, const struct live_policy *policy)
 {
     long long enforced = policy->enforced_generation, latest = policy->latest->generation;
@@ -65,7 +60,7 @@ static void add_policy(struct table *table, const struct policy_overview *policy
         table_add(table, STYLE_RED, text_of("deleted"));
         table_add(table, STYLE_PLAIN, text_of("none"));
     }
-    if (is_counted(policy))
+    if (policy->is_counted)
         tally_add_cells(table, &policy->tally);
     while (table->cells.count % table->columns)
         table_add(table, STYLE_PLAIN, text_of("-"));
@@ -81,16 +76,11 @@ static void print_policy_remarks(const struct policy_overview *policy)
     struct readiness ready = readiness_of(installed);
     if (installed->remark.data)
         live_policy_print(installed);
-    if (!text_is(ready.status, "True") && !text_is(ready.reason, "Invalid")) {
+    if (!text_is(ready.status, "True") && !text_is(ready.reason, "Invalid") && !installed->place) {
         putchar('\n');
         print_line(stdout, STYLE_RED, "%s: %.*s", name, TEXT_ARGS(ready.message));
     }
-    if (policy->reported.count) {
-        putchar('\n');
-        print_line(stdout, STYLE_RED, "%s: the operator reports", name);
-    }
-    VECTOR_EACH(line, &policy->reported)
-        print_line(stdout, STYLE_PLAIN, "  %.*s", TEXT_ARGS(*line));
+    reported_print(policy->tally.policy, &policy->reported);
 }
 
 static void print_policies(const struct overview *overview)
@@ -144,8 +134,9 @@ static void print_totals(const struct overview *overview)
         print_line(stdout, STYLE_GREEN, "All is well: of %zu %s, none is " NOTHING_AMISS ".", pods,
                    noun);
     else
-        print_line(stdout, STYLE_BOLD, "Of %zu %s, %s.", pods, noun,
-                   counts.length ? buffer_string(&counts) : "none was found " NOTHING_AMISS);
+        print_line(stdout, STYLE_BOLD, "Of %zu %s, %s%s.", pods, noun,
+                   counts.length ? buffer_string(&counts) : "none was found " NOTHING_AMISS,
+                   overview->lacks_policies ? ", as far as you can see" : "");
 }
 
 void overview_print(const struct overview *overview)
@@ -153,18 +144,10 @@ void overview_print(const struct overview *overview)
     if (overview->policies.count)
         print_policies(overview);
     else
-        print_line(stdout, STYLE_PLAIN, "No policy is installed.");
+        puts(no_policy_remark(overview->lacks_policies));
     if (overview->survey.rows.count)
         print_rows(overview);
     print_totals(overview);
-}
-
-static void build_texts(struct json_object *entry, const char *key, const struct texts *texts)
-{
-    struct json_object *array = texts->count ? build_set(entry, key, build_array()) : NULL;
-
-    VECTOR_EACH(text, texts)
-        build_push(array, build_text(*text));
 }
 
 static void build_installed(struct json_object *entry, const struct live_policy *policy)
@@ -187,9 +170,9 @@ static void build_policy(struct json_object *entry, const struct policy_overview
         build_installed(entry, policy->installed);
     else
         build_set(entry, "deleted", build_boolean(true));
-    if (is_counted(policy))
+    if (policy->is_counted)
         build_set(entry, "pods", tally_build(&policy->tally));
-    build_texts(entry, "reported", &policy->reported);
+    build_set_texts(entry, "reported", &policy->reported);
 }
 
 static void build_finding(struct json_object *entry, const struct row *row)
@@ -198,7 +181,7 @@ static void build_finding(struct json_object *entry, const struct row *row)
     build_set_string(entry, "reason", finding_name(row->topic));
     build_set_if_present(entry, "message", row->remark);
     row_build(entry, row);
-    build_texts(entry, "podNames", &row->pods);
+    build_set_texts(entry, "podNames", &row->pods);
 }
 
 /* A workload's rows are next to each other. */
@@ -225,6 +208,6 @@ void overview_print_json(const struct overview *overview)
     VECTOR_EACH(policy, &overview->policies)
         build_policy(build_push(policies, build_object()), policy);
     build_workloads(build_set(root, "workloads", build_array()), &overview->survey.rows);
-    build_set_count(root, "podsExamined", overview->survey.pods);
+    survey_build(root, &overview->survey);
     print_built_json(root);
 }

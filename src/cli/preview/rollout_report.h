@@ -1,8 +1,7 @@
 /* Where a policy's rollout of a workload stands, as far as the cluster tells. */
 #pragma once
 
-#include "cli/input/live_policies.h"
-#include "cli/preview/rows.h"
+#include "cli/preview/reported.h"
 #include "controller/reconciler/decisions.h"
 
 struct rollout_question {
@@ -27,10 +26,3 @@ static inline bool policy_may_roll(const struct policy *policy)
 
 struct rollout_report rollout_report_of(const struct rollout_question *question,
                                         struct arena *arena);
-
-/* Whether a line of status.findings has this reason. */
-bool finding_line_is(struct text line, unsigned finding);
-
-/* The message of the operator's own finding on the subject; absent if its status has none. */
-struct text reported_finding(const struct live_policy *policy, unsigned finding,
-                             const struct subject *subject);

@@ -1,5 +1,6 @@
 #include "cli/preview/survey.h"
 
+#include "cli/terminal/terminal.h"
 #include "engine/spec/narrowing.h"
 #include "engine/workload.h"
 
@@ -9,15 +10,40 @@ struct inventory survey_inventory(struct cluster *cluster)
         .cluster = cluster, .lists = true, .namespace = text_of(cluster->settings.namespace)};
 }
 
+static bool lacks_a_fact(const struct outcome *outcome)
+{
+    VECTOR_EACH(fact, &outcome->facts)
+        if (fact->state == FACT_FAILED && !fact_is_optional(fact->query.kind))
+            return true;
+    return false;
+}
+
+/* The operator can read what the user can't, so it skips no rule for that. */
+static void drop_failed_lookups(struct verdict *verdict)
+{
+    size_t kept = 0;
+
+    VECTOR_EACH(note, &verdict->notes)
+        if (note->reason != REASON_LOOKUP_FAILED)
+            verdict->notes.items[kept++] = *note;
+    verdict->notes.count = kept;
+}
+
 static struct outcome evaluate(const struct specimen *specimen, const struct engine *engine)
 {
     struct slice *copy = slice_copy(specimen->arena, specimen->object);
     const struct pod_request pod = {MOMENT_RECONCILE, copy, .namespace = specimen->namespace};
     const struct workload_request workload = {WORKLOAD_INSPECT, specimen->kind, copy,
                                               .namespace = specimen->namespace};
+    struct outcome outcome = specimen->kind
+                                 ? engine_run_workload(engine, &workload, specimen->arena)
+                                 : engine_run_pod(engine, &pod, specimen->arena);
 
-    return specimen->kind ? engine_run_workload(engine, &workload, specimen->arena)
-                          : engine_run_pod(engine, &pod, specimen->arena);
+    if (lacks_a_fact(&outcome))
+        VECTOR_EACH(verdict, &outcome.verdicts)
+            if (scope_of(verdict->name).data)
+                drop_failed_lookups(verdict);
+    return outcome;
 }
 
 struct outcome specimen_explain(const struct specimen *specimen, struct engine engine)
@@ -58,6 +84,15 @@ struct row *specimen_report(struct specimen *specimen, const struct verdict *ver
     return row;
 }
 
+/* Not if the pod was skipped only for a look-up that the user may not make. */
+static bool is_coverage_known(const struct verdict *verdict)
+{
+    VECTOR_EACH(note, &verdict->notes)
+        if (reasons[note->reason].coverage == COVERAGE_SKIPPED)
+            return true;
+    return verdict->coverage != COVERAGE_SKIPPED || !is_tenants(verdict->policy);
+}
+
 static void count_verdict(struct survey *survey, const struct verdict *verdict)
 {
     struct map_entry *entry = map_insert(&survey->tallies, verdict->name);
@@ -67,7 +102,7 @@ static void count_verdict(struct survey *survey, const struct verdict *verdict)
     if (!verdict->matched)
         return;
     tally->matched++;
-    tally->pods[verdict->coverage]++;
+    tally->pods[verdict->coverage] += is_coverage_known(verdict);
     tally->changed += verdict->has_changed_pod;
     tally->kept_own += verdict->kept_own;
 }
@@ -126,12 +161,38 @@ static void visit_workload(void *context, enum resource resource, struct slice *
     surveyor->on_workload(surveyor->context, &specimen);
 }
 
-static bool is_followed(const struct ruleset *rules, enum resource resource)
+static bool is_followed(const struct lineup *lineup, enum resource resource)
 {
-    VECTOR_EACH(policy, &rules->cluster.policies)
+    VECTOR_EACH(policy, &lineup->policies)
         if (policy_follows(*policy, resource))
             return true;
     return false;
+}
+
+static bool is_followed_by_tenants(const struct ruleset *rules, enum resource resource)
+{
+    MAP_EACH(tenant, &rules->tenants)
+        if (is_followed(tenant->value, resource))
+            return true;
+    return false;
+}
+
+static bool visit_workloads(struct surveyor *surveyor, enum resource resource, struct error **error)
+{
+    struct live *live = &surveyor->cluster->live;
+    bool is_needed = is_followed(&surveyor->engine.rules->cluster, resource);
+    AUTO(error) *failure = NULL;
+
+    if ((!is_needed && !is_followed_by_tenants(surveyor->engine.rules, resource)) ||
+        live_list(live, resource, surveyor->inventory->namespace, visit_workload, surveyor,
+                  &failure))
+        return true;
+    if (is_needed || live->status != KUBE_FORBIDDEN)
+        return error_set(error, "%s", failure->message);
+    print_line(stderr, STYLE_PLAIN, "Note: you may not list %s, so their rollouts don't show",
+               resources[resource].plural);
+    surveyor->survey->is_partial = true;
+    return true;
 }
 
 bool survey_run(struct surveyor *surveyor, struct error **error)
@@ -142,9 +203,10 @@ bool survey_run(struct surveyor *surveyor, struct error **error)
     if (!live_list(live, RESOURCE_POD, inventory->namespace, visit_pod, surveyor, error))
         return false;
     for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++)
-        if (is_followed(surveyor->engine.rules, resource) &&
-            !live_list(live, resource, inventory->namespace, visit_workload, surveyor, error))
+        if (!visit_workloads(surveyor, resource, error))
             return false;
+    surveyor->survey->is_partial |=
+        inventory->is_partial || surveyor->cluster->policies.clusters_are_hidden;
     return !inventory->failure || error_set(error, "%s", inventory->failure->message);
 }
 

@@ -18,6 +18,7 @@ struct survey {
     struct rows rows;
     struct map tallies; /* by the name of each policy that has had a verdict */
     size_t pods;        /* all that were looked at */
+    bool is_partial;    /* the user may not read some of what it takes */
 };
 
 /* A pod or a workload that the operator would look at. It lasts for one call. */
@@ -45,7 +46,7 @@ struct surveyor {
 /* An inventory that reads whole lists, of the namespace that -n names or of all. */
 struct inventory survey_inventory(struct cluster *cluster);
 
-/* Fails if anything that the engine needs can't be read, since the operator could read it. */
+/* Fails if anything that the cluster's policies need can't be read, since the operator could. */
 bool survey_run(struct surveyor *surveyor, struct error **error);
 
 /* All zero for a policy that has had no verdict. */

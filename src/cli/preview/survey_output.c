@@ -111,6 +111,13 @@ void note_describe_briefly(struct buffer *out, const struct note *note)
         note_describe(out, note);
 }
 
+void survey_build(struct json_object *root, const struct survey *survey)
+{
+    build_set_count(root, "podsExamined", survey->pods);
+    if (survey->is_partial)
+        build_set(root, "partial", build_boolean(true));
+}
+
 void subject_build(struct json_object *entry, const struct subject *subject)
 {
     build_set_text(entry, "namespace", subject->namespace);

@@ -35,6 +35,9 @@ void row_table_cleanup(struct row_table *rows);
 /* Appends the note's rule and detail, or the detail alone where that names the rule's key. */
 void note_describe_briefly(struct buffer *out, const struct note *note);
 
+/* Sets "podsExamined", and "partial" if it is. */
+void survey_build(struct json_object *root, const struct survey *survey);
+
 void subject_build(struct json_object *entry, const struct subject *subject);
 
 /* Sets "policy", "mode", "target", "pods" and "notes". */

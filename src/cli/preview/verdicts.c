@@ -93,6 +93,16 @@ void live_policy_print(const struct live_policy *policy)
                    problem->field.length ? ": " : "", problem->cause.data);
 }
 
+void reported_print(struct text policy, const struct texts *lines)
+{
+    if (lines->count) {
+        putchar('\n');
+        print_line(stdout, STYLE_RED, "%.*s: the operator reports", TEXT_ARGS(policy));
+    }
+    VECTOR_EACH(line, lines)
+        print_line(stdout, STYLE_PLAIN, "  %.*s", TEXT_ARGS(*line));
+}
+
 static void build_value(struct json_object *item, const char *key, struct text json)
 {
     if (json.data)

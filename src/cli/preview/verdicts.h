@@ -11,6 +11,9 @@ void verdict_print(const struct verdict *verdict);
 /* The same for a policy whose newest generation isn't in force: why not, and what is. */
 void live_policy_print(const struct live_policy *policy);
 
+/* The same for lines from a policy's status, if there are any. */
+void reported_print(struct text policy, const struct texts *lines);
+
 struct json_object *note_build(const struct note *note);
 struct json_object *verdict_build(const struct verdict *verdict);
 

@@ -77,3 +77,11 @@ struct json_object *build_parsed(struct text json)
     json_tokener_free(tokener);
     return value ? value : build_text(json);
 }
+
+void build_set_texts(struct json_object *object, const char *key, const struct texts *texts)
+{
+    struct json_object *array = texts->count ? build_set(object, key, build_array()) : NULL;
+
+    VECTOR_EACH(text, texts)
+        build_push(array, build_text(*text));
+}

@@ -18,3 +18,6 @@ struct json_object *build_parsed(struct text json);
 
 /* Sets nothing for an empty text. */
 void build_set_if_present(struct json_object *object, const char *key, struct text text);
+
+/* An array of strings, unless there are none. */
+void build_set_texts(struct json_object *object, const char *key, const struct texts *texts);

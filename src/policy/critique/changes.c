@@ -3,6 +3,7 @@
 #include "pod/defaults.h"
 #include "pod/image.h"
 #include "policy/critique/overlay.h"
+#include "policy/scope.h"
 #include "policy/syntax.h"
 #include "policy/validity/constraints.h"
 
@@ -85,7 +86,7 @@ static const struct rule *earlier_rule_with_its_images(const struct image_rewrit
         if (*rule == &rewrite->rule)
             break;
         if ((*rule)->role == ROLE_REWRITES && !(*rule)->when &&
-            selects_every(&earlier->containers, CONTAINERS_OF_A_NEW_POD | CONTAINER_DEBUG) &&
+            selects_every(&earlier->containers, scope_container_types((*rule)->policy)) &&
             image_is_under(rewrite->from, earlier->from) &&
             !image_is_under(rewrite->from, earlier->to))
             return *rule;

@@ -5,6 +5,7 @@
 #include "policy/critique/options.h"
 #include "policy/critique/overlay.h"
 #include "policy/critique/rules.h"
+#include "policy/critique/tenant.h"
 #include "policy/kind.h"
 
 static struct field source_of(const struct rule *rule, struct field spec)
@@ -86,10 +87,12 @@ static struct objections find_all(struct policy *policy, const struct slice *res
     struct field spec = field_member(root, "spec"), match = field_member(spec, "match");
     bool has_match = is_sound(match);
 
-    if (has_match) {
+    if (is_tenants(policy))
+        critique_tenancy(&found, root, installation);
+    else if (has_match && is_sound(field_member(root, "kind")))
         critique_own_namespace(&found, root);
+    if (has_match)
         critique_match(&found, match, installation);
-    }
     if (!policy->problems.count) {
         critique_options(&found, spec, installation);
         critique_variables(&found, field_member(spec, "variables"));
@@ -104,6 +107,8 @@ static struct objections find_all(struct policy *policy, const struct slice *res
             critique_rewrite(&found, source, (const struct image_rewrite *)*rule);
         else if (has_match && is_sound(source))
             critique_rule(&found, source, *rule);
+        if (is_tenants(policy) && is_sound(source))
+            critique_node_reads(&found, source, *rule, &installation->tenancy);
     }
     return found;
 }

@@ -159,7 +159,7 @@ void critique_match(struct objections *found, struct field field,
 {
     const struct match *match = &field.policy->match;
 
-    if (!contradicts_itself(&match->namespace_selector))
+    if (!is_tenants(field.policy) && !contradicts_itself(&match->namespace_selector))
         critique_namespaces(found, field, installation);
     critique_tests(found, field, match, NO_POD);
     critique_list(found, field_member(field, "anyOf"), "pod");

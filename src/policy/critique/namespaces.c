@@ -15,9 +15,20 @@ struct search {
     struct texts causes; /* one for each way into a namespace that is shut */
 };
 
+const char *why_left_alone(const struct installation *installation, struct text namespace)
+{
+    if (text_is(namespace, installation->namespace))
+        return "is the operator's own namespace, which it leaves alone";
+    if (texts_contain(&installation->exclude_namespaces, namespace))
+        return "is in the operator's --exclude-namespaces";
+    if (installation->watch_namespaces.count &&
+        !texts_contain(&installation->watch_namespaces, namespace))
+        return "is not in the operator's --watch-namespaces";
+    return NULL;
+}
+
 static const char *why_shut(const struct search *search, struct text name)
 {
-    const struct installation *installation = search->installation;
     const struct match *match = &search->field.policy->match;
 
     if (texts_match_glob(&match->exclude_namespaces, name))
@@ -26,14 +37,7 @@ static const char *why_shut(const struct search *search, struct text name)
         return "can't be the name of a namespace";
     if (!selector_allows(&match->namespace_selector, text_of(NAME_LABEL), name))
         return "fails namespaceSelector";
-    if (text_is(name, installation->namespace))
-        return "is the operator's own namespace, which it leaves alone";
-    if (texts_contain(&installation->exclude_namespaces, name))
-        return "is in the operator's --exclude-namespaces";
-    if (installation->watch_namespaces.count &&
-        !texts_contain(&installation->watch_namespaces, name))
-        return "is not in the operator's --watch-namespaces";
-    return NULL;
+    return why_left_alone(search->installation, name);
 }
 
 static bool is_open(struct search *search, struct text name)

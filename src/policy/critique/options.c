@@ -72,7 +72,8 @@ static void critique_reconcile(struct objections *found, struct field field)
     if (options->max_concurrent_rollouts > 1 && !options->restart_stale_pods &&
         !options->patch_templates)
         objection_add(found, OBJECTION_POINTLESS, field_member(field, "maxConcurrentRollouts").path,
-                      NO_EFFECT "nothing is rolled without stalePods: Restart or templates: Patch");
+                      NO_EFFECT "nothing is rolled without stalePods: Restart%s",
+                      is_tenants(field.policy) ? "" : " or templates: Patch");
 }
 
 void critique_options(struct objections *found, struct field spec,
