@@ -8,6 +8,7 @@ import yaml
 
 from support import container, deployment, pod, podmutator, policy, wait_for
 from support.commands import TIER, report_of, succeed, user_with
+from support.installation import user_may
 from support.policies import condition, get_policy, wait_for_validation
 from support.process import ROOT
 from support.tenants import member, member_with, tenant_policy
@@ -194,7 +195,8 @@ def check_a_tenants_view(user, namespace, save):
 
 
 def test_the_commands_work_with_a_tenants_rights(cluster, api, namespace, tenant_operator,
-                                                 tenant_components, apply_policy, reader, save):
+                                                 tenant_components, apply_policy, apply_invalid,
+                                                 reader, save):
     elsewhere = cluster.add_namespace(f"{namespace}-elsewhere")
     api.create(pod("old", namespace, nodeName="node-a"))
     api.create(pod("far", elsewhere))
@@ -228,6 +230,7 @@ def test_the_commands_work_with_a_tenants_rights(cluster, api, namespace, tenant
     bad = save(homeless("base", volumeInjections=[{"name": "cache", "volumes": [volume]}]))
     good = save(homeless("base", overlays=timezone("CET")))
     wait_for_validation(api)
+    assert not user_may(api, admin.user, "create", "", "podtemplates", namespace)
     assert "offline" not in as_tenant(admin, "validate", "--server", "-p", good).stderr
     assert re.search(rf"^{bad}:\d+:\d+: spec.volumeInjections\[0\].*unknown field",
                      as_tenant(admin, "validate", "--server", "-p", bad, status=1).stderr, re.M)
@@ -239,3 +242,9 @@ def test_the_commands_work_with_a_tenants_rights(cluster, api, namespace, tenant
     assert [[warning.split(": ", 2)[2] for warning in admin.api.create(each, dry_run=True).warnings]
             for each in manifests] == [[each.replace(": warning", "") for each in said]
                                        for said in said_by_validate(manifests)]
+
+    api.create(tenant_policy("team", "kube-system", labels=TEAM))
+    assert "leaves its namespace alone" in succeed("status", reader, "kube-system/team").stdout
+    apply_invalid(tenant_policy("team", namespace, labels=[{"key": "a", "when": "typo"}]))
+    text = as_tenant(viewer, "status", "team").stdout
+    assert "generation 1 is in force" in text and "Revert" not in text
