@@ -56,8 +56,7 @@ class Round:
     """Cases that are in force together, the tenant's namespace, and a twin with no policies."""
 
     def __init__(self, cluster, number, tally):
-        self.api, self.number, self.tally = cluster.api, number, tally
-        self.faults, self.running = [], []
+        self.api, self.number, self.tally, self.faults = cluster.api, number, tally, []
         labels = {"team": "b"}
         if number % 3 == 1:
             labels["pod-security.kubernetes.io/enforce"] = "baseline"
@@ -73,41 +72,50 @@ class Round:
 
     def fault(self, case, manifest, what, detail=None):
         self.tally[what] += 1
-        self.faults.append({"round": self.number, "what": what, "detail": detail, "pod": manifest,
+        self.faults.append((self.number, what, detail))
+        whole = json.dumps({"round": self.number, "what": what, "detail": detail, "pod": manifest,
                             "policies": case and case.cluster + case.tenant})
+        print(re.sub("x{100,}", lambda run: f"<{len(run[0])} x>", whole))
+
+    def readmit(self, admitted):
+        metadata = {key: admitted["metadata"].get(key) for key in ("name", "labels", "annotations")}
+        return admit(self.api, placed({**admitted, "metadata": metadata}, admitted.namespace))
 
     def is_settled(self, admitted):
-        metadata = {key: admitted["metadata"].get(key) for key in ("name", "labels", "annotations")}
-        again = admit(self.api, placed({**admitted, "metadata": metadata}, admitted.namespace))
+        again = self.readmit(admitted)
         return again and content(again) == content(admitted)
+
+    def losses(self, bare, alone, together, wanted):
+        if lost := undone(bare, alone, together):
+            yield "a change of the cluster's is undone", lost
+        if differing := matching(alone) ^ matching(together):
+            yield "other policies of the cluster's match", sorted(differing)
+        new = warned(together.warnings) - warned(alone.warnings)
+        if new and (new := new - warned(getattr(self.readmit(alone), "warnings", ()))):
+            yield "a policy of the cluster's gets a new warning", sorted(new)
+        if not self.is_settled(together) and (not wanted or self.is_settled(wanted)):
+            yield "a second admission changes the pod", None
 
     def breaches(self, manifest, bare, alone):
         """`bare` is the pod with no policy, and `alone` with the cluster's. Both are the twin's."""
-        elsewhere = admit(self.api, placed(manifest, self.twin))
         replies = [each and (content(each), without_token_name(each.warnings))
-                   for each in (alone, elsewhere)]
+                   for each in (alone, admit(self.api, placed(manifest, self.twin)))]
         if replies[0] != replies[1]:
             yield "another namespace's pod differs", replies
         together = admit(self.api, placed(manifest, self.home))
         if not together:
             yield "the pod is refused", None
             return
-        if lost := undone(bare, alone, together):
-            yield "a change of the cluster's is undone", lost
-        if differing := matching(alone) ^ matching(together):
-            yield "other policies of the cluster's match", sorted(differing)
-        if new := warned(together.warnings) - warned(alone.warnings):
-            yield "a policy of the cluster's gets a new warning", sorted(new)
-
         wanted = admit(self.api, placed(manifest, self.home, without="cluster"))
         self.tally.update(pods=1, changed=places(together) != places(alone),
                           lost=bool(wanted and undone(bare, wanted, together)))
-        if self.is_settled(together):
-            return
-        if all(self.is_settled(each) for each in (alone, wanted) if each):
-            yield "a second admission changes the pod", None
+        losses = list(self.losses(bare, alone, together, wanted))
+        # The server calls us again if it adds to our output, as it does to a tenant's sidecar.
+        # So what the cluster's policies do to their own result isn't held against the tenant.
+        if losses and not self.is_settled(alone):
+            self.tally["unsettled without the tenant"] += 1
         else:
-            self.tally["unsettled under one side alone"] += 1
+            yield from losses
 
     def check_admission(self):
         """Returns the pods that the server admits without the tenant, each with its case."""
@@ -124,14 +132,17 @@ class Round:
 
     def statuses_with(self, manifests):
         """Creates the pods, and returns the policies once the reconciler has counted them."""
-        self.running += filter(None, (admit(self.api, each, dry_run=False) for each in manifests))
+        self.tally["created"] += sum(
+            bool(admit(self.api, each, dry_run=False)) for each in manifests)
 
         def counted():
+            pods = self.api.list("Pod", self.home)
             policies = self.api.list(CLUSTER_KIND) + self.api.list(TENANT_KIND)
             for each in policies:
                 # A large pod may have no room for the label, and Audit sets none.
-                least = sum(witness(each) in pod.labels for pod in self.running)
-                assert each.status.get("pods", {}).get("matched", -1) >= least, each
+                names = [pod.name for pod in pods if witness(each) in pod.labels]
+                assert each.status.get("pods", {}).get("matched", -1) >= len(names), (
+                    f"round {self.number}: {policy_name(each)} matched {names}: {each.status}")
             return policies
         return wait_for(counted, "the statuses to count the pods")
 
@@ -144,7 +155,6 @@ class Round:
 
     def check_reconciler(self, pods):
         policies = self.statuses_with(placed(each, self.home) for _, each in pods)
-        self.tally["created"] += len(self.running)
         tenants_name = re.compile(rf"{self.home}/case\d+-\d")
         for each in policies:
             if not each.namespace and tenants_name.search(json.dumps(each.status)):
@@ -176,8 +186,7 @@ def test_no_tenant_costs_the_clusters_policies_anything(cluster, api, start_oper
     for number in range(FIRST, FIRST + ROUNDS):
         faults += Round(cluster, number, tally).play()
     print(dict(tally))
-    for each in faults:
-        print(re.sub("x{100,}", lambda run: f"<{len(run[0])} x>", json.dumps(each)))
-    assert not faults, [(each["round"], each["what"], each["detail"]) for each in faults]
+    assert not faults
     assert tally["pods"] > ROUNDS * CASES * PODS / 2, tally
+    assert tally["unsettled without the tenant"] < tally["pods"] / 10, tally
     assert tally["changed"] > tally["pods"] / 2 and tally["lost"] > tally["pods"] / 5, tally
