@@ -1,5 +1,7 @@
 #include "policy/scope.h"
 
+#include "policy/syntax.h"
+
 #define REFUSED "is not allowed in a " TENANT_POLICY_KIND
 #define OWN_NAMESPACE REFUSED ", which applies to the pods of its own namespace"
 #define CHANGES_TEMPLATES \
@@ -89,6 +91,18 @@ unsigned scope_container_types(const struct policy *policy)
 bool tenant_may_look_up(enum fact_kind kind)
 {
     return kind != FACT_VOLUME && kind != FACT_STORAGE_CLASS && kind != FACT_DEFAULT_CLASS;
+}
+
+bool tenancy_check_node_label(struct text glob, struct error **error)
+{
+    AUTO_FREE char *example = text_copy(glob);
+
+    for (char *star = example; (star = strchr(star, '*'));)
+        *star = 'x';
+    const char *fault = glob.length ? label_key_fault(text_of(example)) : NULL;
+
+    return !fault || error_set(error, "'%.*s' is not a label key or a glob of some: %s",
+                               TEXT_ARGS(glob), fault);
 }
 
 bool tenant_sees_node_label(const struct tenancy *tenancy, struct text key)

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "policy/field.h"
 
 #define DEFAULT_TENANT_NODE_LABELS "topology.kubernetes.io/*"
@@ -66,6 +67,9 @@ unsigned scope_container_types(const struct policy *policy);
 
 /* Whether a tenant's rules may ask about objects of this kind at all. */
 bool tenant_may_look_up(enum fact_kind kind);
+
+/* For each item of --tenant-node-labels. */
+bool tenancy_check_node_label(struct text glob, struct error **error);
 
 /* Of a node, a tenant sees only the name and these labels. */
 bool tenant_sees_node_label(const struct tenancy *tenancy, struct text key);

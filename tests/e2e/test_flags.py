@@ -64,6 +64,7 @@ def test_every_flag_has_a_key(tmp_path):
     ("run --webhook-url=http://127.0.0.1:1", "must have the form https://HOST:PORT"),
     ("run --webhook-url=https://me:word@127.0.0.1", "--webhook-url: must have the form"),
     ("run --watch-namespaces=shop,Team", "'Team' is not a namespace"),
+    ("run --tenant-node-labels=example.com/*,rack=1", "'rack=1' is not a label key"),
     ("run --tls-cert-file=a", "must be given together"),
     ("run --tls-ca-file=a", "--tls-ca-file needs"),
     ("run --cert-lifetime=1s", "--cert-lifetime must be from"),

@@ -89,5 +89,5 @@ enum report_format {
      .fallback = "privileged", .help = "As the operator is run." CLUSTER_FIRST}, \
     {.name = "tenant-node-labels", .type = OPTION_LIST, OPERATOR_SETTING(tenancy.node_labels), \
      .placeholder = "GLOBS", .fallback = DEFAULT_TENANT_NODE_LABELS, \
-     .help = "As the operator is run." CLUSTER_FIRST}
+     .check = tenancy_check_node_label, .help = "As the operator is run." CLUSTER_FIRST}
 /* clang-format on */

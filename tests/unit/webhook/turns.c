@@ -50,7 +50,7 @@ static bool is_abandoned(void *context)
 
 static struct job job_in(const char *namespace, char letter)
 {
-    return (struct job){.turn = {text_of(namespace), 1, is_abandoned, work, refuse, NULL, {0}},
+    return (struct job){.turn = {text_of(namespace), 1, is_abandoned, work, refuse, .context = NULL},
                         .letter = letter,
                         .cost = COST_SECONDS};
 }
