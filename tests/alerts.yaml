@@ -71,6 +71,8 @@ tests:
     values: 1+1x1500
   - {series: 'podmutator_pods{policy="lxcfs", coverage="needsRecreation"}', values: 4x1500}
   - {series: 'podmutator_pods{policy="tier", coverage="upToDate"}', values: 4x1500}
+  - {series: 'podmutator_pods{policy="(tenants)", coverage="needsRecreation"}', values: 4x1500}
+  - {series: 'podmutator_leftover_pods{policy="(tenants)"}', values: 4x1500}
   - {series: 'podmutator_leftover_pods{policy="deleted"}', values: 2x1500}
   - {series: 'podmutator_policy_ready{policy="lxcfs", reason="Enforcing"}', values: 1x1500}
   - {series: 'podmutator_policy_ready{policy="tier", reason="Invalid"}', values: 0x1500}

@@ -12,8 +12,7 @@
 enum {
     LONGEST_MESSAGE = 1024,
     LONGEST_NAME_PREFIX = 200,
-    MOST_WAITING = 1000,
-    MOST_REMEMBERED = 2 * MOST_WAITING,
+    MOST_REMEMBERED = 2 * EVENTS_MOST_WAITING,
 };
 
 static const struct rate_limit subject_limit = {.rate = 1.0 / 300, .burst = 25};
@@ -44,7 +43,8 @@ struct event_recorder {
     struct map series; /* by subject, type, reason and message */
     struct map limits; /* by subject */
     STAILQ_HEAD(, series) waiting;
-    size_t waiting_count;
+    size_t waiting_count, share;
+    struct map waiting_by_namespace; /* counts */
     struct rate_limit limit;
     struct timer *timer;
     uint64_t last_suffix;
@@ -74,7 +74,21 @@ static void enqueue(struct event_recorder *recorder, struct series *series)
     series->waiting = true;
     STAILQ_INSERT_TAIL(&recorder->waiting, series, link);
     recorder->waiting_count++;
+    map_insert(&recorder->waiting_by_namespace, text_of(series->namespace))->count++;
     timer_ensure(recorder->timer, 0);
+}
+
+static struct series *dequeue(struct event_recorder *recorder)
+{
+    struct series *series = STAILQ_FIRST(&recorder->waiting);
+    struct map_entry *own = map_find(&recorder->waiting_by_namespace, text_of(series->namespace));
+
+    STAILQ_REMOVE_HEAD(&recorder->waiting, link);
+    recorder->waiting_count--;
+    if (!--own->count)
+        map_remove(&recorder->waiting_by_namespace, own);
+    series->waiting = false;
+    return series;
 }
 
 static void on_sent(void *context, const struct kube_reply *reply)
@@ -159,19 +173,14 @@ static void send_series(struct event_recorder *recorder, struct series *series)
 static void send_next(void *context)
 {
     struct event_recorder *recorder = context;
-    struct series *series = STAILQ_FIRST(&recorder->waiting);
-
-    if (!series || recorder->call)
+    if (!recorder->waiting_count || recorder->call)
         return;
     double wait = rate_limit_take(&recorder->limit, clock_monotonic());
     if (wait > 0) {
         timer_start(recorder->timer, wait);
         return;
     }
-    STAILQ_REMOVE_HEAD(&recorder->waiting, link);
-    recorder->waiting_count--;
-    series->waiting = false;
-    send_series(recorder, series);
+    send_series(recorder, dequeue(recorder));
 }
 
 /* Bounds memory. A repeat of what was forgotten starts a new Event. */
@@ -189,9 +198,12 @@ static void forget_idle(struct event_recorder *recorder)
     map_cleanup(&recorder->limits);
 }
 
-static bool within_limits(struct event_recorder *recorder, struct text subject_key)
+static bool within_limits(struct event_recorder *recorder, struct text namespace,
+                          struct text subject_key)
 {
-    if (recorder->waiting_count >= MOST_WAITING)
+    const struct map_entry *own = map_find(&recorder->waiting_by_namespace, namespace);
+
+    if (recorder->waiting_count >= EVENTS_MOST_WAITING || (own && own->count >= recorder->share))
         return false;
     struct map_entry *entry = map_insert(&recorder->limits, subject_key);
     if (!entry->value)
@@ -233,7 +245,7 @@ void event_record(struct event_recorder *recorder, const struct event_subject *s
     buffer_printf(&key, "/%d/%s/%.*s", type, reason, TEXT_ARGS(message));
     struct series *series = map_get(&recorder->series, buffer_text(&key));
     if ((series && series->waiting) ||
-        within_limits(recorder, (struct text){key.data, subject_length})) {
+        within_limits(recorder, subject->namespace, (struct text){key.data, subject_length})) {
         if (!series)
             series = map_insert(&recorder->series, buffer_text(&key))->value =
                 series_new(subject, type, reason, message);
@@ -247,11 +259,12 @@ void event_record(struct event_recorder *recorder, const struct event_subject *s
     }
 }
 
-struct event_recorder *event_recorder_new(struct kube_client *client)
+struct event_recorder *event_recorder_new(struct kube_client *client, size_t share)
 {
     struct event_recorder *recorder = NEW(event_recorder);
 
     recorder->client = client;
+    recorder->share = share;
     recorder->limit = overall_limit;
     recorder->timer = timer_new(kube_client_loop(client), send_next, recorder);
     STAILQ_INIT(&recorder->waiting);
@@ -267,6 +280,7 @@ void event_recorder_free(struct event_recorder *recorder)
     MAP_EACH(entry, &recorder->series)
         series_free(entry->value);
     map_cleanup(&recorder->series);
+    map_cleanup(&recorder->waiting_by_namespace);
     forget_idle(recorder);
     free(recorder);
 }

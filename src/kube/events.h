@@ -3,6 +3,10 @@
 
 #include "kube/client.h"
 
+enum {
+    EVENTS_MOST_WAITING = 1000
+};
+
 struct event_recorder;
 
 enum event_type {
@@ -15,7 +19,8 @@ struct event_subject {
     struct text namespace, name, uid;
 };
 
-struct event_recorder *event_recorder_new(struct kube_client *client);
+/* `share` is how many of the Events that wait may be of one namespace. */
+struct event_recorder *event_recorder_new(struct kube_client *client, size_t share);
 
 /* Copies everything. Best effort: past a limit, or after a failure, the event is dropped. */
 void event_record(struct event_recorder *recorder, const struct event_subject *subject,

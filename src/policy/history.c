@@ -33,8 +33,7 @@ int64_t creation_time(const struct slice *object)
     return time_at(object, "metadata.creationTimestamp");
 }
 
-/* An edit that only removes fields leaves no time, and one of the metadata may move it on. */
-static int64_t last_write_of_spec(const struct slice *resource)
+int64_t last_write_of_spec(const struct slice *resource)
 {
     static const char spec[] = "\"f:spec\"";
     int64_t last = 0;

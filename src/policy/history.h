@@ -45,6 +45,9 @@ void history_continue(struct policy *policy, const struct policy *previous,
 /* Of any object; 0 if it has none. */
 int64_t creation_time(const struct slice *object);
 
+/* An edit that only removes fields leaves no time, and one of the metadata may move it on. */
+int64_t last_write_of_spec(const struct slice *resource);
+
 /* NULL if the rule's policy has no history. */
 const struct rule_history *history_of_rule(const struct rule *rule);
 

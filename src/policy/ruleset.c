@@ -116,7 +116,12 @@ void ruleset_remove(struct ruleset *rules, struct text name)
 
 const struct policy *ruleset_find(const struct ruleset *rules, struct text name)
 {
-    return map_get(&rules->by_name, name);
+    return scope_of(name).data && !rules->tenants.count ? NULL : map_get(&rules->by_name, name);
+}
+
+struct ruleset ruleset_of_cluster(const struct ruleset *rules)
+{
+    return (struct ruleset){rules->cluster, .by_name = rules->by_name, .index = rules->index};
 }
 
 const struct lineup *ruleset_tenant(const struct ruleset *rules, struct text namespace)

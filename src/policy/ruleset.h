@@ -36,6 +36,9 @@ void ruleset_remove(struct ruleset *rules, struct text name);
 const struct policy *ruleset_find(const struct ruleset *rules, struct text name);
 void ruleset_cleanup(struct ruleset *rules);
 
+/* A view without the tenants' policies. Valid until the rule set changes; not to be cleaned up. */
+struct ruleset ruleset_of_cluster(const struct ruleset *rules);
+
 /* Those of the namespace itself. Never NULL. */
 const struct lineup *ruleset_tenant(const struct ruleset *rules, struct text namespace);
 

@@ -9,8 +9,9 @@ enum {
     MOST_AT_ONCE = 4,
     /* A quarter of what the server may buffer. That is well over a hundred usual policies. */
     MOST_BYTES = 8 * 1024 * 1024,
-    MOST_BYTES_OF_OTHER_TENANTS = MOST_BYTES / 4,
     MOST_BYTES_OF_A_TENANT = MOST_BYTES / 4,
+    /* More than the largest review, so that no one tenant can keep the others out. */
+    MOST_BYTES_OF_OTHER_TENANTS = MOST_BYTES * 3 / 4,
 };
 
 struct docket {

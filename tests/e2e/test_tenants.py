@@ -5,8 +5,8 @@ import json
 import pytest
 
 from support import (OPERATOR_NAMESPACE, ZONE, ApiError, condition, container, deployment, member,
-                     pod, policy, tenant_policy, wait_for, wait_for_condition, wait_for_validation,
-                     wait_for_webhooks)
+                     pod, policy, tenant_policy, unvalidated, wait_for, wait_for_condition,
+                     wait_for_validation, wait_for_webhooks)
 from support.admission import admit_twice
 from support.kubelet import is_ready
 from support.policies import CLUSTER_KIND, TENANT_KIND, get_policy, policy_name
@@ -19,6 +19,18 @@ pytestmark = pytest.mark.usefixtures("tenant_components")
 MOST_POLICIES = 32
 COMPILER_FINDS = {"securityContext": {"readOnlyRootFileSystem": True}}
 DRY_RUN_FINDS = {"turbo": True}
+# It refuses pods with the label `banned`, since its condition can't be evaluated.
+GUARD_NAME = "guard.example.com"
+GUARD = {
+    "apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingWebhookConfiguration",
+    "metadata": {"name": "guard"},
+    "webhooks": [{
+        "name": GUARD_NAME, "admissionReviewVersions": ["v1"], "sideEffects": "None",
+        "clientConfig": {"url": "https://127.0.0.1:1"},
+        "objectSelector": {"matchLabels": {"banned": "yes"}},
+        "matchConditions": [{"name": "fails", "expression": "object.data.banned == ''"}],
+        "rules": [{"operations": ["UPDATE"], "apiGroups": [""], "apiVersions": ["v1"],
+                   "resources": ["pods"]}]}]}
 
 
 class Team:
@@ -131,7 +143,7 @@ def test_of_three_namesakes_only_the_deleted_one_reverts(
         api, shop, bank, tenant_operator, apply_policy):
     ours, theirs = (team.api.create(pod("web", team.name)) for team in (shop, bank))
     apply_policy(policy("defaults", **labels(cluster="yes")))
-    gone = shop.apply("defaults", **labels(team="shop"), **hostname("shop"))
+    gone = shop.apply("defaults", {"allowOptOut": True}, **labels(team="shop"), **hostname("shop"))
     kept = bank.apply("defaults", **labels(team="bank"), **hostname("bank"))
     shop.wait_for_labels(ours, {"cluster": "yes", "team": "shop"})
     bank.wait_for_labels(theirs, {"cluster": "yes", "team": "bank"})
@@ -220,6 +232,21 @@ def test_it_rolls_its_workloads_and_reports_what_it_leaves(api, shop, tenant_ope
     assert len(api.list("ReplicaSet", shop.name)) == 3
 
 
+def test_a_refused_label_doesnt_hold_up_the_clusters(api, shop, tenant_operator, apply_policy):
+    running = shop.api.create(pod("web", shop.name))
+    shop.apply("team", **labels(team="shop", tier="free"))
+    shop.wait_for_labels(running, {"team": "shop", "tier": "free"})
+    api.create(GUARD)
+    wait_for_webhooks(api, GUARD["kind"])
+    shop.apply("team", **labels(team="shop", tier="free", banned="yes"))
+    assert GUARD_NAME not in wait_for_finding(shop.api, f"{shop.name}/team", "WriteFailed", running)
+
+    for tier in ("silver", "gold"):
+        apply_policy(policy("platform", **labels(tier=tier)))
+        shop.wait_for_labels(running, {"team": "shop", "tier": tier})
+    assert not wait_for_counts(api, "platform", upToDate=1).status.get("findings")
+
+
 def test_only_the_oldest_are_in_force(api, shop, tenant_operator):
     for number in range(MOST_POLICIES):
         shop.api.create(shop.policy(f"old-{number}", **labels(**{f"old-{number}": "yes"})))
@@ -287,6 +314,7 @@ def test_without_the_flag_it_does_nothing_and_can_still_be_undone(api, shop, ban
     bank.api.create(bank.policy("team", **labels(team="bank")))
     bank.wait_for_reason("team", "NamespaceExcluded")
     shop.apply("team", **labels(team="shop"))
+    shop.apply("owner", **labels(owner="shop"))
     running = shop.api.create(pod("web", shop.name))
     wait_for_counts(shop.api, f"{shop.name}/team", upToDate=1)
     assert not bank.new_pod().labels
@@ -299,7 +327,14 @@ def test_without_the_flag_it_does_nothing_and_can_still_be_undone(api, shop, ban
     assert not {"pods", "enforcedGeneration"} & off.status.keys()
     wait_for(lambda: not api.get("MutatingWebhookConfiguration", "podmutator").get("webhooks"))
     assert not shop.new_pod().labels
-    shop.wait_for_labels(running, {"team": "shop"})
+    shop.wait_for_labels(running, {"team": "shop", "owner": "shop"})
 
-    shop.api.delete(TENANT_KIND, "team", shop.name)
-    shop.wait_for_labels(running, {})
+    # The edit and the deletion reach the operator together.
+    operator.replica.pause()
+    with unvalidated(api):
+        shop.api.patch(TENANT_KIND, "owner", shop.name,
+                       body={"spec": {"reconcile": {"onRemoval": "Retain"}}})
+    for name in ("owner", "team"):
+        shop.api.delete(TENANT_KIND, name, shop.name)
+    operator.replica.resume()
+    shop.wait_for_labels(running, {"owner": "shop"})

@@ -87,14 +87,14 @@ spec:
         summary: The API server keeps refusing patches of {{ $labels.resource }}.
 
     - alert: PodmutatorPodsNeedRecreation
-      expr: max by (policy) (podmutator_pods{coverage="needsRecreation"}) > 0
+      expr: max by (policy) (podmutator_pods{coverage="needsRecreation", policy!="(tenants)"}) > 0
       for: 1d
       labels: {severity: info}
       annotations:
         summary: Some pods have lacked a change of the policy {{ $labels.policy }} for a day.
 
     - alert: PodmutatorLeftoverPods
-      expr: max by (policy) (podmutator_leftover_pods) > 0
+      expr: max by (policy) (podmutator_leftover_pods{policy!="(tenants)"}) > 0
       for: 1d
       labels: {severity: info}
       annotations:

@@ -365,8 +365,9 @@ static bool find_latest(void *context, const struct revision *revision,
     *latest = installed ? installed->latest : NULL;
     if (installed)
         return !installed->dormancy || !text_is(installed->latest->uid, revision->policy_uid);
-    return !scope_of(name).data || (informer_synced(tenants_informer(policies->tenants)) &&
-                                    !tenants_have(policies->tenants, name));
+    return !scope_of(name).data ||
+           (informer_synced(tenants_informer(policies->tenants)) &&
+            !tenants_have(policies->tenants, name, text_of(revision->policy_uid)));
 }
 
 static void adjust_sweeper(struct policies *policies)

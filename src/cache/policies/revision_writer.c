@@ -32,6 +32,12 @@ struct job {
     struct pass pass; /* while it needs to be stored */
 };
 
+/* Of the cluster's policies together, or of the tenants'. */
+struct streak {
+    int failures; /* in a row */
+    double no_retry_before;
+};
+
 struct revision_writer {
     struct kube_client *client;
     const struct revisions *revisions;
@@ -41,9 +47,14 @@ struct revision_writer {
     struct turnstile turnstile;
     struct timer *timer;
     enum revision_role role;
-    int failures; /* in a row */
-    double no_retry_before;
+    struct streak of_cluster, of_tenants;
 };
+
+static struct streak *streak_of(const struct job *job)
+{
+    return is_tenants(job->generation->policy) ? &job->writer->of_tenants
+                                               : &job->writer->of_cluster;
+}
 
 static const struct revision *stored_for(const struct job *job)
 {
@@ -60,7 +71,7 @@ static bool is_needed(const struct job *job)
 
 static bool is_awaited(const struct job *job)
 {
-    return !job->attempts && !job->writer->failures && is_needed(job);
+    return !job->attempts && !streak_of(job)->failures && is_needed(job);
 }
 
 /* As against an outage or an overload. */
@@ -74,6 +85,7 @@ static void end_attempt(struct job *job, int status, const char *failure)
 {
     struct revision_writer *writer = job->writer;
     struct text policy = job->generation->policy->name;
+    struct streak *streak = streak_of(job);
     bool begins_to_fail = failure && !job->has_failed;
     double now = clock_monotonic();
 
@@ -84,8 +96,8 @@ static void end_attempt(struct job *job, int status, const char *failure)
     /* What a tenant's policy brings about says nothing of the installation. */
     job->was_refused = failure && is_refusal(status) && !scope_of(policy).data;
     job->not_before = now + backoff_pause(OWN_RETRY, job->attempts++);
-    writer->no_retry_before = failure ? now + backoff_pause(SHARED_RETRY, writer->failures) : 0;
-    writer->failures = failure ? writer->failures + 1 : 0;
+    streak->no_retry_before = failure ? now + backoff_pause(SHARED_RETRY, streak->failures) : 0;
+    streak->failures = failure ? streak->failures + 1 : 0;
     turnstile_leave(&writer->turnstile, &job->pass);
     revision_writer_review(writer, policy);
     if (begins_to_fail)
@@ -127,7 +139,8 @@ static double due_time(const struct job *job)
     double first =
         job->needed_since + (writer->role == ROLE_LEADER ? 0 : LEADERS_HEAD_START_SECONDS);
 
-    return job->attempts ? fmax(fmax(first, job->not_before), writer->no_retry_before) : first;
+    return job->attempts ? fmax(fmax(first, job->not_before), streak_of(job)->no_retry_before)
+                         : first;
 }
 
 static void update_job(struct job *job, struct text policy)

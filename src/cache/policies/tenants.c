@@ -3,12 +3,12 @@
 #include "base/clock.h"
 #include "base/map.h"
 #include "cache/policies/policy_request.h"
+#include "cache/policies/tenant_resource.h"
 #include "kube/lacks.h"
 #include "kube/rate_limit.h"
 #include "net/loop.h"
 #include "policy/history.h"
 #include "policy/scope.h"
-#include "json/draft.h"
 
 #include <math.h>
 #include <sys/queue.h>
@@ -20,6 +20,7 @@
 #define REST_PER_SECOND_OF_WORK 20.0
 #define SHORTEST_REST_SECONDS 0.02
 #define FETCH_RETRY_SECONDS 5.0
+#define WATCH_LAG_SECONDS 0.2
 
 /* Each edit brings dry runs, a revision and a status, out of what all namespaces share. */
 static const struct rate_limit EDITS = {.rate = 5, .burst = 2 * TENANT_MOST_POLICIES};
@@ -102,20 +103,10 @@ static void end_due(struct entry *entry)
     free(MOVE(entry->resource));
 }
 
-/* With its kind, and without what nobody reads. */
 static char *json_to_pass_on(const struct entry *entry, const struct slice *resource)
 {
-    AUTO(arena) arena = {0};
-    AUTO(buffer) json = {0};
-    struct draft draft = {.arena = &arena};
-    struct slice *copy = slice_copy(&arena, resource);
-
-    draft_put(&draft, copy, text_of("kind"), DRAFT_STRING(text_of(TENANT_POLICY_KIND)));
-    draft_remove(&draft, slice_get(copy, "metadata"), text_of("annotations"));
-    if (entry->dormancy)
-        draft_put(&draft, copy, text_of("spec"), slice_constant(&arena, "{\"match\":{}}"));
-    slice_write(&json, copy);
-    return buffer_take(&json);
+    return entry->dormancy ? tenant_resource_without_rules(resource)
+                           : tenant_resource_whole(resource);
 }
 
 /* `resource` is NULL if it isn't at hand. */
@@ -224,6 +215,27 @@ static void tenant_free(struct tenant *tenant)
     free(tenant);
 }
 
+static void pass_on(const struct entry *entry, const char *json)
+{
+    const struct tenants_options *options = &entry->tenant->all->options;
+    AUTO(arena) arena = {0};
+
+    options->seen(options->context, slice_parse(&arena, text_of(json), NULL), entry->dormancy);
+}
+
+/* An edit to Retain decides what the deletion means, even if it never got its turn. */
+static void pass_on_last_word(struct entry *entry)
+{
+    AUTO(arena) arena = {0};
+    const struct slice *resource = slice_parse(&arena, text_of(entry->resource), NULL);
+
+    if (!tenant_resource_retains(resource))
+        return;
+    AUTO_FREE char *json = tenant_resource_without_rules(resource);
+    entry->dormancy = entry->dormancy ?: DORMANCY_TOO_MANY;
+    pass_on(entry, json);
+}
+
 static void remove_entry(struct entry *entry)
 {
     struct tenant *tenant = entry->tenant;
@@ -231,6 +243,8 @@ static void remove_entry(struct entry *entry)
     AUTO_FREE char *name = xstrdup(entry->name->key);
     size_t kept = 0;
 
+    if (entry->resource)
+        pass_on_last_word(entry);
     VECTOR_EACH(each, &tenant->entries)
         if (*each != entry)
             tenant->entries.items[kept++] = *each;
@@ -247,14 +261,6 @@ static struct text name_of(struct arena *arena, const struct slice *resource)
     return arena_printf(arena, "%.*s/%.*s",
                         TEXT_ARGS(slice_string_at(resource, "metadata.namespace")),
                         TEXT_ARGS(slice_string_at(resource, "metadata.name")));
-}
-
-static void pass_on(const struct entry *entry, const char *json)
-{
-    const struct tenants_options *options = &entry->tenant->all->options;
-    AUTO(arena) arena = {0};
-
-    options->seen(options->context, slice_parse(&arena, text_of(json), NULL), entry->dormancy);
 }
 
 static void on_seen(void *context, const struct slice *resource)
@@ -308,8 +314,9 @@ static void on_fetched(void *context, const struct kube_reply *reply)
     } else {
         TAILQ_REMOVE(&tenant->due, entry, link);
         TAILQ_INSERT_TAIL(&tenant->due, entry, link);
-        if (reply->status != KUBE_NOT_FOUND)
-            tenant->rests_until = clock_monotonic() + FETCH_RETRY_SECONDS;
+        tenant->rests_until = clock_monotonic() + (reply->failure && reply->status != KUBE_NOT_FOUND
+                                                       ? FETCH_RETRY_SECONDS
+                                                       : WATCH_LAG_SECONDS);
     }
     wake(tenant);
 }
@@ -427,9 +434,11 @@ bool tenants_are_loaded(const struct tenants *tenants)
     return tenants->is_loaded;
 }
 
-bool tenants_have(const struct tenants *tenants, struct text name)
+bool tenants_have(const struct tenants *tenants, struct text name, struct text uid)
 {
-    return map_find(&tenants->entries, name);
+    const struct entry *entry = map_get(&tenants->entries, name);
+
+    return entry && text_is(uid, entry->uid);
 }
 
 const struct informer *tenants_informer(const struct tenants *tenants)

@@ -35,6 +35,6 @@ void tenants_free(struct tenants *tenants);
 bool tenants_are_loaded(const struct tenants *tenants);
 
 /* Whether the policy of this NAMESPACE/NAME exists, though it may not have been passed on yet. */
-bool tenants_have(const struct tenants *tenants, struct text name);
+bool tenants_have(const struct tenants *tenants, struct text name, struct text uid);
 
 const struct informer *tenants_informer(const struct tenants *tenants);

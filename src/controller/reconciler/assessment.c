@@ -181,6 +181,8 @@ void assess(struct reconciler *reconciler, struct tracked *tracked,
     }
     queue_charge(tracked, clock_monotonic() - assessment.now,
                  ruleset_tenant(assessment.engine.rules, assessment.namespace)->policies.count);
+    if (!assessment.incomplete)
+        queue_note_known(tracked);
     queue_move(tracked, assessment.awaits_write ? STAGE_WRITABLE : STAGE_RESTING);
     requeue_at(tracked, assessment.next_look);
     placement_close(&assessment.placement);

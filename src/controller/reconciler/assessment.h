@@ -18,6 +18,7 @@ struct assessment {
     bool names_workload; /* that subject is its workload, and not the object itself */
     double next_look;    /* 0 for none */
     bool incomplete;     /* it waits for a store, so what was found the last time stands */
+    bool is_for_tenant;  /* the patch in hand has a change that a tenant's policy calls for */
     bool awaits_write;   /* it has a patch, and too many are in flight */
 };
 

@@ -7,6 +7,7 @@
 
 /* Records can name any number of policies. One check serves all that fall due in this time. */
 #define CHECK_INTERVAL_SECONDS 1.0
+#define PRUNE_INTERVAL_SECONDS 600.0
 
 /* Kept while some object's record names the policy. */
 struct deletion {
@@ -28,7 +29,8 @@ struct search {
 struct deleted_policies {
     struct cache *cache;
     struct map searches; /* by scope */
-    struct map retained; /* the names of policies that last said Retain */
+    struct map retained; /* policies that last said Retain; `count` is 1 once one seems needless */
+    double pruned_at;
     struct group_set dependents;
 };
 
@@ -202,9 +204,11 @@ void deleted_policies_free(struct deleted_policies *deleted)
 bool deleted_policies_confirm(struct deleted_policies *deleted, struct placement *placement,
                               struct text name)
 {
-    if (policies_find(cache_policies(deleted->cache), name) || map_find(&deleted->retained, name))
+    if (policies_find(cache_policies(deleted->cache), name))
         return false;
     placement_join(placement, &deleted->dependents, name);
+    if (map_find(&deleted->retained, name))
+        return false;
 
     struct search *search = ensure_search(deleted, scope_of(name));
     struct map_entry *entry = map_insert(&search->by_name, name);
@@ -222,16 +226,37 @@ static bool retains(const struct policy *policy)
     return policy && !policy->reconcile.revert;
 }
 
+/* Tenants can use any number of names. One goes if no record needs it at two of these in a row. */
+static void prune_retained(struct deleted_policies *deleted)
+{
+    if (clock_monotonic() < deleted->pruned_at + PRUNE_INTERVAL_SECONDS)
+        return;
+    deleted->pruned_at = clock_monotonic();
+    MAP_EACH(entry, &deleted->retained) {
+        const struct text name = map_key(entry);
+        const bool is_needless = scope_of(name).data && !group_size(&deleted->dependents, name) &&
+                                 !policies_find(cache_policies(deleted->cache), name);
+
+        if (is_needless && entry->count)
+            map_remove(&deleted->retained, entry);
+        else
+            entry->count = is_needless;
+    }
+}
+
 /* A revert can't be taken back, so an edit to Retain counts even while it awaits its verdict. */
 void deleted_policies_note_policy(struct deleted_policies *deleted, const struct policy *policy)
 {
     const struct installed_policy *installed =
         policies_find(cache_policies(deleted->cache), policy->name);
+    const struct policy *unjudged = installed->dormancy ? installed->latest : installed->candidate;
 
     forget(deleted, policy->name);
-    if (!installed->in_force && !installed->candidate)
+    prune_retained(deleted);
+    if (!installed->in_force && !unjudged)
         return;
     struct map_entry *entry = map_insert(&deleted->retained, policy->name);
-    if (!retains(installed->in_force) && !retains(installed->candidate))
+    entry->count = 0;
+    if (!retains(installed->in_force) && !retains(unjudged))
         map_remove(&deleted->retained, entry);
 }

@@ -16,8 +16,9 @@
 struct pod {
     struct tracked tracked;
     struct fight fight;
-    double unbound_since; /* with labels or annotations from a binding; otherwise 0 */
-    double ungated_at;    /* see troubles_note_pod() */
+    struct fight *tenants_fight; /* of the patches that have a tenant's change, once there is one */
+    double unbound_since;        /* with labels or annotations from a binding; otherwise 0 */
+    double ungated_at;           /* see troubles_note_pod() */
 };
 
 /* What is needed of a write when its reply comes. The rules may have changed by then. */
@@ -25,6 +26,18 @@ struct pod_write {
     struct texts policies; /* those whose change it counts as */
     uint32_t goal;
     enum fight_cause cause;
+    struct fight *fight;
+};
+
+/* A patch that might be sent. */
+struct patch {
+    struct slice *edited;
+    struct outcome outcome;
+    struct change change;
+    struct record before, after;
+    uint32_t goal;
+    enum fight_cause cause;
+    bool is_fighting;
 };
 
 static struct pod *pod_of(struct tracked *tracked)
@@ -43,6 +56,7 @@ void pod_changed(struct reconciler *reconciler, struct stored_object *object)
 
 void pod_free(struct tracked *tracked)
 {
+    free(pod_of(tracked)->tenants_fight);
     free(pod_of(tracked));
 }
 
@@ -60,7 +74,7 @@ static const char *on_written(struct reconciler *reconciler, struct tracked *tra
     struct pod_write *write = details;
 
     log_debug("patched a pod", "pod", tracked->object->entry->key);
-    fight_note_write(&pod_of(tracked)->fight, write->goal, write->cause, clock_monotonic());
+    fight_note_write(write->fight, write->goal, write->cause, clock_monotonic());
     if (tracked->inputs == INPUTS_BEING_FOLLOWED)
         tracked->inputs = INPUTS_FOLLOWED;
     /* A deleted policy's series are gone, and must stay so. */
@@ -70,13 +84,24 @@ static const char *on_written(struct reconciler *reconciler, struct tracked *tra
     return NULL;
 }
 
+static struct fight *fight_of(const struct assessment *assessment)
+{
+    struct pod *pod = pod_of(assessment->tracked);
+
+    if (!assessment->is_for_tenant)
+        return &pod->fight;
+    return pod->tenants_fight = pod->tenants_fight ?: NEW(fight);
+}
+
 /* `fight` is the finding's message, or NULL. */
 static void report_obstacles(struct assessment *assessment, const struct change *change,
                              const char *fight)
 {
-    const char *failure = write_failure(assessment->tracked);
+    const char *failure = write_failure(assessment);
 
     VECTOR_EACH(policy, &change->policies) {
+        if (is_tenants(*policy) != assessment->is_for_tenant)
+            continue;
         struct report *report = report_of(assessment->reconciler, (*policy)->name);
         if (failure)
             assessment_find(assessment, report, FINDING_WRITE_FAILED, text_of(failure));
@@ -85,24 +110,24 @@ static void report_obstacles(struct assessment *assessment, const struct change 
     }
 }
 
-static void send_patch(struct assessment *assessment, struct slice *edited,
-                       const struct outcome *outcome, uint32_t goal, enum fight_cause cause)
+static void send_patch(struct assessment *assessment, const struct patch *patch)
 {
     struct arena arena = {0};
     struct pod_write *write = ARENA_NEW(&arena, pod_write);
 
-    *write = (struct pod_write){.goal = goal, .cause = cause};
+    *write = (struct pod_write){
+        .goal = patch->goal, .cause = patch->cause, .fight = fight_of(assessment)};
     if (assessment->tracked->inputs == INPUTS_CHANGED)
         assessment->tracked->inputs = INPUTS_BEING_FOLLOWED;
-    VECTOR_EACH(verdict, &outcome->verdicts)
+    VECTOR_EACH(verdict, &patch->outcome.verdicts)
         if (verdict_changes(verdict, MOMENT_RECONCILE))
             VECTOR_PUSH(&arena, &write->policies, arena_copy(&arena, verdict->name));
-    write_send(assessment, edited, on_written, write, &arena);
+    write_send(assessment, patch->edited, on_written, write, &arena);
 }
 
 static bool must_back_off(struct assessment *assessment, enum fight_cause cause)
 {
-    struct fight *fight = &pod_of(assessment->tracked)->fight;
+    struct fight *fight = fight_of(assessment);
 
     /* Until the cache shows the last write, nothing says that another is needed. */
     if (write_is_outstanding(assessment))
@@ -111,33 +136,99 @@ static bool must_back_off(struct assessment *assessment, enum fight_cause cause)
     return !assessment_reached(assessment, fight_next_write(fight, cause, assessment->now));
 }
 
-static void patch(struct assessment *assessment, struct slice *edited,
-                  const struct outcome *outcome)
+static struct change change_of(struct assessment *assessment, const struct outcome *outcome)
+{
+    struct change change = {0};
+
+    assessment->is_for_tenant = false;
+    VECTOR_EACH(verdict, &outcome->verdicts) {
+        if ((verdict->policy && verdict->policy->audit) ||
+            !(verdict_calls_for(verdict, ACTION_PATCH) ||
+              verdict_calls_for(verdict, ACTION_REVERT)))
+            continue;
+        assessment->is_for_tenant |= scope_of(verdict->name).data != NULL;
+        if (verdict->policy)
+            VECTOR_PUSH(assessment->arena, &change.policies, verdict->policy);
+    }
+    return change;
+}
+
+/* To this run a tenant's policy is there but not in force, so what it gave stays as it is. */
+static void find_fact_for_cluster(void *context, struct arena *arena, struct fact *fact)
+{
+    const struct facts *facts = context;
+
+    if (fact->query.kind == FACT_POLICY && scope_of(fact->query.name).data)
+        fact->state = FACT_FOUND;
+    else
+        facts->find(facts->context, arena, fact);
+}
+
+static struct outcome run_without_tenant(struct assessment *assessment, enum moment moment,
+                                         struct slice *pod)
+{
+    const struct ruleset rules = ruleset_of_cluster(assessment->engine.rules);
+    const struct pod_request request = {moment, pod, .namespace = assessment->namespace};
+    struct engine engine = assessment->engine;
+
+    engine.rules = &rules;
+    engine.facts = (struct facts){find_fact_for_cluster, &assessment->engine.facts};
+    return engine_run_pod(&engine, &request, assessment->arena);
+}
+
+static void weigh(struct assessment *assessment, struct patch *patch)
 {
     const struct slice *stored = stored_object_read(assessment->tracked->object, assessment->arena);
-    struct record before = record_read(assessment->arena, slice_get(stored, "metadata"));
-    struct record after = record_read(assessment->arena, slice_get(edited, "metadata"));
-    struct change change = {.before = &before, .after = &after};
-    uint32_t goal = fight_goal(&after);
-    enum fight_cause cause =
-        fight_cause(&pod_of(assessment->tracked)->fight, goal,
-                    assessment->tracked->inputs != INPUTS_FOLLOWED, assessment->now);
-    bool fighting = must_back_off(assessment, cause);
 
-    VECTOR_EACH(verdict, &outcome->verdicts)
-        if (verdict->policy && !verdict->policy->audit &&
-            (verdict_calls_for(verdict, ACTION_PATCH) || verdict_calls_for(verdict, ACTION_REVERT)))
-            VECTOR_PUSH(assessment->arena, &change.policies, verdict->policy);
-    report_obstacles(assessment, &change, fighting ? fight_message(cause) : NULL);
-    if (!fighting && !provisional_holds_back(assessment, &change) && write_allowed(assessment))
-        send_patch(assessment, edited, outcome, goal, cause);
+    patch->change = change_of(assessment, &patch->outcome);
+    patch->before = record_read(assessment->arena, slice_get(stored, "metadata"));
+    patch->after = record_read(assessment->arena, slice_get(patch->edited, "metadata"));
+    patch->change.before = &patch->before;
+    patch->change.after = &patch->after;
+    patch->goal = fight_goal(&patch->after);
+    patch->cause = fight_cause(fight_of(assessment), patch->goal,
+                               assessment->tracked->inputs != INPUTS_FOLLOWED, assessment->now);
+    patch->is_fighting = must_back_off(assessment, patch->cause);
+    report_obstacles(assessment, &patch->change,
+                     patch->is_fighting ? fight_message(patch->cause) : NULL);
+}
+
+/* If a tenant's change may be what holds the patch up, the cluster's policies go ahead alone. */
+static void leave_out_tenant(struct assessment *assessment, enum moment moment, struct patch *patch)
+{
+    if (!assessment->is_for_tenant ||
+        !(patch->is_fighting || write_has_failed(assessment->tracked)))
+        return;
+    struct slice *pod = stored_object_read(assessment->tracked->object, assessment->arena);
+    const struct outcome alone = run_without_tenant(assessment, moment, pod);
+
+    if (!alone.changed || alone.incomplete)
+        return;
+    *patch = (struct patch){pod, .outcome = alone};
+    weigh(assessment, patch);
+}
+
+static void patch_pod(struct assessment *assessment, enum moment moment, struct slice *edited,
+                      const struct outcome *outcome)
+{
+    struct patch patch = {edited, .outcome = *outcome};
+
+    weigh(assessment, &patch);
+    leave_out_tenant(assessment, moment, &patch);
+    if (!patch.is_fighting && !provisional_holds_back(assessment, &patch.change) &&
+        write_allowed(assessment))
+        send_patch(assessment, &patch);
 }
 
 static void leave_as_it_is(struct assessment *assessment)
 {
+    struct pod *pod = pod_of(assessment->tracked);
+
     if (!write_is_outstanding(assessment)) {
         assessment->tracked->inputs = INPUTS_FOLLOWED;
-        fight_note_need(&pod_of(assessment->tracked)->fight, false, assessment->now);
+        fight_note_need(&pod->fight, false, assessment->now);
+        if (pod->tenants_fight)
+            fight_note_need(pod->tenants_fight, false, assessment->now);
     }
     write_not_needed(assessment);
 }
@@ -162,7 +253,7 @@ static bool take_back_binding(struct assessment *assessment)
     struct outcome outcome = run_engine(assessment, MOMENT_BINDING, pod);
 
     if (outcome.changed && !outcome.incomplete)
-        patch(assessment, pod, &outcome);
+        patch_pod(assessment, MOMENT_BINDING, pod, &outcome);
     return outcome.changed;
 }
 
@@ -180,7 +271,7 @@ void pod_assess(struct assessment *assessment)
     if (binding_is_overdue(assessment, &outcome) && take_back_binding(assessment))
         return;
     if (outcome.changed)
-        patch(assessment, assessment->object, &outcome);
+        patch_pod(assessment, MOMENT_RECONCILE, assessment->object, &outcome);
     else
         leave_as_it_is(assessment);
 }

@@ -38,7 +38,8 @@ static void update_line(struct line *line)
 /* Call it after each change. */
 static void update(struct district *district)
 {
-    const bool is_awaited = district->lines[STAGE_QUEUED].count && district->patience > 0;
+    const bool is_awaited =
+        district->lines[STAGE_QUEUED].count && (district->patience > 0 || district->strangers);
 
     update_line(&district->lines[STAGE_QUEUED]);
     update_line(&district->lines[STAGE_WRITABLE]);
@@ -123,7 +124,10 @@ static void enter_stage(struct tracked *tracked, enum stage stage)
 
     tracked->sweep = district->sweep;
     tracked->stage = stage;
-    TAILQ_INSERT_TAIL(&district->lines[stage].objects, tracked, link);
+    if (tracked->is_stranger && stage == STAGE_QUEUED)
+        TAILQ_INSERT_HEAD(&district->lines[stage].objects, tracked, link);
+    else
+        TAILQ_INSERT_TAIL(&district->lines[stage].objects, tracked, link);
     district->lines[stage].count++;
     district->queue->counts[stage]++;
     if (stage == STAGE_QUEUED)
@@ -144,11 +148,22 @@ void queue_add(struct queue *queue, struct tracked *tracked, enum resource resou
 {
     struct district *district = ensure_district(queue, stored_object_namespace(object));
 
-    *tracked = (struct tracked){.district = district, .object = object, .resource = resource};
+    *tracked = (struct tracked){.district = district,
+                                .object = object,
+                                .resource = resource,
+                                .is_stranger =
+                                    resource != RESOURCE_POD && resource != RESOURCE_REPLICA_SET};
+    district->strangers += tracked->is_stranger;
     object->tracking = tracked;
     enter_stage(tracked, STAGE_QUEUED);
     district->patience += district->patience > 0 ? COSTLY_SECONDS : 0;
     update(district);
+}
+
+void queue_note_known(struct tracked *tracked)
+{
+    tracked->district->strangers -= tracked->is_stranger;
+    tracked->is_stranger = false;
 }
 
 /* Somebody may be waiting for the queue to be drained. */
@@ -157,6 +172,7 @@ void queue_remove(struct tracked *tracked)
     if (stage_of(tracked) == STAGE_QUEUED)
         timer_ensure(tracked->district->queue->turn, 0);
     leave_stage(tracked);
+    queue_note_known(tracked);
     requeue_at(tracked, 0);
     tracked->object->tracking = NULL;
     update(tracked->district);
@@ -231,7 +247,7 @@ void queue_charge(struct tracked *tracked, double seconds, bool is_tenant)
         district->served = 0;
         send_to_the_back(&district->lines[STAGE_QUEUED]);
     }
-    if (!is_tenant)
+    if (!is_tenant || tracked->is_stranger)
         return;
     const double owed = seconds >= COSTLY_SECONDS ? seconds * REST_PER_SECOND_OF_WORK : 0;
     district->patience -= seconds + owed;

@@ -41,6 +41,7 @@ struct district {
 
     /* How long the cluster's policies still wait for a tenant's queue to empty. */
     double patience;
+    size_t strangers; /* they also wait for these: see `is_stranger` */
     bool is_awaited;
     bool is_restless; /* an edit of the tenant's has queued them, and they haven't come to rest */
     double served, debt;
@@ -71,6 +72,8 @@ struct tracked {
     unsigned char stage;
     unsigned char resource;
     unsigned char inputs; /* an enum inputs */
+    /* A workload that has yet to be assessed. It may be in a rollout, so it goes before pods. */
+    bool is_stranger;
 };
 
 /* `qps` is the client's. */
@@ -94,6 +97,9 @@ struct tracked *queue_first(const struct queue *queue, enum stage stage);
  * costly has to rest, and in the end is no longer waited for.
  */
 void queue_charge(struct tracked *tracked, double seconds, bool is_tenant);
+
+/* Says that the object has been assessed in full. */
+void queue_note_known(struct tracked *tracked);
 
 /* Says that the object is being written. What a tenant's edits call for has a rate of its own. */
 void queue_charge_write(struct tracked *tracked);

@@ -14,6 +14,11 @@
 #include "controller/reconciler/writes.h"
 #include "policy/edition.h"
 
+/* That wait at one time. There is room for one about each of its policies. */
+enum {
+    MOST_EVENTS_OF_A_TENANT = 2 * TENANT_MOST_POLICIES
+};
+
 static struct metric queue_depth = {
     .name = "podmutator_queue_depth",
     .help = "Pods and workloads that wait for the reconciler to evaluate them, or to write them.",
@@ -114,6 +119,14 @@ static void catch_up_tenants(struct reconciler *reconciler)
         map_cleanup(&reconciler->behind);
 }
 
+/* The cluster's policies have stopped waiting for these, but their own policies can't. */
+static void note_stragglers(struct reconciler *reconciler)
+{
+    MAP_EACH(tenant, &cache_rules(reconciler->cache)->tenants)
+        if (!queue_is_drained_in(&reconciler->queue, map_key(tenant)))
+            map_insert(&reconciler->behind, map_key(tenant));
+}
+
 static void catch_up(struct reconciler *reconciler)
 {
     if (reconciler->unanswered.groups.count || !needed_stores_answered(reconciler))
@@ -124,6 +137,7 @@ static void catch_up(struct reconciler *reconciler)
     if (!reconciler->caught_up) {
         reconciler->caught_up = true;
         reconciler->rollouts_changed = true;
+        note_stragglers(reconciler);
         reports_catch_up(reconciler, NO_TEXT);
     }
     if (reconciler->rollouts_changed) {
@@ -249,8 +263,8 @@ struct reconciler *reconciler_start(struct cache *cache, const struct reconciler
 
     *reconciler = (struct reconciler){
         .cache = cache,
-        .events = event_recorder_new(cache_client(cache)),
-        .tenants_events = event_recorder_new(cache_client(cache)),
+        .events = event_recorder_new(cache_client(cache), EVENTS_MOST_WAITING),
+        .tenants_events = event_recorder_new(cache_client(cache), MOST_EVENTS_OF_A_TENANT),
         .options = *options,
         .observer = {.policy_changed = on_policy,
                      .object_changed = on_object,

@@ -35,6 +35,7 @@ struct attempt {
     char *failure;
     int failures; /* in a row */
     double retry_at;
+    bool is_for_tenant;
 };
 
 static struct metric writes_total = {
@@ -79,9 +80,23 @@ bool write_is_outstanding(const struct assessment *assessment)
                        (awaits_version(attempt) && assessment->now < attempt->version_deadline));
 }
 
-const char *write_failure(const struct tracked *tracked)
+bool write_has_failed(const struct tracked *tracked)
 {
-    return tracked->attempt ? tracked->attempt->failure : NULL;
+    return tracked->attempt && tracked->attempt->failure;
+}
+
+static bool concerns(const struct attempt *attempt, const struct assessment *assessment)
+{
+    return attempt && (assessment->is_for_tenant || !attempt->is_for_tenant);
+}
+
+const char *write_failure(const struct assessment *assessment)
+{
+    const struct attempt *attempt = assessment->tracked->attempt;
+
+    if (!concerns(attempt, assessment) || !attempt->failure)
+        return NULL;
+    return assessment->is_for_tenant ? "the patch failed: " CAUSE_FOR_A_TENANT : attempt->failure;
 }
 
 static bool wait_for_outstanding(struct assessment *assessment)
@@ -100,7 +115,7 @@ bool write_allowed(struct assessment *assessment)
     const struct attempt *attempt = assessment->tracked->attempt;
 
     if (wait_for_outstanding(assessment) ||
-        (attempt && !assessment_reached(assessment, attempt->retry_at)))
+        (concerns(attempt, assessment) && !assessment_reached(assessment, attempt->retry_at)))
         return false;
     assessment->awaits_write =
         !writes_have_room(assessment->reconciler) || !queue_lets_write(assessment->tracked);
@@ -217,6 +232,12 @@ void write_send(struct assessment *assessment, struct slice *object, write_done 
     AUTO(buffer) patch = {0};
 
     queue_charge_write(assessment->tracked);
+    if (!concerns(attempt, assessment)) {
+        free(MOVE(attempt->failure));
+        attempt->failures = 0;
+        attempt->retry_at = 0;
+    }
+    attempt->is_for_tenant = assessment->is_for_tenant;
     attempt->done = done;
     attempt->details = details;
     attempt->arena = *arena;

@@ -19,8 +19,13 @@ bool writes_are_under_way(const struct reconciler *reconciler);
 /* Whether a write may have taken effect that the cache doesn't show yet. */
 bool write_is_outstanding(const struct assessment *assessment);
 
-/* Why the object's last write failed, or NULL. */
-const char *write_failure(const struct tracked *tracked);
+bool write_has_failed(const struct tracked *tracked);
+
+/*
+ * Why, as the policies behind the patch in hand are told; or NULL. A failure of a tenant's patch
+ * counts only against a tenant's, here and in write_allowed().
+ */
+const char *write_failure(const struct assessment *assessment);
 
 /* Whether a write may be sent now. If not, the object is assessed again when one may. */
 bool write_allowed(struct assessment *assessment);

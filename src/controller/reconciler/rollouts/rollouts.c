@@ -44,11 +44,12 @@ static bool only_reports(const struct claim *claim)
 static bool may_step(const struct claim *claim)
 {
     struct assessment *assessment = claim->review->assessment;
-    const char *failure = write_failure(assessment->tracked);
 
     if (claim->review->has_step || only_reports(claim))
         return false;
     claim->review->has_step = true;
+    assessment->is_for_tenant = is_tenants(claim->need->policy);
+    const char *failure = write_failure(assessment);
     if (failure)
         assessment_alert(assessment, claim->need->report, FINDING_WRITE_FAILED, text_of(failure));
     return write_allowed(assessment);
@@ -265,7 +266,7 @@ static void wait_for_turn(const struct claim *claim)
     else if (may_overtake && standing->progress.has_old_pods && is_stuck_on_our_change(claim))
         get_in_line(claim, POSITION_WAITING_LAST, true);
     /* Our own request makes a Deployment look busy for a moment, even one that fails. */
-    else if (is_replacing && !write_failure(claim->review->assessment->tracked))
+    else if (is_replacing && !write_has_failed(claim->review->assessment->tracked))
         message = "it has a rollout of its own to finish first";
     else
         get_in_line(claim, POSITION_WAITING, false);

@@ -146,6 +146,23 @@ START_TEST(a_costly_tenant_rests_and_is_no_longer_waited_for)
     ck_assert(queue_is_drained(&queue) == is_tenant);
 }
 
+START_TEST(a_workload_that_may_be_rolling_goes_first_and_is_waited_for)
+{
+    struct stored_object *stored = NEW(stored_object);
+    struct tracked workload;
+
+    queue_namespace(&queue, text_of("shop"));
+    tracked[0].district->patience = 0;
+    stored->entry = map_insert(&names, text_of("shop/web"));
+    queue_add(&queue, &workload, RESOURCE_DEPLOYMENT, stored);
+    ck_assert(!queue_is_drained(&queue));
+    ck_assert_ptr_eq(queue_first(&queue, STAGE_QUEUED), &workload);
+    queue_note_known(&workload);
+    queue_move(&workload, STAGE_RESTING);
+    ck_assert(queue_is_drained(&queue));
+    drop(&workload);
+}
+
 START_TEST(only_the_writes_that_a_tenant_calls_for_are_rationed)
 {
     const bool is_tenants_edit = _i;
@@ -167,5 +184,6 @@ SUITE(queue)
     tcase_add_test(tests, namespaces_take_turns);
     tcase_add_test(tests, a_tenants_edit_queues_only_its_namespace_and_holds_nobody_up);
     tcase_add_loop_test(tests, a_costly_tenant_rests_and_is_no_longer_waited_for, 0, 2);
+    tcase_add_test(tests, a_workload_that_may_be_rolling_goes_first_and_is_waited_for);
     tcase_add_loop_test(tests, only_the_writes_that_a_tenant_calls_for_are_rationed, 0, 2);
 }
