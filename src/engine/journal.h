@@ -102,7 +102,8 @@ static inline bool edit_is_removals(const struct edit *edit)
 /*
  * The other rule that was first to want `place`, or something that holds it; otherwise NULL. A rule
  * that adds a container wins only its name: every rule may merge into it, as into the author's.
- * But against a tenant's rule, the cluster's wins all of the container. */
+ * But against a tenant's rule, the cluster's wins all of the container.
+ */
 const struct rule *journal_rival(const struct journal *journal, const struct rule *rule,
                                  const struct slice *place);
 

@@ -187,8 +187,7 @@ static inline void run_work_for(struct run *run, const struct policy *policy)
     run->budget.for_tenant = policy && is_tenants(policy);
 }
 
-/* Asks the caller once, and notes that the outcome depends on the answer. A tenant gets its view.
- */
+/* Asks the caller once, and notes that the outcome depends on it. A tenant gets its view. */
 struct fact run_fact(struct run *run, struct fact_query query);
 
 /* NULL unless it is in force in the run's namespace. */

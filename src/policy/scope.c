@@ -13,7 +13,7 @@ static const struct refusal {
     const char *value; /* NULL for any */
     const char *cause;
 } REFUSALS[] = {
-    {"failurePolicy", NULL, REFUSED ", which gets no pod refused while the webhook is down"},
+    {"failurePolicy", NULL, REFUSED ": only the cluster's policies can have pods refused"},
     {"match.namespaces", NULL, OWN_NAMESPACE},
     {"match.excludeNamespaces", NULL, OWN_NAMESPACE},
     {"match.namespaceSelector", NULL, OWN_NAMESPACE},

@@ -84,8 +84,7 @@ void queue_add(struct queue *queue, struct tracked *tracked, enum resource resou
                struct stored_object *object);
 void queue_remove(struct tracked *tracked);
 
-/* These queue every object, or those of a tenant that has edited a policy, without visiting them.
- */
+/* These queue every object, or those of a tenant that has made an edit, without visiting them. */
 void queue_everything(struct queue *queue);
 void queue_namespace(struct queue *queue, struct text namespace);
 

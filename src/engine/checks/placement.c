@@ -1,6 +1,8 @@
 /* Where the pod may run: its runtime class, and the node that it is tied to. */
 #include "engine/checks/checks.h"
 
+#include "base/names.h"
+#include "engine/tenants/view.h"
 #include "policy/selector.h"
 
 #define REQUIRED_AFFINITY "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution"
@@ -149,6 +151,30 @@ static struct text named_node(const struct run *run)
                : NO_TEXT;
 }
 
+static bool tenant_has_placed_it(const struct run *run)
+{
+    EDITS_EACH(edit, &run->journal, 0) {
+        if (!edit->rule || !is_tenants(edit->rule->policy) || !draft_changed(edit->place))
+            continue;
+        const struct slice *field = journal_locate(&run->journal, edit->place).field;
+        if (field && name_index(NAMES("nodeName", "nodeSelector", "affinity", "runtimeClassName"),
+                                field->key) >= 0)
+            return true;
+    }
+    return false;
+}
+
+/* A later check for the cluster's rules must not try a tenant's guess at a label either. */
+static struct fact own_node(struct run *run)
+{
+    struct text name = named_node(run).length ? named_node(run) : daemons_node(run);
+    struct fact node = run_fact(run, (struct fact_query){FACT_NODE, .name = name});
+
+    return node.state == FACT_FOUND && run->tenant->policies.count && tenant_has_placed_it(run)
+               ? tenants_view(run->arena, &run->budget, &run->engine->tenancy, node)
+               : node;
+}
+
 /* The kubelet fails such a pod for good, and a DaemonSet's stays Pending. */
 static const struct note *own_node_conflict(struct run *run)
 {
@@ -158,8 +184,7 @@ static const struct note *own_node_conflict(struct run *run)
 
     if (!has_moved && !has_new_class && !has_new_affinity && !has_changed(run, "nodeSelector"))
         return NULL;
-    struct text name = named_node(run).length ? named_node(run) : daemons_node(run);
-    struct fact node = run_fact(run, (struct fact_query){FACT_NODE, .name = name});
+    const struct fact node = own_node(run);
     if (node.state != FACT_FOUND)
         return NULL;
     RETURN_CONFLICT(selector_conflict(run, &node, slice_get(run->spec, "nodeSelector"), has_moved));

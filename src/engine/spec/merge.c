@@ -133,6 +133,12 @@ static bool suits(const struct slice *container, const struct slice *given,
 
 const struct note *merge_into_container(const struct turn *turn, struct slice *container)
 {
+    const enum on_conflict on_conflict =
+        CONTAINER_OF(turn->rule, struct overlay, rule)->on_conflict;
+
+    if ((on_conflict == ON_CONFLICT_KEEP || on_conflict == ON_CONFLICT_SKIP) &&
+        merely_passes_by(turn, container))
+        return NULL;
     const struct overlay *overlay =
         overlay_for(turn->run, turn->rule, OVERLAY_CONTAINER, container);
     const struct slice *variables = slice_get(overlay->container.written, "env");

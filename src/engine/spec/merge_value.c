@@ -43,18 +43,15 @@ static bool gives_the_same_again(const struct merge *merge)
            !(merge->rule->inputs & INPUTS_BEING_CHANGED);
 }
 
-/* Most rules are for the team's own containers, and lose nothing by leaving out the cluster's. */
-static bool merely_passes_by(const struct merge *merge, const struct edit *edit)
+bool merely_passes_by(const struct turn *turn, const struct slice *container)
 {
-    const struct container_selector *selector = merge->rule->containers;
-    const struct slice *container = journal_locate(merge->journal, edit->place).container;
+    const struct container_selector *selector = turn->rule->containers;
 
-    return container && journal_superior(merge->journal, merge->rule, container) && !edit->before &&
-           !selector->names.count && !selector->images.count && !selector->when;
+    return journal_superior(&turn->run->journal, turn->rule, container) && !selector->names.count &&
+           !selector->images.count;
 }
 
-/* The rest of a rule mostly relies on its volumes and mounts, as an option names an agent's file.
- */
+/* The rest of a rule mostly relies on its volumes and mounts, as an option names a file. */
 bool merge_gives_way(struct merge *merge, const struct journal *mark)
 {
     const struct edit edit = merge->journal->edits.items[merge->journal->edits.count - 1];
@@ -68,7 +65,8 @@ bool merge_gives_way(struct merge *merge, const struct journal *mark)
         return true;
     }
     const struct rule *superior = journal_superior(merge->journal, merge->rule, place);
-    if (superior && merely_passes_by(merge, &edit)) {
+    if (superior && !edit.before &&
+        merely_passes_by(merge->turn, journal_locate(merge->journal, place).container)) {
         journal_rollback(merge->journal, mark);
         return true;
     }

@@ -1,5 +1,4 @@
-/* What becomes of one value that a rule gives: it is added, kept, replaced or lost to another rule.
- */
+/* What becomes of one value that a rule gives: it is added, kept, replaced or lost to another. */
 #pragma once
 
 #include "engine/expressions/once.h"
@@ -32,6 +31,12 @@ bool merge_goes_on(struct merge *merge);
  * cluster's.
  */
 bool merge_gives_way(struct merge *merge, const struct journal *mark);
+
+/*
+ * Whether a tenant's rule has come to a container of the cluster's without asking for it by name or
+ * image. It is for the team's own, and loses nothing unless it insists on a value that is there.
+ */
+bool merely_passes_by(const struct turn *turn, const struct slice *container);
 
 /* Adds an entry that the list lacks, unless it has to give way. */
 void merge_insert(struct merge *merge, struct slice *list, struct slice *before,

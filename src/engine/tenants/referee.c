@@ -24,6 +24,7 @@ struct referee {
 struct foul {
     struct text policy; /* the cluster's that would suffer; absent if none would */
     struct text path;   /* absent unless it would lose a place */
+    bool objects;       /* to the result, as against being held up on the way there */
 };
 
 static void referee_cleanup(struct referee *referee)
@@ -121,8 +122,10 @@ static struct foul find_foul(struct referee *referee)
     const struct claim *claim = disturbed.data ? NULL : broken_claim(&referee->claims, trial);
 
     if (claim)
-        return (struct foul){claim->policy, claim->path};
-    return (struct foul){.policy = disturbed.data ? disturbed : unsatisfied_policy(referee, trial)};
+        return (struct foul){claim->policy, .path = claim->path};
+    if (disturbed.data)
+        return (struct foul){.policy = disturbed};
+    return (struct foul){unsatisfied_policy(referee, trial), .objects = true};
 }
 
 static void bar(struct referee *referee, struct rules rules, const struct note *why)
@@ -139,8 +142,11 @@ static const struct note *note_of(struct run *run, const struct rule *rule, stru
 
     *note = (struct note){
         REASON_OUTRANKED,
-        .detail = arena_printf(run->arena, "it would keep policy %s from applying to the whole pod",
-                               foul.policy.data),
+        .detail =
+            arena_printf(run->arena,
+                         foul.objects ? "policy %s wouldn't leave its result as it is"
+                                      : "it would keep policy %s from applying to the whole pod",
+                         foul.policy.data),
         .winner = foul.policy, .contested = arena_printf(run->arena, "over %s", rule->id.data)};
     return note;
 }
@@ -205,8 +211,7 @@ static bool cluster_audits(const struct run *run)
     return false;
 }
 
-/* An Audit policy bars nothing. But were it enforced it would, so it reports no loss to a tenant.
- */
+/* An Audit policy bars nothing. Enforced it would, so it reports no loss to a tenant. */
 static void spare_audits(struct referee *referee, struct rules rules, const struct slice *pod)
 {
     struct run *run = referee->run;

@@ -9,7 +9,7 @@
  *   - the same policies of the cluster's match, and none of their rules is newly skipped;
  *   - each place that they settle alone is just the same;
  *   - they would leave the result as it is, were it sent to them with no tenant around. So the
- *     pod's author could have had the very same pod by writing it out.
+ *     pod's author could have had the very same pod by writing it out, record and all.
  *
  * A rule that spoils this is barred from the real run. Labels and annotations need no referee: they
  * come after all of the cluster's work, which reads only the author's.

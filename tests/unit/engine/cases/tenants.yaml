@@ -175,7 +175,7 @@ object: {}
 policies:
   c: {match: {volumeTypes: [hostPath]}, removals: [{name: r, volumeSelector: {types: [hostPath]}}]}
   shop/t: {volumeInjections: [{name: root, volumes: [{name: root, hostPath: {path: /}}]}]}
-notes: ["shop/t Outranked volumeInjections[root]: it would keep policy c from"]
+notes: ["shop/t Outranked volumeInjections[root]: policy c wouldn't leave its result"]
 then:
 - {at: reconcile, defaulted: true, notes: [shop/t Outranked]}
 # Nor does the tenant's rule vouch for one that the author wrote.
@@ -196,7 +196,7 @@ policies:
       when: object.spec.containers.exists(c, c.?securityContext.?privileged.orValue(false))
       containerFields: [securityContext.privileged]
   shop/t: {overlays: [{name: o, container: {securityContext: {privileged: true}}}]}
-notes: ["shop/t Outranked overlays[o]: it would keep policy c from"]
+notes: ["shop/t Outranked overlays[o]: policy c wouldn't leave its result"]
 ---
 name: a tenant's join doesn't excuse the author's value from the cluster's Overwrite
 object: {spec: {containers: [{name: app, image: "app:1", env: [{name: OPTS, value: safe -unsafe}]}]}}
@@ -224,6 +224,32 @@ policies:
 changes:
   metadata: {labels: {zone: z}, annotations: {theirs: ss, seen: "one:topology.kubernetes.io/zone"}}
   spec: {nodeSelector: {secret: wrong}}
+---
+name: nor does a cluster rule that runs again try a tenant's guess at a label
+object: {spec: {nodeName: one, containers: [{name: app, image: "app:1"}]}}
+objects: [{kind: Node, metadata: {name: one, labels: {secret: s}}}]
+policies:
+  c: {overlays: [{name: cap, volume: {emptyDir: {sizeLimit: 1Gi}}, volumeSelector: {types: [emptyDir]}}]}
+  shop/t: {overlays: [{name: guess, pod: {nodeSelector: {secret: wrong}, volumes: [{name: v, emptyDir: {}}]}}]}
+changes: {spec: {nodeSelector: {secret: wrong}, volumes: [{name: v, emptyDir: {sizeLimit: 1Gi}}]}}
+notes: [c Changed, shop/t Changed]
+---
+name: a tenant's defaults and mounts lose nothing to what the cluster's sidecar has for itself
+object: {}
+policies:
+  c:
+    overlays:
+    - name: agent
+      pod:
+        volumes: [&theirs {name: theirs, emptyDir: {}}]
+        containers: [&agent {name: agent, image: "agent:1", workingDir: /agent, volumeMounts: [{name: theirs, mountPath: /tmp}]}]
+  shop/t:
+    volumeInjections: [{name: tmp, volumes: [&ours {name: tmp, emptyDir: {}}], volumeMounts: [&tmp {name: tmp, mountPath: /tmp}]}]
+    overlays: [{name: default, container: {workingDir: /app}}]
+changes: {spec: {volumes: [*theirs, *ours], containers: [{name: app, image: "app:1", workingDir: /app, volumeMounts: [*tmp]}, *agent]}}
+notes: [c Changed, shop/t Changed, shop/t Changed]
+then:
+- {at: reconcile, defaulted: true, notes: []}
 ---
 name: a tenant's work has a budget apart from the cluster's
 object: {}
