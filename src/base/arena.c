@@ -1,11 +1,13 @@
 #include "base/arena.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 
-/* Blocks double, so a compiled policy wastes little and a review needs few. */
+/* Blocks double, so that a review needs few. */
 enum {
     FIRST_BLOCK_SIZE = 1000,
-    LARGEST_BLOCK_SIZE = 64 * 1024
+    LARGEST_BLOCK_SIZE = 64 * 1024,
+    LASTING_GROWTH = 8, /* by an eighth */
 };
 
 struct arena_block {
@@ -14,18 +16,23 @@ struct arena_block {
     char memory[];
 };
 
+static size_t next_block_size(const struct arena *arena)
+{
+    if (!arena->blocks)
+        return FIRST_BLOCK_SIZE;
+    if (arena->is_lasting)
+        return MAX(FIRST_BLOCK_SIZE, arena_size(arena) / LASTING_GROWTH);
+    return MIN(arena->blocks->size * 2, LARGEST_BLOCK_SIZE);
+}
+
 void arena_grow(struct arena *arena, size_t size)
 {
-    size_t planned = arena->blocks ? arena->blocks->size * 2 : FIRST_BLOCK_SIZE;
-
-    if (planned > LARGEST_BLOCK_SIZE)
-        planned = LARGEST_BLOCK_SIZE;
-    if (planned < size)
-        planned = size;
+    const size_t planned = MAX(size, next_block_size(arena));
     struct arena_block *block = xmalloc(sizeof(*block) + planned);
+
     block->next = arena->blocks;
     block->size = planned;
-    *arena = (struct arena){.blocks = block, .free_space = block->memory, .free_size = planned};
+    *arena = (struct arena){block, block->memory, planned, arena->is_lasting};
 }
 
 struct text arena_copy(struct arena *arena, struct text text)

@@ -8,6 +8,7 @@ struct arena {
     struct arena_block *blocks;
     char *free_space;
     size_t free_size;
+    bool is_lasting; /* it grows in small steps, since what it leaves unused stays so */
 };
 
 enum {

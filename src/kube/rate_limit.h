@@ -10,3 +10,9 @@ struct rate_limit {
 
 /* Takes a token and returns 0, or takes nothing and returns the seconds until there is one. */
 double rate_limit_take(struct rate_limit *limit, double now);
+
+/* The same, but it only looks. */
+static inline double rate_limit_wait(struct rate_limit limit, double now)
+{
+    return rate_limit_take(&limit, now);
+}

@@ -231,6 +231,7 @@ struct policy *compile_policy(const struct slice *resource, const struct rule_ki
     struct policy *policy = NEW(policy);
     struct field root = {policy, &scratch, resource, text_of("")};
 
+    policy->arena.is_lasting = true;
     field_object(root, NAMES("apiVersion", "kind", "metadata", "spec", "status"));
     field_choice(field_member(root, "apiVersion"), NAMES(POLICY_API_VERSION));
     field_choice(field_member(root, "kind"), NAMES(POLICY_KIND, TENANT_POLICY_KIND));

@@ -39,18 +39,18 @@ static struct share *share_of(struct turns *turns, struct text namespace)
 
 static void work(struct turns *turns, const struct namespace_turn *turn, double started)
 {
-    const double extra_rest = turn->extra_rest;
+    const double extra_rest = turn->extra_rest, least_rest = turn->least_rest;
 
     turns->working.length = 0;
     buffer_add_text(&turns->working, turn->namespace);
     turn->work(turn->context);
     double ended = clock_monotonic();
-    if (ended - started < COSTLY_SECONDS)
+    if (ended - started < COSTLY_SECONDS && least_rest == 0)
         return;
     struct share *share = share_of(turns, buffer_text(&turns->working));
     /* Long enough for each other costly namespace to work as long, and for the loop too. */
     double rest = (ended - started) * ((double)turns->shares.count + extra_rest);
-    share->rests_until = ended + fmin(rest, LONGEST_REST_SECONDS);
+    share->rests_until = ended + fmin(fmax(rest, least_rest), LONGEST_REST_SECONDS);
     turns->loop_is_owed = true;
     timer_start(turns->next, 0);
 }

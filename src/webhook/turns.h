@@ -29,6 +29,7 @@ struct namespace_turn {
     void (*refuse)(void *context, const char *reason);
     void *context;
     double extra_rest; /* after costly work, in multiples of the time that it took */
+    double least_rest; /* in seconds, however cheap the work was */
     STAILQ_ENTRY(namespace_turn) link;
 };
 

@@ -21,6 +21,8 @@ static const double SHARE_FOR_LOOKUPS = 0.7;
 #define POLICIES_TURN "(policies)"
 /* Nobody's pod waits for a tenant's policy, which may be costly to compile, and come often. */
 #define EXTRA_REST_OF_A_TENANT 9.0
+/* Edits that come faster than we take them in only keep the API server from everybody else's. */
+#define LEAST_REST_OF_A_HASTY_TENANT 0.1
 
 struct webhook {
     struct cache *cache;
@@ -161,7 +163,8 @@ void webhook_validate(void *context, struct exchange *exchange)
 
     admission->name_of_turn = name;
     admission->turn.extra_rest = tenant.data ? EXTRA_REST_OF_A_TENANT : 0;
-
+    if (policies_tenant_must_wait(cache_policies(webhook->cache), tenant))
+        admission->turn.least_rest = LEAST_REST_OF_A_HASTY_TENANT;
     admission->installation = &webhook->installation;
     admission->trial.trials = webhook->trials;
     admission_take_turn(admission, validate, 0);

@@ -496,6 +496,11 @@ size_t policies_count_of_tenants(const struct policies *policies)
     return policies->count_of_tenants;
 }
 
+bool policies_tenant_must_wait(const struct policies *policies, struct text namespace)
+{
+    return tenants_must_wait(policies->tenants, namespace);
+}
+
 const struct informer *policies_informer(const struct policies *policies, enum resource resource)
 {
     return resource == RESOURCE_POLICY ? policies->informer : tenants_informer(policies->tenants);

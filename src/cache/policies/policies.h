@@ -73,5 +73,8 @@ const struct map *policies_unsettled(const struct policies *policies);
 
 size_t policies_count_of_tenants(const struct policies *policies);
 
+/* Whether an edit in this namespace would now have to wait before it is taken in. */
+bool policies_tenant_must_wait(const struct policies *policies, struct text namespace);
+
 /* Of RESOURCE_POLICY or RESOURCE_TENANT_POLICY. */
 const struct informer *policies_informer(const struct policies *policies, enum resource resource);

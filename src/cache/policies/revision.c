@@ -42,7 +42,7 @@ static char *json_of(const struct slice *value)
     AUTO(buffer) json = {0};
 
     slice_write(&json, value);
-    return buffer_take(&json);
+    return text_copy(buffer_text(&json));
 }
 
 static struct policy *compile_stored(const struct slice *data)

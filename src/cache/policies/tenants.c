@@ -441,6 +441,14 @@ bool tenants_have(const struct tenants *tenants, struct text name, struct text u
     return entry && text_is(uid, entry->uid);
 }
 
+bool tenants_must_wait(const struct tenants *tenants, struct text namespace)
+{
+    const struct tenant *tenant = map_get(&tenants->tenants, namespace);
+    const double now = clock_monotonic();
+
+    return tenant && (tenant->rests_until > now || rate_limit_wait(tenant->edits, now) > 0);
+}
+
 const struct informer *tenants_informer(const struct tenants *tenants)
 {
     return tenants->informer;

@@ -37,4 +37,6 @@ bool tenants_are_loaded(const struct tenants *tenants);
 /* Whether the policy of this NAMESPACE/NAME exists, though it may not have been passed on yet. */
 bool tenants_have(const struct tenants *tenants, struct text name, struct text uid);
 
+bool tenants_must_wait(const struct tenants *tenants, struct text namespace);
+
 const struct informer *tenants_informer(const struct tenants *tenants);

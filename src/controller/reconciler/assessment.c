@@ -228,7 +228,7 @@ static struct text group_for(struct assessment *assessment, struct text message)
 bool assessment_find(struct assessment *assessment, struct report *report, unsigned finding,
                      struct text message)
 {
-    struct group_set *set = &report->findings[finding];
+    struct group_set *set = report_findings(report, finding);
 
     return placement_join(&assessment->placement, set, group_for(assessment, message)) &&
            !report->inherited && !was_found_under_other_subject(assessment, set, message);
@@ -238,7 +238,7 @@ void assessment_alert(struct assessment *assessment, struct report *report, enum
                       struct text message)
 {
     if (!assessment_find(assessment, report, finding, message) ||
-        group_size(&report->findings[finding], group_for(assessment, message)))
+        group_size(report_findings(report, finding), group_for(assessment, message)))
         return;
     struct text line = arena_printf(assessment->arena, "%s: %.*s",
                                     tracked_describe(assessment->tracked, assessment->arena).data,

@@ -268,8 +268,7 @@ void queue_charge_write(struct tracked *tracked)
     if (!district->is_restless)
         return;
     rate_limit_take(&district->writes, now);
-    struct rate_limit next = district->writes;
-    double wait = rate_limit_take(&next, now);
+    double wait = rate_limit_wait(district->writes, now);
     if (wait > 0)
         rest(&district->lines[STAGE_WRITABLE], wait);
 }

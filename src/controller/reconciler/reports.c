@@ -82,12 +82,27 @@ struct report *report_of(struct reconciler *reconciler, struct text name)
     report->reconciler = reconciler;
     report->name = entry->key;
     report->conflicts = (struct group_set){.changed = on_finding, .context = report};
-    for (unsigned finding = 0; finding < FINDING_COUNT; finding++)
-        report->findings[finding] = report->conflicts;
     report->stale = (struct group_set){.changed = on_stale_pod, .context = report};
     report->rollouts = (struct group_set){.changed = on_rollout, .context = report};
     report->inherited = report_policy(report) && already_reported(report_policy(report));
     return report;
+}
+
+struct group_set *report_findings(struct report *report, unsigned finding)
+{
+    struct group_set **set = &report->findings.sets[finding];
+
+    if (!*set) {
+        *set = NEW(group_set);
+        **set = (struct group_set){.changed = on_finding, .context = report};
+    }
+    return *set;
+}
+
+static void report_free(struct report *report)
+{
+    findings_cleanup(&report->findings);
+    free(report);
 }
 
 static void add_counts(struct text counts, int amount)
@@ -147,7 +162,7 @@ static bool report_is_empty(const struct report *report)
                    report->stale.groups.count + report->rollouts.groups.count;
 
     for (unsigned finding = 0; finding < FINDING_COUNT; finding++)
-        total += report->findings[finding].groups.count;
+        total += findings_count(&report->findings, finding);
     return total == 0;
 }
 
@@ -167,7 +182,7 @@ static void drop_departed(struct reconciler *reconciler)
         if (!is_back) {
             move_to(report, NULL);
             map_remove(&reconciler->reports, map_find(&reconciler->reports, map_key(entry)));
-            free(report);
+            report_free(report);
         }
         map_remove(&reconciler->departed, entry);
     }
@@ -200,7 +215,7 @@ struct event_recorder *report_recorder(const struct report *report)
 void reports_cleanup(struct reconciler *reconciler)
 {
     MAP_EACH(entry, &reconciler->reports)
-        free(entry->value);
+        report_free(entry->value);
     map_cleanup(&reconciler->reports);
     map_cleanup(&reconciler->departed);
     map_cleanup(&reconciler->counted);

@@ -10,9 +10,8 @@ struct report {
     const char *name;
     size_t pods[COVERAGE_COUNT];
     size_t changed_pods, pods_that_kept_own;
-    struct group_set
-        findings[FINDING_COUNT]; /* see controller/reconciler/status/finding_groups.h */
-    struct group_set conflicts;  /* by message */
+    struct findings findings;
+    struct group_set conflicts; /* by message */
     /* Pods that need recreation, in a group named as their workload's among the `dependents`. */
     struct group_set stale;
     struct group_set rollouts; /* see controller/reconciler/rollouts/rollouts.h */
@@ -25,6 +24,9 @@ struct report {
 
 /* Made if need be. */
 struct report *report_of(struct reconciler *reconciler, struct text name);
+
+/* Takes an enum reason or an enum finding. Made if need be. */
+struct group_set *report_findings(struct report *report, unsigned finding);
 
 /* NULL once the policy has been deleted. */
 const struct installed_policy *report_policy(const struct report *report);

@@ -50,9 +50,10 @@ static bool is_abandoned(void *context)
 
 static struct job job_in(const char *namespace, char letter)
 {
-    return (struct job){.turn = {text_of(namespace), 1, is_abandoned, work, refuse, .context = NULL},
-                        .letter = letter,
-                        .cost = COST_SECONDS};
+    return (struct job){
+        .turn = {text_of(namespace), 1, is_abandoned, work, refuse, .context = NULL},
+        .letter = letter,
+        .cost = COST_SECONDS};
 }
 
 static void submit(struct job *jobs, size_t count)
@@ -97,6 +98,19 @@ START_TEST(a_namespace_rests_for_as_long_as_it_worked)
     ck_assert_double_ge(jobs[1].started - jobs[0].ended, fmin(jobs[0].ended - jobs[0].started, 1));
     submit(&jobs[2], 1);
     ck_assert_str_eq(buffer_string(&history), "abc");
+}
+END_TEST
+
+START_TEST(even_cheap_work_can_earn_a_rest)
+{
+    struct job jobs[] = {job_in("hasty", 'a'), job_in("hasty", 'b'), job_in("shop", 's')};
+
+    jobs[0].cost = 0;
+    jobs[0].turn.least_rest = COST_SECONDS;
+    submit(jobs, COUNT_OF(jobs));
+    event_base_dispatch(loop);
+    ck_assert_str_eq(buffer_string(&history), "asb");
+    ck_assert_double_ge(jobs[1].started - jobs[0].ended, COST_SECONDS);
 }
 END_TEST
 
@@ -150,6 +164,7 @@ SUITE(turns)
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, another_namespace_goes_ahead_of_a_costly_one);
     tcase_add_test(tests, a_namespace_rests_for_as_long_as_it_worked);
+    tcase_add_test(tests, even_cheap_work_can_earn_a_rest);
     tcase_add_test(tests, a_rest_is_bounded);
     tcase_add_test(tests, no_work_is_done_for_a_caller_that_has_given_up);
     tcase_add_test(tests, the_namespace_that_holds_most_makes_room);

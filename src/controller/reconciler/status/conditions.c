@@ -79,7 +79,9 @@ static struct text unsynced_message(const struct status_facts *facts, struct are
 {
     const struct report *report = facts->report;
     const struct shortlist *failures =
-        finding_groups_spread(&report->findings[FINDING_WRITE_FAILED]);
+        findings_count(&report->findings, FINDING_WRITE_FAILED)
+            ? finding_groups_spread(report->findings.sets[FINDING_WRITE_FAILED])
+            : &(struct shortlist){0};
     size_t leftover = report_leftover_pods(report);
     struct texts parts = {0};
 
@@ -199,7 +201,7 @@ static const char *summary_of(const struct status_facts *facts)
 
     if (!condition_holds(facts->ready) || !report)
         return facts->ready.reason;
-    const char *obstacle = findings_obstacle(report->findings);
+    const char *obstacle = findings_obstacle(&report->findings);
     if (obstacle)
         return obstacle;
     if (!report_matched_pods(report))
@@ -227,7 +229,7 @@ static struct json_object *build_counts(const struct report *report)
 
 static struct json_object *build_findings(const struct report *report, struct arena *arena)
 {
-    struct texts lines = findings_choose(report->findings, report->name, arena);
+    struct texts lines = findings_choose(&report->findings, report->name, arena);
     struct json_object *findings = lines.count ? build_array() : NULL;
 
     VECTOR_EACH(line, &lines)

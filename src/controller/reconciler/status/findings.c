@@ -71,10 +71,21 @@ struct text finding_printable(struct arena *arena, struct text text)
     return arena_printf(arena, "%.*s%s", TEXT_ARGS(shown), shown.length < line.length ? "..." : "");
 }
 
-const char *findings_obstacle(const struct group_set findings[FINDING_COUNT])
+size_t findings_count(const struct findings *findings, unsigned finding)
+{
+    return findings->sets[finding] ? findings->sets[finding]->groups.count : 0;
+}
+
+void findings_cleanup(struct findings *findings)
 {
     for (unsigned finding = 0; finding < FINDING_COUNT; finding++)
-        if (findings[finding].groups.count && urgency_of(finding) == URGENCY_STUCK)
+        free(MOVE(findings->sets[finding]));
+}
+
+const char *findings_obstacle(const struct findings *findings)
+{
+    for (unsigned finding = 0; finding < FINDING_COUNT; finding++)
+        if (findings_count(findings, finding) && urgency_of(finding) == URGENCY_STUCK)
             return finding_name(finding);
     return NULL;
 }
@@ -106,20 +117,21 @@ static struct text line_of(struct arena *arena, unsigned finding, const struct g
     return arena_copy(arena, buffer_text(&line));
 }
 
-static struct shares shares_of(const struct group_set findings[FINDING_COUNT], struct arena *arena)
+static struct shares shares_of(const struct findings *findings, struct arena *arena)
 {
     struct shares shares = {0};
 
     for (enum urgency urgency = 0; urgency < URGENCY_COUNT; urgency++)
         for (unsigned finding = 0; finding < FINDING_COUNT; finding++)
-            if (findings[finding].groups.count && urgency_of(finding) == urgency)
-                VECTOR_PUSH(arena, &shares,
-                            (struct share){finding, .available = findings[finding].groups.count});
+            if (findings_count(findings, finding) && urgency_of(finding) == urgency)
+                VECTOR_PUSH(
+                    arena, &shares,
+                    (struct share){finding, .available = findings_count(findings, finding)});
     deal_lines(&shares);
     return shares;
 }
 
-struct texts findings_choose(const struct group_set findings[FINDING_COUNT], const char *policy,
+struct texts findings_choose(const struct findings *findings, const char *policy,
                              struct arena *arena)
 {
     struct shares shares = shares_of(findings, arena);
@@ -127,7 +139,7 @@ struct texts findings_choose(const struct group_set findings[FINDING_COUNT], con
     size_t left_out = 0;
 
     VECTOR_EACH(share, &shares) {
-        struct shortlist shown = finding_groups_shown(&findings[share->finding], share->lines);
+        struct shortlist shown = finding_groups_shown(findings->sets[share->finding], share->lines);
         for (size_t i = 0; i < shown.count; i++)
             VECTOR_PUSH(arena, &lines, line_of(arena, share->finding, shown.items[i]));
         left_out += share->available - shown.count;

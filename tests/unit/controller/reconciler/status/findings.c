@@ -8,12 +8,13 @@ enum {
 
 static struct arena arena;
 static struct memberships *pods[PODS];
-static struct group_set findings[FINDING_COUNT];
+static struct findings findings;
 
 static void free_pods(void)
 {
     for (size_t i = 0; i < PODS; i++)
         memberships_leave(&pods[i], &pods[i]);
+    findings_cleanup(&findings);
     arena_cleanup(&arena);
 }
 
@@ -22,7 +23,8 @@ static void find_for(size_t pod, struct finding_subject subject, unsigned findin
 {
     struct placement placement = placement_open(&pods[pod], &pods[pod], &arena);
 
-    placement_join(&placement, &findings[finding],
+    findings.sets[finding] = findings.sets[finding] ?: NEW(group_set);
+    placement_join(&placement, findings.sets[finding],
                    finding_group_name(&arena, finding_subject_key(&arena, subject), message));
     placement_close(&placement);
 }
@@ -46,7 +48,7 @@ static void find_stale(size_t pod, size_t namespace, size_t workload, struct tex
 
 static struct texts choose(void)
 {
-    return findings_choose(findings, "tier", &arena);
+    return findings_choose(&findings, "tier", &arena);
 }
 
 static size_t lines_with(const char *part)
@@ -77,7 +79,7 @@ START_TEST(every_reason_and_message_gets_a_line_the_most_pressing_first)
     assert_text_eq(lines.items[18], "Pending: Pod shop/15: common");
     assert_text_eq(lines.items[19],
                    "ValueKept: Pod shop/26: kept [10 more: run podmutator status tier]");
-    ck_assert_str_eq(findings_obstacle(findings), "Fight");
+    ck_assert_str_eq(findings_obstacle(&findings), "Fight");
 }
 
 START_TEST(a_workloads_pods_share_a_line_that_counts_them)
@@ -87,7 +89,7 @@ START_TEST(a_workloads_pods_share_a_line_that_counts_them)
     ck_assert_uint_eq(choose().count, 2);
     assert_text_eq(choose().items[0], "NeedsRecreation: Deployment n00/w00 (3 pods): old");
     assert_text_eq(choose().items[1], "NeedsRecreation: Deployment n00/w01 (1 pod): old");
-    ck_assert_ptr_null(findings_obstacle(findings));
+    ck_assert_ptr_null(findings_obstacle(&findings));
 
     find_stale(3, 0, 0, text_of("old"));
     ck_assert_uint_eq(choose().count, 1);
