@@ -7,7 +7,7 @@ LONGEST_FIRST = [
     "test_same_pods.py", "test_load.py", "test_rollback.py", "test_faults.py", "test_last_valid.py",
     "test_rollouts.py", "test_registration.py", "test_random_life.py", "test_safe_rollout.py",
     "test_status.py", "test_certificates.py", "test_objections.py", "test_limits.py",
-    "test_expressions.py",
+    "test_expressions.py", "test_tenants.py",
 ]
 
 # These try podmutator's own logic, with requests that other tests make on every release.
@@ -18,7 +18,8 @@ ANY_RELEASE = [
         "docs", "eval", "expression_examples", "expressions", "faults", "files", "flags", "ha",
         "includes", "last_valid", "load", "observability", "overrides", "plan", "random_life",
         "reconcile", "revert", "rollback", "rollouts", "safe_rollout", "serving", "stages",
-        "staleness", "status", "status_command", "tenant_commands")),
+        "staleness", "status", "status_command", "tenant_commands", "tenant_property",
+        "tenants")),
     "test_crd.py::test_a_policy_has_only_so_much_cel",
     "test_refusals.py::test_a_flood_*",
     "test_refusals.py::test_callers_may_hang_up_*",
@@ -43,6 +44,8 @@ EVERY_RELEASE = [
     "test_rollouts.py::test_templates_of_every_kind_*",
     "test_rollouts.py::test_restart_rolls_once_*",
     "test_rollouts.py::test_the_original_manifest_*",
+    "test_tenants.py::test_it_reaches_only_*",
+    "test_tenants.py::test_it_gets_no_pod_refused_*",
 ]
 
 

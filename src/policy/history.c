@@ -106,8 +106,9 @@ static const struct match *compile_earlier_match(struct policy *policy, const st
     return memcpy(ARENA_NEW(&policy->arena, match), &holder.match, sizeof(holder.match));
 }
 
-/* Copies what the period borrows. */
-static void add_period(struct policy *policy, struct history *history, struct period period)
+/* Copies what the period borrows. The last one's match is the policy's own. */
+static void add_period(struct policy *policy, struct history *history, struct period period,
+                       bool is_last)
 {
     struct arena *arena = &policy->arena;
 
@@ -116,7 +117,10 @@ static void add_period(struct policy *policy, struct history *history, struct pe
     if (period.written_match) {
         period.written_match =
             slice_parse(arena, canonical_json(arena, period.written_match), NULL);
-        period.match = compile_earlier_match(policy, period.written_match);
+        if (!is_last)
+            period.match = compile_earlier_match(policy, period.written_match);
+        else if (!policy->match.conditions.count)
+            period.match = &policy->match;
     }
     VECTOR_PUSH(arena, &history->periods, period);
 }
@@ -142,7 +146,7 @@ static void add_periods(struct policy *policy, struct history *history, struct p
             room -= size;
     }
     for (size_t i = first; i < count; i++)
-        add_period(policy, history, periods[i]);
+        add_period(policy, history, periods[i], i + 1 == count);
 }
 
 static void continue_periods(struct policy *policy, struct history *history,

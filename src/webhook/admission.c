@@ -72,18 +72,15 @@ void admission_take_turn(struct admission *admission, void (*work)(void *admissi
                          size_t kept_bytes)
 {
     struct text body = exchange_body(admission->exchange);
+    struct namespace_turn *turn = &admission->turn;
 
-    admission->turn = (struct namespace_turn){
-        .namespace = admission->turn.namespace,
-        .extra_rest = admission->turn.extra_rest,
-        /* With the connection, so that small reviews can't take up all of those. */
-        .bytes = SERVER_BYTES_PER_CONNECTION + body.length + kept_bytes,
-        .is_abandoned = is_abandoned,
-        .work = work,
-        .refuse = refuse_turn,
-        .context = admission,
-    };
-    turns_take(admission->turns, &admission->turn);
+    /* With the connection, so that small reviews can't take up all of those. */
+    turn->bytes = SERVER_BYTES_PER_CONNECTION + body.length + kept_bytes;
+    turn->is_abandoned = is_abandoned;
+    turn->work = work;
+    turn->refuse = refuse_turn;
+    turn->context = admission;
+    turns_take(admission->turns, turn);
 }
 
 void admission_allow(struct admission *admission, enum admission_result result,

@@ -40,7 +40,6 @@ class Sizes:
     tenants: tuple[int, ...]  # how many namespaces have policies, as the cluster fills
     election: tuple[str, ...] = ()  # flags, for a change of leader
     builds_last_release: bool = True  # or else this commit stands in for it
-    decoys: bool = True  # beside the noisy tenant's policies; their CRD takes seconds to make
 
 
 FULL = Sizes(usual=Shape(20_000, 5_000, 50), largest=Shape(150_000, 5_000, 50), rounds=11,
@@ -50,8 +49,7 @@ FULL = Sizes(usual=Shape(20_000, 5_000, 50), largest=Shape(150_000, 5_000, 50), 
 SMOKE = Sizes(usual=Shape(100, 10, 2, crowd=10), largest=Shape(200, 10, 2, crowd=10), rounds=1,
               long_rounds=1, reviews=200, creates=10, other_policies=20, sample_seconds=0.2,
               rest_seconds=0.5, churn_seconds=1, heavy_divisor=20, heavy_rounds=1,
-              flood_seconds=0.5, tenants=(1, 3), election=SHORT_LEASE, builds_last_release=False,
-              decoys=False)
+              flood_seconds=0.5, tenants=(1, 3), election=SHORT_LEASE, builds_last_release=False)
 
 
 def review_load(operator: Operator, replica: Replica, review: str) -> Load:

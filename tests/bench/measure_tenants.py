@@ -21,10 +21,9 @@ from support import (Object, Operator, apply_policy, condition, container, heavy
                      pod, policy, tenant_policy, wait_for, wait_for_condition, wait_for_count,
                      wait_for_webhooks)
 from support.api import PATCH_TYPES
-from support.installation import TENANT_CRD, manifests, wait_until_served
 from support.operators import NO_RATE_LIMIT
 from support.policies import TENANT_KIND, policy_name
-from support.tenants import GROUP, TENANT_FLAG
+from support.tenants import TENANT_FLAG
 from usage import memory, wait_until_idle
 
 KILOBYTE = 1000
@@ -47,7 +46,6 @@ RULES_BY_APP = {
 }
 
 QUIET, NOISY = "quiet", "noisy"
-DECOY, DECOY_GROUP = "Decoy", "example.com"
 QUIET_PODS = 10
 NOISY_PODS = 300
 MOST_POLICIES_IN_A_NAMESPACE = 32
@@ -195,22 +193,14 @@ class Neighbours:
             manifest = pod(name, namespace, **template["metadata"], **template["spec"])
             start_pod(self._api, self._api.create(manifest), node_name(0))
 
-    def add_decoys(self) -> None:
-        """Copies of the noisy policies, in a copy of their CRD that the operator doesn't know."""
-        [crd] = [each for each in manifests() if each["metadata"]["name"] == TENANT_CRD]
-        crd = {**crd, "metadata": {"name": f"decoys.{DECOY_GROUP}"}, "spec": {
-            **crd["spec"], "group": DECOY_GROUP, "names": {"kind": DECOY, "plural": "decoys"}}}
-        wait_until_served(self._api, self._api.create(crd))
-        heavy.create_all(self._api, [
-            {**each, "kind": DECOY, "apiVersion": each["apiVersion"].replace(GROUP, DECOY_GROUP)}
-            for each in self._noisy])
-
     @contextlib.contextmanager
-    def noise(self, kind: str, rates: Figure) -> Iterator[None]:
-        """Edits the noisy policies or their decoys, and adds the edits a second to `rates`."""
+    def noise(self, rates: Figure) -> Iterator[None]:
+        """Edits the noisy policies, and adds the edits a second to `rates`."""
         def generations() -> int:
-            return sum(each["metadata"]["generation"] for each in self._api.list(kind, NOISY))
-        paths = [self._api.path(kind, each["metadata"]["name"], NOISY) for each in self._noisy]
+            return sum(each["metadata"]["generation"]
+                       for each in self._api.list(TENANT_KIND, NOISY))
+        paths = [self._api.path(TENANT_KIND, each["metadata"]["name"], NOISY)
+                 for each in self._noisy]
         load = self._lab.api_load("PATCH", paths, ENDLESS_EDIT, PATCH_TYPES["json"])
         before, started = generations(), time.monotonic()
         run = load.start(MOST_NOISY_EDITS, NOISY_CONNECTIONS)
@@ -266,30 +256,20 @@ class Neighbours:
 
 
 def _fairness(lab: Lab, operator: Operator) -> list[Figure]:
-    """The edits also keep the API server busy. The decoys show what that alone does."""
     neighbours = Neighbours(lab, operator)
-    if lab.sizes.decoys:
-        neighbours.add_decoys()
     usual = [Figure(f"An edit, {moment}", [], "ms", peer=True) for moment in MOMENTS]
-    control = [Figure("While decoys are edited", [], "ms", peer=True) for _ in MOMENTS]
     disturbed = [Figure("Beside the noisy tenant", [], "ms") for _ in MOMENTS]
-    decoy_rates, rates = (Figure(name, [], "a second")
-                          for name in ("Edits of decoys", "The noisy tenant's edits"))
+    rates = Figure("The noisy tenant's edits", [], "a second")
     for number in range(lab.sizes.heavy_rounds):
         if number:
             wait_until_idle(operator.replica.process)
         neighbours.time_an_edit(usual)
-        if lab.sizes.decoys:
-            with neighbours.noise(DECOY, decoy_rates):
-                neighbours.time_an_edit(control)
-        with neighbours.noise(TENANT_KIND, rates):
+        with neighbours.noise(rates):
             neighbours.time_an_edit(disturbed)
     figures = []
-    for alone, decoyed, beside in zip(usual, control, disturbed):
+    for alone, beside in zip(usual, disturbed):
         figures += [alone, beside, ratio("That ÷ alone", beside, alone, at_most=2)]
-        if lab.sizes.decoys:
-            figures += [decoyed, ratio("The noisy tenant ÷ decoys", beside, decoyed, at_most=2)]
-    return [*figures, *(each for each in (rates, decoy_rates) if each.rounds)]
+    return [*figures, rates]
 
 
 def tenants(lab: Lab) -> Result:

@@ -3,12 +3,13 @@
 import pytest
 
 from support import (OPERATOR_NAMESPACE, ApiError, Audit, Operator, StandInKubelet, apply_policy,
-                     condition, container, deployment, pod, policy, stays, wait_for,
+                     condition, container, deployment, pod, policy, stays, tenant_policy, wait_for,
                      wait_for_validation)
 from support.installation import CRD, TENANT_CRD
 from support.operators import SHORT_LEASE
 from support.service import Service
 from support.status import current_policy, wait_for_counts, wait_for_finding, wait_for_rest
+from support.tenants import TENANT_FLAG
 from test_takeover import OWN_OBJECTS, install_over
 
 NAMESPACE = "shop"
@@ -16,8 +17,8 @@ LACKS = ("controllerrevisions", "validatingwebhookconfigurations", "crd")
 TYPO = {"name": "typo", "container": {"securityContext": {"readOnlyRootFileSystem": True}}}
 # At rest it may ask whether what it lacks has come, but not in a tight loop.
 REST_SECONDS = 3
-# Two replicas ask again for four resources, after pauses of 0.8 s or more.
-MOST_REFUSALS_AT_REST = 40
+# Two replicas ask again for five resources, after pauses of 0.8 s or more.
+MOST_REFUSALS_AT_REST = 50
 
 
 def sidecar(image="side:1"):
@@ -179,3 +180,24 @@ def test_it_works_under_the_old_manifests_and_recovers_under_the_new(cluster, la
             raise
         finally:
             operator.stop()
+
+
+def test_the_flag_for_tenants_waits_for_the_new_manifests(cluster, last_release, this_commit):
+    def lacks():
+        return condition(current_policy(api, "tier"), "InstallationIncomplete").get("message", "")
+    api = cluster.api
+    web = api.create(pod("web", cluster.add_namespace(NAMESPACE)))
+    with Operator(cluster, TENANT_FLAG) as operator:
+        apply_policy(api, policy("tier", labels=[{"key": "tier", "value": "web"}]))
+        wait_for(lambda: TENANT_FLAG in lacks())
+
+        install_over(cluster, this_commit)
+        apply_policy(api, tenant_policy("team", NAMESPACE, labels=[{"key": "team"}]))
+        wait_for(lambda: set(api.refresh(web).labels) == {"tier", "team"})
+        wait_for(lambda: TENANT_FLAG not in lacks())
+
+        # To the last release, a tenant's policy is one that has been deleted.
+        operator.stop()
+        operator.flags, operator.program = [], last_release.binary
+        operator.start()
+        wait_for(lambda: api.refresh(web).labels == {"tier": "web"})
