@@ -3,7 +3,8 @@
  * says. But `match` asks the record what the author's pod was, and a forged one could say that a
  * host path is ours. So for a policy with such rules, it is believed only as far as the rules that
  * it names bear it out. A tenant's rule bears nothing out for the cluster's policies. Expressions
- * share one proven pod, which is the cluster's, so a tenant's go by the record. */
+ * share one proven pod, which is the cluster's, so a tenant's go by the record.
+ */
 #pragma once
 
 #include "engine/authors_pod.h"

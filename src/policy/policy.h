@@ -1,5 +1,4 @@
-/* A policy of either kind, compiled: checked, with its defaults, in the form that the engine reads.
- */
+/* A policy of either kind, compiled: checked, with its defaults, and as the engine reads it. */
 #pragma once
 
 #include "base/vector.h"

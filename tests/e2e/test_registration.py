@@ -142,7 +142,8 @@ def test_policies_are_validated_before_there_is_one_and_always_fail_open(api, st
     [webhook] = right
     assert (webhook["name"], webhook["failurePolicy"], webhook["timeoutSeconds"]) == (
         "policies.podmutator.dev", "Ignore", 10)
-    assert calls(webhook) == {"podmutationpolicies": ["CREATE", "UPDATE"]}
+    assert calls(webhook) == dict.fromkeys(
+        ["podmutationpolicies", "namespacedpodmutationpolicies"], ["CREATE", "UPDATE"])
     assert webhook["clientConfig"]["url"] == operator.replica.webhook_url + "/validate"
     wait_for_validation(api)
 

@@ -1,5 +1,7 @@
-/* Gives the policies that await a verdict their turns at dry runs, until each has one. The
- * cluster's go first, and tenants take turns by namespace. */
+/*
+ * Gives the policies that await a verdict their turns at dry runs, until each has one. The
+ * cluster's go first, and tenants take turns by namespace.
+ */
 #pragma once
 
 #include "base/turnstile.h"

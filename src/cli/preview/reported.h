@@ -15,8 +15,7 @@ struct text reported_finding(const struct live_policy *policy, unsigned finding,
 bool is_overruled(const struct live_policy *policy, enum reason reason,
                   const struct subject *subject);
 
-/* The Conflict condition as a line, if it holds, and then the findings: all, or those on `subject`.
- */
+/* The Conflict condition, if it holds, and then the findings: all, or those on `subject`. */
 struct texts reported_lines(const struct live_policy *policy, const struct subject *subject,
                             struct arena *arena);
 

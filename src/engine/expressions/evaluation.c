@@ -275,7 +275,9 @@ struct computed test_rules_condition(struct run *run, const struct rule *rule,
         !run->authors_specs[TRUST_PROOF])
         return answer;
     question.trust = TRUST_PROOF;
-    return compute_condition(run, &question).holds ? (struct computed){.holds = true} : answer;
+    return compute_condition(run, &question).holds
+               ? (struct computed){.holds = true, .doubts_record = true}
+               : answer;
 }
 
 static void add_on_one_line(struct buffer *out, struct text source)

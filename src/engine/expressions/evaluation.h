@@ -9,6 +9,7 @@
 struct computed {
     const struct note *failure;
     bool holds;         /* for a condition */
+    bool doubts_record; /* it holds only because the record isn't borne out */
     struct slice *json; /* for a value. NULL for null and optional.none(). */
 };
 

@@ -233,9 +233,12 @@ static void explain_values(const struct turn *turn)
 
 void conclude_rule(const struct turn *turn, bool has_acted)
 {
-    if (turn->rule->expressions.count)
-        state_of(turn->run, turn->rule)->has_applied =
-            !turn->conflict && turn->rule->hash.data && rule_is_on(turn->run, turn->rule);
+    if (turn->rule->expressions.count) {
+        struct rule_state *state = state_of(turn->run, turn->rule);
+
+        state->has_applied = !turn->conflict && turn->rule->hash.data &&
+                             rule_is_on(turn->run, turn->rule) && !state->condition.doubts_record;
+    }
     if (!turn->conflict && has_acted)
         explain_values(turn);
 }

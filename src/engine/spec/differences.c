@@ -335,9 +335,13 @@ void differences_collect(struct run *run, size_t first_edit)
     budget_renew(&run->budget, BUDGET_FOR_SPEC);
     run->results = run->results ?: ARENA_NEW(run->arena, results);
     run->results->collections++;
-    EDITS_EACH(edit, &run->journal, first_edit)
-        if (edit->rule && edit->rule->policy->audit == run->budget.auditing)
-            collect(run, edit, &sequence);
+    EDITS_EACH(edit, &run->journal, first_edit) {
+        if (!edit->rule || edit->rule->policy->audit != run->budget.auditing)
+            continue;
+        run_work_for(run, edit->rule->policy);
+        collect(run, edit, &sequence);
+    }
+    run_work_for(run, NULL);
     if (run->replay && !run->budget.auditing && run->by_role[ROLE_REMOVES].count)
         collect_for_removals(run);
     run->budget = budget;

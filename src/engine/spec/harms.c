@@ -14,14 +14,28 @@ static struct turn turn_that_made(struct run *run, const struct edit *edit)
     return turn_of(run, run_participant(run, edit->rule->policy->name), edit->rule);
 }
 
-/* A rise, as by default requests, is what the policy is for. */
+/* A container that came with the pod's class may have lost it to a later rule. */
+static bool lowers_class(const struct run *run, const struct edit *edit, const struct slice *owner,
+                         const struct slice *defaults)
+{
+    const enum qos_class was = run->on_arrival.qos_class;
+
+    return owner == run->spec ||
+           (container_qos_class(owner, defaults) < was &&
+            (owner != edit->place || container_qos_class(edit->after.written, defaults) < was));
+}
+
+/* A rise, as by default requests, is what the policy is for. A tenant that has a part answers. */
 static void warn_of_qos_class(struct run *run, size_t first_edit)
 {
     const struct slice *defaults = NULL;
     enum qos_class was = run->on_arrival.qos_class, now = was;
+    const struct edit *blamed = NULL;
 
     EDITS_EACH(edit, &run->journal, first_edit) {
-        const struct slice *owner = is_answerable(run, edit) ? resources_owner(run, edit) : NULL;
+        const bool may_answer = is_answerable(run, edit) &&
+                                (!blamed || is_above(blamed->rule->policy, edit->rule->policy));
+        const struct slice *owner = may_answer ? resources_owner(run, edit) : NULL;
         if (!owner)
             continue;
         if (now == was) {
@@ -31,16 +45,13 @@ static void warn_of_qos_class(struct run *run, size_t first_edit)
         }
         if (now >= was)
             return;
-        /* A container that came with the pod's class may have lost it to a later rule. */
-        if (owner != run->spec &&
-            (container_qos_class(owner, defaults) >= was ||
-             (owner == edit->place && container_qos_class(edit->after.written, defaults) >= was)))
-            continue;
-        struct turn turn = turn_that_made(run, edit);
-        turn_note(&turn, REASON_QOS_CHANGED, "the pod's QoS class changes from %s to %s",
-                  qos_class_names[was], qos_class_names[now]);
-        return;
+        blamed = lowers_class(run, edit, owner, defaults) ? edit : blamed;
     }
+    if (!blamed)
+        return;
+    struct turn turn = turn_that_made(run, blamed);
+    turn_note(&turn, REASON_QOS_CHANGED, "the pod's QoS class changes from %s to %s",
+              qos_class_names[was], qos_class_names[now]);
 }
 
 static bool is_always(const struct slice *restart_policy)

@@ -1,6 +1,7 @@
 #include "engine/tenants/referee.h"
 
 #include "engine/evaluate.h"
+#include "engine/forgery.h"
 #include "engine/tenants/claims.h"
 #include "engine/tenants/rehearsal.h"
 
@@ -58,7 +59,8 @@ static const struct verdict *verdict_in(const struct run *run, struct text polic
 static bool has_like(const struct verdict *verdict, const struct note *wanted)
 {
     VECTOR_EACH(note, &verdict->notes)
-        if (note->reason == wanted->reason && text_equal(note->rule, wanted->rule))
+        if (note->reason == wanted->reason && text_equal(note->rule, wanted->rule) &&
+            text_equal(note->winner, wanted->winner))
             return true;
     return false;
 }
@@ -223,17 +225,32 @@ static void spare_audits(struct referee *referee, struct rules rules, const stru
     VECTOR_EACH(verdict, &run->outcome.verdicts) {
         const struct verdict *usual = verdict_in(undisturbed, verdict->name);
 
-        if (is_clusters(verdict, true) && usual->policy && has_new_note(verdict, usual, is_skip))
-            *verdict = *usual;
+        if (is_clusters(verdict, true) && has_new_note(verdict, usual, is_skip))
+            *verdict = usual->policy
+                           ? *usual
+                           : (struct verdict){.name = verdict->name, .policy = verdict->policy};
     }
+}
+
+/* For that. A second admission finds the tenant's changes in the pod, where no bar reaches them. */
+static const struct slice *pod_for_audits(struct referee *referee)
+{
+    struct run *run = referee->run;
+
+    if (!cluster_audits(run))
+        return NULL;
+    return record_may_be_forged(run) ? pod_without_changes(&referee->stage, run->arena)
+                                     : slice_copy(run->arena, run->pod);
 }
 
 static void judge(struct run *run, const struct mark *start, struct rules rules)
 {
     AUTO(referee) referee = {run, stage_for(run), .bars = ARENA_NEW(run->arena, hash_index)};
-    const struct slice *unedited = cluster_audits(run) ? slice_copy(run->arena, run->pod) : NULL;
+    const struct slice *unedited = pod_for_audits(&referee);
 
-    referee.pod = pod_on_arrival(&referee.stage, &referee.arena);
+    referee.pod = run->moment == MOMENT_CREATE
+                      ? run->pod
+                      : pod_without_changes(&referee.stage, &referee.arena);
     referee.alone = admit_without_tenant(&referee, &referee.arena, referee.pod);
     referee.claims = claims_of(referee.alone);
     /* The cluster's look-ups come first, since a review gets only so many. This run is void. */

@@ -55,10 +55,8 @@ struct run *rehearse_run(struct stage *stage, struct arena *arena, struct rehear
     return run;
 }
 
-const struct slice *pod_on_arrival(struct stage *stage, struct arena *arena)
+const struct slice *pod_without_changes(struct stage *stage, struct arena *arena)
 {
-    if (stage->real->moment == MOMENT_CREATE)
-        return stage->real->pod;
     struct run *run =
         set_up(stage, arena, (struct rehearsal){MOMENT_RECONCILE, .pod = stage->real->pod});
     struct draft draft = {.arena = arena};

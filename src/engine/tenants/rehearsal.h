@@ -22,8 +22,5 @@ struct rehearsal {
 /* The run, once it has ended. It lives in `arena`. */
 struct run *rehearse_run(struct stage *stage, struct arena *arena, struct rehearsal rehearsal);
 
-/*
- * The real run's pod as it would come to admission: itself if it is new, and otherwise a copy with
- * the rules' changes taken out. Call it before that run's first edit.
- */
-const struct slice *pod_on_arrival(struct stage *stage, struct arena *arena);
+/* The real run's pod as it first came to admission. Call it before that run's first edit. */
+const struct slice *pod_without_changes(struct stage *stage, struct arena *arena);

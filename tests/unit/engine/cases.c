@@ -7,13 +7,16 @@
  *   firstRelease  true to leave the record as the first release wrote it: with no footprints
  *   defaulted   true to give the pod, after any `edit`, what the API server adds: pod/defaults.h
  *   policies    {NAME: SPEC}; `match` may be left out, and NAMESPACE/NAME is a tenant's policy.
- * This and the next four last until replaced. objects     the cluster: nodes, namespaces, claims,
- * controllers, LimitRanges, RuntimeClasses unreadable  kinds whose look-ups fail invalid     names
- * of policies that exist, but are invalid kubernetes  the API server's minor release, such as 34;
- * by default the newest at          create (the default), binding with `node`, reconcile, or debug
- * for the ephemeral containers that `edit` adds; for workloads update, inspect onBinding   the
- * labels of the Binding user        the name of who creates the pod; by default "someone" explain
- * true to get the notes that only `explain` shows
+ *               This and the next four last until replaced.
+ *   objects     the cluster: nodes, namespaces, claims, controllers, LimitRanges, RuntimeClasses
+ *   unreadable  kinds whose look-ups fail
+ *   invalid     names of policies that exist, but are invalid
+ *   kubernetes  the API server's minor release, such as 34; by default the newest
+ *   at          create (the default), binding with `node`, reconcile, or debug for the ephemeral
+ *               containers that `edit` adds; for workloads update, inspect
+ *   onBinding   the labels of the Binding
+ *   user        the name of who creates the pod; by default "someone"
+ *   explain     true to get the notes that only `explain` shows
  *
  * What it must give:
  *

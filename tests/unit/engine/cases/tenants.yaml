@@ -251,6 +251,53 @@ notes: [c Changed, shop/t Changed, shop/t Changed]
 then:
 - {at: reconcile, defaulted: true, notes: []}
 ---
+name: a cluster rule that loses a place to another of the cluster's still loses none to a tenant
+object: {}
+policies:
+  a: {overlays: [{name: o, pod: {initContainers: [&theirs {name: theirs, image: "a:1"}]}}]}
+  c: {removals: [{name: r, podFields: [initContainers]}]}
+  shop/t: {overlays: [{name: o, pod: {initContainers: [{name: ours, image: "t:1"}]}}]}
+changes: {spec: {initContainers: [*theirs]}}
+notes: [a Changed, "c Outranked removals[r]: spec.initContainers[theirs]", shop/t Outranked]
+---
+name: a tenant answers for the QoS class that it lowers
+object: {spec: {containers: [{name: app, image: "app:1", resources: {limits: {cpu: "1"}, requests: {cpu: "1"}}}]}}
+policies:
+  c: {overlays: [{name: o, pod: {initContainers: [&setup {name: setup, image: "a:1"}]}}]}
+  shop/t: {removals: [{name: r, containerFields: [resources]}]}
+changes: {spec: {initContainers: [*setup], containers: [{name: app, image: "app:1"}]}}
+notes: [c Changed, shop/t Changed, shop/t QoSChanged]
+---
+name: a condition that holds only by a tenant's change leaves no mark at a second admission
+object: {}
+policies:
+  c: {removals: [{name: r, when: has(object.spec.nodeSelector), podFields: [dnsConfig]}]}
+  shop/t: {overlays: [{name: o, pod: {nodeSelector: {disk: a}}}]}
+changes: {spec: {nodeSelector: {disk: a}}}
+---
+name: an Audit policy of the cluster's reports no loss to a tenant at a second admission either
+object: {}
+policies:
+  c: {mode: Audit, overlays: [{name: o, pod: {containers: [{name: proxy, image: "c:1"}]}}]}
+  shop/t: {overlays: [{name: o, pod: {containers: [&proxy {name: proxy, image: "t:1"}]}}]}
+changes: {spec: {containers: [{name: app, image: "app:1"}, *proxy]}}
+notes: [c Changed, shop/t Changed]
+then:
+- {defaulted: true, notes: [c Changed]}
+---
+name: a pod is up to date with a tenant's Overwrite that another of its rules has joined to
+object: {}
+policies:
+  c: {overlays: [{name: o, pod: {containers: [&side {name: side, image: "c:1", args: [--b]}]}}]}
+  shop/t:
+    overlays:
+    - {name: over, onConflict: Overwrite, container: {args: [--b], resources: {limits: {cpu: "1"}}}}
+    - {name: join, onConflict: Prepend, container: {args: [--a]}}
+changes: {spec: {containers: [{name: app, image: "app:1", args: [--a, --b], resources: {limits: {cpu: "1"}}}, *side]}}
+notes: [c Changed, shop/t Changed, shop/t Outranked, shop/t Changed]
+then:
+- {at: reconcile, defaulted: true, notes: [shop/t Outranked]}
+---
 name: a tenant's work has a budget apart from the cluster's
 object: {}
 policies:
