@@ -243,7 +243,7 @@ bool record_has_changes_of(const struct record *record, struct text policy)
             return true;
     SLICE_EACH(rule, slice_get(own, SECTIONS[ENTRY_RULE]))
         if (name_index(NAMES(RECORD_MATCHED, RECORD_LOST_MATCH), rule->key) < 0 &&
-            !is_idle(own, rule->key))
+            !text_starts_with(rule->key, text_of(RECORD_GAVE_WAY)) && !is_idle(own, rule->key))
             return true;
     return false;
 }

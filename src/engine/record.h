@@ -17,6 +17,8 @@
 #define RECORD_MATCHED "matched"
 /* The start of one, ahead of a digest and "]": see engine/spec/selection.h. */
 #define RECORD_FIRST_CONTAINER "firstContainer["
+/* The same, ahead of a rule's id: see engine/tenants/fouls.h. */
+#define RECORD_GAVE_WAY "gaveWay["
 
 enum {
     RECORD_VERSION = 1,

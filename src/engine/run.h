@@ -78,7 +78,8 @@ struct run {
 
     const struct lineup *tenant;   /* the namespace's own policies, and the only such that count */
     const struct hash_index *bars; /* see run_bar(); may be NULL */
-    const struct reads *reads;     /* see run_reads() */
+    VECTOR(struct record_entry) memos; /* of those: see engine/tenants/fouls.h */
+    const struct reads *reads;         /* see run_reads() */
 
     struct slice *object; /* the pod, or the workload */
     struct slice *pod;    /* the pod, or the workload's template */

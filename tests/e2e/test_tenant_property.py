@@ -92,7 +92,7 @@ class Round:
             yield "other policies of the cluster's match", sorted(differing)
         new = warned(together.warnings) - warned(alone.warnings)
         if new and (new := new - warned(getattr(self.readmit(alone), "warnings", ()))):
-            yield "a policy of the cluster's gets a new warning", sorted(new)
+            yield "a rule of the cluster's is newly skipped", sorted(new)
         if not self.is_settled(together) and (not wanted or self.is_settled(wanted)):
             yield "a second admission changes the pod", None
 

@@ -202,6 +202,16 @@ static void note_idle_policies(struct run *run)
     } while (!entries && run->record.count);
 }
 
+/* A pod that nothing has changed needs none: it is judged the same next time. */
+static void record_memos(struct run *run)
+{
+    for (size_t i = 0; run->record.count && i < run->memos.count; i++) {
+        run_work_for(run, run_policy(run, run->memos.items[i].policy));
+        record_if_it_fits(run, run->memos.items[i], NULL);
+    }
+    run_work_for(run, NULL);
+}
+
 static void trace_edits_of(struct run *run, struct footprints *footprints, bool of_tenant)
 {
     const struct rule *rule = NULL;
@@ -230,4 +240,5 @@ void trace_admission(struct run *run, struct footprints footprints)
         trace_edits_of(run, &footprints, true);
     footprints_write(run, &footprints);
     note_idle_policies(run);
+    record_memos(run);
 }

@@ -3,15 +3,22 @@
 #include "engine/path.h"
 #include "engine/spec/footprint.h"
 
-static void add_claim(struct run *run, struct claims *claims, struct text policy, struct text path)
+static void add_claim(struct run *run, struct claims *claims, struct claim wanted)
 {
-    void **slot = places_slot(run->arena, &claims->places, path);
+    void **slot = places_slot(run->arena, &claims->places, wanted.path);
 
     if (*slot)
         return;
     struct claim *claim = *slot = ARENA_NEW(run->arena, claim);
-    *claim = (struct claim){path, .policy = policy};
+    *claim = wanted;
     VECTOR_PUSH(run->arena, claims, claim);
+}
+
+static struct text gone_volume(const struct edit *edit)
+{
+    return edit->is_side_effect && text_is(edit->place->parent->key, "volumeMounts")
+               ? slice_get_string(edit->before, "name")
+               : NO_TEXT;
 }
 
 /* That a removal has left a list empty doesn't close the list. */
@@ -21,7 +28,8 @@ static bool settles_a_place(const struct run *run, const struct edit *edit)
 
     while (holder && holder != run->spec)
         holder = holder->parent;
-    return holder && edit->rule && edit->kind != EDIT_KEEP && !edit->is_side_effect;
+    return holder && edit->rule && edit->kind != EDIT_KEEP &&
+           (!edit->is_side_effect || gone_volume(edit).data);
 }
 
 static void add_recorded_claims(struct run *run, struct claims *claims)
@@ -33,7 +41,7 @@ static void add_recorded_claims(struct run *run, struct claims *claims)
 
         VECTOR_EACH(trace, &(*footprint)->traces)
             if (!scope_of(policy).data && trace->kind != TRACE_DERIVED)
-                add_claim(run, claims, policy, trace->path);
+                add_claim(run, claims, (struct claim){trace->path, .policy = policy});
     }
 }
 
@@ -52,8 +60,9 @@ struct claims claims_of(struct run *run)
 
     EDITS_EACH(edit, &run->journal, 0)
         if (settles_a_place(run, edit))
-            add_claim(run, &claims, edit->rule->policy->name,
-                      path_to(run->arena, run->pod, edit->place, PATH_EXACT));
+            add_claim(run, &claims,
+                      (struct claim){path_to(run->arena, run->pod, edit->place, PATH_EXACT),
+                                     edit->rule->policy->name, .gone_volume = gone_volume(edit)});
     add_recorded_claims(run, &claims);
     places_walk(&claims.places, &(struct draft){.arena = run->arena}, run->spec, keep_value,
                 run->arena);
@@ -64,7 +73,9 @@ static bool compare_value(UNUSED void *context, const struct found_place *found)
 {
     struct claim *claim = found->filed;
 
-    if (claim)
+    if (claim && claim->gone_volume.data && !claim->values.count)
+        claim->differs |= text_equal(claim->gone_volume, slice_get_string(found->item, "name"));
+    else if (claim)
         claim->differs |= claim->found == claim->values.count ||
                           !slice_equal(claim->values.items[claim->found++], found->item);
     return false;

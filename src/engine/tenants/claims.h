@@ -7,7 +7,9 @@
 struct claim {
     struct text path, policy;
     struct slices values; /* none for an absence; a variable may have several entries */
-    size_t found;         /* how many of those the pod in hand has had so far */
+    struct text
+        gone_volume; /* for a mount that went with its volume: another's may take its path */
+    size_t found;    /* how many of those the pod in hand has had so far */
     bool differs;
 };
 

@@ -3,6 +3,7 @@
 #include "engine/evaluate.h"
 #include "engine/forgery.h"
 #include "engine/tenants/claims.h"
+#include "engine/tenants/fouls.h"
 #include "engine/tenants/rehearsal.h"
 
 /* Past this, the rules that are yet to be cleared stay barred. */
@@ -19,13 +20,6 @@ struct referee {
     /* The cluster's policies by themselves: on that pod, and if need be on their own result. */
     struct run *alone, *alone_again;
     struct claims claims;
-};
-
-/* Why some rules can't all take part. */
-struct foul {
-    struct text policy; /* the cluster's that would suffer; absent if none would */
-    struct text path;   /* absent unless it would lose a place */
-    bool objects;       /* to the result, as against being held up on the way there */
 };
 
 static void referee_cleanup(struct referee *referee)
@@ -124,10 +118,10 @@ static struct foul find_foul(struct referee *referee)
     const struct claim *claim = disturbed.data ? NULL : broken_claim(&referee->claims, trial);
 
     if (claim)
-        return (struct foul){claim->policy, .path = claim->path};
+        return (struct foul){claim->policy, claim->path};
     if (disturbed.data)
-        return (struct foul){.policy = disturbed};
-    return (struct foul){unsatisfied_policy(referee, trial), .objects = true};
+        return (struct foul){disturbed, text_of(FOUL_OF_RULES)};
+    return (struct foul){unsatisfied_policy(referee, trial), text_of(FOUL_OF_RESULT)};
 }
 
 static void bar(struct referee *referee, struct rules rules, const struct note *why)
@@ -136,37 +130,42 @@ static void bar(struct referee *referee, struct rules rules, const struct note *
         *hash_index_slot_at(referee->run->arena, referee->bars, *rule) = (void *)why;
 }
 
-static const struct note *note_of(struct run *run, const struct rule *rule, struct foul foul)
-{
-    if (foul.path.data)
-        return run_yielded(run, foul.policy, arena_copy(run->arena, foul.path));
-    struct note *note = ARENA_NEW(run->arena, note);
-
-    *note = (struct note){
-        REASON_OUTRANKED,
-        .detail =
-            arena_printf(run->arena,
-                         foul.objects ? "policy %s wouldn't leave its result as it is"
-                                      : "it would keep policy %s from applying to the whole pod",
-                         foul.policy.data),
-        .winner = foul.policy, .contested = arena_printf(run->arena, "over %s", rule->id.data)};
-    return note;
-}
-
 /* Lifts the bars of as many of these rules as do no harm, the earlier ones first. */
 static void clear(struct referee *referee, struct rules rules)
 {
     const size_t half = rules.count / 2;
 
+    if (!rules.count)
+        return;
     bar(referee, rules, NULL);
     const struct foul foul = find_foul(referee);
     if (!foul.policy.data)
         return;
-    bar(referee, rules, half ? &over_budget : note_of(referee->run, rules.items[0], foul));
+    bar(referee, rules, half ? &over_budget : foul_note(referee->run, rules.items[0], foul));
+    if (!half)
+        foul_remember(referee->run, rules.items[0], foul);
     if (half && referee->stage.steps < BUDGET_FOR_REHEARSALS)
         clear(referee, (struct rules){rules.items, .count = half});
     if (half && referee->stage.steps < BUDGET_FOR_REHEARSALS)
         clear(referee, (struct rules){rules.items + half, .count = rules.count - half});
+}
+
+/* Bars the rules that the record says were barred before, and returns the others. */
+static struct rules bar_as_before(struct referee *referee, struct rules rules)
+{
+    struct run *run = referee->run;
+    struct rules open = {0};
+
+    VECTOR_EACH(rule, &rules) {
+        const struct foul foul =
+            run->record.stored.data ? foul_recall(run, *rule) : (struct foul){0};
+
+        if (foul.policy.data)
+            bar(referee, (struct rules){rule, .count = 1}, foul_note(run, *rule, foul));
+        else
+            VECTOR_PUSH(run->arena, &open, *rule);
+    }
+    return open;
 }
 
 /* The tenant's enforced spec rules. A policy's first scheduler rule takes the turn of them all. */
@@ -257,7 +256,7 @@ static void judge(struct run *run, const struct mark *start, struct rules rules)
     if (run->outcome.incomplete)
         bar(&referee, rules, &over_budget);
     else
-        clear(&referee, rules);
+        clear(&referee, bar_as_before(&referee, rules));
     run->bars = referee.bars;
     evaluate(run, start);
     if (unedited)

@@ -14,7 +14,8 @@ IDENTITIES = {"containers": "{name}", "initContainers": "{name}", "volumes": "{n
 BOOKKEEPING = [("annotations", RECORD), ("annotations", "kubernetes.io/limit-ranger"),
                ("labels", "cluster"), ("labels", "tenant")]
 TOKEN_VOLUME = re.compile(r"kube-api-access-\w{5}")
-WARNING = re.compile(r"podmutator: policy ([^ :]+)(?: \(Audit\))?: ([\w ]+): (\w+\[.*?\])?")
+WARNING = re.compile(r"podmutator: policy ([^ :]+): (\w+): (\w+\[.*?\])?")
+HARMS = ("QoSChanged", "MayNeverEnd")
 
 
 def without_token_name(value):
@@ -74,9 +75,9 @@ def matching(pod):
 
 
 def warned(warnings):
-    """The policy, reason and rule of each warning about a policy of the cluster's.
+    """The policy, reason and rule of each skip of an enforced policy of the cluster's.
 
-    What an Audit policy would change is left out: it rightly takes in a tenant's sidecar.
+    The others tell of the pod as it is: an Audit policy's preview takes in a tenant's sidecar.
     """
     found = [match.groups("") for match in map(WARNING.match, warnings) if match]
-    return {each for each in found if "/" not in each[0] and each[1] != "would change"}
+    return {each for each in found if "/" not in each[0] and each[1] not in HARMS}

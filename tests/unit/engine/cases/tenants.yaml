@@ -298,6 +298,30 @@ notes: [c Changed, shop/t Changed, shop/t Outranked, shop/t Changed]
 then:
 - {at: reconcile, defaulted: true, notes: [shop/t Outranked]}
 ---
+name: a rule that gave way stays out when the pod no longer shows why, until a policy changes
+object: {}
+policies:
+  c: {imageRewrites: [{name: hub, from: docker.io, to: m.example, containerSelector: {when: "!has(container.workingDir)"}}]}
+  shop/t: &dir {overlays: [{name: o, container: {workingDir: /a}}]}
+changes: {spec: {containers: [{name: app, image: "m.example/library/app:1"}]}}
+notes: [c Changed, "shop/t Outranked overlays[o]: spec.containers[app].image goes to policy c"]
+then:
+- {at: reconcile, defaulted: true, notes: ["shop/t Outranked overlays[o]: spec.containers[app].image goes to policy c"], counts: [c changed]}
+- {at: reconcile, policies: {shop/t: *dir, c: {imageRewrites: [{name: hub, from: docker.io, to: m.example}]}}, notes: [shop/t NeedsRecreation]}
+---
+name: a tenant may use the path of a mount that the cluster removed, but not bring that mount back
+object: {spec: {volumes: [{name: data, hostPath: {path: /}}], containers: [{name: app, image: "app:1", volumeMounts: [{name: data, mountPath: /a}, {name: data, mountPath: /b}]}]}}
+policies:
+  c:
+    removals: [{name: r, volumeSelector: {types: [hostPath]}}]
+    volumeInjections: [{name: v, volumes: [&data {name: data, emptyDir: {}}]}]
+  shop/t:
+    volumeInjections:
+    - {name: back, volumes: [*data], volumeMounts: [{name: data, mountPath: /a}]}
+    - {name: other, volumes: [&own {name: own, emptyDir: {}}], volumeMounts: [&mount {name: own, mountPath: /b}]}
+changes: {spec: {volumes: [*data, *own], containers: [{name: app, image: "app:1", volumeMounts: [*mount]}]}}
+notes: [c Changed, c Changed, "shop/t Outranked volumeInjections[back]", "shop/t Changed volumeInjections[other]"]
+---
 name: a tenant's work has a budget apart from the cluster's
 object: {}
 policies:
