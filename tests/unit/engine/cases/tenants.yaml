@@ -309,6 +309,15 @@ then:
 - {at: reconcile, defaulted: true, notes: ["shop/t Outranked overlays[o]: spec.containers[app].image goes to policy c"], counts: [c changed]}
 - {at: reconcile, policies: {shop/t: *dir, c: {imageRewrites: [{name: hub, from: docker.io, to: m.example}]}}, notes: [shop/t NeedsRecreation]}
 ---
+name: nor is a rewrite that was let in said to have given way at a second admission
+object: {spec: {containers: [{name: app, image: "app:1", workingDir: /own}]}}
+policies:
+  a: {overlays: [{name: o, containerSelector: {images: ["app:*"]}, container: {env: [&first {name: A, value: a}]}}]}
+  b: {overlays: [{name: o, container: {env: [{name: A, value: b}]}}]}
+  shop/t: {imageRewrites: [{name: all, from: docker.io, to: t.example}]}
+changes: {spec: {containers: [{name: app, image: "t.example/library/app:1", workingDir: /own, env: [*first]}]}}
+notes: [a Changed, b Outranked, shop/t Changed]
+---
 name: a tenant may use the path of a mount that the cluster removed, but not bring that mount back
 object: {spec: {volumes: [{name: data, hostPath: {path: /}}], containers: [{name: app, image: "app:1", volumeMounts: [{name: data, mountPath: /a}, {name: data, mountPath: /b}]}]}}
 policies:
