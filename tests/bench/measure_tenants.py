@@ -172,13 +172,15 @@ class Neighbours:
         divisor = lab.sizes.heavy_divisor
         self._noisy = [self._costly_policy(f"costly-{number}")
                        for number in range(MOST_POLICIES_IN_A_NAMESPACE // divisor)]
-        self._quiet = self._api.create(
-            tenant_policy("release", QUIET, labels=[{"key": "release", "value": "0"}]))
+        self.quiet = [self._api.create(each) for each in (
+            tenant_policy("release", QUIET, labels=[{"key": "release", "value": "0"}]),
+            policy("platform", {"namespaces": [QUIET]}, labels=[{"key": "platform"}]))]
         self._start_pods(QUIET, QUIET_PODS)
         self._start_pods(NOISY, NOISY_PODS // divisor)
         heavy.create_all(self._api, self._noisy)
         _wait_until_ready(lab, operator, len(self._noisy), NOISY)
-        wait_for_condition(self._api, policy_name(self._quiet), "Ready")
+        for each in self.quiet:
+            wait_for_condition(self._api, policy_name(each), "Ready")
         wait_for_webhooks(self._api)
 
     @staticmethod
@@ -211,41 +213,41 @@ class Neighbours:
             run.stop()
         rates.rounds.append((generations() - before) / (time.monotonic() - started))
 
-    def _until_new_pods_have(self, release: str, deadline: float) -> float:
-        while (self._api.create(pod("new", QUIET), dry_run=True).labels.get("release") != release
+    def _until_new_pods_have(self, key: str, release: str, deadline: float) -> float:
+        while (self._api.create(pod("new", QUIET), dry_run=True).labels.get(key) != release
                and time.monotonic() < deadline):
             time.sleep(PROBE_PAUSE)
         return time.monotonic()
 
-    def _until_all(self, kind: str, count: int, shows: Callable[[Object], object],
-                   deadline: float) -> float:
+    def _until_all(self, kind: str, namespace: str | None, count: int,
+                   shows: Callable[[Object], object], deadline: float) -> float:
         done = set()
         while (left := deadline - time.monotonic()) > 0:
-            for _, each in self._api.watch(kind, QUIET, timeoutSeconds=math.ceil(left)):
+            for _, each in self._api.watch(kind, namespace, timeoutSeconds=math.ceil(left)):
                 if shows(each):
                     done.add(each.name)
                 if len(done) == count:
                     return time.monotonic()
         return time.monotonic()
 
-    def time_an_edit(self, figures: list[Figure]) -> None:
+    def time_an_edit(self, edited: Object, figures: list[Figure]) -> None:
         """Adds a round to the figure of each of MOMENTS, counted from before the request."""
-        number, pause = next(self._edits), self._lab.sizes.sample_seconds
-        release, generation = str(number), self._quiet["metadata"]["generation"] + number
+        release, pause = str(next(self._edits)), self._lab.sizes.sample_seconds
+        key, generation = edited.name, self._api.refresh(edited)["metadata"]["generation"] + 1
         deadline = time.monotonic() + pause + LONGEST_EDIT
         with ThreadPoolExecutor() as pool:
             watches = [
-                pool.submit(self._until_all, TENANT_KIND, 1,
-                            lambda each: each.status.get("enforcedGeneration") == generation,
-                            deadline),
-                pool.submit(self._until_all, "Pod", QUIET_PODS,
-                            lambda each: each.labels.get("release") == release, deadline)]
+                pool.submit(self._until_all, edited["kind"], edited.namespace, 1,
+                            lambda each: each.status.get("enforcedGeneration") == generation
+                            and each.name == edited.name, deadline),
+                pool.submit(self._until_all, "Pod", QUIET, QUIET_PODS,
+                            lambda each: each.labels.get(key) == release, deadline)]
             # The watches open, and the pause after the last write of the status runs out.
             time.sleep(pause)
             started = time.monotonic()
-            self._api.patch(TENANT_KIND, self._quiet.name, QUIET,
-                            body={"spec": {"labels": [{"key": "release", "value": release}]}})
-            ends = [self._until_new_pods_have(release, deadline),
+            self._api.patch(edited["kind"], edited.name, edited.namespace,
+                            body={"spec": {"labels": [{"key": key, "value": release}]}})
+            ends = [self._until_new_pods_have(key, release, deadline),
                     *(each.result() for each in watches)]
         for figure, end in zip(figures, ends, strict=True):
             # A ratio to a time that was given up would pass for a met target.
@@ -257,17 +259,20 @@ class Neighbours:
 
 def _fairness(lab: Lab, operator: Operator) -> list[Figure]:
     neighbours = Neighbours(lab, operator)
-    usual = [Figure(f"An edit, {moment}", [], "ms", peer=True) for moment in MOMENTS]
-    disturbed = [Figure("Beside the noisy tenant", [], "ms") for _ in MOMENTS]
+    usual = [[Figure(f"{whose} edit, {moment}", [], "ms", peer=True) for moment in MOMENTS]
+             for whose in ("A tenant's", "A cluster policy's")]
+    disturbed = [[Figure("Beside the noisy tenant", [], "ms") for _ in MOMENTS] for _ in usual]
     rates = Figure("The noisy tenant's edits", [], "a second")
     for number in range(lab.sizes.heavy_rounds):
         if number:
             wait_until_idle(operator.replica.process)
-        neighbours.time_an_edit(usual)
+        for edited, each in zip(neighbours.quiet, usual):
+            neighbours.time_an_edit(edited, each)
         with neighbours.noise(rates):
-            neighbours.time_an_edit(disturbed)
+            for edited, each in zip(neighbours.quiet, disturbed):
+                neighbours.time_an_edit(edited, each)
     figures = []
-    for alone, beside in zip(usual, disturbed):
+    for alone, beside in zip(itertools.chain(*usual), itertools.chain(*disturbed)):
         figures += [alone, beside, ratio("That ÷ alone", beside, alone, at_most=2)]
     return [*figures, rates]
 

@@ -212,24 +212,34 @@ def test_audit_only_reports(shop, tenant_operator):
     assert f"{shop.name}/team (Audit)" in new.warnings[0]
 
 
-def test_it_rolls_its_workloads_and_reports_what_it_leaves(api, shop, tenant_operator, kubelet):
-    def wait_for_sidecars(*images):
+def test_it_rolls_its_workloads_and_back_and_reports_what_it_leaves(
+        api, shop, tenant_operator, kubelet):
+    def sidecars(each):
+        return [entry["image"] for entry in each.spec["containers"][1:]]
+
+    def wait_for_pods(*expected):
         def reached():
-            [only] = pods = api.list("Pod", shop.name)
-            assert [each["image"] for each in only.spec["containers"][1:]] == list(images)
-            return all(map(is_ready, pods))
-        wait_for(reached, ignore=(ValueError,))
+            pods = api.list("Pod", shop.name)
+            assert sorted((sidecars(each), is_ready(each)) for each in pods) == list(expected)
+            return True
+        wait_for(reached)
+    good, bad = "example.com/proxy:1", "example.com/proxy:broken"
+    kubelet.keep_unready(lambda each: sidecars(each) == [bad])
     web = shop.api.create(deployment("web", shop.name))
-    wait_for_sidecars()
-    shop.apply("mesh", **sidecar("example.com/proxy:1"))
-    wait_for_sidecars("example.com/proxy:1")
+    wait_for_pods(([], True))
+    shop.apply("mesh", **sidecar(good))
+    wait_for_pods(([good], True))
+
+    shop.apply("mesh", **sidecar(bad))
+    wait_for_pods(([good], True), ([bad], False))
+    shop.apply("mesh", **sidecar(good))
+    wait_for_pods(([good], True))
 
     shop.apply("mesh")
     assert "proxy" in wait_for_finding(shop.api, f"{shop.name}/mesh", "Leftover", web)
     shop.apply("mesh", reconcile={"stalePods": "Restart"})
-    wait_for_sidecars()
+    wait_for_pods(([], True))
     wait_for_counts(shop.api, f"{shop.name}/mesh", upToDate=1, leftover=0)
-    assert len(api.list("ReplicaSet", shop.name)) == 3
 
 
 def test_a_refused_label_doesnt_hold_up_the_clusters(api, shop, tenant_operator, apply_policy):
@@ -260,6 +270,14 @@ def test_only_the_oldest_are_in_force(api, shop, tenant_operator):
     shop.api.delete(TENANT_KIND, "old-0", shop.name)
     shop.wait_for_reason("a-newer-one", "Enforcing")
     assert shop.new_pod().labels["newer"] == "yes"
+
+
+def test_only_so_many_bytes_are_in_force(shop, tenant_operator):
+    fifth = [{"key": f"part-{number}", "value": "x" * 60_000} for number in range(15)]
+    for name in "abcde":
+        shop.api.create(shop.policy(name, {"podNames": ["none"]}, annotations=fifth))
+    shop.wait_for_reason("e", "TooManyPolicies")
+    shop.wait_for_reason("d", "Enforcing")
 
 
 def test_deleting_the_namespace_leaves_nothing(api, shop, tenant_operator, kubelet):

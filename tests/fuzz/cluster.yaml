@@ -212,6 +212,22 @@ spec:
 ---
 {kind: Namespace, metadata: {name: locked, labels: {pod-security.kubernetes.io/enforce: baseline}}}
 ---
+# A tenant's, which meets the others wherever it can.
+apiVersion: podmutator.dev/v1alpha1
+kind: NamespacedPodMutationPolicy
+metadata: {name: team, namespace: shop}
+spec:
+  match: {}
+  labels: [{key: center, value: team, onConflict: Overwrite}]
+  imageRewrites: [{name: rest, from: quay.io, to: team.example}]
+  removals: [{name: search, podFields: [dnsConfig]}]
+  overlays:
+  - name: options
+    onConflict: Overwrite
+    container: {env: [{name: OPTS, value: team}]}
+  - name: helper
+    pod: {containers: [{name: helper, image: "team.example/helper:1"}]}
+---
 kind: Node
 metadata:
   name: node-1

@@ -88,7 +88,7 @@ static void assert_keys_are_given(const struct slice *before, const struct slice
         struct text rest = member->string, item;
         while (!text_is(member->key, RECORD_ANNOTATION) && text_split(&rest, ',', &item)) {
             bool given = text_list_contains(slice_string(slice_find(before, member->key)), item);
-            VECTOR_EACH(policy, &cluster_engine().rules->cluster.policies)
+            POLICIES_IN(policy, cluster_engine().rules, text_of("shop"))
                 given |= !(*policy)->audit && policy_gives(*policy, member->key, item);
             assert(given);
         }

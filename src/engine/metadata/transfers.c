@@ -67,22 +67,32 @@ static bool can_be_copied(const struct turn *turn, const struct slice *member)
     return !fault;
 }
 
+static const struct key_ownership *ownership_of(const struct run *run, enum key_type type,
+                                                struct text key)
+{
+    VECTOR_EACH(held, &run->ownerships)
+        if (held->type == type && text_equal(held->key, key))
+            return held;
+    return NULL;
+}
+
 /* Of a bare pod's own value that we overwrote there is only the record, which may be forged. */
 static bool is_hearsay(const struct turn *turn, const struct slice *member)
 {
     const struct label_transfer *transfer = transfer_of(turn);
+    const struct text target = target_key_of(transfer, member);
     struct run *run = turn->run;
 
     if (transfer->source != SOURCE_WORKLOAD || !run_is_on_bare_pod(run) ||
         !budget_spend(&run->budget, run->ownerships.count))
         return false;
-    const struct slice *copy =
-        slice_find(metadata_map(run->pod, transfer->target_type), target_key_of(transfer, member));
-    VECTOR_EACH(held, &run->ownerships)
-        if (held->owner && held->type == transfer->source_type &&
-            text_equal(held->key, member->key))
-            return !slice_equal(copy, member);
-    return false;
+    const struct key_ownership *source = ownership_of(run, transfer->source_type, member->key);
+    const struct key_ownership *held = ownership_of(run, transfer->target_type, target);
+    /* Items that we have appended to the copy are no part of it. */
+    struct text copy =
+        held ? held->base
+             : slice_string(slice_find(metadata_map(run->pod, transfer->target_type), target));
+    return source && source->owner && !(copy.data && text_equal(copy, member->string));
 }
 
 static void want_members(const struct turn *turn, const struct slice *map)

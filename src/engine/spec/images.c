@@ -189,6 +189,13 @@ static struct text final_image(struct run *run, const struct use *use)
     return image;
 }
 
+/* A tenant's rule must not take the credit for an image that a cluster overlay gave. */
+static bool may_have_rewritten(const struct run *run, const struct rule *rule)
+{
+    return !is_tenants(rule->policy) ||
+           record_find_rule(&run->record, rule->policy->name, rule->id).data;
+}
+
 static void undo(struct run *run, struct use use)
 {
     struct text before = image_before_rewrite(run, use.part, slice_get_string(use.owner, "name"));
@@ -199,7 +206,8 @@ static void undo(struct run *run, struct use use)
         return;
     journal_replace(&run->journal, NULL, use.place, journal_string(&run->journal, before));
     choose_rule(run, &use, run->tenant->policies.count);
-    if (use.rule && have_one_name(run, final_image(run, &use), found))
+    if (use.rule && may_have_rewritten(run, &use.rule->rule) &&
+        have_one_name(run, final_image(run, &use), found))
         VECTOR_PUSH(run->arena, &run->images->undone, (struct undone){use, found, before});
     else
         journal_rollback(&run->journal, &mark);

@@ -37,11 +37,13 @@ static void add_recorded_claims(struct run *run, struct claims *claims)
     struct footprints footprints = footprints_read(run);
 
     VECTOR_EACH(footprint, &footprints) {
-        struct text policy = (*footprint)->entry->policy;
+        const struct policy *policy = run_policy(run, (*footprint)->entry->policy);
 
+        if (!policy || policy->audit || is_tenants(policy))
+            continue;
         VECTOR_EACH(trace, &(*footprint)->traces)
-            if (!scope_of(policy).data && trace->kind != TRACE_DERIVED)
-                add_claim(run, claims, (struct claim){trace->path, .policy = policy});
+            if (trace->kind != TRACE_DERIVED)
+                add_claim(run, claims, (struct claim){trace->path, .policy = policy->name});
     }
 }
 

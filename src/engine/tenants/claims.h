@@ -20,7 +20,7 @@ struct claims {
 
 /*
  * Of a run at MOMENT_CREATE that has ended: what its rules gave, removed or found in place, and
- * what the record says that they did at an earlier admission. They borrow from it.
+ * what the record says that those still enforced did at an earlier admission. They borrow from it.
  */
 struct claims claims_of(struct run *run);
 

@@ -44,9 +44,8 @@ static struct text circumstances(struct run *run, const struct policy *winner)
 
 void foul_remember(struct run *run, const struct rule *rule, struct foul foul)
 {
-    /* What an earlier admission let in stays in the pod, whatever this one makes of it. */
-    if (run->moment != MOMENT_CREATE ||
-        record_find_rule(&run->record, rule->policy->name, rule->id).data)
+    /* What the first admission let in stays in the pod, whatever a second makes of it. */
+    if (run->moment != MOMENT_CREATE || run->record.stored.data)
         return;
     struct text loss =
         foul.loss.length <= LONGEST_REMEMBERED_PATH ? foul.loss : text_of(FOUL_OF_RULES);

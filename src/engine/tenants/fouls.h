@@ -12,14 +12,14 @@
 #define FOUL_OF_RESULT "result"
 
 struct foul {
-    struct text policy; /* the cluster's that would suffer; absent if none would */
+    struct text policy; /* the cluster's enforced one that would suffer; absent if none would */
     struct text loss;   /* the path of a place, or one of the above */
 };
 
 /* The reason to skip the rule. */
 const struct note *foul_note(struct run *run, const struct rule *rule, struct foul foul);
 
-/* Has an admission record it. */
+/* Has a pod's first admission record it. */
 void foul_remember(struct run *run, const struct rule *rule, struct foul foul);
 
 /* None, if other policies match the pod by now, or one has been edited. */

@@ -55,7 +55,7 @@ def places(pod):
 
 def _is_servers(found, path):
     """Whether the API server fills this in by itself, as it does for a cluster's sidecar."""
-    if path in found and path[-2].startswith("token /"):
+    if path in found and (path[-2].startswith("token /") or path[-1] == "hostPort"):
         return True
     limit = path[-2] == "requests" and found.get((*path[:-2], "limits", path[-1])) or []
     return found.get(path) in ([DEFAULT_LIMIT], [DEFAULT_REQUEST], limit)

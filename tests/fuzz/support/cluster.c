@@ -65,7 +65,7 @@ struct engine cluster_engine(void)
 
     if (!rules.cluster.policies.count)
         VECTOR_EACH(object, cluster_objects())
-            if (text_is(slice_get_string(object->root, "kind"), POLICY_KIND))
+            if (text_ends_with(slice_get_string(object->root, "kind"), text_of(POLICY_KIND)))
                 add_policy(&rules, object->root);
     return (struct engine){.rules = &rules, .facts = {.find = find_fact}};
 }

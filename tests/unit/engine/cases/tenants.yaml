@@ -318,6 +318,36 @@ policies:
 changes: {spec: {containers: [{name: app, image: "t.example/library/app:1", workingDir: /own, env: [*first]}]}}
 notes: [a Changed, b Outranked, shop/t Changed]
 ---
+name: what a deleted or audited policy of the cluster's once gave is the pod's own to a tenant
+object: {}
+policies: {old: {overlays: &utc [{name: o, container: {env: [{name: TZ, value: UTC}]}}]}}
+changes: &in-utc {spec: {containers: [{name: app, image: "app:1", env: [{name: TZ, value: UTC}]}]}}
+then:
+- policies: {shop/t: &paris {overlays: [{name: o, onConflict: Overwrite, container: {env: [{name: TZ, value: Paris}]}}]}}
+  changes: &in-paris {spec: {containers: [{name: app, image: "app:1", env: [{name: TZ, value: Paris}]}]}}
+- {object: {}, policies: {old: {overlays: *utc}}, changes: *in-utc}
+- {policies: {old: {mode: Audit, overlays: *utc}, shop/t: *paris}, changes: *in-paris}
+---
+name: a tenant's rewrite doesn't make the image that a cluster overlay gave look stale
+object: {spec: {containers: [{name: app, image: "n.example/app:1"}]}}
+policies:
+  c: {overlays: [{name: o, onConflict: Overwrite, container: {image: "quay.io/app:2"}}]}
+  shop/t: {imageRewrites: [{name: r, from: n.example, to: quay.io}]}
+changes: {spec: {containers: [{name: app, image: "quay.io/app:2"}]}}
+then:
+- {at: reconcile, defaulted: true, notes: []}
+---
+name: a bare pod keeps the cluster's copy of a label that a tenant overwrites, under an appended item
+object: {metadata: {labels: {tier: a}}}
+policies:
+  c:
+    labelTransfers: [{name: copy, source: Workload, sourceKey: tier, targetType: Annotation}]
+    annotations: [{key: tier, value: more, onConflict: Append}]
+  shop/t: {labels: [{key: tier, value: b, onConflict: Overwrite}]}
+changes: {metadata: {labels: {tier: b}, annotations: {tier: "a,more"}}}
+then:
+- {at: reconcile, notes: []}
+---
 name: a tenant may use the path of a mount that the cluster removed, but not bring that mount back
 object: {spec: {volumes: [{name: data, hostPath: {path: /}}], containers: [{name: app, image: "app:1", volumeMounts: [{name: data, mountPath: /a}, {name: data, mountPath: /b}]}]}}
 policies:
