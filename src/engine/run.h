@@ -114,6 +114,7 @@ struct run {
 
     VECTOR(struct participant *) participants; /* those that match are in order */
     struct hash_index participants_by_name;
+    struct rules in_doubt; /* enforced rules of the cluster's: see engine/metadata/premises.h */
 
     /* The containers that MOMENT_DEBUG adds. To the spec rules they are all that the pod has. */
     struct slices debug_containers;

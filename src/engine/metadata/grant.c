@@ -4,6 +4,7 @@
 #include "engine/metadata/authority.h"
 #include "engine/metadata/before_after.h"
 #include "engine/metadata/label_guard.h"
+#include "engine/metadata/premises.h"
 #include "engine/metadata/transfers.h"
 
 /* By enum key_type. */
@@ -179,6 +180,20 @@ static bool is_held_by_cluster(struct run *run, const struct slot *slot,
            revert_authority(run, &slot->came, entry) != MAY_WRITE;
 }
 
+/*
+ * A rule that found its key in the pod left no entry. So if it can't tell what it wants now, it may
+ * have won the key before, and the pod's own value stays.
+ */
+static struct text presumed_holder(struct run *run, const struct slot *slot,
+                                   const struct want *want)
+{
+    if (slot->is_recorded || !slot->came.value.data || yields(slot, want))
+        return NO_TEXT;
+    const struct rule *rule = doubtful_rule_for(run, want->type, want->key);
+
+    return rule ? rule->policy->name : NO_TEXT;
+}
+
 /* The policy of the cluster's that keeps a tenant's want from the slot; otherwise absent. */
 static struct text superior_of(struct run *run, const struct slot *slot, const struct want *want)
 {
@@ -193,7 +208,7 @@ static struct text superior_of(struct run *run, const struct slot *slot, const s
     VECTOR_EACH(item, &slot->now.items)
         if (budget_spend(&run->budget, 2) && is_held_by_cluster(run, slot, *item))
             return (*item)->policy;
-    return NO_TEXT;
+    return presumed_holder(run, slot, want);
 }
 
 static void yield_to(const struct turn *turn, const struct slot *slot, const struct want *want,

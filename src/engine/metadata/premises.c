@@ -44,11 +44,22 @@ void want_despite(const struct turn *turn, const struct note *failure)
     /* At a binding, what the pod has may come from another node. */
     bool gave = !(is_binding && turn->rule->reads_node) && want_as_recorded(turn);
 
+    if (!is_tenants(turn->rule->policy) && !turn->rule->policy->audit)
+        VECTOR_PUSH(turn->run->arena, &turn->run->in_doubt, turn->rule);
     if (is_unanswerable(failure))
         turn_note(turn, gave ? REASON_COMPUTED : REASON_NO_MATCH, "%s", failure->detail.data);
     /* The pod's creation has reported the others. */
     else if (!is_binding || turn->rule->reads_node || failure->reason == REASON_LOOKUP_FAILED)
         turn_report(turn, failure);
+}
+
+const struct rule *doubtful_rule_for(struct run *run, enum key_type type, struct text key)
+{
+    budget_spend(&run->budget, run->in_doubt.count);
+    VECTOR_EACH(rule, &run->in_doubt)
+        if ((*rule)->kind->covers(*rule, type, key))
+            return *rule;
+    return NULL;
 }
 
 struct text turn_node_name(const struct turn *turn)

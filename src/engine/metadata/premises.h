@@ -12,6 +12,9 @@ bool premises_hold(const struct turn *turn);
 /* Ends the turn of a rule that can't tell what it wants, for this reason. */
 void want_despite(const struct turn *turn, const struct note *failure);
 
+/* The cluster's first enforced rule that has ended so and may want this key, or NULL. */
+const struct rule *doubtful_rule_for(struct run *run, enum key_type type, struct text key);
+
 /* Absent if the pod has none yet. */
 struct text turn_node_name(const struct turn *turn);
 

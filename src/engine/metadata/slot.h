@@ -23,6 +23,7 @@ struct slot_state {
 
 struct slot {
     struct key_ownership came; /* as the pod came */
+    bool is_recorded;          /* the record names it, if only in an outdated entry */
     struct slot_state now;
 
     /* What the enforced policies want, which is known before the first of them has its turn. */

@@ -317,8 +317,10 @@ void wants_grant(struct run *run)
 {
     struct slots slots = {.run = run};
 
-    VECTOR_EACH(came, &run->ownerships)
-        add_slot(&slots, hash_index_slot(run->arena, &slots.by_key[came->type], came->key), *came);
+    VECTOR_EACH(came, &run->ownerships) {
+        void **place = hash_index_slot(run->arena, &slots.by_key[came->type], came->key);
+        add_slot(&slots, place, *came)->is_recorded = true;
+    }
     slots.recorded = slots.all;
     each_matching(&slots, ask);
     budget_renew(&run->budget, BUDGET_FOR_METADATA);

@@ -61,6 +61,44 @@ then:
   invalid: []
   changes: {metadata: {labels: {a: tenant}, annotations: {b: t}}}
 ---
+name: a cluster rule that found its key in the pod keeps it from a tenant when it can't be evaluated again
+object:
+  metadata: {namespace: team, labels: {by: someone}, annotations: {list: own}}
+  spec: {containers: [{name: app, image: app, args: [--own]}]}
+policies:
+  c:
+    labels: [{key: by, valueExpression: request.userInfo.username, onConflict: Overwrite}]
+    annotations: [{key: list, value: own, when: 'object.spec.containers[0].args == ["--own"]'}]
+    overlays: [{name: o, onConflict: Overwrite, container: {args: [--given]}}]
+  team/t:
+    labels: [{key: by, value: another, onConflict: Overwrite}]
+    annotations: [{key: list, value: item, onConflict: Append}]
+changes: {spec: {containers: [{name: app, image: app, args: [--given]}]}}
+notes: [c Changed, "team/t Outranked labels[by]: label by goes to policy c", "team/t Outranked annotations[list]: annotation list goes to policy c"]
+then:
+- at: reconcile
+  notes: ["team/t Outranked labels[by]: label by goes to policy c", "team/t Outranked annotations[list]: annotation list goes to policy c"]
+---
+name: such a rule takes no key that a tenant got, that the pod lacks, or that a tenant leaves to the pod
+object: {metadata: {namespace: team, labels: {got: own, left: own}}}
+policies:
+  c: &for-root
+    labels:
+    - {key: got, value: c, when: request.userInfo.username == "root"}
+    - {key: left, value: c, when: request.userInfo.username == "root"}
+    - {key: lacked, value: c, when: request.userInfo.username == "root"}
+  team/t: {labels: [{key: got, value: t, onConflict: Overwrite}, {key: left, value: t}]}
+changes: {metadata: {labels: {got: t}}}
+notes: [team/t Changed, team/t ValueKept]
+then:
+- at: reconcile
+  edit: {metadata: {labels: {got: drifted}}}
+  policies:
+    c: *for-root
+    team/t: {labels: [{key: got, value: t, onConflict: Overwrite}, {key: left, value: t}, {key: lacked, value: t}]}
+  changes: {metadata: {labels: {got: t, lacked: t}}}
+  notes: [team/t Pending, team/t ValueKept, team/t Pending]
+---
 name: a tenant's label doesn't change which of the cluster's policies match
 object: {metadata: {labels: {tier: web}}}
 policies:
