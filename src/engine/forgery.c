@@ -6,11 +6,15 @@
 #include "pod/image.h"
 #include "policy/kind.h"
 
+enum {
+    IMAGE_STEPS = 40
+};
+
 bool is_rewritten(struct run *run, struct rules rules, struct text reference)
 {
     struct image image;
 
-    if (!budget_spend(&run->budget, 40 + reference.length + 2 * rules.count) ||
+    if (!budget_spend(&run->budget, IMAGE_STEPS + reference.length + 2 * rules.count) ||
         !image_parse(run->arena, reference, &image))
         return false;
     struct text name = image_name(run->arena, &image);
@@ -47,6 +51,38 @@ static struct fragment given_at(struct run *run, struct fragment given, const st
     return (struct fragment){0};
 }
 
+/* NULL unless the entry names a rule that could have been applied in this namespace. */
+static const struct rule *applicable_rule(struct run *run, const struct record_entry *entry)
+{
+    const struct rule *rule = present_rule(run, entry);
+
+    return rule && match_admits_namespace(&rule->policy->match, run->namespace) ? rule : NULL;
+}
+
+/* Whether a rewrite of the cluster's that the record names makes just this of the given image. */
+static bool is_rewrite_of(struct run *run, struct text reference, struct text given)
+{
+    struct image image;
+
+    if (!budget_spend(&run->budget, IMAGE_STEPS + given.length) ||
+        !image_parse(run->arena, given, &image))
+        return false;
+    struct text name = image_name(run->arena, &image);
+    VECTOR_EACH(entry, &run->record.entries) {
+        if (!budget_spend(&run->budget, 8) || !entry_is_hash(entry))
+            continue;
+        const struct rule *rule = applicable_rule(run, entry);
+        if (!rule || rule->role != ROLE_REWRITES || is_tenants(rule->policy))
+            continue;
+        const struct image_rewrite *rewrite = (const struct image_rewrite *)rule;
+        if (image_is_under(name, rewrite->from) &&
+            budget_spend(&run->budget, IMAGE_STEPS + given.length) &&
+            text_equal(image_moved(run->arena, &image, rewrite->from, rewrite->to), reference))
+            return true;
+    }
+    return false;
+}
+
 /* A hole could be said to have given anything, so it proves nothing. */
 static bool fits(struct run *run, const struct slice *value, struct fragment given)
 {
@@ -62,6 +98,18 @@ static bool fits(struct run *run, const struct slice *value, struct fragment giv
     return true;
 }
 
+/* All rules edit a container that one has added, and its image is what it is known by. */
+static bool is_given_container(struct run *run, const struct slice *container,
+                               struct fragment given)
+{
+    const struct slice *image = slice_get(container, "image");
+    struct fragment wanted = fragment_member(given, text_of("image"));
+
+    return slice_is(wanted.written, SLICE_STRING) &&
+           (fits(run, image, wanted) ||
+            is_rewrite_of(run, slice_string(image), wanted.written->string));
+}
+
 static bool overlay_gives(struct run *run, const struct overlay *overlay, const struct slice *place)
 {
     struct location at = journal_locate(&run->journal, place);
@@ -69,12 +117,8 @@ static bool overlay_gives(struct run *run, const struct overlay *overlay, const 
 
     if (at.container && at.container != place)
         return fits(run, place, given_at(run, overlay->container, at.container, place));
-    /* All rules edit a container that one has added, and its image is what it is known by. */
     if (at.container)
-        return slice_get(given_at(run, overlay->pod, run->spec, place).written, "image") &&
-               fits(run, slice_get(place, "image"),
-                    fragment_member(given_at(run, overlay->pod, run->spec, place),
-                                    text_of("image")));
+        return is_given_container(run, place, given_at(run, overlay->pod, run->spec, place));
     while (entry != at.field && entry->parent != at.field)
         entry = entry->parent;
     if (entry != place && text_is(at.field->key, "volumes"))
@@ -85,11 +129,11 @@ static bool overlay_gives(struct run *run, const struct overlay *overlay, const 
 bool trace_is_borne_out(struct run *run, const struct record_entry *entry,
                         const struct trace *trace, const struct slice *place)
 {
-    const struct rule *rule = present_rule(run, entry);
+    const struct rule *rule = applicable_rule(run, entry);
 
     if (entry_is_scheduler(entry))
         return text_equal(slice_string(place), entry->value);
-    if (!rule || !match_admits_namespace(&rule->policy->match, run->namespace))
+    if (!rule)
         return false;
     if (trace->kind == TRACE_REWRITTEN)
         return is_rewritten(run, (struct rules){&rule, .count = 1}, slice_string(place));

@@ -281,3 +281,14 @@ size_t image_prefix_length(struct text name, struct text prefix)
 {
     return is_official_name(name, prefix) ? name.length : prefix.length;
 }
+
+struct text image_moved(struct arena *arena, const struct image *image, struct text from,
+                        struct text to)
+{
+    struct text name = image_name(arena, image), tag = image->tag, digest = image->digest;
+    struct text rest = text_from(name, image_prefix_length(name, from));
+
+    return arena_printf(arena, "%.*s%s%.*s%s%.*s%s%.*s", TEXT_ARGS(to), from.length ? "" : "/",
+                        TEXT_ARGS(rest), tag.data ? ":" : "", TEXT_ARGS(tag),
+                        digest.data ? "@" : "", TEXT_ARGS(digest));
+}

@@ -46,3 +46,7 @@ bool image_is_under(struct text name, struct text prefix);
 /* How much of such a name the prefix stands for. docker.io/nginx is also docker.io/library/nginx.
  */
 size_t image_prefix_length(struct text name, struct text prefix);
+
+/* The reference with `to` in place of `from`, a prefix that its full name is under. */
+struct text image_moved(struct arena *arena, const struct image *image, struct text from,
+                        struct text to);

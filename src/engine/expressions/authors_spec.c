@@ -47,15 +47,22 @@ static bool is_believed(const struct undoing *undoing, const struct filed_trace 
     return trace_is_borne_out(undoing->run, filed->footprint->entry, filed->trace, place);
 }
 
+/* One that we added has none of its author's. It keeps the image, which must bear that out. */
+static struct text recorded_image(struct run *run, const struct slice *container)
+{
+    return is_added_part(run, PART_CONTAINER, container)
+               ? present_trait(PART_CONTAINER, container)
+               : authors_trait(run, PART_CONTAINER, container);
+}
+
 /* What the record has for `match`, and so keeps for every pod. Otherwise absent. */
 static struct text recorded_value(struct run *run, const struct slice *place)
 {
     struct location at = journal_locate(&run->journal, place);
 
     if (at.container)
-        return place == at.field && text_is(place->key, "image")
-                   ? authors_trait(run, PART_CONTAINER, at.container)
-                   : NO_TEXT;
+        return place == at.field && text_is(place->key, "image") ? recorded_image(run, at.container)
+                                                                 : NO_TEXT;
     if (text_is(place->key, "reference"))
         return image_before_rewrite(run, PART_VOLUME,
                                     slice_get_string(place->parent->parent, "name"));

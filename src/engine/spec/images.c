@@ -130,13 +130,8 @@ static void choose_rule(struct run *run, struct use *use, bool with_tenant)
 static struct text rewritten(struct run *run, const struct image_rewrite *rule,
                              const struct use *use)
 {
-    struct text tag = use->image.tag, digest = use->image.digest;
-    struct text rest = text_from(use->name, image_prefix_length(use->name, rule->from));
-
     budget_spend(&run->budget, PARSE_STEPS + rule->to.length + use->place->string.length);
-    return arena_printf(run->arena, "%s%s%.*s%s%.*s%s%.*s", rule->to.data,
-                        rule->from.length ? "" : "/", TEXT_ARGS(rest), tag.data ? ":" : "",
-                        TEXT_ARGS(tag), digest.data ? "@" : "", TEXT_ARGS(digest));
+    return image_moved(run->arena, &use->image, rule->from, rule->to);
 }
 
 /* A registry with no path after it would be read as a repository of Docker Hub. */
