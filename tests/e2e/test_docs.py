@@ -2,11 +2,13 @@
 
 import json
 import re
+import shlex
 import textwrap
 
 import yaml
 
-from support import ROOT, container, pod, podmutator, policy
+from support import (ROOT, container, member, pod, podmutator, policy, wait_for,
+                     wait_for_webhooks)
 from support.commands import succeed
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -31,6 +33,31 @@ def test_every_policy_in_the_docs_is_valid(control_plane, tmp_path):
             (tmp_path / f"{page.stem}-{number}.yaml").write_text(text)
     assert list(tmp_path.glob("migrating-*"))
     succeed("validate", "--server", f"--kubeconfig={control_plane.kubeconfig}", "-p", tmp_path)
+
+
+def test_a_teams_first_policy_does_what_its_page_says(cluster, api, tenant_operator,
+                                                      tenant_components, tmp_path, monkeypatch):
+    page = ROOT / "docs/tenants.md"
+    team = member(cluster, cluster.add_namespace("shop"), "admin")
+    running = api.create(pod("old", "shop"))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "defaults.yaml").write_text(policies_in(page)[0])
+
+    def run(line):
+        program, *arguments = shlex.split(line)
+        runner = {"kubectl": cluster.kubectl, "podmutator": succeed}[program]
+        return runner(*arguments, team.kubeconfig).stdout
+
+    plan, apply, wait, try_pod = blocks(page, "sh")[1].splitlines()
+    assert "shop/defaults" in run(plan)
+    run(apply)
+    run(wait)
+    wait_for_webhooks(api)
+    new = yaml.safe_load(run(try_pod))
+    assert new["metadata"]["labels"]["team"] == "shop"
+    assert [each["name"] for each in new["spec"]["containers"][0]["env"]] == ["TZ", "LOG_FORMAT"]
+    wait_for(lambda: api.refresh(running).labels.get("team") == "shop")
+    wait_for(lambda: "NeedsRecreation" in run("kubectl -n shop describe npmp defaults"))
 
 
 def test_the_migrated_policy_does_what_its_page_says(save):
