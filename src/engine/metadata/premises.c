@@ -38,14 +38,19 @@ static bool want_as_recorded(const struct turn *turn)
     return gave;
 }
 
+void turn_note_doubt(const struct turn *turn)
+{
+    if (!is_tenants(turn->rule->policy) && !turn->rule->policy->audit)
+        VECTOR_PUSH(turn->run->arena, &turn->run->in_doubt, turn->rule);
+}
+
 void want_despite(const struct turn *turn, const struct note *failure)
 {
     bool is_binding = turn->run->moment == MOMENT_BINDING;
     /* At a binding, what the pod has may come from another node. */
     bool gave = !(is_binding && turn->rule->reads_node) && want_as_recorded(turn);
 
-    if (!is_tenants(turn->rule->policy) && !turn->rule->policy->audit)
-        VECTOR_PUSH(turn->run->arena, &turn->run->in_doubt, turn->rule);
+    turn_note_doubt(turn);
     if (is_unanswerable(failure))
         turn_note(turn, gave ? REASON_COMPUTED : REASON_NO_MATCH, "%s", failure->detail.data);
     /* The pod's creation has reported the others. */

@@ -12,7 +12,10 @@ bool premises_hold(const struct turn *turn);
 /* Ends the turn of a rule that can't tell what it wants, for this reason. */
 void want_despite(const struct turn *turn, const struct note *failure);
 
-/* The cluster's first enforced rule that has ended so and may want this key, or NULL. */
+/* Says only that the rule can't tell all that it wants. want_despite() does so too. */
+void turn_note_doubt(const struct turn *turn);
+
+/* The first such rule that the cluster enforces and that may want this key, or NULL. */
 const struct rule *doubtful_rule_for(struct run *run, enum key_type type, struct text key);
 
 /* Absent if the pod has none yet. */

@@ -109,7 +109,9 @@ static void want_members(const struct turn *turn, const struct slice *map)
         if (!can_be_copied(turn, *member))
             return;
     VECTOR_EACH(member, &members)
-        if (!is_hearsay(turn, *member))
+        if (is_hearsay(turn, *member))
+            turn_note_doubt(turn);
+        else
             turn_want(turn, transfer->target_type, target_key_of(transfer, *member),
                       (*member)->string, transfer->on_conflict);
 }

@@ -168,20 +168,26 @@ static const struct undone *still_undone(struct run *run, const struct slice *pl
     return NULL;
 }
 
+/* Chooses among the cluster's rules, whose selectors see this as the image that was written. */
+static void choose_after_tenant(struct run *run, struct use *use, struct text image)
+{
+    const struct journal mark = run->journal;
+
+    journal_replace(&run->journal, NULL, use->place, journal_string(&run->journal, image));
+    choose_rule(run, use, false);
+    journal_rollback(&run->journal, &mark);
+}
+
 /* What the use's rule makes of the image, and after a tenant's, what the cluster's make of that. */
 static struct text final_image(struct run *run, const struct use *use)
 {
     struct text image = rewritten(run, use->rule, use);
     struct use next = {use->part, use->owner, .place = use->place};
-    const struct journal mark = run->journal;
 
     if (!is_tenants(use->rule->rule.policy))
         return image;
-    journal_replace(&run->journal, NULL, use->place, journal_string(&run->journal, image));
-    choose_rule(run, &next, false);
-    image = next.rule ? rewritten(run, next.rule, &next) : image;
-    journal_rollback(&run->journal, &mark);
-    return image;
+    choose_after_tenant(run, &next, image);
+    return next.rule ? rewritten(run, next.rule, &next) : image;
 }
 
 /* A tenant's rule must not take the credit for an image that a cluster overlay gave. */
@@ -220,13 +226,26 @@ void images_undo(struct run *run)
         undo(run, *use);
 }
 
+/* The journal doesn't tell, since redo() is no rule's edit. */
+static bool is_redone_for_tenant(struct run *run, const struct slice *place)
+{
+    budget_spend(&run->budget, run->images->undone.count / 8);
+    VECTOR_EACH(undone, &run->images->undone)
+        if (undone->use.place == place && text_equal(slice_string(place), undone->found))
+            return is_tenants(undone->use.rule->rule.policy);
+    return false;
+}
+
 void images_plan(struct run *run, bool of_tenant)
 {
     if (!run->images)
         return;
     run->images->plan = find_uses(run);
     VECTOR_EACH(use, &run->images->plan)
-        choose_rule(run, use, of_tenant);
+        if (!of_tenant && is_redone_for_tenant(run, use->place))
+            choose_after_tenant(run, use, use->place->string);
+        else
+            choose_rule(run, use, of_tenant);
 }
 
 void images_restore(struct run *run)

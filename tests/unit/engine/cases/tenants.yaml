@@ -79,6 +79,16 @@ then:
 - at: reconcile
   notes: ["team/t Outranked labels[by]: label by goes to policy c", "team/t Outranked annotations[list]: annotation list goes to policy c"]
 ---
+name: so does a transfer from a bare pod's label that has been overwritten since
+object: {metadata: {labels: {tier: own}, annotations: {tier: kept}}}
+policies:
+  c:
+    labels: [{key: tier, value: c, onConflict: Overwrite}]
+    labelTransfers: [{name: r, source: Workload, sourceKey: tier, targetKey: tier, targetType: Annotation}]
+  shop/t: {annotations: [{key: tier, value: t, onConflict: Overwrite}]}
+changes: {metadata: {labels: {tier: c}}}
+notes: [c ValueKept, c Changed, shop/t Outranked]
+---
 name: such a rule takes no key that a tenant got, that the pod lacks, or that a tenant leaves to the pod
 object: {metadata: {namespace: team, labels: {got: own, left: own}}}
 policies:
@@ -195,6 +205,22 @@ notes: [c Changed, "shop/t Changed imageRewrites[quay]", "shop/t Outranked image
 then:
 - {at: reconcile, defaulted: true, notes: ["shop/t Outranked imageRewrites[rest]"], counts: [c changed, shop/t changed]}
 - {at: reconcile, policies: {c: *mirror}, notes: ["shop/t Leftover imageRewrites[quay]", "shop/t Leftover imageRewrites[rest]"]}
+---
+name: the cluster's rewrite selects by the tenant's result at a second admission too, and by the tag that the pod has
+object: {spec: {containers: [{name: app, image: "app:1"}]}}
+policies:
+  c: {imageRewrites: [{name: r, from: quay.io, to: m.example, containerSelector: {images: ["app:*", "*:2"]}}]}
+  shop/t: {imageRewrites: [{name: r, from: docker.io, to: quay.io}]}
+changes: {spec: {containers: [{name: app, image: "quay.io/library/app:1"}]}}
+then:
+- {at: reconcile, defaulted: true, notes: []}
+- object:
+    metadata:
+      annotations:
+        podmutator.dev/applied: >-
+          {"v":1,"policies":{"shop/t":{"rules":{"imageRewrites[r]":"000000000000","ownContainers[app]":"web:1"}}}}
+    spec: {containers: [{name: app, image: "quay.io/library/web:2"}]}
+  changes: {spec: {containers: [{name: app, image: "m.example/library/web:2"}]}}
 ---
 name: a tenant can't shield an image from the cluster's rewrite, by its own `to` or by another image
 object: {}
