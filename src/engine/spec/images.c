@@ -158,12 +158,12 @@ static void redo(struct run *run, const struct undone *undone)
     journal_transform(&run->journal, NULL, undone->use.place, undone->found);
 }
 
-/* NULL if it wasn't undone, or if a rule has changed it since. */
-static const struct undone *still_undone(struct run *run, const struct slice *place)
+/* NULL if it wasn't undone. */
+static const struct undone *undone_at(struct run *run, const struct slice *place)
 {
     budget_spend(&run->budget, run->images->undone.count / 8);
     VECTOR_EACH(undone, &run->images->undone)
-        if (undone->use.place == place && text_equal(slice_string(place), undone->given_back))
+        if (undone->use.place == place)
             return undone;
     return NULL;
 }
@@ -229,11 +229,10 @@ void images_undo(struct run *run)
 /* The journal doesn't tell, since redo() is no rule's edit. */
 static bool is_redone_for_tenant(struct run *run, const struct slice *place)
 {
-    budget_spend(&run->budget, run->images->undone.count / 8);
-    VECTOR_EACH(undone, &run->images->undone)
-        if (undone->use.place == place && text_equal(slice_string(place), undone->found))
-            return is_tenants(undone->use.rule->rule.policy);
-    return false;
+    const struct undone *undone = undone_at(run, place);
+
+    return undone && text_equal(slice_string(place), undone->found) &&
+           is_tenants(undone->use.rule->rule.policy);
 }
 
 void images_plan(struct run *run, bool of_tenant)
@@ -290,8 +289,9 @@ static const struct note *rewrite(const struct turn *turn, const struct use *use
         return run_conflict(run, REASON_INVALID_VALUE,
                             "the image %.*s would become %.*s, which isn't a valid reference",
                             NAME_ARGS(image), NAME_ARGS(result));
-    const struct undone *undone = still_undone(run, use->place);
-    if (undone && have_one_name(run, final_image(run, use), undone->found)) {
+    const struct undone *undone = undone_at(run, use->place);
+    if (undone && text_equal(image, undone->given_back) &&
+        have_one_name(run, final_image(run, use), undone->found)) {
         redo(run, undone);
         return NULL;
     }

@@ -226,14 +226,14 @@ then:
 ---
 name: a sidecar and a volume that we added are still ours to such a condition once we have rewritten their images
 policies:
-  a: &a
+  a:
     overlays:
     - name: r
       pod:
         containers: [{name: agent, image: "agent:1"}]
         volumes: [{name: model, image: {reference: "quay.io/model:1"}}]
-  m: &m {imageRewrites: [{name: r, from: "*", to: m.example}]}
-  p: &p
+  m: {imageRewrites: [{name: r, from: "*", to: m.example}]}
+  p:
     match: {when: size(object.spec.containers) > 1 || has(object.spec.volumes)}
     removals: [{name: r, podFields: [hostname]}]
 object: {spec: {hostname: h, containers: [{name: app, image: m.example/app}]}}
@@ -242,7 +242,7 @@ changes:
     containers: [{name: app, image: m.example/app}, {name: agent, image: "m.example/docker.io/library/agent:1"}]
     volumes: [{name: model, image: {reference: "m.example/quay.io/model:1"}}]
 then:
-# Another image of the mirror's is not ours, whatever the record says.
+# In a copy of the pod with another of the mirror's images, the sidecar is the author's.
 - edit: {spec: {containers: [{name: app, image: m.example/app}, {name: agent, image: "m.example/docker.io/library/shell:1"}]}}
   changes: {spec: {hostname: null}}
   notes: [p Changed]
