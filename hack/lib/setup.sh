@@ -92,6 +92,23 @@ unpack_program() {
     die "could not download $program from any of: $*"
 }
 
+# conda_install PREFIX PACKAGE=VERSION...
+conda_install() {
+    has micromamba &&
+        quietly micromamba create --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+}
+
+# conda_program PROGRAM PACKAGE=VERSION [NAME]
+# Puts a program that Debian lacks on the PATH, as NAME if that is given. Fails if it can't.
+conda_program() {
+    local name=${3-$1}
+    local prefix=$BUILD/tools/conda/$name
+    has "$name" && return
+    say "Fetching $2"
+    rm -rf "$prefix"
+    conda_install "$prefix" "$2" && ln -sf "$prefix/bin/$1" "$BUILD/tools/$name"
+}
+
 # Shows a command's output only if it fails.
 quietly() {
     local output status=0
@@ -117,6 +134,15 @@ install_test_packages() {
     install_cluster_packages
     install_packages python3-jsonpatch python3-pytest python3-pytest-xdist
     unpack_program promtool promtool prometheus
+}
+
+# Users have both major releases of Helm, and each calls a post-renderer in its own way.
+install_deployment_tools() {
+    {
+        conda_program helm kubernetes-helm=4.2.0 helm4 &&
+            conda_program helm kubernetes-helm=3.19.0 helm3 &&
+            conda_program kustomize kustomize=5.8.1
+    } || say "Without micromamba, put helm3, helm4 and kustomize on the PATH, or their tests are skipped."
 }
 
 # configure_build plain|sanitized: prepares build/plain or build/sanitized.
@@ -173,8 +199,7 @@ kubernetes_folder() {
     done
     say "Fetching Kubernetes $version"
     rm -rf "$prefix"
-    if ! { has micromamba && quietly micromamba create --yes --prefix "$prefix" \
-        --override-channels --channel conda-forge "kubernetes-"{server,client}"=$version"; }; then
+    if ! conda_install "$prefix" "kubernetes-"{server,client}"=$version"; then
         download_kubernetes "$prefix/bin" "$version" || die "could not fetch Kubernetes $version"
     fi
     echo "$prefix/bin"
