@@ -65,11 +65,11 @@ static bool check_arguments(const struct command *command, const struct texts *a
 {
     size_t wanted = command->argument ? 1 : 0;
 
-    if (arguments->count > wanted)
+    if (arguments->count > wanted && !command->argument_repeats)
         return error_set(error, "unexpected argument '%s'; usage: %s %s %s",
                          arguments->items[wanted].data, program_name(), command->name,
                          command->synopsis);
-    return arguments->count == wanted || command->argument_is_optional ||
+    return arguments->count >= wanted || command->argument_is_optional ||
            error_set(error, "%s needs %s; see --help", command->name, command->argument);
 }
 

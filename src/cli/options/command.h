@@ -14,8 +14,9 @@ struct command {
     const char *summary;  /* one line */
     const char *synopsis; /* what follows the name: "-p POLICIES [flags]" */
     const char *details;  /* optional lines for --help, each ended by a newline */
-    const char *argument; /* the one word that it takes, as "a POLICY"; NULL if it takes none */
+    const char *argument; /* the word that it takes, as "a POLICY"; NULL if it takes none */
     bool argument_is_optional;
+    bool argument_repeats;
     const struct option *options;
     size_t settings_size;
     /* main() prints the error, if one is set, as one line. */
