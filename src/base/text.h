@@ -70,6 +70,11 @@ bool text_list_contains(struct text list, struct text item);
 /* `*` matches any characters, `/` included. No other character is special. */
 bool text_matches_glob(struct text text, struct text glob);
 
+static inline bool text_is_glob(struct text text)
+{
+    return text.length && memchr(text.data, '*', text.length);
+}
+
 /* A whole decimal integer, with an optional minus sign. */
 bool text_to_integer(struct text text, int64_t *result);
 

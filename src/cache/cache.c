@@ -290,7 +290,7 @@ const struct ruleset *cache_rules(const struct cache *cache)
 bool cache_options_cover(const struct cache_options *options, struct text namespace)
 {
     return !text_is(namespace, options->namespace) &&
-           !texts_contain(&options->exclude_namespaces, namespace) &&
+           !texts_match_glob(&options->exclude_namespaces, namespace) &&
            (!options->watch_namespaces.count ||
             texts_contain(&options->watch_namespaces, namespace));
 }

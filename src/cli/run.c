@@ -6,6 +6,7 @@
 #include "controller/webhook_config/hooks.h"
 #include "net/server_listener.h"
 #include "operator/operator.h"
+#include "policy/compile.h"
 #include "policy/syntax.h"
 
 #include <event2/http.h>
@@ -43,6 +44,14 @@ static bool check_namespace(struct text name, struct error **error)
     const char *fault = name.length ? dns_label_fault(name) : NULL;
 
     return !fault || error_set(error, "'%.*s' is not a namespace: %s", TEXT_ARGS(name), fault);
+}
+
+static bool check_namespace_glob(struct text glob, struct error **error)
+{
+    if (!text_is_glob(glob))
+        return check_namespace(glob, error);
+    const char *fault = name_glob_fault(glob);
+    return !fault || error_set(error, "'%.*s' %s", TEXT_ARGS(glob), fault);
 }
 
 static bool check_address(struct text address, struct error **error)
@@ -125,8 +134,8 @@ static const struct option OPTIONS[] = {
      .placeholder = "LIST", .check = check_namespace,
      .help = "Change pods only in these. By default, in all."},
     {.name = "exclude-namespaces", .type = OPTION_LIST, AT(scope.exclude_namespaces),
-     .placeholder = "LIST", .fallback = "kube-system", .check = check_namespace,
-     .help = "Never change pods in these. The operator's own is always left out."},
+     .placeholder = "LIST", .fallback = "kube-system", .check = check_namespace_glob,
+     .help = "Never change pods in these names or globs. The operator's own is always left out."},
     {.name = "default-pod-security", .type = OPTION_CHOICE, OWN(default_pod_security),
      .choices = pod_security_names, .fallback = "privileged",
      .help = "The Pod Security level of namespaces without the label."},

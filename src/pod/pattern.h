@@ -27,7 +27,7 @@ bool path_take_step(struct text *rest, struct path_step *step);
 
 static inline bool step_is_glob(const struct path_step *step)
 {
-    return step->in_brackets && memchr(step->word.data, '*', step->word.length);
+    return step->in_brackets && text_is_glob(step->word);
 }
 
 /* `key` is a member's name, or an entry's first key. */

@@ -14,7 +14,7 @@ static const char *prefix_fault(struct text written)
         return NULL;
     if (text_matches_glob(written, text_of("*://*")))
         return "must not have a scheme, such as https://";
-    if (written.length && memchr(written.data, '*', written.length))
+    if (text_is_glob(written))
         return "must not be a glob: it stands for all images under it, and only from may be \"*\"";
     if (text_ends_with(written, text_of("/")))
         return "must not end with a slash";

@@ -5,8 +5,8 @@ import contextlib
 import http.server
 import json
 
-from support import (OPERATOR_NAMESPACE, ApiError, condition, container, deployment, pod, policy,
-                     wait_for, wait_for_webhooks)
+from support import (OPERATOR_NAMESPACE, ZONE, ApiError, condition, container, deployment, pod,
+                     policy, wait_for, wait_for_webhooks)
 from support.commands import CACHE
 from support.loopback import LoopbackServer, new_tls
 
@@ -112,6 +112,32 @@ def test_the_flag_wins_over_ignore_within_the_watched_namespaces(api, namespace,
     apply_policy(closed("closed", ["default", "kube-public"]))
     operator.stop()
     assert refusing(api, [namespace, "default", "kube-public"]) == {namespace, "default"}
+
+
+def test_namespaces_that_a_glob_excludes_are_neither_changed_nor_refused(
+        cluster, api, start_operator, apply_policy):
+    excluded = [cluster.add_namespace(name) for name in ("openshift-dns", "glob-db-system")]
+    covered = [cluster.add_namespace(name) for name in ("openshift", "my-openshift-app")]
+    running = {name: api.create(pod("old", name)) for name in excluded + covered}
+    operator = start_operator("--failure-policy=Fail",
+                              "--exclude-namespaces=kube-system,openshift-*,glob-*-system")
+    apply_policy(closed("closed", ["*open*"]))
+    apply_policy(policy(
+        "everywhere", labels=LABELS, labelTransfers=[{"name": "zone", "sourceKey": ZONE}],
+        annotations=[{"key": "a", "value": "b", "alsoOnTemplatesOf": ["Deployment"]}]))
+
+    assert [reviews_of(api, operator, pod("web", name)) for name in running] == [0, 0, 1, 1]
+    wait_for(lambda: all("tier" in api.refresh(running[name]).labels for name in covered))
+    assert ["tier" in api.refresh(running[name]).labels for name in excluded] == [False, False]
+    pointless = policy("pointless", {"namespaces": ["openshift-d*"]}, labels=LABELS)
+    [warning] = wait_for(lambda: api.create(pointless, dry_run=True).warnings)
+    assert '"openshift-d*" is in the operator\'s --exclude-namespaces' in warning
+
+    operator.stop()
+    assert refusing(api, running) == set(covered)
+    for name in excluded:
+        assert not is_refused(api, deployment("web", name))
+        api.bind(api.create(pod("unbound", name, schedulerName="none")), "node-a")
 
 
 def test_more_namespaces_than_one_expression_holds(cluster, api, start_operator):

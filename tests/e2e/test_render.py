@@ -161,6 +161,8 @@ def test_render_knows_namespaces_as_the_server_does(save):
     assert tiers() == [None, "web", "web"]
     assert tiers("-n", "shop") == ["web", "web", "web"]
     assert tiers("--exclude-namespaces=shop") == [None, None, None]
+    assert tiers("--exclude-namespaces=sh*") == [None, None, None]
+    assert tiers("--exclude-namespaces=shop-*") == [None, "web", "web"]
     result = succeed("render", "-p", save(TIER), "-f", save(pod("dns", "kube-system")))
     assert "tier" not in result.stdout and "leaves this namespace alone" in result.stderr
 

@@ -1,7 +1,8 @@
 #include "controller/webhook_config/fail_closed.h"
 
+#include "controller/webhook_config/namespace_globs.h"
+
 enum {
-    LONGEST_NAMESPACE = 63,
     /* For the words around a test's names and patterns, and its negation. */
     TEST_OVERHEAD = 128,
 };
@@ -34,36 +35,6 @@ static size_t size_of(const struct draft_test *test)
     return test->names.length + test->patterns.length + test->clauses.length;
 }
 
-static bool is_glob(struct text name)
-{
-    return memchr(name.data, '*', name.length);
-}
-
-/* Nothing in a namespace's glob is special to a regular expression but `*`. */
-static struct text pattern_of(struct arena *arena, struct text glob)
-{
-    AUTO(buffer) pattern = {0};
-    size_t letters = 0;
-
-    buffer_add_byte(&pattern, '|');
-    for (size_t i = 0; i < glob.length; i++) {
-        if (glob.data[i] != '*') {
-            buffer_add_byte(&pattern, glob.data[i]);
-            letters++;
-        } else if (!i || glob.data[i - 1] != '*') {
-            buffer_add(&pattern, ".*");
-        }
-    }
-    return letters > LONGEST_NAMESPACE ? NO_TEXT : arena_copy(arena, buffer_text(&pattern));
-}
-
-static struct text matches(struct arena *arena, const struct buffer *patterns)
-{
-    struct text alternatives = text_from(buffer_text(patterns), patterns->length ? 1 : 0);
-
-    return arena_printf(arena, "request.namespace.matches('^(?:%.*s)$')", TEXT_ARGS(alternatives));
-}
-
 static void add_unless_seen(struct planner *planner, struct buffer *part, struct text item,
                             struct texts *added)
 {
@@ -84,18 +55,19 @@ static struct texts draft_share(struct planner *planner, const struct match *mat
     struct texts added = {0};
 
     VECTOR_EACH(name, &match->exclude_namespaces)
-        buffer_add_text(&exceptions, pattern_of(arena, *name));
+        buffer_add_text(&exceptions, namespace_pattern(arena, *name));
     VECTOR_EACH(name, &match->namespaces) {
-        if (is_glob(*name) && exceptions.length)
-            buffer_add_text(&globs, pattern_of(arena, *name));
+        if (text_is_glob(*name) && exceptions.length)
+            buffer_add_text(&globs, namespace_pattern(arena, *name));
         else if (!texts_match_glob(&match->exclude_namespaces, *name))
-            add_unless_seen(planner, is_glob(*name) ? &share->patterns : &share->names,
-                            pattern_of(arena, *name), &added);
+            add_unless_seen(planner, text_is_glob(*name) ? &share->patterns : &share->names,
+                            namespace_pattern(arena, *name), &added);
     }
     if (globs.length)
         add_unless_seen(planner, &share->clauses,
-                        arena_printf(arena, " || (%s && !%s)", matches(arena, &globs).data,
-                                     matches(arena, &exceptions).data),
+                        arena_printf(arena, " || (%s && !%s)",
+                                     namespace_matches(arena, &globs).data,
+                                     namespace_matches(arena, &exceptions).data),
                         &added);
     return added;
 }
@@ -109,7 +81,7 @@ static struct text expression_of(struct arena *arena, const struct draft_test *t
         buffer_printf(&out, " || '%.*s|'.contains('|' + request.namespace + '|')",
                       TEXT_ARGS(buffer_text(&test->names)));
     if (test->patterns.length)
-        buffer_printf(&out, " || %s", matches(arena, &test->patterns).data);
+        buffer_printf(&out, " || %s", namespace_matches(arena, &test->patterns).data);
     buffer_add_text(&out, buffer_text(&test->clauses));
     return arena_copy(arena, text_from(buffer_text(&out), strlen(" || ")));
 }

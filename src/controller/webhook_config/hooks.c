@@ -1,6 +1,7 @@
 #include "controller/webhook_config/hooks.h"
 
 #include "base/names.h"
+#include "controller/webhook_config/namespace_globs.h"
 
 #include <sys/param.h>
 
@@ -88,6 +89,7 @@ struct builder {
     struct json_object *webhooks;
     const struct hook_settings *settings;
     struct text bundle;
+    struct text not_excluded; /* CEL for the globs in --exclude-namespaces, if there are any */
 };
 
 static struct json_object *set_list(struct json_object *object, const char *key, const char *first)
@@ -138,6 +140,16 @@ static const char *numbered(const struct builder *builder, const char *name, siz
     return index ? arena_printf(builder->arena, "%s-%zu", name, index + 1).data : name;
 }
 
+static void add_condition(struct json_object *webhook, const char *name, const char *expression)
+{
+    struct json_object *conditions = json_object_object_get(webhook, "matchConditions")
+                                         ?: build_set(webhook, "matchConditions", build_array());
+    struct json_object *condition = build_push(conditions, build_object());
+
+    build_set_string(condition, "name", name);
+    build_set_string(condition, "expression", expression);
+}
+
 static struct json_object *add_webhook(const struct builder *builder, const struct hook *hook,
                                        size_t index, struct selector namespaces)
 {
@@ -159,17 +171,9 @@ static struct json_object *add_webhook(const struct builder *builder, const stru
     set_list(webhook, "admissionReviewVersions", "v1");
     if (hook->reinvocation)
         build_set_string(webhook, "reinvocationPolicy", hook->reinvocation);
+    if (builder->not_excluded.length)
+        add_condition(webhook, "not-an-excluded-namespace", builder->not_excluded.data);
     return webhook;
-}
-
-static void add_condition(struct json_object *webhook, const char *name, const char *expression)
-{
-    struct json_object *conditions = json_object_object_get(webhook, "matchConditions")
-                                         ?: build_set(webhook, "matchConditions", build_array());
-    struct json_object *condition = build_push(conditions, build_object());
-
-    build_set_string(condition, "name", name);
-    build_set_string(condition, "expression", expression);
 }
 
 static struct selector matched_by(const struct builder *builder, const struct policy_list *policies)
@@ -363,7 +367,8 @@ struct json_object *mutating_webhooks(const struct hook_needs *needs,
 {
     AUTO(arena) arena = {0};
     struct callers callers = callers_of(&arena, needs->rules);
-    struct builder builder = {&arena, build_array(), settings, bundle};
+    struct builder builder = {&arena, build_array(), settings, bundle,
+                              namespace_avoids_globs(&arena, &settings->scope->exclude_namespaces)};
     struct closed_namespaces closed = closed_to_debugging(&arena, needs->rules, &needs->closed);
 
     add_pod_webhooks(&builder, &NEW_PODS, &callers.pods, &needs->closed);
@@ -390,7 +395,7 @@ static void add_policy_rule(struct json_object *webhook, enum resource resource)
 struct json_object *validating_webhooks(const struct hook_settings *settings, struct text bundle)
 {
     AUTO(arena) arena = {0};
-    struct builder builder = {&arena, build_array(), settings, bundle};
+    struct builder builder = {&arena, build_array(), settings, bundle, NO_TEXT};
     struct json_object *webhook = add_webhook(&builder, &POLICY_HOOK, 0, (struct selector){0});
 
     add_policy_rule(webhook, RESOURCE_POLICY);

@@ -5,15 +5,10 @@ struct reach reach_by_name(const struct match *match)
     return (struct reach){.included = match->namespaces, .excluded = match->exclude_namespaces};
 }
 
-static bool is_glob(struct text name)
-{
-    return memchr(name.data, '*', name.length);
-}
-
 static bool is_spelt_out(const struct texts *names)
 {
     VECTOR_EACH(name, names)
-        if (is_glob(*name))
+        if (text_is_glob(*name))
             return false;
     return names->count;
 }
@@ -61,7 +56,7 @@ static void add_unadmitted(struct arena *arena, struct texts *to, const struct t
                            const struct matches *any_of)
 {
     VECTOR_EACH(name, names)
-        if (!is_glob(*name) && !any_admits(any_of, *name))
+        if (!text_is_glob(*name) && !any_admits(any_of, *name))
             VECTOR_PUSH(arena, to, *name);
 }
 

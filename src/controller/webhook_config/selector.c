@@ -51,7 +51,7 @@ static struct texts included_names(struct arena *arena, const struct reaches *re
             return (struct texts){0};
         VECTOR_EACH(name, &reach->included) {
             add_name(arena, &names, *name);
-            if (memchr(name->data, '*', name->length) || names.count > SELECTOR_MOST_NAMES)
+            if (text_is_glob(*name) || names.count > SELECTOR_MOST_NAMES)
                 return (struct texts){0};
         }
     }

@@ -68,7 +68,7 @@ static bool contradicts_itself(const struct selector *selector)
 static bool shares_a_namespace(const struct match *entry, const struct match *match)
 {
     VECTOR_EACH(name, &entry->namespaces)
-        if (strchr(name->data, '*') ||
+        if (text_is_glob(*name) ||
             (match_admits_namespace(entry, *name) && match_admits_namespace(match, *name)))
             return true;
     return !entry->namespaces.count;

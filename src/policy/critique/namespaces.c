@@ -19,7 +19,7 @@ const char *why_left_alone(const struct installation *installation, struct text 
 {
     if (text_is(namespace, installation->namespace))
         return "is the operator's own namespace, which it leaves alone";
-    if (texts_contain(&installation->exclude_namespaces, namespace))
+    if (texts_match_glob(&installation->exclude_namespaces, namespace))
         return "is in the operator's --exclude-namespaces";
     if (installation->watch_namespaces.count &&
         !texts_contain(&installation->watch_namespaces, namespace))
@@ -33,6 +33,8 @@ static const char *why_shut(const struct search *search, struct text name)
 
     if (texts_match_glob(&match->exclude_namespaces, name))
         return "is in excludeNamespaces";
+    if (text_is_glob(name))
+        return why_left_alone(search->installation, name);
     if (dns_label_fault(name))
         return "can't be the name of a namespace";
     if (!selector_allows(&match->namespace_selector, text_of(NAME_LABEL), name))
@@ -70,14 +72,20 @@ static bool globs_are_open(struct search *search, const struct texts *globs)
     return !names->count;
 }
 
+/* As only `*` is special, a glob that fits another's text fits all that the other does. */
+static bool is_wholly_excluded(const struct search *search, struct text glob)
+{
+    return texts_match_glob(&search->field.policy->match.exclude_namespaces, glob) ||
+           texts_match_glob(&search->installation->exclude_namespaces, glob);
+}
+
 static bool finds_a_namespace(struct search *search)
 {
     const struct match *match = &search->field.policy->match;
     struct texts all = {&(struct text){"*", 1}, .count = 1}, globs = {0};
 
     VECTOR_EACH(entry, match->namespaces.count ? &match->namespaces : &all) {
-        /* As only `*` is special, a glob that fits another's text fits all that the other does. */
-        if (strchr(entry->data, '*') && !texts_match_glob(&match->exclude_namespaces, *entry))
+        if (text_is_glob(*entry) && !is_wholly_excluded(search, *entry))
             VECTOR_PUSH(search->field.scratch, &globs, *entry);
         else if (is_open(search, *entry))
             return true;

@@ -82,7 +82,7 @@ static const char *enter_object(struct reader *reader, struct path_step *step)
         return arena_printf(arena, "has the unknown field %s; %s", shown(reader, step->word),
                             spelling_advice(arena, member_names(arena, type), step->word))
             .data;
-    if (!step->in_brackets && memchr(step->word.data, '*', step->word.length))
+    if (!step->in_brackets && text_is_glob(step->word))
         return "has a glob outside brackets; write [GLOB]";
     return NULL;
 }
