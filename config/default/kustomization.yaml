@@ -4,9 +4,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
 - namespace.yaml
-- ../../crds
-- ../rbac
-- ../manager
+- ../base
 labels:
 - pairs:
     app.kubernetes.io/name: podmutator

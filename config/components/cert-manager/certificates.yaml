@@ -39,7 +39,7 @@ metadata:
   name: podmutator-serving
   namespace: podmutator-system
 spec:
-  dnsNames: [podmutator.podmutator-system.svc]
+  dnsNames: [podmutator.$(PODMUTATOR_NAMESPACE).svc]
   secretName: podmutator-serving
   privateKey:
     algorithm: ECDSA

@@ -8,13 +8,14 @@ spec:
     matchLabels:
       app.kubernetes.io/name: podmutator
   policyTypes: [Ingress]
+  # The ports are numbers, since OVN-Kubernetes takes a named port to mean all of them.
   ingress:
   # No selector names the API server on every cluster. If you know its addresses, add them here
   # as `from: [{ipBlock: {cidr: ...}}]`.
   - ports:
-    - port: webhook
+    - port: 9443
   - ports:
-    - port: metrics
+    - port: 8080
     from:
     - namespaceSelector:
         matchLabels:
