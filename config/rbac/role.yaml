@@ -1,3 +1,6 @@
+# This role owns the Lease, the Secret and tenants' revisions, so deleting it also removes them.
+# `patch` gives an owner to one that has none. Where OwnerReferencesPermissionEnforcement is on, that
+# takes `delete` as well.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
@@ -12,7 +15,7 @@ rules:
 # The last valid generation of each policy. Their names can't be known beforehand.
 - apiGroups: [apps]
   resources: [controllerrevisions]
-  verbs: [list, watch, create, delete]
+  verbs: [list, watch, create, patch, delete]
 
 # Leader election. RBAC cannot limit a plain `create` to a name.
 - apiGroups: [coordination.k8s.io]
@@ -21,7 +24,7 @@ rules:
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   resourceNames: [podmutator]
-  verbs: [get, update]
+  verbs: [get, update, patch, delete]
 
 # The certificate that the replicas share.
 - apiGroups: [""]
@@ -30,7 +33,13 @@ rules:
 - apiGroups: [""]
   resources: [secrets]
   resourceNames: [podmutator-tls]
-  verbs: [get, list, watch, update]
+  verbs: [get, list, watch, update, patch, delete]
+
+# The uid for those objects' owner references.
+- apiGroups: [rbac.authorization.k8s.io]
+  resources: [roles]
+  resourceNames: [podmutator]
+  verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -1,0 +1,104 @@
+{{- /* config/manager/deployment.yaml gives the reasons for these settings. */}}
+{{- include "podmutator.check" . }}
+{{- $values := .Values }}
+{{- $selector := include "podmutator.selector" . | fromYaml }}
+{{- $labels := mergeOverwrite dict (default dict $values.commonLabels) (default dict $values.podLabels) $selector }}
+{{- $annotations := mergeOverwrite dict (default dict $values.commonAnnotations) (default dict $values.podAnnotations) }}
+{{- $volumes := default list $values.extraVolumes }}
+{{- $mounts := default list $values.extraVolumeMounts }}
+{{- if $values.certManager.enabled }}
+{{- $volumes = prepend $volumes (dict "name" "tls" "secret" (dict "secretName" "podmutator-serving")) }}
+{{- $mounts = prepend $mounts (dict "name" "tls" "mountPath" "/etc/podmutator/tls" "readOnly" true) }}
+{{- end }}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: podmutator
+  namespace: {{ quote .Release.Namespace }}
+  {{- mergeOverwrite (include "podmutator.metadata" . | fromYaml) (dict "labels" $selector) | toYaml | nindent 2 }}
+spec:
+  replicas: {{ $values.replicas }}
+  strategy:
+    {{- if $values.strategy }}
+    {{- toYaml $values.strategy | nindent 4 }}
+    {{- else if $values.hostNetwork }}
+    {{- /* An extra pod would wait for ever if every node that it may use had the ports taken. */}}
+    rollingUpdate:
+      maxSurge: 0
+      maxUnavailable: 1
+    {{- else }}
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+    {{- end }}
+  selector:
+    matchLabels:
+      {{- toYaml $selector | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- toYaml $labels | nindent 8 }}
+      {{- with $annotations }}
+      annotations:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      serviceAccountName: podmutator
+      enableServiceLinks: false
+      {{- with $values.dnsPolicy | default (ternary "ClusterFirstWithHostNet" "" $values.hostNetwork) }}
+      dnsPolicy: {{ . }}
+      {{- end }}
+      {{- range $field := list "hostNetwork" "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" }}
+      {{- with get $values $field }}
+      {{- dict $field . | toYaml | nindent 6 }}
+      {{- end }}
+      {{- end }}
+      {{- with $values.podSecurityContext }}
+      securityContext:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- with $volumes }}
+      volumes:
+        {{- toYaml . | nindent 6 }}
+      {{- end }}
+      containers:
+      - name: podmutator
+        image: {{ include "podmutator.image" . | quote }}
+        {{- with $values.image.pullPolicy }}
+        imagePullPolicy: {{ . }}
+        {{- end }}
+        args:
+          {{- prepend (default list $values.extraArgs) "run" | toYaml | nindent 8 }}
+        {{- with include "podmutator.env" . | fromYamlArray }}
+        env:
+          {{- toYaml . | nindent 8 }}
+        {{- end }}
+        ports:
+        - name: webhook
+          containerPort: {{ $values.ports.webhook }}
+        - name: metrics
+          containerPort: {{ $values.ports.metrics }}
+        readinessProbe:
+          httpGet:
+            path: /readyz
+            port: metrics
+          periodSeconds: 2
+        livenessProbe:
+          httpGet:
+            path: /healthz
+            port: metrics
+          periodSeconds: 10
+          timeoutSeconds: 5
+        {{- with $values.resources }}
+        resources:
+          {{- toYaml . | nindent 10 }}
+        {{- end }}
+        {{- with $values.securityContext }}
+        securityContext:
+          {{- toYaml . | nindent 10 }}
+        {{- end }}
+        {{- with $mounts }}
+        volumeMounts:
+          {{- toYaml . | nindent 8 }}
+        {{- end }}
+        terminationMessagePolicy: FallbackToLogsOnError
