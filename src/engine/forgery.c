@@ -1,3 +1,13 @@
+/*
+ * An image counts as rewritten already only if today's rules would turn the image that the record
+ * names into this one, whatever its tag or digest. `match` believes that a volume, an image or a
+ * service account is ours only if a rule that the record names would give it. Its conditions hold
+ * if they hold for the pod as the record tells it, or for the pod without only those additions.
+ *
+ * Two gaps concern the forger's own pod. Any image under a rewrite's `to` can pass for that of a
+ * rule's sidecar. And a computed value can pass for one that was given already; if it is computed
+ * from a value that the record can't keep, its own policy's removal then leaves it too.
+ */
 #include "engine/forgery.h"
 
 #include "engine/list_index.h"

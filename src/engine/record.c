@@ -1,3 +1,49 @@
+/*
+ * The stored format, where docs/record.md stops. The same contents are always the same bytes.
+ * Unknown members are carried over: at the top, in a policy and in a rollout. In `policies` and
+ * `rollouts`, the NAMESPACE/NAME of another namespace counts for nothing.
+ *
+ * `policies.NAME.rules` maps these keys to strings:
+ *
+ *   - A rule's id, such as `overlays[agent]`, for each volume injection, overlay, removal and image
+ *     rewrite that changed the pod: a hash of what it does to a spec, with its expressions and
+ *     their variables. It stays for the pod's life, unless another rule takes it over.
+ *   - `schedulerName`: the scheduler that we chose. It stays likewise.
+ *   - `lostMatch`: "true" if the pod came back to the webhook with this policy's changes and no
+ *     longer matched it, as when a later webhook has rewritten an image. That alone then makes no
+ *     leftover.
+ *   - `matched`: "true" for a policy whose match.when held, and that has no other entry.
+ *   - `addedVolumes`, `addedContainers`: the names of those that we added, with commas between.
+ *     `match` ignores them, also once the rule is edited or deleted.
+ *   - `ownVolumes[NAME]`, `ownContainers[NAME]`: the type or image that the pod's own volume or
+ *     container had before a rule overwrote, rewrote or removed it. `match` tests these. The
+ *     token's volume is `ownVolumes[kube-api-access-*]`.
+ *   - `ownServiceAccount`: the same for serviceAccountName.
+ *   - `rewrittenContainers[NAME]`, `rewrittenVolumes[NAME]`: the image that a rewrite found, where
+ *     that isn't the one in `ownContainers`, as in a container that we added.
+ *   - `firstContainer[DIGEST]`: the container that a selector with `first` chose. It stays the
+ *     choice when a later webhook puts another in front.
+ *   - `gaveWay[RULE]`: for a tenant's rule that was skipped for a cluster policy's sake, a digest
+ *     of the policies that matched, the winner, and what it would have lost. The rule stays skipped
+ *     for this pod until one of those policies changes.
+ *   - `fromKubernetes[KEY]`: the value that Kubernetes itself gave to the zone or region label. A
+ *     label that still has it follows the node. Our updates count as having replaced it, so they
+ *     stay when the policy goes. The entry goes then.
+ *
+ * `rollouts.NAME` has:
+ *
+ *   - `revision`: the start of the policy's uid, its generation and a digest of its spec, as in
+ *     0a1b2c3d/4/9f86d081884c7d65. A workload rolls at most once for each. The first release wrote
+ *     no digest.
+ *   - `since`: when it was asked for, in microseconds, and the workload's resourceVersion then. The
+ *     webhook accepts a request only on that version, so one that `rollout undo` brings back does
+ *     nothing.
+ *   - `state`: Requested, Rolling or Done. See enum rollout_state.
+ *   - `restart`: true if the pods need recreation, and not only an annotation. The webhook's edit
+ *     is then the template annotation podmutator.dev/restarted.
+ *
+ * `gave` is described in engine/spec/footprint.c, and `had` in engine/expressions/own_values.c.
+ */
 #include "engine/record.h"
 
 #include "base/escape.h"

@@ -1,7 +1,7 @@
 /*
  * The podmutator.dev/applied annotation: what is ours on a pod, or on a workload's template.
  * Anyone who can write the object can forge it, so no value is ever written because it says so.
- * docs/record.md describes its format.
+ * docs/record.md and record.c describe its format.
  *
  * It is edited as a tree, so whatever we don't touch stays, members that we don't know included.
  */

@@ -1,3 +1,16 @@
+/*
+ * What becomes of pods that only a correction makes stale goes by the policy's Ready condition:
+ *
+ *   - It is of this generation, with an earlier edition or none: they wait for an edit.
+ *   - It is of this generation, with this edition: they are rolled.
+ *   - It is missing or of an earlier generation, so the policy was made or edited while no operator
+ *     ran: they are rolled.
+ *
+ * A pod that is also stale for another reason is rolled as usual, unless a rule now applies to it
+ * that the earlier release skipped. That may be why other rules want more of it, as when one adds a
+ * sidecar and another gives every container a variable. All the rules of a policy that the earlier
+ * release found invalid count as skipped.
+ */
 #include "policy/edition.h"
 
 #include "json/draft.h"

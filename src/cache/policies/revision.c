@@ -1,3 +1,36 @@
+/*
+ * The stored format. A policy has one ControllerRevision, podmutator-policy.UID.GENERATION.HASH,
+ * whose `revision` is the generation. The policy is its owner, and is named in the annotation
+ * podmutator.dev/policy. These stay the same in every version of the format. A tenant's policy is
+ * named as NAMESPACE/NAME. Its revision has no owner, since Kubernetes allows none in another
+ * namespace, and is kept while tenants are turned off. `data` has:
+ *
+ *   - `version`: 1.
+ *   - `policy`: the `spec`, and `metadata` with the name, uid and generation. A tenant's also has
+ *     its kind and namespace.
+ *   - `normalForms`: by rule, such as `overlays[agent]`, its `pod` and `container` with the
+ *     server's defaults and spelling. Only those that we couldn't work out ourselves, as for a
+ *     field that is newer than this build.
+ *   - `edition`: the one under which the generation came into force. See policy/edition.h.
+ *   - `wasInvalid`: whether an earlier release had switched the policy off.
+ *   - `history`: `created`, `updated`, `periods` and `rules`, in seconds since 1970. See
+ *     policy/history.h. It only serves to say why a pod is stale.
+ *
+ * What becomes of a revision:
+ *
+ *   - An outdated one is deleted by the leader once its successor is stored, or an attempt at that
+ *     has failed, so that a restart can't bring back rules that were withdrawn.
+ *   - One of a deleted policy is deleted by the garbage collector or the leader.
+ *   - One that somebody else deletes is stored again by a running replica.
+ *   - A garbled one is ignored and deleted, and stored again if a replica has the generation.
+ *   - One of a later `version`, or with a spec that this release can't compile, is ignored, and
+ *     kept until it is outdated.
+ *
+ * We delete no ControllerRevision of another name. Generations are compared by content, since a
+ * restore of etcd can have a number used again. Every replica takes a stored generation over its
+ * own verdict, and makes no dry run for it, but no revision overrides a newest generation that is
+ * valid.
+ */
 #include "cache/policies/revision.h"
 
 #include "base/escape.h"

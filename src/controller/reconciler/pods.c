@@ -1,3 +1,13 @@
+/*
+ * A pod is assessed when it changes, when a policy does, and when something that its last
+ * assessment read does: its node's or namespace's labels, a claim, a volume, a storage class, its
+ * controller, its RuntimeClass or its namespace's LimitRanges. Every pod is when the API server's
+ * release changes.
+ *
+ * All policies' changes go in one patch. If the server refuses one that has a tenant's change, the
+ * cluster's changes are sent without it. Labels from a binding are taken off again if the pod stays
+ * unbound, because the binding failed or its review was forged.
+ */
 #include "controller/reconciler/pods.h"
 
 #include "base/clock.h"

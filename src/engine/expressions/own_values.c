@@ -1,3 +1,15 @@
+/*
+ * The stored format, `had` in the record. An expression's `object` is the author's pod: `gave`
+ * tells what to take out of a pod to get that, and `had` what to put back. It has the path of an
+ * object, and under it the members that the author had there:
+ *
+ *   - "spec": {"terminationGracePeriodSeconds": 60}
+ *   - "spec.containers[app]": {"env": [{"name": "DEBUG"}, {"name": "TZ"}]}
+ *
+ * It has only what some policy's expression read when the pod was created. A list is kept whole,
+ * and null says that the author had no such member. Of variables it keeps only the names. It takes
+ * the room that is left after `gave`, and is left out if it would pass 16 KiB.
+ */
 #include "engine/expressions/own_values.h"
 
 #include "base/names.h"

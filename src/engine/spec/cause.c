@@ -1,3 +1,13 @@
+/*
+ * The history has a policy's last 32 changes of mode or match. For a policy from before an upgrade
+ * it starts at the last edit, so an older pod gets a vaguer cause. A pod from the same second as an
+ * edit counts as older than the edit, or as audited if the policy was in Audit mode on either side
+ * of it.
+ *
+ * A pod that "got an earlier form of this rule" was created after the edit: through a replica that
+ * didn't have it yet, or as a copy of an older pod. One that "lacks part of this rule" may have a
+ * container that a later webhook added.
+ */
 #include "engine/spec/cause.h"
 
 #include "engine/match.h"

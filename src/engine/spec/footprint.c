@@ -1,3 +1,36 @@
+/*
+ * The stored format, `policies.NAME.gave` in the record. Under a rule's id, "spec" has paths from
+ * the pod's spec, and a member such as "containers[app,worker]" has paths from each of those
+ * containers, which share it because their paths are the same. A list's entry goes by all that
+ * tells it from the others: `tolerations[gpu NoSchedule a100]`, `ports[53 UDP]`. One of args or
+ * command is always `args[*]`. A path's value says what the rule did:
+ *
+ *   - "added": it put a value where the pod had none.
+ *   - "added 1a2b3c4d": it added a container. The digest is of the container as the rule gave it.
+ *   - "replaced 5e6f7a8b": it overwrote the pod's own value. The digest is of all the rules that
+ *     matched the pod. Until one of them changes the pod is judged as it stands, since its own
+ *     value is lost.
+ *   - "removed 5e6f7a8b": a removal took the value. The digest is as for "replaced". The mounts
+ *     that went with a volume aren't listed.
+ *   - "joined 9c0d1e2f": it appended or prepended. The digest is of the rule's own part.
+ *   - "rewritten": it rewrote the image.
+ *   - "rewritten first": a tenant's rule did, and a cluster rule may then have rewritten its
+ *     result.
+ *   - "derived": it added a limit, from which the API server made this request.
+ *   - "=3c4d5e6f" after one of these: the rule has computed values, and overwrites or joins. The
+ *     digest, of 32 bits, is of the value that the place ended up with, the author's part of a
+ *     joined one included. While the place has that, it isn't computed again.
+ *
+ * A rule with expressions that ran and changed nothing is listed with no paths, if the pod has a
+ * record anyway or the rule reads `request`.
+ *
+ * `gave` is written last, into the room that is left. A rule whose paths don't fit has none listed.
+ * A review gives up on a rule after 4,096 paths, and on all further rules after 8,192. The first
+ * release wrote no `gave`, and drops it when it rewrites a record. A rule with no paths listed is
+ * judged by its hash alone: any edit of its contents means NeedsRecreation, removing it means
+ * Leftover, and a rename is recognised only if nothing else changes with it. After an upgrade, such
+ * leftovers are rolled only once the policy has been edited.
+ */
 #include "engine/spec/footprint.h"
 
 #include "base/escape.h"

@@ -1,7 +1,7 @@
 /*
  * A rule's footprint: the places in a pod's spec that it has changed. The record keeps it, so that
  * the reconciler can take the changes out again and see what a new pod would get. It names places
- * and holds no values. docs/record.md describes the format.
+ * and holds no values. footprint.c describes the format.
  */
 #pragma once
 

@@ -1,3 +1,20 @@
+/*
+ * A rewritten image is put back as it was before the rules run. What was joined to a value stays in
+ * the copy, where its rule must find it.
+ *
+ * While its rule is unedited, what others have done since makes no pod stale: a mirrored image in
+ * our sidecar, a lifted scheduling gate, or a Pod Security level that would now skip the rule. Only
+ * a value that Overwrite insists on does. Some things can't be known:
+ *
+ *   - A value that Overwrite replaced isn't kept, so `explain` can't show what a new pod would have
+ *     there. If a containerSelector tested an image that a rule then replaced, any edit of the
+ *     selector's rule makes the pod stale.
+ *   - Of a value that a removal took, only the path is kept. The pod is up to date while some
+ *     removal names that path or one above it. If all of nodeSelector went, nodeSelector[*] isn't
+ *     known to be the same.
+ *   - While a look-up fails that a policy's match needs, the pod has no leftovers. While match.when
+ *     fails it has none of that policy, until match or the rule is edited.
+ */
 #include "engine/spec/replay.h"
 
 #include "engine/authors_pod.h"

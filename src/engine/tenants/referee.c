@@ -1,3 +1,11 @@
+/*
+ * With the rehearsals a pod is evaluated about four times.
+ *
+ * A rule that lost may still apply at a second admission, if the cluster's rule had changed nothing
+ * there. Say the cluster gives a default image to containers without a CPU limit, and a container
+ * has its own image, which the tenant thus may not rewrite. If the tenant also adds a limit, the
+ * cluster's rule no longer selects the container at the second call, and the rewrite applies.
+ */
 #include "engine/tenants/referee.h"
 
 #include "engine/evaluate.h"

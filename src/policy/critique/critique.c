@@ -1,3 +1,74 @@
+/*
+ * All that gets a warning. The files beside this one find the cases.
+ *
+ * It selects too much:
+ *
+ *   - metadata.namespace in a PodMutationPolicy, which applies in every namespace all the same.
+ *     kubectl and the API server drop the field before the webhook sees it.
+ *   - An empty namespaces, podNames, ownerKinds, workloadKinds, serviceAccounts, images,
+ *     volumeTypes, anyOf or storageDrivers; an empty types, names or images in a containerSelector
+ *     or volumeSelector; a selector with only an empty matchLabels or matchExpressions. A bare {}
+ *     is the usual way to select everything, and gets no warning.
+ *   - An entry of anyOf that holds for every pod.
+ *   - A removal whose volumeSelector tests nothing, and so takes every volume.
+ *
+ * It, or an entry, selects no pod:
+ *
+ *   - ownerKinds with a kind that owns no pod itself, such as Deployment or CronJob, and without
+ *     the kind that does; or with a misspelling such as Daemonset.
+ *   - workloadKinds with a misspelling, or with none that fits ownerKinds.
+ *   - A workloadSelector with only workloadKinds that aren't built in, which sees no labels.
+ *   - An entry of exclude that holds for every pod; an entry of either list that contradicts match.
+ *   - podNames such as db-0 beside ownerKinds of Kubernetes' own controllers, whose pods go by
+ *     their generateName, db-.
+ *   - Only namespaces that are left out: the operator's own, those in --exclude-namespaces or
+ *     excludeNamespaces, or those outside --watch-namespaces or namespaceSelector.
+ *   - percent: 0, or a selector that contradicts itself.
+ *   - A tenant's policy without --tenant-policies, or in a namespace that the operator leaves out.
+ *
+ * A rule never applies:
+ *
+ *   - Its selector contradicts itself or match, or its excludeNames rules out all its names.
+ *   - It is a scheduler rule after one that takes all its pods, or an image rewrite after one that
+ *     takes all its images.
+ *   - It rewrites a whole repository, such as nginx, to a `to` without a path.
+ *   - It removes a field that always gets a default, such as imagePullPolicy.
+ *
+ * A rule, or a part of it, changes nothing:
+ *
+ *   - A sourceSelector that demands the absence of sourceKey.
+ *   - alsoOnTemplatesOf a kind that ownerKinds or workloadKinds leaves out.
+ *   - Keep of `image` or of `tty: false`; `tolerations: []`; a rule that gives nothing.
+ *   - safeToEvict on an overlay without volumes.
+ *   - For only Ephemeral containers: a volume injection, or an overlay with a `pod`, a `volume` or
+ *     a field that those can't have.
+ *   - A removal by a key that no pod can have, such as ports[http], or with a containerSelector and
+ *     no containerFields.
+ *   - A tenant's transfer, sourceSelector or expression that reads a node's annotations, or a label
+ *     outside --tenant-node-labels.
+ *
+ * It may break pods:
+ *
+ *   - Append or Prepend of PATH, args or command, which replaces the image's own in a container
+ *     that sets none.
+ *   - A quantity without digits, such as Gi, which is 0.
+ *   - An image that isn't a reference, such as https://example.com/app.
+ *   - A placeholder. In an image, a path, a name or any other setting that is {{ x }}, ${X} or
+ *     $(X), except $(X) in subPathExpr. In args, command, a variable's value, an annotation or a
+ *     storage driver's options, which a program may fill in, it is only what was meant for Helm,
+ *     Kyverno or Istio, or a value that is just {{ name }}. In a variable it is also ${X} in X
+ *     itself, or in a value without spaces if the same list has X.
+ *
+ * A setting doesn't do what it seems to:
+ *
+ *   - A variable that neither match nor a rule uses.
+ *   - No rules, and no `stalePods: Restart` to roll back earlier ones.
+ *   - `failurePolicy: Fail` in Audit mode, or with namespaces in exclude, whose pods are refused
+ *     too.
+ *   - `failurePolicy: Ignore` under --failure-policy=Fail.
+ *   - `templates: Patch` with no alsoOnTemplatesOf.
+ *   - maxConcurrentRollouts above 1, with neither `stalePods: Restart` nor `templates: Patch`.
+ */
 #include "policy/critique/critique.h"
 
 #include "policy/critique/changes.h"

@@ -1,3 +1,12 @@
+/*
+ * A workload keeps its place while its request fails: the patch is refused, doesn't reach the
+ * webhook, or reaches a replica that lacks the policy's latest edit. A StatefulSet keeps it until
+ * its broken pod is deleted. A CronJob is done at once.
+ *
+ * In two cases more rollouts than maxConcurrentRollouts can be under way. A stuck one that gave up
+ * its place after an edit may move again. And a renamed policy takes over the old name's places and
+ * stops only until it is edited.
+ */
 #include "controller/reconciler/rollouts/places.h"
 
 #include "controller/reconciler/needed_stores.h"

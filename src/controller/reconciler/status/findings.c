@@ -1,3 +1,9 @@
+/*
+ * A reason's lines are spread over namespaces, workloads and messages. Where a pod's ReplicaSet or
+ * Job can't be read, a line names that in place of its Deployment or CronJob. One rule can have
+ * many messages for a pod, as when it loses a variable in every container. The status goes by the
+ * first 20 for each reason, also where Conflict says "and 12 more".
+ */
 #include "controller/reconciler/status/findings.h"
 
 #include "base/escape.h"

@@ -98,7 +98,7 @@ def _applied(result: Json, policies: PolicySet) -> list[tuple[str, Json]]:
 
 
 def _has_doubted_record(policies: PolicySet, first: Json, second: Json) -> bool:
-    """docs/record.md: a policy that no forged record may keep away also tests a pod that still
+    """engine/forgery.c: a policy that no forged record may keep away also tests a pod that still
     has some of our changes. It does with its conditions, and where a value came from the spec."""
     def is_doubting(spec: Json) -> bool:
         text = one_line(spec)
