@@ -1,6 +1,6 @@
 /*
  * A valid generation as the cluster stores it: a ControllerRevision in our namespace, which
- * docs/last-valid.md describes. There is no I/O here.
+ * revision.c describes. There is no I/O here.
  */
 #pragma once
 

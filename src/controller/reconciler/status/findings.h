@@ -1,4 +1,4 @@
-/* The lines of status.findings. docs/findings.md explains every reason. */
+/* The lines of status.findings. docs/status.md explains every reason. */
 #pragma once
 
 #include "controller/reconciler/status/finding_groups.h"

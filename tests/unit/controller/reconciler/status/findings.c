@@ -144,7 +144,7 @@ START_TEST(every_reason_is_documented)
 {
     AUTO(buffer) page = {0};
 
-    ck_assert(file_read(SOURCE_DIR "/docs/findings.md", 1 << 20, &page, NULL));
+    ck_assert(file_read(SOURCE_DIR "/docs/status.md", 1 << 20, &page, NULL));
     for (unsigned finding = REASON_CHANGED + 1; finding < FINDING_COUNT; finding++) {
         struct text row = arena_printf(&arena, "\n| `%s` |", finding_name(finding));
         ck_assert_msg(strstr(buffer_string(&page), row.data), "no row for %s",
