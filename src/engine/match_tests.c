@@ -1,3 +1,9 @@
+/*
+ * A failed look-up leaves a match undecided only if the answer depends on it: an entry of `anyOf`
+ * or `exclude` that holds decides without it. The pod's own controller often settles
+ * `workloadKinds`, since we presume that no pod, Job, CronJob, StatefulSet, DaemonSet or
+ * ReplicationController controls a ReplicaSet.
+ */
 #include "engine/match_tests.h"
 
 #include "engine/authors_pod.h"

@@ -1,3 +1,8 @@
+/*
+ * Only an unbound pod is patched, guarded by its uid and resourceVersion. Each binding works out
+ * afresh all that comes from the node, so one that is retried elsewhere leaves nothing of the first
+ * node.
+ */
 #include "webhook/binding.h"
 
 #include "base/log.h"

@@ -1,3 +1,13 @@
+/*
+ * No dry run sees a part with holes, so our own checks stand in for the server's verdict. At apply
+ * they cover the constants around a hole: all of its field of `pod` or `container`, such as `env`,
+ * or all of the volume or added container that it is in.
+ *
+ * A computed value can make a name clash where a constant wouldn't. Say one rule adds the emptyDir
+ * `cache`, and a volume overlay gives it a sizeLimit. An author's volume that is just that counts
+ * as the rule's if the limit is a constant. If it is computed, the rule may be skipped with
+ * NameTaken.
+ */
 #include "engine/expressions/filling.h"
 
 #include "engine/expressions/evaluation.h"

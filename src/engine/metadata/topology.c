@@ -1,3 +1,21 @@
+/*
+ * We take it that Kubernetes copied a label if:
+ *
+ * - the pod's Binding has it; or
+ * - the pod has one of the two with its node's value, and managedFields show no client's write; or
+ * - the pod has both and no client wrote either, even if they are out of date by now.
+ *
+ * That covers pods that are older than the policy, or were bound while we were down. It misses a
+ * copy, which then counts as the pod's own, if:
+ *
+ * - we saw no Binding, and the author set every label that Kubernetes then overwrote;
+ * - the node was relabelled before we first saw the pod, which had only one label from Kubernetes;
+ * - a policy, since deleted, had updated every label that Kubernetes gave. Editing the policy, or
+ *   applying its successor before deleting it, avoids that.
+ *
+ * Labels that we wrote before Kubernetes did count as ours, and another webhook's may pass for
+ * copies.
+ */
 #include "engine/metadata/topology.h"
 
 #include "engine/metadata/authority.h"

@@ -1,3 +1,9 @@
+/*
+ * Up to 1.36, a pod with only pod-level limits arrives with the sum of its containers' requests as
+ * its own request. So does one with pod-level requests and a container with huge pages. If a rule
+ * raises the sum, we remove that request and the server sums again. An author's request of exactly
+ * that sum looks the same, and goes too.
+ */
 #include "engine/spec/derived.h"
 
 #include "engine/authors_pod.h"

@@ -1,3 +1,7 @@
+/*
+ * A debug container has no record, so its rewrite can't be undone. If a later webhook has us called
+ * again for one, a longer `from` that fits our own result rewrites it a second time.
+ */
 #include "engine/spec/images.h"
 
 #include "engine/authors_pod.h"

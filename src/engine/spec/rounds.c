@@ -1,3 +1,21 @@
+/*
+ * Admitting our own output again changes nothing, with these known exceptions. The first four take
+ * a pod that was created with a record that doesn't fit today's policies, such as a copy of an
+ * older pod:
+ *
+ * - A rule that was TooLarge may fit once our old annotations have been reverted.
+ * - A value that we overwrote, and that no policy wants now, becomes the pod's own, for `match`
+ *   too.
+ * - So does what we add under a record of a later version.
+ * - If two volume injections name one volume, its safeToEvict item may move between them in the
+ *   record.
+ * - A removal or a rewrite may apply whose condition holds only for the pod as we left it, such as
+ *   !has(object.spec.initContainers) after another rule removed those. The record isn't trusted
+ *   there.
+ * - A removal may apply for which the first admission ran out of steps.
+ * - Host ports that the server derives from a rule's hostNetwork may lift the skip of a rule that
+ *   overwrites a port.
+ */
 #include "engine/spec/rounds.h"
 
 #include "engine/authors_pod.h"

@@ -1,6 +1,11 @@
 /*
  * A variable is moved only if that resolves a reference and breaks none, so our output is in order
  * for every rule that looks at it again, and a cycle is left as it is.
+ *
+ * So with URL=$(AGENT) above HOST in the pod, a rule's AGENT=$(HOST) goes last, and URL stays
+ * unresolved. $$(NAME) is no reference. A container that a rule adds keeps its `env` in the order
+ * in which it was written. If a rule changes a pod whose author gave one of its variables the very
+ * same value, that variable counts as the rule's.
  */
 #include "engine/spec/variables.h"
 
