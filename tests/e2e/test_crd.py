@@ -293,15 +293,27 @@ def test_every_field_has_a_description():
         ("metadata",)]
 
 
+KEYED_RULES = ("labels", "annotations")
+RULES = ("volumeInjections", "schedulerRules", "labelTransfers", "overlays", "removals",
+         "imageRewrites", *KEYED_RULES)
+
+
 def documented_fields():
     """The rows of docs/policy.md's tables, under the paths that the headings above them name."""
     rows, parents = {}, []
     for line in (ROOT / "docs" / "policy.md").read_text().splitlines():
-        if line.startswith("#"):
+        if line == "### Every rule":
+            parents = [f"spec.{name}" for name in RULES]
+        elif line.startswith("#"):
             parents = re.findall(r"`([\w.]+)`", line)
         elif parents and (row := re.match(r"\| `([\w.]+)` \| (.*?) \| (.*?) ?\|", line)):
             for parent in parents:
                 rows[tuple(f"{parent}.{row[1]}".split("."))] = row[2], row[3]
+    # The page says these two things in words.
+    for name in KEYED_RULES:
+        del rows["spec", name, "name"]
+    for name in ("key", "value", "valueExpression"):
+        rows["spec", "annotations", name] = rows["spec", "labels", name]
     return rows
 
 
