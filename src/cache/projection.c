@@ -1,3 +1,16 @@
+/*
+ * Some things are cached only while a policy reads them. When that changes, the resource is listed
+ * again, and meanwhile reviews fetch what they need:
+ *
+ * - workloads and their labels, on every replica, for `workloadSelector` or a transfer from the
+ *   Workload. `workloadKinds` narrows the kinds;
+ * - an annotation of nodes, namespaces or workloads, for a transfer of that key or prefix;
+ * - pods' service accounts, for `serviceAccounts`.
+ *
+ * For tenants' policies the caches only ever keep more, until the replica restarts, so that no team
+ * can have a resource listed over and over. If one reads an annotation of a namespace or a
+ * workload, all their annotations are kept.
+ */
 #include "cache/projection.h"
 
 #include "base/escape.h"

@@ -1,3 +1,24 @@
+/*
+ * How the limits of docs/limits.md apply in the corners:
+ *
+ * - Rules that edit the spec are measured before our old labels and annotations are reverted, so
+ *   those still count against them.
+ * - A rule with safeToEvict sets aside room for its annotation, so that the pod gets both or
+ *   neither: about 400 bytes, and one entry of the record for each volume. But the annotation's
+ *   steps are counted with the other annotations', so if those run out, the pod gets the volume
+ *   without it.
+ * - No label or annotation of ours is reverted because the steps ran out.
+ * - Audit policies get the same steps as enforced ones, except that adding and checking containers,
+ *   the rest of the spec and images share 4,000,000.
+ * - The spec's rules may be repeated: when one changes an image by which an earlier one selects
+ *   containers, when one is skipped after others have seen its sidecar, or when their joint result
+ *   is outside a LimitRange. Each repeat gets its steps afresh. If a sidecar fails after 6,000,000
+ *   steps in all, there is one last repeat, in which every rule that adds containers is skipped.
+ * - After a look-up the rules run again with a new budget. A claim can lead to a volume or a class,
+ *   and so to a third run.
+ * - Checking that a pod has something costs more than adding it. A removal that finds nothing costs
+ *   far less than one that takes something.
+ */
 #include "engine/evaluate.h"
 
 #include "engine/authors_pod.h"

@@ -1,3 +1,37 @@
+/*
+ * To add a kind of rule, give it a struct that starts with a `struct rule`, and a `struct
+ * rule_kind`. For `hostnames: [{name: web, value: web-1}]`, that would have:
+ *
+ * - list, identity, identity_fault, size: "hostnames", "name", dns_label_fault, and the size of the
+ *   struct.
+ * - compile: reads the rule with policy/field.h, and lists `when` among its members, which then
+ *   works by itself. It sets rule->hash with policy/recipe.h, so that the rule is recorded with its
+ *   footprint. Staleness and leftovers follow.
+ * - add_needs: sets whole_spec, or the reconciler's cache would leave out `hostname`. A kind that
+ *   looks up other objects names them in `facts`.
+ * - apply: edits the pod with journal_set(), and returns NULL. To skip the rule, it returns
+ *   run_conflict(), or run_outranked() if journal_rival() names an earlier rule.
+ * - change: what `explain` says of it, "set the hostname".
+ *
+ * `apply` also runs on pods that already have the change, and must then edit nothing. It calls
+ * journal_hold() instead, so that a later rule can't take the value. A loop over a part of the pod
+ * must charge the budget, as CHARGED_EACH does, and a message must quote the pod's text with
+ * NAME_ARGS, which cuts it short. If the kind:
+ *
+ * - gives labels or annotations, put it in engine/metadata/, with `want` and `covers` in place of
+ *   `apply`, as entries.c does. Conflicts, the record, Audit, patching running pods and revert
+ *   follow;
+ * - adds containers, set rule->has_containers, and give it `add_containers` and `verify`: see
+ *   engine/spec/rounds.h;
+ * - chooses containers, point rule->containers at its selector, and use engine/spec/selection.h;
+ * - could get a pod refused, return what the functions of engine/checks/checks.h find, and add what
+ *   they look up to `facts`, as checks_facts() does;
+ * - reads what a later rule may change, call turn_watch(), which gets it another round;
+ * - reads a new kind of object, extend policy/needs.h, engine/facts.c, cache/projection.c and the
+ *   ClusterRole;
+ * - has a new reason to be skipped, add that to engine/outcome.h, engine/outcome.c and
+ *   docs/status.md.
+ */
 #include "engine/kinds.h"
 
 #include "policy/compile.h"

@@ -1,4 +1,15 @@
-/* The life of one call: wait in a lane, send, read, perhaps try again, and answer. */
+/*
+ * The life of one call: wait in a lane, send, read, perhaps try again, and answer.
+ *
+ * Within its time limit, a call is sent again:
+ *
+ * - up to 10 times after a 429 or 5xx with Retry-After, after that pause;
+ * - 3 times after a 429 without it, or with no connection, after up to 0.1, 0.2 and 0.4 s;
+ * - 3 times after another 5xx or a broken reply, but only if it is a read. A write may have taken
+ *   effect, so the reconciler starts afresh from the object's state;
+ * - once after a 401 or a failed TLS verification, if the credentials have changed or come from a
+ *   plugin.
+ */
 #include "base/backoff.h"
 #include "base/clock.h"
 #include "base/metrics.h"

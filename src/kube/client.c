@@ -1,3 +1,14 @@
+/*
+ * Requests use HTTP/1.1, in separate lanes, so that one kind of work or one dead connection can't
+ * hold up another. Their time limits are:
+ *
+ *     background  the reconciler's writes and Events: --kube-api-timeout
+ *     urgent      what a review waits for: 70% of its timeout, for all of them together
+ *     verdict     15 s for a policy's dry run, and 5 s to store its generation
+ *     lease       half of --leader-elect-renew-deadline
+ *     list        --kube-api-timeout of silence
+ *     watch       see feed.c
+ */
 #include "base/clock.h"
 #include "kube/client_private.h"
 #include "kube/find_settings.h"

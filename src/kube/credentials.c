@@ -1,3 +1,8 @@
+/*
+ * A plugin's token or certificate is kept until 10 s before its expirationTimestamp, or until a
+ * 401. The plugin runs at most once a second. Requests wait for it, within their time limit;
+ * reviews that the caches can answer don't.
+ */
 #include "kube/credentials.h"
 
 #include "base/clock.h"

@@ -1,3 +1,8 @@
+/*
+ * One object gets 25 Events at once and then one every five minutes, and the rest are dropped. In
+ * all, 50 are sent at once and then 20 a second, and up to 1,000 wait their turn. Tenants' Events
+ * have a second such allowance, of which one namespace may have 64 waiting.
+ */
 #include "kube/events.h"
 
 #include "base/clock.h"

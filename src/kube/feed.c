@@ -1,3 +1,21 @@
+/*
+ * Each object of a list is handled as it arrives, so a list takes no memory of its own. A watch
+ * goes on from the list's version, and each later watch from the last event or bookmark. The caches
+ * keep their contents through each of these faults:
+ *
+ * - The server is unreachable, or answers 401, 403 or 404: try again at least every 2 s. For an
+ *   optional resource, the pauses after a 403 or 404 double up to 30 s.
+ * - 429 or 5xx: try again after Retry-After, or else after pauses that double up to 30 s.
+ * - No reply, or 5xx, twice in a row: list again.
+ * - A watch is cut, even within an event: watch again from the last whole event.
+ * - A watch closes at once: the same, after pauses that double up to 30 s. List again after every
+ *   fifth.
+ * - A watch goes silent: give up just after the server should have ended it, which is 1 to 1.5
+ *   times --kube-api-timeout. List again if it gave no event at all.
+ * - The peer vanishes: TCP keep-alives end the connection after 30 s.
+ * - 410: list again. What the list lacks counts as deleted.
+ * - A continue token expires: list again in one piece.
+ */
 #include "kube/feed.h"
 
 #include "base/backoff.h"

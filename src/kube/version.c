@@ -1,3 +1,9 @@
+/*
+ * We ask at start, after the watch of policies has been interrupted, and every ten minutes. A new
+ * answer is logged, and every pod is evaluated again. Readiness waits up to 3 s for the first.
+ * Without one we log a warning, apply the oldest release's rules and keep asking, and for about
+ * half a minute start no rollout. A later failure leaves the last answer in use.
+ */
 #include "kube/version.h"
 
 #include "base/backoff.h"

@@ -1,3 +1,10 @@
+/*
+ * docs/limits.md has the limits. A body that is too large is refused before it is read, and dripped
+ * bytes extend no time limit. The limit on idle time is twice the API server's own. Plain HTTP on a
+ * TLS port gets a 400 that says to use HTTPS. With no descriptor free, the server closes its least
+ * recently used connection, and tries to accept again after 20 ms. The operator raises its soft
+ * limit on descriptors to 4,096.
+ */
 #include "net/server.h"
 
 #include "base/vector.h"

@@ -1,4 +1,22 @@
-"""What the costliest policies and pods take, and what they leave for everybody else."""
+"""What the costliest policies and pods take, and what they leave for everybody else.
+
+The inputs are in tests/e2e/support/heavy.py. Pods have the API server's defaults, except in the 3
+MB review. CPU is the whole process's for one review on one connection: TLS, parsing, the engine,
+metrics and the reply. A review with no reply after 60 s is given up, and its row shows what it had
+used by then. A ratio means less once its larger side has met a limit.
+
+- `limits`: the rules that are repeated are an overlay and two Audit ones that give each container
+  1,400 arguments, beside three sidecars that are refused. The stored pod has 160 variables in each
+  container, so one more from each policy fits, and ten pass 1.5 MiB. Its CPU runs from an edit of
+  an unrelated policy until the process is idle.
+- `flood`: there are 200 enforced and 200 Audit policies that each add a variable, 40 whose sidecars
+  are refused, and 40 enforced and 40 Audit ones of 64 labels. The pod has 200 containers, and in
+  the 3 MB review 800 variables in each. The flood goes straight to the webhook, so that the API
+  server's own cost doesn't slow it. Meanwhile another namespace makes dry-run creates through the
+  API server, and the Lease is read after each.
+
+tests/unit/engine/budget.c checks `audit` and `growth` in steps, which don't vary as times do.
+"""
 
 import json
 import time

@@ -1,4 +1,9 @@
-"""What a client waits for a dry-run pod create, beside mutation inside the API server."""
+"""What a client waits for a dry-run pod create, beside mutation inside the API server.
+
+The MutatingAdmissionPolicy makes the same change, once as a JSON Patch and once as an apply
+configuration. The faster counts. For a webhook, the server must encode the pod, apply the patch and
+compare the result, which is most of the difference from no mutation.
+"""
 
 import json
 from statistics import median

@@ -1,4 +1,8 @@
-"""What expressions add to a review, and what the costliest ones take."""
+"""What expressions add to a review, and what the costliest ones take.
+
+The computed values are nine tenths of the memory limit, the image's name and a namespace's
+annotation. The condition looks for a container with a memory limit.
+"""
 
 import base64
 import json

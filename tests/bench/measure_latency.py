@@ -1,4 +1,9 @@
-"""How long reviews take while a replica that has just become the leader lists every pod."""
+"""How long reviews take while a replica that has just become the leader lists every pod.
+
+Latency counts from when a request was due, so a stall shows in every request that it holds up. The
+load generator is on the operator's core, and the API server is busy on the other. The operator
+reads a list in turns of 0.5 ms.
+"""
 
 import math
 import time

@@ -1,4 +1,9 @@
-"""Resident memory, with all four jobs on."""
+"""Resident memory, with all four jobs on.
+
+The figure for each pod includes its share of the nodes and workloads. Each watch has a TLS
+connection of its own, and the leader keeps each pod's creation time and its record of what the
+rules gave. A relist is forced by restarting the API server.
+"""
 
 import dataclasses
 import time

@@ -1,4 +1,12 @@
-"""The reconciler in a full cluster: at rest, following a node, and backfilling a label."""
+"""The reconciler in a full cluster: at rest, following a node, and backfilling a label.
+
+In `backfill`, the plain patches are sent with the operator's account, 8 and 32 at once, and the
+faster counts. For the operator's patches the server must also send it every change, in JSON, and
+store the record.
+
+In `busy`, one namespace has ten pods created or deleted each second. One label policy matches it,
+and then 200, beside the four main examples. The relabelled node's pods are in other namespaces.
+"""
 
 import contextlib
 import itertools

@@ -1,4 +1,13 @@
-"""CPU time for one review."""
+"""CPU time for one review.
+
+The reviews are those that the API server sent for a Deployment's pod, replayed over TLS on 16
+keep-alive connections. The fixed reply comes from the operator's own server code. CPU is the
+process's user and kernel time. The operator caches no replies.
+
+For `release`, both binaries serve the lxcfs rule in one cluster as standby replicas, and take turns
+at 110 blocks of 2,000 reviews. The last release is built with the same optimization. Without git
+history the measure is skipped, unless $LAST_RELEASE names a folder that has its binary.
+"""
 
 import base64
 import contextlib

@@ -1,4 +1,12 @@
-"""Tenants' policies: what thousands of them cost, and whether one tenant can hold up another."""
+"""Tenants' policies: what thousands of them cost, and whether one tenant can hold up another.
+
+Each tenant has five policies: labels, a variable, a volume, a sidecar and an image rewrite. The
+noisy one edits over four connections.
+
+A cluster policy's status waits until all pods have been evaluated. For a tenant whose policies make
+that costly, it waits only 0.25 s and 1 ms for each pod, which is most of the time measured for that
+status. That tenant's pods are counted when their turn comes.
+"""
 
 import base64
 import contextlib

@@ -3,6 +3,9 @@
 A few specimens go the whole way: through the controller manager, the operator's webhooks, binding
 and a kubelet's status. What the API server stored for them is then copied within etcd, each copy
 with names and identifiers of its own. The server serves the copies as it does any other object.
+
+There is a claim for every tenth workload. The copies have managedFields and status. No scheduler,
+controller manager or kubelet runs while a filled cluster is measured.
 """
 
 import random

@@ -6,6 +6,10 @@
 
 After each test its policies, pods, workloads, storage objects and extra webhook configurations are
 deleted, and the nodes, the CRDs and the operator's RBAC are restored.
+
+The validating webhook fails open, and is registered a moment after the operator turns ready. A test
+that needs its verdict or its warnings calls `wait_for_validation` first. Where a helper takes a
+policy's name, NAMESPACE/NAME means a tenant's.
 """
 
 import contextlib

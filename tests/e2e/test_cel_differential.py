@@ -1,5 +1,19 @@
 """Random expressions give the same value from `podmutator eval` and the API server, or both fail.
 
+The server evaluates them as the variables of a ValidatingAdmissionPolicy, whose messageExpression
+returns the value. Types must agree too. A failure prints the seed and the shortest expressions that
+differ, each cut down to a part that differs too. The test also fails if under 60% of the
+expressions have a value, or if some operator, macro or overload never gave one.
+
+To add a function, put a template in support/cel_cases/forms.py and its name in FUNCTIONS. A
+difference that is meant goes in MEANT, and the templates must then not draw it.
+
+    CEL_CASES=20000 CEL_SEED=5 hack/test e2e -- -n 0 -s -k random_expressions
+
+That run, against Kubernetes 1.34.3 and with the plain build, compared 20,018 expressions in under
+three minutes on two shared cores. 73% had a value, the rest failed on both sides, and none
+differed. CI runs about 600 of seed 1.
+
 Variables:
     CEL_CASES    how many expressions to draw, at least
     CEL_SEED     another seed

@@ -1,4 +1,7 @@
-"""Policies and pods that ask for more than a review may cost, and a namespace that insists."""
+"""Policies and pods that ask for more than a review may cost, and a namespace that insists.
+
+While that one floods the webhook, another's pods must still be changed, and the Lease kept.
+"""
 
 import contextlib
 import json

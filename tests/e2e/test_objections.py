@@ -1,4 +1,9 @@
-"""What validate and render say against a pod without a server, beside what the server says."""
+"""What validate and render say against a pod without a server, beside what the server says.
+
+What the tables of src/policy/validity/ refuse in valid_pod.yaml or rare_fields.yaml, after one
+mistake, the server must refuse too. What refused_values.yaml lists, both must refuse. Add a line
+there for each new rule.
+"""
 
 import copy
 import json

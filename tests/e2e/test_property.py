@@ -5,6 +5,33 @@ asks for, and doesn't change when it is admitted again. Few rules are skipped wh
 server would have admitted. A policy whose expressions are literals does what its twin with
 constants does, and no warning quotes a computed value.
 
+The pods go as dry runs to namespaces of each Pod Security level, with and without LimitRanges. Each
+namespace has a twin that the operator leaves out, which shows what happens without us. Up to three
+policies meet each pod, with injections, overlays of each `onConflict`, overlays on volumes,
+removals and image rewrites, and some match on what they change. Debug containers aren't drawn.
+About two thirds of the sets of policies get expressions, wherever those may stand. A computed value
+is a literal, is read from the pod, builds on the value that it replaces, is null, or fails. Or it
+is bad for its field, and hidden from the compiler by dyn().
+
+The test also fails if:
+
+- the pod has an image or a variable that no rewrite or join would make of its own;
+- the server puts back all that a removal took;
+- over 5% of the skips that it tries are needless. It merges the skipped rule itself, if that has no
+  expression and no other rule changed the spec, and asks the server. Skips for a pod's later fate
+  are counted apart: see LATER_FATE in support/schema_cases/report.py.
+
+Cases that a policy meets only at the second admission, because the record isn't believed, are
+counted apart too. CI runs about 300 cases. After each round, build/property/ gets a summary, which
+names the fields that nothing reached, and one example of each kind of failure. The examples are cut
+down at the end.
+
+    GOGC=400 PROPERTY_CASES=100000 PROPERTY_SEED=2 hack/test e2e -- -n 0 -s -k promises_hold
+
+A long run still fails. With seed 18, 3 of 20,408 cases differed from their twin, each because a
+computed value made a volume's name clash (docs/checks.md, "Computed values"). Other seeds have
+found single pods that change at a second admission.
+
 Variables:
     PROPERTY_CASES    how many cases to run, at least
     PROPERTY_SEED     another seed

@@ -2,6 +2,15 @@
 
 `render` is that fresh cluster: it gets the policies that the test knows to be the last valid ones,
 and nothing that the operator has stored. TEST_SEED and TEST_ROUNDS choose another sequence.
+
+Three policies with `stalePods: Restart` have rules added, edited, moved, renamed and removed, and
+their `match`, `percent` and `priority` changed. There are typos, policies are renamed and deleted,
+and replicas are killed. Two replicas run behind a stand-in for the Service. After each round of one
+to twelve steps, the pods are compared, but for what a deleted policy left. A rename at rest must
+roll nothing. At the end both replicas are restarted, and must write nothing. A failure prints the
+steps.
+
+    TEST_SEED=7 TEST_ROUNDS=20 hack/test e2e -- -k fresh_cluster    # CI runs 5 rounds of seed 1
 """
 
 import copy

@@ -1,4 +1,8 @@
-"""What src/pod knows of a pod, beside what the API server does."""
+"""What src/pod knows of a pod, beside what the API server does.
+
+On the generated table's own minor release, it and the server must be identical. On another, the
+fields that both have must agree.
+"""
 
 import json
 import re

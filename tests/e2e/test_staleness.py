@@ -1,5 +1,11 @@
 """A pod is stale just if a new pod would differ. Random edits, with the API server as the judge.
 
+After each edit the server admits each pod again as a dry run, and the two specs are compared. One
+test has rules that give constants, and one has removals, rewrites and joins. A third, with half as
+many rounds, has conditions and computed values. It also reverts each edit, after which no pod may
+be stale. It then changes the namespace's annotations, which the expressions read, and no pod may be
+stale for a rule that it got. CI runs 3 rounds of seed 1.
+
 Variables:
     STALENESS_ROUNDS   how many sets of policies to edit
     STALENESS_SEED     another seed

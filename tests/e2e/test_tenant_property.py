@@ -1,5 +1,17 @@
 """No tenant's policy costs the cluster's anything. Random cases, with the API server as the judge.
 
+Each change that the cluster's policies make alone must still be there with the tenant's, and
+another namespace's pods must be the same byte for byte. The result must also come through a second
+admission as it is, and not look stale to the reconciler. CI runs 1 round of seed 1.
+
+A long run still fails. 40 rounds each of seeds 7 and 8 try 5,419 pods, and five fail, as
+docs/tenants.md says under "When the API server calls twice":
+
+- In four, a tenant's rule that was left out applies at a second admission. Three of these are at a
+  tenant's limits of size or work.
+- In one, round 39 of seed 7, a cluster policy matches only at a second admission. With the tenant's
+  rule there is none, so the pod lacks that policy's changes.
+
 Variables:
     TENANT_ROUNDS   how many sets of cases to put in force
     TENANT_FIRST    the number of the first round, to replay one

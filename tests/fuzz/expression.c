@@ -1,4 +1,9 @@
-/* An expression, from its text to its value to JSON, over the variables of the unit tests. */
+/*
+ * An expression, from its text to its value to JSON, over the variables of the unit tests.
+ *
+ * It gives the same on only the parts that it says it reads. With fewer steps it gives the same or
+ * runs out. Its memory is in proportion to its steps, and no error quotes data.
+ */
 #include "../unit/cel/sample.h"
 #include "support/target.h"
 

@@ -1,4 +1,8 @@
-/* The parser of images, compared with a regular expression of the OCI distribution grammar. */
+/*
+ * The parser of images, compared with a regular expression of the OCI distribution grammar.
+ *
+ * Both take the same references, and the parser's parts give the full form again.
+ */
 #include "support/target.h"
 
 #include "pod/image.h"

@@ -1,4 +1,8 @@
-/* Kubeconfig to settings. Reading the files that they name and running plugins are not linked. */
+/*
+ * Kubeconfig to settings. Reading the files that they name and running plugins are not linked.
+ *
+ * No credential goes with plain HTTP, and no header has a line break.
+ */
 #include "support/target.h"
 
 #include "kube/kubeconfig.h"

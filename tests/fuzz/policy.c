@@ -1,4 +1,10 @@
-/* YAML to policy: a document reads back as it was written, and a valid policy admits a pod. */
+/*
+ * YAML to policy: a document reads back as it was written, and a valid policy admits a pod.
+ *
+ * Each problem has a position. A valid policy passes the checks of the target `review`, on a pod
+ * and on a debug container. No old value of env, args or command reaches the record or a warning.
+ * The paths of removals are also drawn from the pod's schema.
+ */
 #include "support/admit.h"
 #include "support/cluster.h"
 #include "support/reference.h"

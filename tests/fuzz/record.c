@@ -1,4 +1,8 @@
-/* A forged podmutator.dev/applied record never makes us write a value that no policy gives. */
+/*
+ * A forged podmutator.dev/applied record never makes us write a value that no policy gives.
+ *
+ * A value that a policy joins or rewrites counts as given. The patches must also come to an end.
+ */
 #include "support/admit.h"
 #include "support/cluster.h"
 #include "support/target.h"

@@ -1,4 +1,10 @@
-/* Review to reply: any request body, under the policies of cluster.yaml. */
+/*
+ * Review to reply: any request body, under the policies of cluster.yaml.
+ *
+ * The reply is JSON, its patch applies, and a second pass gives none. For debug containers, only
+ * the new ones change. For a policy, the reply has each problem, and its warnings fit. JSON is
+ * mutated by whole values, so that most inputs reach the engine.
+ */
 #include "support/admit.h"
 #include "support/cluster.h"
 #include "support/reference.h"

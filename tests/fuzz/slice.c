@@ -1,4 +1,10 @@
-/* The slicer, compared with json-c: both take the same texts, and read the same values in them. */
+/*
+ * The slicer, compared with json-c: both take the same texts, and read the same values in them.
+ *
+ * The slicer differs on purpose in limiting nesting and the number of values, in keeping a key with
+ * a NUL whole, in refusing all that RFC 8259 does, and in reading some surrogate pairs that json-c
+ * 0.16 turns into U+FFFD.
+ */
 #include "support/reference.h"
 #include "support/target.h"
 

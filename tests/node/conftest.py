@@ -1,4 +1,10 @@
-"""A one-node cluster that runs containers, with the real image on it. Start with tests/node/run."""
+"""A one-node cluster that runs containers, with the real image on it. Start with tests/node/run.
+
+The control plane, containerd, a kubelet and kube-proxy run in private network, mount and process
+namespaces with no route out. The kubelet gets copies of the machine-wide sysctls that it writes.
+The namespaces, mounts and cgroups go when the run ends or is interrupted, and only empty mount
+points stay in /var/lib.
+"""
 
 import itertools
 import json

@@ -1,5 +1,9 @@
 """The last release beside this commit. `hack/test upgrade` builds both.
 
+After a release, move LAST_RELEASE_COMMIT in hack/last-release to it, and empty the two lists of
+intended differences in test_same_pods.py. The next change that corrects a meaning raises
+THIS_EDITION in src/policy/edition.h.
+
 Variables, beside those of the package `support`:
     LAST_RELEASE        the folder of its sources, with its binary at the top
 """

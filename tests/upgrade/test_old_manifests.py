@@ -1,4 +1,10 @@
-"""At first only the binary is upgraded, and the CRD and the RBAC stay the last release's."""
+"""At first only the binary is upgraded, and the CRD and the RBAC stay the last release's.
+
+It names what it lacks, and writes nothing at rest. Admission, patches, statuses, rollouts and the
+last valid generation work. A sidecar whose rule was removed before the upgrade is rolled only after
+the policy's next edit, and a rename rolls nothing. It recovers without a restart once this commit's
+manifests are applied. The last release then takes over again, and rolls nothing.
+"""
 
 import pytest
 

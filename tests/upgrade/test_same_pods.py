@@ -1,6 +1,28 @@
 """The last release and this commit come to the same on random policies and pods.
 
 UPGRADE_SEEDS=100-300 tries other seeds. A failure leaves a small case in build/upgrade/.
+
+These must be the same, though wording isn't compared:
+
+- `validate`: whether each policy is valid, except that one may now change what it matches on.
+- `render`, on new pods and workloads, and then on the last release's output under policies that
+  have been edited, renamed, reordered or deleted: the pod, with its record byte for byte but for
+  the new members; and the policy, rule and reason of each warning and explanation.
+- `plan`, on that output as running pods: each row's action, rules and reasons, and the counts.
+
+A test also fails if too few of its cases are valid or change a pod. Each of the usual seeds, 1 to
+4, must reach every kind of rule, Audit, priorities, opt-outs, added containers and the common
+reasons for a skip. A difference on purpose goes in INTENDED_CHANGES or INTENDED_REPORTS.
+
+Other seeds often fail on `render`, with differences that no entry covers, as when a pod meets two
+of the intended changes at once. Rarely, a label or annotation differs too. The last release
+sometimes runs all the rules again on its own output, whereas this commit decides labels and
+annotations once. So the safe-to-evict annotation can list the same volumes in another order, or a
+label can stay until a second admission.
+
+To compare any two binaries with no build, of which the first is FOLDER/podmutator:
+
+    LAST_RELEASE=FOLDER PODMUTATOR=BINARY /usr/bin/python3 -m pytest tests/upgrade -k render
 """
 
 import collections

@@ -1,6 +1,11 @@
 """This commit takes a cluster over from the last release, and hands it back.
 
 Each brings its own CRD and RBAC, as `kubectl apply -k` would. The examples are the last release's.
+
+The cluster has an overwritten label, two rollouts under way and a third waiting. Whichever takes
+over writes only statuses, Events, its stored policies and its registrations. The certificate, the
+webhooks, the counts, the conditions and the findings' reasons stay. Each rollout finishes once, and
+deleting a policy reverts what the other wrote.
 """
 
 import collections

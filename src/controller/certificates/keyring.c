@@ -1,3 +1,18 @@
+/*
+ * Certificates are dated back an hour, for clocks that differ. One that still isn't valid yet is
+ * replaced, as an expired one is. A shorter --cert-lifetime also applies to those that exist. A
+ * spoiled certificate or key is issued anew under the same CA.
+ *
+ * ca.crt has the current CA, then the next and the previous one, if any. A CA changes in three
+ * steps, so that no call fails:
+ *
+ * - The next CA joins the bundle, and the leader registers that in both webhook configurations.
+ * - When the registration has had it for a minute, or a quarter of the lifetime if that is less, a
+ *   serving certificate is issued under it. If it is never registered, the old CA serves until it
+ *   expires. The validating configuration fails open, so it isn't waited for if we can't keep it
+ *   right. If the registration isn't ours, this step comes one lifetime after the first.
+ * - The previous CA leaves the bundle at the first renewal after it has expired.
+ */
 #include "controller/certificates/keyring.h"
 
 #include "base/escape.h"

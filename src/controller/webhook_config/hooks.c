@@ -1,3 +1,36 @@
+/*
+ * Which calls each webhook gets, where docs/configuration.md stops:
+ *
+ * - `pods` gets the creation of pods, except mirror pods, so that an outage can't keep a static pod
+ *   from being registered. `debug` gets updates of pods/ephemeralcontainers. Both are called again
+ *   if a later webhook changes the pod.
+ * - `bindings` gets pods/binding and bindings.
+ * - `workloads` gets the creation and update of the kinds that policies name; of Jobs, only
+ *   creation.
+ * - `rollouts` gets updates of a Deployment, StatefulSet or DaemonSet that `workloads` doesn't, if
+ *   it has our record or would lose podmutator.dev/restarted. All of a tenant's rollouts go through
+ *   it.
+ * - `jobs` gets updates of a Job that would lose our annotations, in any covered namespace.
+ *
+ * Each namespace selector follows the namespace flags. A selector can't hold a glob, so with one in
+ * --exclude-namespaces each mutating webhook gets the match condition not-an-excluded-namespace.
+ * The selectors of `pods`, `debug`, `bindings` and `workloads` also leave out what all of their
+ * policies rule out: by `namespaces` if none has a glob, by `excludeNamespaces`, and by the
+ * `namespaceSelector` terms that they share. `anyOf` counts where each entry lists namespaces, or
+ * tests the same label of theirs. An `exclude` entry counts if it has only `namespaces`, or only
+ * one `namespaceSelector` term. With `stalePods: Restart` or --tenant-policies, the selector of
+ * `workloads` keeps only its first eight terms.
+ *
+ * `tenant-pods` and `tenant-bindings` list the namespaces that need them. Past 200, they are called
+ * for every covered namespace instead. They leave out the namespaces that `pods` and `bindings`
+ * take, which needs one webhook for each term of those selectors. With more than four terms there
+ * is just one, which leaves nothing out. Only then does a request go to two webhooks of one sort.
+ *
+ * Only a policy adds `rollouts` and `jobs`, so that an idle operator needn't list workloads. They
+ * are therefore missing if that policy was deleted before an upgrade from a release without them,
+ * or if the configuration is later deleted while no replica leads. The annotation
+ * podmutator.dev/restarts tells the next leader that `rollouts` is needed.
+ */
 #include "controller/webhook_config/hooks.h"
 
 #include "base/names.h"

@@ -1,3 +1,9 @@
+/*
+ * In a fight the next repair waits 2 s, and each later one twice as long as the one before, up to
+ * the longest wait for that sort of damage. A policy's edit, a new CA, and damage of another sort
+ * are still written at once. So is any repair, if the one before it held for a minute. The fight is
+ * over when a repair has held for 10 s, and for twice as long as the one before.
+ */
 #include "controller/webhook_config/repairs.h"
 
 #include "base/backoff.h"
