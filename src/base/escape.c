@@ -162,6 +162,26 @@ void escape_line(struct buffer *out, struct text text)
     }
 }
 
+void escape_xml(struct buffer *out, struct text text)
+{
+    static const char *const entities[0x80] = {
+        ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;", ['\''] = "&apos;"};
+    AUTO(buffer) line = {0};
+
+    /* XML has no way to write most control characters, not even as references. */
+    escape_line(&line, text);
+    for (struct text rest = buffer_text(&line); rest.length;) {
+        struct text character = take_character(&rest);
+        const char *entity = character.length == 1 ? entities[(int)character.data[0]] : NULL;
+        if (entity)
+            buffer_add(out, entity);
+        else if (text_is(character, "\xEF\xBF\xBE") || text_is(character, "\xEF\xBF\xBF"))
+            buffer_add(out, REPLACEMENT_CHARACTER); /* nor U+FFFE and U+FFFF */
+        else
+            buffer_add_text(out, character);
+    }
+}
+
 void escape_metric_label(struct buffer *out, struct text text)
 {
     buffer_add_byte(out, '"');

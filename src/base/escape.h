@@ -1,4 +1,4 @@
-/* The only ways by which users' text reaches JSON, URLs, logs, terminals and metrics. */
+/* The only ways by which users' text reaches JSON, XML, URLs, logs, terminals and metrics. */
 #pragma once
 
 #include "base/buffer.h"
@@ -22,6 +22,9 @@ void escape_url(struct buffer *out, struct text text);
 
 /* One printable line: control characters and bytes that aren't UTF-8 become \xNN. */
 void escape_line(struct buffer *out, struct text text);
+
+/* The same line as XML's text, or as an attribute's value in either kind of quotes. */
+void escape_xml(struct buffer *out, struct text text);
 
 /* A Prometheus label value, quotes included. */
 void escape_metric_label(struct buffer *out, struct text text);

@@ -25,6 +25,14 @@ struct patterns {
  */
 bool path_take_step(struct text *rest, struct path_step *step);
 
+/*
+ * Takes all such steps off `rest`, from a value of the type `root`. They live in `arena`, and
+ * borrow their words. If one leads nowhere, it returns why: words in `scratch` that can follow the
+ * path in a message.
+ */
+const char *pattern_read(struct arena *arena, struct arena *scratch, const struct schema *root,
+                         struct text *rest, struct pattern *pattern);
+
 static inline bool step_is_glob(const struct path_step *step)
 {
     return step->in_brackets && text_is_glob(step->word);

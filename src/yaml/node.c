@@ -44,17 +44,28 @@ struct yaml_position yaml_advance(struct yaml_position start, struct text text)
     return start;
 }
 
-static void drop_duplicates(struct yaml_node *object)
+static bool precedes(struct yaml_position a, struct yaml_position b)
+{
+    return a.line != b.line ? a.line < b.line : a.column < b.column;
+}
+
+/* What << brings in was written ahead of the object, and is there to be overridden. */
+static void drop_duplicates(struct yaml_node *object, const struct yaml_item *written)
 {
     AUTO(map) places = {0};
+    struct yaml_item *items = object->items.items, *end = items + object->items.count;
     size_t kept = 0;
 
-    VECTOR_EACH(item, &object->items) {
-        struct map_entry *place = map_insert(&places, item->key);
-        if (!place->value)
-            place->value = &object->items.items[kept++];
-        *(struct yaml_item *)place->value = *item;
+    for (size_t i = 0; i < object->items.count; i++) {
+        struct map_entry *place = map_insert(&places, written[i].key);
+        struct yaml_item *earlier = place->value;
+        if (!earlier)
+            place->value = &items[kept++];
+        else if (!precedes(earlier->position, object->position))
+            *(end - ++object->lost) = *earlier;
+        *(struct yaml_item *)place->value = written[i];
     }
+    memmove(items + kept, end - object->lost, object->lost * sizeof(*items));
     object->items.count = kept;
 }
 
@@ -69,7 +80,7 @@ void yaml_close(struct yaml_reader *reader, struct yaml_node *collection, size_t
     collection->items.count = count;
     reader->open_items.count = first;
     if (collection->type == SLICE_OBJECT)
-        drop_duplicates(collection);
+        drop_duplicates(collection, reader->open_items.items + first);
 }
 
 const struct yaml_item *yaml_list_items(const struct yaml_node *root)
@@ -133,18 +144,49 @@ static const struct yaml_item *take_element(const struct yaml_node *array, struc
     return &array->items.items[index];
 }
 
-struct yaml_position yaml_locate(const struct yaml_document *document, struct text path)
+/* The item at `path`, or the nearest that encloses it. */
+static struct yaml_item follow(const struct yaml_node *root, struct text path)
 {
-    const struct yaml_node *node = document->source;
-    struct yaml_position position = node->position;
+    struct yaml_item reached = {.position = root->position, .value = root};
 
     while (path.length) {
+        const struct yaml_node *node = reached.value;
         const struct yaml_item *item =
             node->type == SLICE_ARRAY ? take_element(node, &path) : take_member(node, &path);
         if (!item)
             break;
-        position = item->position;
-        node = item->value;
+        reached = *item;
     }
-    return position;
+    return reached;
+}
+
+struct yaml_position yaml_locate(const struct yaml_document *document, struct text path)
+{
+    return follow(document->source, path).position;
+}
+
+struct yaml_document yaml_part(struct arena *arena, const struct yaml_document *document,
+                               struct text path, const struct slice *value)
+{
+    return (struct yaml_document){slice_copy(arena, value), follow(document->source, path).value};
+}
+
+static void add_lost_members(struct arena *arena, const struct yaml_node *node,
+                             struct yaml_lost_members *lost)
+{
+    for (size_t i = node->lost; i-- > 0;) {
+        const struct yaml_item *member = &node->items.items[node->items.count + i];
+        VECTOR_PUSH(arena, lost, (struct yaml_lost_member){member->key, member->position});
+    }
+    VECTOR_EACH(item, &node->items)
+        add_lost_members(arena, item->value, lost);
+}
+
+struct yaml_lost_members yaml_lost_members(struct arena *arena,
+                                           const struct yaml_document *document)
+{
+    struct yaml_lost_members lost = {0};
+
+    add_lost_members(arena, document->source, &lost);
+    return lost;
 }

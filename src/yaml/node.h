@@ -26,6 +26,7 @@ struct yaml_node {
     struct yaml_position position;
     struct yaml_size size;
     unsigned height; /* levels of collections, this one included */
+    unsigned lost;   /* its own members that a later one overrides; they follow the `count` items */
 };
 
 /* The state of reading one file. */

@@ -49,5 +49,23 @@ void yaml_split(struct arena *arena, const struct yaml_document *list,
  */
 struct yaml_position yaml_locate(const struct yaml_document *document, struct text path);
 
+/* A copy of `value`, which is at `path`, as a document of its own. */
+struct yaml_document yaml_part(struct arena *arena, const struct yaml_document *document,
+                               struct text path, const struct slice *value);
+
+/* A member that has no effect, since its object has the same key again further on. */
+struct yaml_lost_member {
+    struct text key;
+    struct yaml_position position;
+};
+
+struct yaml_lost_members {
+    VECTOR_FIELDS(struct yaml_lost_member);
+};
+
+/* Those at every depth. */
+struct yaml_lost_members yaml_lost_members(struct arena *arena,
+                                           const struct yaml_document *document);
+
 /* Appends one document, with any edits and with no "---". */
 void yaml_write(struct buffer *out, const struct slice *value);

@@ -74,9 +74,6 @@ static void inherit_type(struct arena *arena, struct slice *item, const struct s
     draft_put(&draft, item, text_of("kind"), DRAFT_STRING(kind));
 }
 
-static bool add_manifest(struct arena *arena, struct manifest manifest,
-                         struct manifests *manifests);
-
 static bool add_items(struct arena *arena, const struct manifest *list, struct manifests *manifests)
 {
     const struct slice *array = slice_get(list->document.root, "items");
@@ -90,12 +87,12 @@ static bool add_items(struct arena *arena, const struct manifest *list, struct m
     yaml_split(arena, &list->document, &items);
     VECTOR_EACH(item, &items) {
         inherit_type(arena, item->root, list->document.root);
-        complete &= add_manifest(arena, (struct manifest){list->file, *item}, manifests);
+        complete &= manifests_add(arena, (struct manifest){list->file, *item}, manifests);
     }
     return complete;
 }
 
-static bool add_manifest(struct arena *arena, struct manifest manifest, struct manifests *manifests)
+bool manifests_add(struct arena *arena, struct manifest manifest, struct manifests *manifests)
 {
     if (!slice_is(manifest.document.root, SLICE_OBJECT)) {
         manifest_report(&manifest, NO_TEXT,
@@ -119,24 +116,37 @@ static bool read_bytes(const char *path, struct buffer *bytes, struct error **er
            error_wrap(error, "%s", STANDARD_INPUT_NAME);
 }
 
-static bool read_file(struct arena *arena, const char *path, struct manifests *manifests)
+const char *manifests_file_name(const char *path)
 {
-    const char *name = strcmp(path, STANDARD_INPUT) == 0 ? STANDARD_INPUT_NAME : path;
-    struct yaml_documents documents = {0};
+    return strcmp(path, STANDARD_INPUT) == 0 ? STANDARD_INPUT_NAME : path;
+}
+
+bool manifests_read_documents(struct arena *arena, const char *path,
+                              struct yaml_documents *documents)
+{
+    const char *name = manifests_file_name(path);
     AUTO(error) *error = NULL;
     AUTO(buffer) bytes = {0};
-    bool complete = read_bytes(path, &bytes, &error) &&
-                    yaml_read(arena, name, buffer_text(&bytes), &documents, &error);
 
-    if (complete && documents.invalid_utf8.line)
+    if (!read_bytes(path, &bytes, &error) ||
+        !yaml_read(arena, name, buffer_text(&bytes), documents, &error))
+        print_line(stderr, STYLE_PLAIN, "%s", error->message);
+    else if (documents->invalid_utf8.line)
         print_line(
             stderr, STYLE_PLAIN,
             "%s:%u:%u: warning: this isn't UTF-8, so it is read as U+FFFD, as kubectl reads it",
-            name, documents.invalid_utf8.line, documents.invalid_utf8.column);
+            name, documents->invalid_utf8.line, documents->invalid_utf8.column);
+    return !error;
+}
+
+static bool read_file(struct arena *arena, const char *path, struct manifests *manifests)
+{
+    struct yaml_documents documents = {0};
+    bool complete = manifests_read_documents(arena, path, &documents);
+
     VECTOR_EACH(document, &documents)
-        complete &= add_manifest(arena, (struct manifest){name, *document}, manifests);
-    if (error)
-        print_line(stderr, STYLE_PLAIN, "%s", error->message);
+        complete &= manifests_add(arena, (struct manifest){manifests_file_name(path), *document},
+                                  manifests);
     return complete;
 }
 
@@ -185,18 +195,18 @@ static bool find_files(struct arena *arena, const char *folder, bool recursive, 
     return complete;
 }
 
-static bool read_folder(struct arena *arena, const char *folder, bool recursive,
-                        struct manifests *manifests)
+bool manifests_list_files(struct arena *arena, struct text path, bool recursive,
+                          struct texts *files)
 {
-    struct texts files = {0};
-    bool complete = find_files(arena, folder, recursive, &files);
-
-    if (complete && !files.count)
-        print_line(stderr, STYLE_PLAIN, "%s: the folder has no .yaml, .yml or .json file%s", folder,
-                   recursive ? "" : "; -R reads subfolders too");
-    VECTOR_EACH(file, &files)
-        complete &= read_file(arena, file->data, manifests);
-    return complete && files.count;
+    if (!is_folder(path.data)) {
+        VECTOR_PUSH(arena, files, path);
+        return true;
+    }
+    bool complete = find_files(arena, path.data, recursive, files);
+    if (complete && !files->count)
+        print_line(stderr, STYLE_PLAIN, "%s: the folder has no .yaml, .yml or .json file%s",
+                   path.data, recursive ? "" : "; -R reads subfolders too");
+    return complete && files->count;
 }
 
 bool manifests_check_path(struct text path, struct error **error)
@@ -211,8 +221,11 @@ bool manifests_read(struct arena *arena, const struct texts *paths, bool recursi
 {
     bool complete = true;
 
-    VECTOR_EACH(path, paths)
-        complete &= is_folder(path->data) ? read_folder(arena, path->data, recursive, manifests)
-                                          : read_file(arena, path->data, manifests);
+    VECTOR_EACH(path, paths) {
+        struct texts files = {0};
+        complete &= manifests_list_files(arena, *path, recursive, &files);
+        VECTOR_EACH(file, &files)
+            complete &= read_file(arena, file->data, manifests);
+    }
     return complete;
 }

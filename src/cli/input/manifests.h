@@ -6,6 +6,8 @@
 #include "yaml/yaml.h"
 
 #define STANDARD_INPUT "-"
+/* Of our API group, but only ever in files. */
+#define POLICY_TEST_KIND "PodMutationTest"
 
 struct manifest {
     const char *file;
@@ -25,6 +27,19 @@ bool manifests_check_path(struct text path, struct error **error);
  */
 bool manifests_read(struct arena *arena, const struct texts *paths, bool recursive,
                     struct manifests *manifests);
+
+/*
+ * Its three steps, which report in the same way: from a path to its files, from a file to its
+ * documents, and from a document to its objects. `files` and `documents` must start empty.
+ */
+bool manifests_list_files(struct arena *arena, struct text path, bool recursive,
+                          struct texts *files);
+bool manifests_read_documents(struct arena *arena, const char *path,
+                              struct yaml_documents *documents);
+bool manifests_add(struct arena *arena, struct manifest manifest, struct manifests *manifests);
+
+/* What messages call the file at this path. */
+const char *manifests_file_name(const char *path);
 
 /* Prints "FILE:LINE:COLUMN: FIELD: CAUSE" to standard error. The field may be empty. */
 void manifest_report(const struct manifest *manifest, struct text field, const char *format, ...)

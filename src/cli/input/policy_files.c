@@ -12,6 +12,8 @@ static bool is_meant_as_policy(const struct slice *object)
 {
     AUTO_FREE char *kind = text_copy(slice_get_string(object, "kind"));
 
+    if (strcmp(kind, POLICY_TEST_KIND) == 0)
+        return false;
     return strcasecmp(kind, POLICY_KIND) == 0 || strcasecmp(kind, TENANT_POLICY_KIND) == 0 ||
            text_starts_with(slice_get_string(object, "apiVersion"), text_of(POLICY_GROUP));
 }

@@ -13,6 +13,7 @@ static const char *const style_codes[] = {
 };
 
 static bool progress_shown;
+static struct buffer *copy_of_errors;
 
 static bool takes_codes(FILE *stream)
 {
@@ -40,6 +41,15 @@ void print_line(FILE *stream, enum style style, const char *format, ...)
 
     print_styled(stream, style, text_of(line));
     fputc('\n', stream);
+    if (stream == stderr && copy_of_errors) {
+        escape_line(copy_of_errors, text_of(line));
+        buffer_add_byte(copy_of_errors, '\n');
+    }
+}
+
+void copy_errors_to(struct buffer *copy)
+{
+    copy_of_errors = copy;
 }
 
 void print_verbatim(struct text text)

@@ -20,6 +20,9 @@ void print_styled(FILE *stream, enum style style, struct text text);
 /* Adds the line break. */
 void print_line(FILE *stream, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* Each line for standard error is also appended to `copy`, escaped, until a call with NULL. */
+void copy_errors_to(struct buffer *copy);
+
 /* Writes to standard output what is escaped already, such as JSON. */
 void print_verbatim(struct text text);
 

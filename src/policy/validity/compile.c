@@ -1,7 +1,6 @@
 #include "policy/validity/compile.h"
 
 #include "base/names.h"
-#include "pod/spelling.h"
 #include "policy/compile.h"
 #include "policy/holes.h"
 #include "policy/recipe.h"
@@ -26,84 +25,6 @@ static const char *const pod_refusals[SCHEMA_COUNT] = {
     [SCHEMA_PodSpec_serviceAccount] = HAS_AN_ACCOUNT,
     [SCHEMA_PodSpec_serviceAccountName] = HAS_AN_ACCOUNT,
 };
-
-/* Where a path has got to. */
-struct reader {
-    struct field field;
-    struct pattern pattern;
-    const struct schema *at;
-    bool is_entry; /* of `at`, a list */
-};
-
-static const char *shown(const struct reader *reader, struct text text)
-{
-    return field_quote(reader->field, text);
-}
-
-static const char *at_name(const struct reader *reader)
-{
-    return reader->at->name.data;
-}
-
-static bool has_keys(const struct schema *list)
-{
-    return schema_key(list, 0) || schema_json_type(&schemas[list->type]) != SLICE_OBJECT ||
-           list->type == SCHEMA_EnvFromSource || schema_member(list, text_of("name"));
-}
-
-/* Each of these says why the step leads nowhere, or is NULL. */
-static const char *enter_list(struct reader *reader, struct path_step *step)
-{
-    struct arena *arena = reader->field.scratch;
-
-    if (!step->in_brackets)
-        return arena_printf(arena, "goes into the list %s, so it needs [NAME] or [*] there",
-                            at_name(reader))
-            .data;
-    if (!has_keys(reader->at) && !text_is(step->word, "*"))
-        return arena_printf(arena, "names an entry of %s, whose entries have no names; use [*]",
-                            at_name(reader))
-            .data;
-    step->field = reader->at;
-    return NULL;
-}
-
-static const char *enter_object(struct reader *reader, struct path_step *step)
-{
-    struct arena *arena = reader->field.scratch;
-    const struct schema *type = reader->is_entry ? &schemas[reader->at->type] : reader->at;
-
-    if (schema_json_type(type) != SLICE_OBJECT)
-        return "goes on past a single value";
-    if (step->in_brackets && type->form != FORM_MAP)
-        return "has brackets where there is no list or map; write .FIELD";
-    step->field = schema_member(type, step->word);
-    if (!step->field)
-        return arena_printf(arena, "has the unknown field %s; %s", shown(reader, step->word),
-                            spelling_advice(arena, member_names(arena, type), step->word))
-            .data;
-    if (!step->in_brackets && text_is_glob(step->word))
-        return "has a glob outside brackets; write [GLOB]";
-    return NULL;
-}
-
-static const char *take_step(struct reader *reader, struct path_step step)
-{
-    bool is_list = reader->at->form == FORM_LIST && !reader->is_entry;
-    const char *fault = is_list ? enter_list(reader, &step) : enter_object(reader, &step);
-
-    if (step.in_brackets && !step.word.length)
-        return "has empty brackets; [*] stands for every entry";
-    /* Such a name would be part of the key, and fit nothing. */
-    if (step.in_brackets && strchr("\"'", step.word.data[0]) && reader->at->type != SCHEMA_String)
-        return "has quotes in its brackets; write the name as it is";
-    if (fault)
-        return fault;
-    reader->at = step.field;
-    reader->is_entry = is_list;
-    VECTOR_PUSH(&reader->field.policy->arena, &reader->pattern, step);
-    return NULL;
-}
 
 static bool is_key_of(const struct schema *list, const struct schema *field)
 {
@@ -162,16 +83,16 @@ static const char *misplacement(const struct schema *root, struct text rest)
     return text_is(step.word, "metadata") ? "isn't part of a pod's spec" : NULL;
 }
 
-static const char *read_path(struct reader *reader, struct text rest)
+static const char *read_path(struct field field, const struct schema *root, struct text rest,
+                             struct pattern *pattern)
 {
-    const char *fault = misplacement(reader->at, rest);
-    struct path_step step;
+    const char *fault =
+        misplacement(root, rest)
+            ?: pattern_read(&field.policy->arena, field.scratch, root, &rest, pattern);
 
-    while (!fault && path_take_step(&rest, &step))
-        fault = take_step(reader, step);
-    if (!fault && (rest.length || !reader->pattern.count))
+    if (!fault && (rest.length || !pattern->count))
         return NO_PATH;
-    return fault ?: why_it_must_stay(&reader->pattern);
+    return fault ?: why_it_must_stay(pattern);
 }
 
 static struct patterns compile_paths(struct field list, const struct schema *root,
@@ -184,14 +105,14 @@ static struct patterns compile_paths(struct field list, const struct schema *roo
 
     VECTOR_EACH(element, &elements) {
         struct text written = field_string(*element, NULL);
-        struct reader reader = {.field = *element, .at = root};
+        struct pattern pattern = {0};
         if (!written.data)
             continue;
         struct text dotted = text_starts_with(written, text_of("."))
                                  ? written
                                  : arena_printf(arena, ".%.*s", TEXT_ARGS(written));
-        if (field_passes(*element, written, read_path(&reader, dotted)))
-            VECTOR_PUSH(arena, &patterns, reader.pattern);
+        if (field_passes(*element, written, read_path(*element, root, dotted, &pattern)))
+            VECTOR_PUSH(arena, &patterns, pattern);
         VECTOR_PUSH(list.scratch, &all, dotted);
     }
     recipe_add_set(recipe, &all);

@@ -12,6 +12,8 @@ static const struct {
     {escape_url, "a.b/c?d=\xC3\xA9", "a.b%2Fc%3Fd%3D%C3%A9"},
     {escape_url, "..", "%2E%2E"},
     {escape_line, "a\n\x1B[0m\xC2\x9B\xC3\xA9", "a\\x0a\\x1b[0m\\xc2\\x9b\xC3\xA9"},
+    {escape_xml, "<a b='&\">]]>", "&lt;a b=&apos;&amp;&quot;&gt;]]&gt;"},
+    {escape_xml, "\x01\n\xFF\xC3\xA9\xEF\xBF\xBF", "\\x01\\x0a\\xff\xC3\xA9\xEF\xBF\xBD"},
     {escape_metric_label, "a\"\\\n", "\"a\\\"\\\\\\n\""},
     {base64_encode, "ab", "YWI="},
 };
