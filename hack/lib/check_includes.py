@@ -33,7 +33,8 @@ BELOW = {
     "cli/terminal": ["json"],
     "cli/input": ["cli/options", "cli/terminal"],
     "cli/preview": ["cli/input"],
-    "cli": ["cli/preview"],
+    "cli/testing": ["cli/preview"],
+    "cli": ["cli/testing"],
 }
 
 # Their subfolders only gather files of that one layer.

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 static const struct command *const commands[] = {
-    &run_command,    &validate_command, &render_command, &plan_command,
+    &run_command,    &validate_command, &render_command, &test_command, &plan_command,
     &status_command, &explain_command,  &eval_command,   NULL,
 };
 

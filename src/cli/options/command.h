@@ -5,7 +5,7 @@
 
 enum exit_status {
     EXIT_STATUS_OK = 0,
-    EXIT_STATUS_INVALID = 1, /* an invalid policy */
+    EXIT_STATUS_INVALID = 1, /* an invalid policy, or a test that fails */
     EXIT_STATUS_USAGE = 2,   /* bad usage, or input that can't be read */
 };
 
@@ -26,6 +26,7 @@ struct command {
 extern const struct command run_command;
 extern const struct command validate_command;
 extern const struct command render_command;
+extern const struct command test_command;
 extern const struct command plan_command;
 extern const struct command explain_command;
 extern const struct command status_command;
