@@ -1,4 +1,4 @@
-AM_CPPFLAGS = -include config.h -I$(top_srcdir)/src $(DEPS_CFLAGS)
+AM_CPPFLAGS = -include config.h -I$(top_srcdir)/src $(COMPAT_CPPFLAGS) $(DEPS_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wvla $(WERROR_CFLAGS) $(SANITIZER_CFLAGS)
 LDADD = libpodmutator.a $(DEPS_LIBS) -lm

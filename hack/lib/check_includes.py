@@ -9,6 +9,7 @@ from pathlib import Path
 # Each folder may include itself, these, and whatever these may.
 BELOW = {
     "base": [],
+    "base/compat/sys": [],
     "json": ["base"],
     "yaml": ["json"],
     "pod": ["json"],

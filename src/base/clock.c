@@ -1,10 +1,15 @@
 #include "base/clock.h"
 
 #include "base/memory.h"
+#include "base/system.h"
+#include "base/utf8.h"
 
 #include <math.h>
+#include <openssl/crypto.h>
 #include <stdio.h>
-#include <time.h>
+
+/* OpenSSL's calendar goes on after 2038, where a time_t of 32 bits ends. */
+static const struct tm EPOCH = {.tm_year = 70, .tm_mday = 1};
 
 static double read_clock(clockid_t clock)
 {
@@ -16,8 +21,8 @@ static double read_clock(clockid_t clock)
 
 double clock_monotonic(void)
 {
-    /* Unlike CLOCK_MONOTONIC it counts a suspension, during which a lease runs out. */
-    return read_clock(CLOCK_BOOTTIME);
+    /* A suspension must count, since a lease runs out during one. */
+    return read_clock(system_steady_clock());
 }
 
 double clock_wall(void)
@@ -25,13 +30,26 @@ double clock_wall(void)
     return read_clock(CLOCK_REALTIME);
 }
 
+double clock_processor(void)
+{
+    return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+double clock_from_calendar(const struct tm *fields)
+{
+    int days = 0, seconds = 0;
+
+    OPENSSL_gmtime_diff(&days, &seconds, &EPOCH, fields);
+    return (double)days * SECONDS_IN_A_DAY + seconds;
+}
+
 static struct timestamp format_timestamp(double wall, bool microseconds)
 {
     struct timestamp result = {{0}};
-    time_t whole = (time_t)floor(wall);
-    struct tm fields = {0};
+    int64_t whole = (int64_t)floor(wall);
+    struct tm fields = EPOCH;
 
-    gmtime_r(&whole, &fields);
+    OPENSSL_gmtime_adj(&fields, (int)(whole / SECONDS_IN_A_DAY), (long)(whole % SECONDS_IN_A_DAY));
     size_t used = strftime(result.string, sizeof(result.string), "%Y-%m-%dT%H:%M:%S", &fields);
     if (microseconds)
         snprintf(result.string + used, sizeof(result.string) - used, ".%06dZ",
@@ -71,19 +89,41 @@ static bool read_decimal(const char **cursor, double *result)
     }
 }
 
+static bool take_two_digits(struct text *rest, int64_t most, int64_t *number)
+{
+    struct text digits = take_digits(rest, 10, 2);
+
+    return digits.length == 2 && text_to_integer(digits, number) && *number <= most;
+}
+
+/* Z, +01:30, +0130 or +01. Only glibc's strptime() reads them all. */
+static bool read_zone(struct text zone, double *seconds_ahead)
+{
+    int64_t hours = 0, minutes = 0;
+    bool is_behind = take_prefix(&zone, "-");
+
+    if (!is_behind && !take_prefix(&zone, "+"))
+        return text_is(zone, "Z");
+    if (!take_two_digits(&zone, 24, &hours))
+        return false;
+    if ((take_prefix(&zone, ":") || zone.length) && !take_two_digits(&zone, 59, &minutes))
+        return false;
+    *seconds_ahead = (double)(hours * 60 + minutes) * (is_behind ? -60 : 60);
+    return !zone.length;
+}
+
 bool timestamp_parse(struct text text, double *wall)
 {
     AUTO_FREE char *string = text_copy(text);
-    struct tm fields = {0}, zone = {0};
-    double fraction = 0;
+    struct tm fields = {0};
+    double fraction = 0, ahead = 0;
     const char *rest = strptime(string, "%Y-%m-%dT%H:%M:%S", &fields);
 
     if (!rest || (*rest == '.' && !read_decimal(&rest, &fraction)))
         return false;
-    rest = strptime(rest, "%z", &zone);
-    if (rest != string + text.length)
+    if (!read_zone(text_from(text, (size_t)(rest - string)), &ahead))
         return false;
-    *wall = (double)(timegm(&fields) - zone.tm_gmtoff) + fraction;
+    *wall = clock_from_calendar(&fields) - ahead + fraction;
     return true;
 }
 

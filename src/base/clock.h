@@ -3,11 +3,23 @@
 
 #include "base/text.h"
 
+#include <time.h>
+
+enum {
+    SECONDS_IN_A_DAY = 24 * 60 * 60
+};
+
 /* For deadlines and intervals: it never jumps. */
 double clock_monotonic(void);
 
 /* Since 1970, for timestamps that others read. */
 double clock_wall(void);
+
+/* How long this process has computed, with the kernel's work for it. */
+double clock_processor(void);
+
+/* The wall time of a date and time in UTC. */
+double clock_from_calendar(const struct tm *fields);
 
 struct timestamp {
     char string[sizeof("-2147483648-12-31T23:59:59.000000Z")];

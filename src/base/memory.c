@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -24,7 +25,10 @@ void *xcalloc(size_t count, size_t size)
 
 void *xreallocarray(void *pointer, size_t count, size_t size)
 {
-    return allocated(reallocarray(pointer, count ? count : 1, size ? size : 1));
+    size_t bytes;
+    bool overflows = __builtin_mul_overflow(count, size, &bytes);
+
+    return allocated(overflows ? NULL : realloc(pointer, bytes ? bytes : 1));
 }
 
 char *xstrdup(const char *string)

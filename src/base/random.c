@@ -3,7 +3,8 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/random.h>
+#include <sys/random.h> /* macOS declares getentropy() here */
+#include <unistd.h>
 
 void random_fill(void *memory, size_t size)
 {

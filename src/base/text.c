@@ -27,6 +27,14 @@ static bool is_space(char byte)
     return byte == ' ' || byte == '\t' || byte == '\n' || byte == '\r';
 }
 
+const char *text_find_last(struct text text, char byte)
+{
+    while (text.length--)
+        if (text.data[text.length] == byte)
+            return text.data + text.length;
+    return NULL;
+}
+
 struct text text_trim(struct text text)
 {
     while (text.length && is_space(text.data[0]))

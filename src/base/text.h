@@ -58,6 +58,9 @@ bool text_starts_with(struct text text, struct text prefix);
 bool text_ends_with(struct text text, struct text suffix);
 struct text text_trim(struct text text);
 
+/* Where `byte` is for the last time, or NULL. */
+const char *text_find_last(struct text text, char byte);
+
 /* The longest start of `text` within `limit` bytes that doesn't split a UTF-8 character. */
 struct text text_truncate(struct text text, size_t limit);
 

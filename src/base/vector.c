@@ -1,5 +1,7 @@
 #include "base/vector.h"
 
+#include "base/sort.h"
+
 enum {
     FIRST_CAPACITY = 4
 };
@@ -38,8 +40,7 @@ static int compare_texts(const void *a, const void *b)
 
 void texts_sort(struct texts *texts)
 {
-    if (texts->count > 1)
-        qsort(texts->items, texts->count, sizeof(*texts->items), compare_texts);
+    sort_stably(texts->items, texts->count, sizeof(*texts->items), compare_texts);
 }
 
 void texts_sort_uniquely(struct texts *texts)

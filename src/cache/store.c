@@ -1,6 +1,7 @@
 #include "cache/store.h"
 
-#include <malloc.h>
+#include "base/system.h"
+
 #include <stdio.h>
 
 struct store {
@@ -240,10 +241,8 @@ static void on_list_finished(void *context, struct text namespace)
         if (object->unseen && is_within(object, namespace))
             remove_object(store, object);
     }
-#ifdef __GLIBC__
     /* The list's buffers lie among long-lived objects, where free() alone gives nothing back. */
-    malloc_trim(0);
-#endif
+    system_trim_heap();
     on_health_changed(store);
 }
 

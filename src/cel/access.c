@@ -1,7 +1,7 @@
 /* Evaluates a.b, a[b], their optional forms, and has(). */
+#include "base/utf8.h"
 #include "cel/collection.h"
 #include "cel/frame.h"
-#include "cel/utf8.h"
 
 static bool is_word(struct text text)
 {

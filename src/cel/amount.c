@@ -8,42 +8,45 @@ enum {
     SMALLEST_EXPONENT = -9,
     LARGEST_EXPONENT = 1000 * 1000 * 1000,
     DIGITS_IN_A_STEP = 3,
-    BITS_IN_A_STEP = 10,
+    BINARY_STEP = 1024,
     LAST_STEP = 6,                /* E and Ei */
     LAST_STEP_WITHOUT_DIGITS = 4, /* "Ti" alone is read, and "Pi" isn't */
     HALF_OF_THE_DIGITS = CEL_AMOUNT_DIGITS / 2,
 };
 
-#define HALF_LIMIT 1000000000000000000 /* 10^HALF_OF_THE_DIGITS */
-#define LIMIT ((cel_wide)HALF_LIMIT * HALF_LIMIT)
+#define BILLION 1000000000
 
-static cel_wide magnitude_of(cel_wide digits)
+/* 10^CEL_AMOUNT_DIGITS */
+static const struct wide LIMIT = {0xC097CE7BC90715, 0xB34B9F1000000000};
+
+static bool is_within_limit(struct wide digits)
 {
-    return digits < 0 ? -digits : digits;
+    return wide_compare(wide_magnitude(digits), LIMIT) < 0;
 }
 
 static struct cel_amount normalized(struct cel_amount amount)
 {
-    for (; amount.digits && amount.digits % 10 == 0; amount.digits /= 10)
-        amount.exponent++;
-    if (!amount.digits)
+    if (wide_is_zero(amount.digits))
         amount.exponent = 0;
+    else
+        while (wide_divide_evenly(&amount.digits, 10))
+            amount.exponent++;
     return amount;
 }
 
 /* Multiplies by 10^zeros. False once that has more digits than any amount. */
-static bool shift_left(cel_wide *digits, int64_t zeros)
+static bool shift_left(struct wide *digits, int64_t zeros)
 {
-    for (; zeros > 0 && *digits; zeros--) {
-        if (magnitude_of(*digits) >= LIMIT)
+    for (; zeros > 0 && !wide_is_zero(*digits); zeros--) {
+        if (!is_within_limit(*digits))
             return false;
-        *digits *= 10;
+        *digits = wide_multiply(*digits, 10);
     }
     return true;
 }
 
 /* The number without its sign or suffix. Zeros wait until a later digit shows that they count. */
-static bool read_digits(const struct quantity *parts, cel_wide *digits, int64_t *exponent)
+static bool read_digits(const struct quantity *parts, struct wide *digits, int64_t *exponent)
 {
     size_t whole = parts->whole.length;
     int64_t zeros = 0;
@@ -53,9 +56,9 @@ static bool read_digits(const struct quantity *parts, cel_wide *digits, int64_t 
         zeros++;
         if (!digit)
             continue;
-        if (!shift_left(digits, zeros) || *digits >= LIMIT)
+        if (!shift_left(digits, zeros) || !is_within_limit(*digits))
             return false;
-        *digits += digit;
+        *digits = wide_add(*digits, wide_of(digit));
         zeros = 0;
     }
     *exponent += zeros - (int64_t)parts->fraction.length;
@@ -63,24 +66,27 @@ static bool read_digits(const struct quantity *parts, cel_wide *digits, int64_t 
 }
 
 /* One that overflows is beyond the cap, unless it has more decimals than anybody writes. */
-static bool apply_binary_suffix(cel_wide *digits, int64_t *exponent, int steps)
+static bool apply_binary_suffix(struct wide *digits, int64_t *exponent, int steps)
 {
-    int bits = steps * BITS_IN_A_STEP;
+    struct wide too_many = wide_multiply(LIMIT, 100);
 
-    if (*digits < LIMIT * 100 >> bits) {
-        *digits <<= bits;
+    for (int step = 0; step < steps; step++)
+        too_many = wide_divide(too_many, BINARY_STEP).quotient;
+    if (wide_compare(*digits, too_many) < 0) {
+        for (int step = 0; step < steps; step++)
+            *digits = wide_multiply(*digits, BINARY_STEP);
         return true;
     }
-    *digits = INT64_MAX;
+    *digits = wide_of(INT64_MAX);
     bool is_beyond_the_cap = *exponent >= -HALF_OF_THE_DIGITS;
     *exponent = 0;
     return is_beyond_the_cap;
 }
 
-static struct cel_amount rounded_up(cel_wide digits, int64_t exponent)
+static struct cel_amount rounded_up(struct wide digits, int64_t exponent)
 {
-    for (; exponent < SMALLEST_EXPONENT && digits > 1; exponent++)
-        digits = (digits + 9) / 10;
+    for (; exponent < SMALLEST_EXPONENT && wide_compare(digits, wide_of(1)) > 0; exponent++)
+        digits = wide_divide_up(digits, 10);
     return normalized((struct cel_amount){
         digits, .exponent = exponent < SMALLEST_EXPONENT ? SMALLEST_EXPONENT : (int)exponent});
 }
@@ -99,9 +105,9 @@ static bool read_exponent(const struct quantity *parts, int64_t *exponent)
 
 bool cel_amount_parse(struct text text, struct cel_amount *amount)
 {
-    const struct cel_amount cap = {.digits = INT64_MAX};
+    const struct cel_amount cap = {.digits = wide_of(INT64_MAX)};
     struct quantity parts;
-    cel_wide digits = 0;
+    struct wide digits = {0};
     int64_t exponent;
 
     if (!text.length || !quantity_split(text, &parts) || !read_exponent(&parts, &exponent) ||
@@ -112,7 +118,7 @@ bool cel_amount_parse(struct text text, struct cel_amount *amount)
     if (parts.binary && cel_amount_compare(amount, &cap) > 0)
         *amount = cap;
     if (text.data[0] == '-')
-        amount->digits = -amount->digits;
+        amount->digits = wide_negate(amount->digits);
     amount->notation = parts.binary            ? CEL_AMOUNT_BINARY
                        : parts.exponent.length ? CEL_AMOUNT_EXPONENT
                                                : CEL_AMOUNT_DECIMAL;
@@ -121,34 +127,34 @@ bool cel_amount_parse(struct text text, struct cel_amount *amount)
 
 struct cel_amount cel_amount_of(int64_t integer)
 {
-    return normalized((struct cel_amount){.digits = integer});
+    return normalized((struct cel_amount){.digits = wide_of(integer)});
 }
 
 bool cel_amount_add(struct cel_amount a, struct cel_amount b, struct cel_amount *sum)
 {
-    if (!a.digits || !b.digits) {
-        *sum = a.digits ? a : b;
+    if (wide_is_zero(a.digits) || wide_is_zero(b.digits)) {
+        *sum = wide_is_zero(a.digits) ? b : a;
         return true;
     }
     int exponent = a.exponent < b.exponent ? a.exponent : b.exponent;
     if (!shift_left(&a.digits, a.exponent - exponent) ||
         !shift_left(&b.digits, b.exponent - exponent))
         return false;
-    *sum = normalized((struct cel_amount){a.digits + b.digits, exponent, a.notation});
-    return magnitude_of(sum->digits) < LIMIT;
+    *sum = normalized((struct cel_amount){wide_add(a.digits, b.digits), exponent, a.notation});
+    return is_within_limit(sum->digits);
 }
 
 int cel_amount_compare(const struct cel_amount *a, const struct cel_amount *b)
 {
-    cel_wide left = a->digits, right = b->digits;
+    struct wide left = a->digits, right = b->digits;
 
     /* A shift that stops short has already made that side the larger in magnitude. */
     shift_left(&left, (int64_t)a->exponent - b->exponent);
     shift_left(&right, (int64_t)b->exponent - a->exponent);
-    return (left > right) - (left < right);
+    return wide_compare(left, right);
 }
 
-static bool to_whole(const struct cel_amount *amount, cel_wide *whole)
+static bool to_whole(const struct cel_amount *amount, struct wide *whole)
 {
     *whole = amount->digits;
     return amount->exponent >= 0 && shift_left(whole, amount->exponent);
@@ -156,22 +162,22 @@ static bool to_whole(const struct cel_amount *amount, cel_wide *whole)
 
 bool cel_amount_to_int(const struct cel_amount *amount, int64_t *integer)
 {
-    cel_wide whole;
+    struct wide whole;
 
-    if (!to_whole(amount, &whole) || whole < INT64_MIN || whole > INT64_MAX)
-        return false;
-    *integer = (int64_t)whole;
-    return true;
+    return to_whole(amount, &whole) && wide_to_integer(whole, integer);
 }
 
-static void write_digits(struct buffer *out, cel_wide digits)
+static void write_digits(struct buffer *out, struct wide digits)
 {
-    int64_t high = (int64_t)(digits / HALF_LIMIT), low = (int64_t)(digits % HALF_LIMIT);
+    int64_t integer;
 
-    if (high)
-        buffer_printf(out, "%" PRId64 "%0*" PRId64, high, HALF_OF_THE_DIGITS, low < 0 ? -low : low);
-    else
-        buffer_printf(out, "%" PRId64, low);
+    if (wide_to_integer(digits, &integer)) {
+        buffer_printf(out, "%" PRId64, integer);
+        return;
+    }
+    struct wide_division billions = wide_divide(digits, BILLION);
+    write_digits(out, billions.quotient);
+    buffer_printf(out, "%09" PRIu32, billions.remainder);
 }
 
 double cel_amount_to_double(const struct cel_amount *amount)
@@ -186,14 +192,14 @@ double cel_amount_to_double(const struct cel_amount *amount)
 /* False for a fraction and for less than 1Ki, which are written in decimal. */
 static bool write_binary(struct buffer *out, const struct cel_amount *amount)
 {
-    const int step = 1 << BITS_IN_A_STEP;
-    cel_wide whole;
+    struct wide whole;
     int steps = 0;
 
-    if (!to_whole(amount, &whole) || magnitude_of(whole) < step || magnitude_of(whole) >= LIMIT)
+    if (!to_whole(amount, &whole) || !is_within_limit(whole) ||
+        wide_compare(wide_magnitude(whole), wide_of(BINARY_STEP)) < 0)
         return false;
-    for (; steps < LAST_STEP && whole % step == 0; steps++)
-        whole /= step;
+    while (steps < LAST_STEP && wide_divide_evenly(&whole, BINARY_STEP))
+        steps++;
     write_digits(out, whole);
     buffer_add(out, quantity_suffix(true, steps));
     return true;

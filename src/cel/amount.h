@@ -2,15 +2,13 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/wide.h"
 
 enum {
     CEL_AMOUNT_DIGITS = 36,
     /* Each function here takes no more, apart from reading its text. */
     CEL_STEPS_FOR_AN_AMOUNT = 40,
 };
-
-/* The arena aligns to eight bytes. */
-typedef __int128_t cel_wide __attribute__((aligned(8)));
 
 enum cel_amount_notation {
     CEL_AMOUNT_DECIMAL,  /* 2k */
@@ -20,7 +18,7 @@ enum cel_amount_notation {
 
 /* digits x 10^exponent. The digits don't end in 0, so each amount has one form. */
 struct cel_amount {
-    cel_wide digits;
+    struct wide digits;
     int exponent;
     enum cel_amount_notation notation;
 };

@@ -1,7 +1,7 @@
 /* What a name stands for: a macro's variable, one of the context's, or a type. */
+#include "base/utf8.h"
 #include "cel/checker.h"
 #include "cel/functions/table.h"
-#include "cel/utf8.h"
 #include "pod/spelling.h"
 
 struct names {

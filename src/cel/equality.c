@@ -52,7 +52,8 @@ bool cel_equal(struct cel_evaluation *evaluation, struct cel_value a, struct cel
     case CEL_MAP:
         return maps_equal(evaluation, a, b);
     case CEL_QUANTITY:
-        return a.amount->digits == b.amount->digits && a.amount->exponent == b.amount->exponent;
+        return wide_compare(a.amount->digits, b.amount->digits) == 0 &&
+               a.amount->exponent == b.amount->exponent;
     case CEL_IMAGE:
         return texts_equal(evaluation, a.image->full, b.image->full);
     default:

@@ -1,8 +1,8 @@
 #include "cel/lexer.h"
 
+#include "base/utf8.h"
 #include "cel/failure.h"
 #include "cel/number.h"
-#include "cel/utf8.h"
 #include "pod/spelling.h"
 
 struct lexer {

@@ -1,6 +1,6 @@
 #include "cel/number.h"
 
-#include "cel/utf8.h"
+#include "base/utf8.h"
 
 #include <float.h>
 #include <inttypes.h>

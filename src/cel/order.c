@@ -1,5 +1,7 @@
 #include "cel/order.h"
 
+#include "base/wide.h"
+
 #include <math.h>
 
 #define ORDER_OF(a, b) ((enum cel_order)(((a) > (b)) - ((a) < (b))))
@@ -11,16 +13,16 @@ static double as_double(struct cel_value number)
     return number.kind == CEL_INT ? (double)number.integer : (double)number.natural;
 }
 
-static __int128_t as_wide(struct cel_value number)
+static struct wide as_wide(struct cel_value number)
 {
-    return number.kind == CEL_UINT ? (__int128_t)number.natural : (__int128_t)number.integer;
+    return number.kind == CEL_UINT ? (struct wide){.low = number.natural} : wide_of(number.integer);
 }
 
 /* CEL rounds an integer to a double to compare it with one. */
 static enum cel_order compare_numbers(struct cel_value a, struct cel_value b)
 {
     if (a.kind != CEL_DOUBLE && b.kind != CEL_DOUBLE)
-        return ORDER_OF(as_wide(a), as_wide(b));
+        return (enum cel_order)wide_compare(as_wide(a), as_wide(b));
     double left = as_double(a), right = as_double(b);
     return isunordered(left, right) ? CEL_UNORDERED : ORDER_OF(left, right);
 }

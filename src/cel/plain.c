@@ -1,9 +1,9 @@
 #include "cel/plain.h"
 
+#include "base/utf8.h"
 #include "cel/amount.h"
 #include "cel/equality.h"
 #include "cel/number.h"
-#include "cel/utf8.h"
 
 bool cel_write_plain(struct cel_evaluation *evaluation, struct buffer *out, struct cel_value value)
 {

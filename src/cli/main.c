@@ -11,10 +11,10 @@ static const struct command *const commands[] = {
     &status_command, &explain_command,  &eval_command,   NULL,
 };
 
+static bool is_plugin;
+
 static const char *program_name(void)
 {
-    bool is_plugin = strcmp(program_invocation_short_name, "kubectl-" PACKAGE_NAME) == 0;
-
     return is_plugin ? "kubectl " PACKAGE_NAME : PACKAGE_NAME;
 }
 
@@ -110,6 +110,8 @@ static enum exit_status dispatch(char *const *words, struct error **error)
 int main(int count, char **words)
 {
     AUTO(error) *error = NULL;
+
+    is_plugin = text_ends_with(text_of(words[0]), text_of("kubectl-" PACKAGE_NAME));
     enum exit_status status = dispatch(count ? words + 1 : words, &error);
 
     if ((fflush(stdout) != 0 || ferror(stdout)) && !error) {

@@ -1,6 +1,7 @@
 #include "engine/outcome.h"
 
 #include "base/names.h"
+#include "base/sort.h"
 #include "json/draft.h"
 
 #define ELLIPSIS "..."
@@ -54,9 +55,8 @@ static int compare_verdicts(const void *first, const void *second)
 
 void outcome_sort(struct outcome *outcome)
 {
-    if (outcome->verdicts.count > 1)
-        qsort(outcome->verdicts.items, outcome->verdicts.count, sizeof(struct verdict),
-              compare_verdicts);
+    sort_stably(outcome->verdicts.items, outcome->verdicts.count, sizeof(struct verdict),
+                compare_verdicts);
 }
 
 const struct verdict *outcome_find(const struct outcome *outcome, const struct ruleset *rules,

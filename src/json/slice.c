@@ -1,6 +1,7 @@
 #include "json/slice.h"
 
 #include "base/escape.h"
+#include "base/sort.h"
 
 #include <assert.h>
 
@@ -181,8 +182,7 @@ static void write_copies(struct buffer *out, enum slice_type type, struct copies
                          int (*compare)(const void *, const void *),
                          void (*write_value)(struct buffer *, const struct slice *))
 {
-    if (copies.count > 1)
-        qsort(copies.items, copies.count, sizeof(struct slice), compare);
+    sort_stably(copies.items, copies.count, sizeof(struct slice), compare);
     VECTOR_EACH(item, &copies)
         item->next = item + 1 < copies.items + copies.count ? item + 1 : NULL;
     write_collection(out, &(struct slice){.type = type, .first = copies.items}, write_value);

@@ -140,7 +140,8 @@ static bool decode_string(struct slicer *slicer, struct text *result)
     char *decoded = arena_allocate(slicer->arena, (size_t)(close - slicer->cursor)), *out = decoded;
     for (;;) {
         size_t plain = (size_t)(skip_plain_bytes(slicer->cursor, slicer->end) - slicer->cursor);
-        out = mempcpy(out, slicer->cursor, plain);
+        memcpy(out, slicer->cursor, plain);
+        out += plain;
         slicer->cursor += plain;
         if (take(slicer, '"'))
             break;

@@ -302,7 +302,7 @@ static void hide_anchor_name(struct error **error)
 
     if (!name)
         return;
-    const char *rest = strchrnul(name + 1, ' ');
+    const char *rest = name + 1 + strcspn(name + 1, " ");
     memmove(name, rest, strlen(rest) + 1);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/clock.h"
+#include "base/system.h"
 
 #include <errno.h>
 #include <event2/event.h>
@@ -17,6 +18,8 @@
 enum {
     READ_SIZE = 4096
 };
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): macOS's headers lack it */
 
 struct child {
     pid_t pid; /* 0 once it has been waited for */
@@ -81,7 +84,7 @@ static int spawn(const struct child_options *options, int output, pid_t *pid)
         posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     if (!options->shares_errors)
         posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+    system_withhold_descriptors(&actions);
     sigemptyset(&signals);
     sigaddset(&signals, SIGPIPE);
     posix_spawnattr_init(&attributes);
@@ -134,10 +137,12 @@ struct child *child_start(struct event_base *loop, const struct child_options *o
     int ends[2];
     pid_t pid;
 
-    if (pipe2(ends, O_CLOEXEC) < 0) {
+    if (pipe(ends) < 0) {
         error_format(error, "cannot be started: %s", strerror(errno));
         return NULL;
     }
+    evutil_make_socket_closeonexec(ends[0]);
+    evutil_make_socket_closeonexec(ends[1]);
     int result = spawn(options, ends[1], &pid);
     close(ends[1]);
     if (result) {

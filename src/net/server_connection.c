@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/metrics.h"
+#include "base/system.h"
 
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
@@ -11,7 +12,6 @@
 #include <event2/event.h>
 #include <event2/http.h>
 #include <limits.h>
-#include <malloc.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <sys/param.h>
@@ -366,7 +366,7 @@ static void return_memory(struct connections *all)
     if (all->largest_footprint < footprint(all) + BYTES_WORTH_RETURNING)
         return;
     all->largest_footprint = 0;
-    malloc_trim(0);
+    system_trim_heap();
 }
 
 static void sweep(void *context)

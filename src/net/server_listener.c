@@ -26,7 +26,7 @@ static LIST_HEAD(, listener) all_listeners;
 
 bool address_split(struct text address, struct text *host, struct text *port, struct error **error)
 {
-    const char *colon = address.length ? memrchr(address.data, ':', address.length) : NULL;
+    const char *colon = text_find_last(address, ':');
     int64_t number = 0;
 
     if (colon) {
@@ -79,10 +79,12 @@ static void set_option(int descriptor, int level, int name, int value)
 static int listen_on(struct listener *listener, struct event_base *loop,
                      const struct addrinfo *address, bool ipv6_only)
 {
-    int descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    int descriptor = socket(address->ai_family, SOCK_STREAM, 0);
 
     if (descriptor < 0)
         return errno;
+    evutil_make_socket_nonblocking(descriptor);
+    evutil_make_socket_closeonexec(descriptor);
     set_option(descriptor, SOL_SOCKET, SO_REUSEADDR, true);
     /* Connections inherit it. Without it a reply can wait 40 ms for a delayed acknowledgement. */
     set_option(descriptor, IPPROTO_TCP, TCP_NODELAY, true);

@@ -1,19 +1,18 @@
 #include "net/transfer.h"
 
 #include "base/buffer.h"
+#include "base/system.h"
 #include "net/loop.h"
 
 #include <curl/curl.h>
 #include <event2/event.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 
 enum {
     CONNECT_SECONDS = 10,
     /* A peer that has vanished is noticed after 30 s, whether we are sending or waiting. */
     KEEP_ALIVE_IDLE_SECONDS = 15,
     KEEP_ALIVE_INTERVAL_SECONDS = 5,
-    UNACKNOWLEDGED_MILLISECONDS = 30 * 1000,
+    UNACKNOWLEDGED_SECONDS = 30,
     FIRST_FINAL_STATUS = 200,
     /* libcurl's least. Each watch holds one for its whole life. */
     SEND_BUFFER_BYTES = 16 * 1024,
@@ -85,9 +84,7 @@ static int on_connected(void *context, UNUSED char *address, UNUSED char *own_ad
 
 static int on_socket(UNUSED void *context, curl_socket_t descriptor, UNUSED curlsocktype purpose)
 {
-    const unsigned limit = UNACKNOWLEDGED_MILLISECONDS;
-
-    setsockopt(descriptor, IPPROTO_TCP, TCP_USER_TIMEOUT, &limit, sizeof(limit));
+    system_limit_unacknowledged(descriptor, UNACKNOWLEDGED_SECONDS);
     return CURL_SOCKOPT_OK;
 }
 

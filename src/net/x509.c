@@ -1,5 +1,6 @@
 #include "net/x509.h"
 
+#include "base/clock.h"
 #include "base/random.h"
 #include "net/pem.h"
 
@@ -24,6 +25,14 @@ static void add_extension(X509 *certificate, X509 *issuer, int identifier, const
     X509_EXTENSION_free(extension);
 }
 
+/* By days, since a time_t of 32 bits ends in 2038. */
+static void set_time(ASN1_TIME *time, double wall)
+{
+    int64_t seconds = (int64_t)wall;
+
+    ASN1_TIME_adj(time, 0, (int)(seconds / SECONDS_IN_A_DAY), (long)(seconds % SECONDS_IN_A_DAY));
+}
+
 /* The serial number is part of the name, so that the authorities in a bundle can be told apart. */
 static X509 *start_certificate(const char *role, EVP_PKEY *key, struct validity validity)
 {
@@ -37,8 +46,8 @@ static X509 *start_certificate(const char *role, EVP_PKEY *key, struct validity 
     ASN1_INTEGER_set_uint64(X509_get_serialNumber(certificate), serial);
     X509_NAME_add_entry_by_NID(X509_get_subject_name(certificate), NID_commonName, MBSTRING_ASC,
                                (unsigned char *)name, -1, -1, 0);
-    ASN1_TIME_set(X509_getm_notBefore(certificate), (time_t)validity.issued - BACKDATING_SECONDS);
-    ASN1_TIME_set(X509_getm_notAfter(certificate), (time_t)validity.expires);
+    set_time(X509_getm_notBefore(certificate), validity.issued - BACKDATING_SECONDS);
+    set_time(X509_getm_notAfter(certificate), validity.expires);
     X509_set_pubkey(certificate, key);
     add_extension(certificate, NULL, NID_subject_key_identifier, "hash");
     return certificate;
@@ -115,7 +124,7 @@ static double seconds_of(const ASN1_TIME *time)
 {
     struct tm parts;
 
-    return ASN1_TIME_to_tm(time, &parts) ? (double)timegm(&parts) : 0;
+    return ASN1_TIME_to_tm(time, &parts) ? clock_from_calendar(&parts) : 0;
 }
 
 struct validity x509_validity(struct text certificate_pem)

@@ -1,6 +1,7 @@
 #include "operator/heap.h"
 
-#include <malloc.h>
+#include "base/system.h"
+
 #include <sys/resource.h>
 
 #define LOOK_SECONDS 1.0
@@ -35,7 +36,7 @@ static void look(void *context)
 
     if (faults - heap->faults_at_return >= FAULTS_WORTH_RETURNING &&
         faults - heap->faults_at_look < FAULTS_WORTH_RETURNING) {
-        malloc_trim(0);
+        system_trim_heap();
         heap->faults_at_return = faults;
     }
     heap->faults_at_look = faults;
@@ -46,8 +47,7 @@ struct heap *heap_new(struct event_base *loop)
 {
     struct heap *heap = NEW(heap);
 
-    mallopt(M_TRIM_THRESHOLD, MOST_KEPT_BYTES);
-    mallopt(M_MMAP_THRESHOLD, LARGEST_KEPT_BLOCK);
+    system_keep_heap(MOST_KEPT_BYTES, LARGEST_KEPT_BLOCK);
     heap->timer = timer_new(loop, look, heap);
     timer_start(heap->timer, LOOK_SECONDS);
     return heap;

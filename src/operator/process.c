@@ -1,10 +1,10 @@
 #include "operator/process.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/metrics.h"
 
 #include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -32,9 +32,10 @@ size_t process_raise_descriptor_limit(void)
         limit.rlim_cur = limit.rlim_max < ENOUGH_DESCRIPTORS ? limit.rlim_max : ENOUGH_DESCRIPTORS;
         setrlimit(RLIMIT_NOFILE, &limit);
     }
-    return limit.rlim_cur;
+    return limit.rlim_cur < SIZE_MAX ? (size_t)limit.rlim_cur : SIZE_MAX;
 }
 
+/* A system without /proc, such as macOS, goes without the metric. */
 static void update_resident(void)
 {
     AUTO(buffer) statistics = {0};
@@ -49,6 +50,6 @@ static void update_resident(void)
 void process_update_metrics(void)
 {
     metric_set(&build, 1, LABELS(PACKAGE_VERSION));
-    metric_set(&cpu_time, (double)clock() / CLOCKS_PER_SEC, NULL);
+    metric_set(&cpu_time, clock_processor(), NULL);
     update_resident();
 }

@@ -1,6 +1,7 @@
 #include "pod/quantity.h"
 
 #include "base/names.h"
+#include "base/wide.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -100,50 +101,48 @@ double quantity_amount(const struct slice *quantity)
     return strtod(number, NULL) * pow(parts.binary ? BINARY_STEP : DECIMAL_STEP, parts.steps);
 }
 
-static __uint128_t with_digits(__uint128_t amount, struct text digits)
+static struct wide with_digits(struct wide amount, struct text digits)
 {
     for (size_t i = 0; i < digits.length; i++)
-        amount = amount * 10 + (unsigned)(digits.data[i] - '0');
+        amount = wide_add(wide_multiply(amount, 10), wide_of(digits.data[i] - '0'));
     return amount;
 }
 
-static __uint128_t thousandths_of(const struct quantity *quantity, int64_t exponent)
+static struct wide thousandths_of(const struct quantity *quantity, int64_t exponent)
 {
-    __uint128_t amount = with_digits(with_digits(0, quantity->whole), quantity->fraction);
+    struct wide amount = with_digits(with_digits(wide_of(0), quantity->whole), quantity->fraction);
 
     if (quantity->binary)
         for (int step = 0; step < quantity->steps; step++)
-            amount *= BINARY_STEP;
+            amount = wide_multiply(amount, BINARY_STEP);
     else
         exponent += (int64_t)quantity->steps * DIGITS_IN_STEP;
     exponent -= (int64_t)quantity->fraction.length;
     for (; exponent > -DIGITS_IN_STEP; exponent--)
-        amount *= 10;
+        amount = wide_multiply(amount, 10);
     for (; exponent < -DIGITS_IN_STEP; exponent++)
-        amount = (amount + 9) / 10;
+        amount = wide_divide_up(amount, 10);
     return amount;
 }
 
 /* The server keeps to the notation that it was given. */
-static struct text spell(struct arena *arena, __uint128_t amount, const struct quantity *given)
+static struct text spell(struct arena *arena, struct wide amount, const struct quantity *given)
 {
-    bool binary =
-        given->binary && amount % DECIMAL_STEP == 0 && amount / DECIMAL_STEP >= BINARY_STEP;
     int step = -1;
+    int64_t number;
 
-    if (!amount)
+    if (wide_is_zero(amount))
         return text_of("0");
-    for (; step < LAST_STEP; step++) {
-        unsigned divisor = binary && step >= 0 ? BINARY_STEP : DECIMAL_STEP;
-        if (amount % divisor)
-            break;
-        amount /= divisor;
-    }
-    if (amount > INT64_MAX)
+    if (wide_divide_evenly(&amount, DECIMAL_STEP))
+        step = 0;
+    bool binary = given->binary && step == 0 && wide_compare(amount, wide_of(BINARY_STEP)) >= 0;
+    while (step < LAST_STEP && wide_divide_evenly(&amount, binary ? BINARY_STEP : DECIMAL_STEP))
+        step++;
+    if (!wide_to_integer(amount, &number))
         return NO_TEXT;
     if (given->exponent.length && step)
-        return arena_printf(arena, "%" PRIu64 "e%d", (uint64_t)amount, step * DIGITS_IN_STEP);
-    return arena_printf(arena, "%" PRIu64 "%s", (uint64_t)amount, quantity_suffix(binary, step));
+        return arena_printf(arena, "%" PRId64 "e%d", number, step * DIGITS_IN_STEP);
+    return arena_printf(arena, "%" PRId64 "%s", number, quantity_suffix(binary, step));
 }
 
 struct text quantity_spelled(struct arena *arena, double thousandths, const struct slice *like)
@@ -153,7 +152,7 @@ struct text quantity_spelled(struct arena *arena, double thousandths, const stru
     if (!(thousandths >= 0 && thousandths < (double)INT64_MAX) ||
         !quantity_split(spelling_of(like), &parts))
         return NO_TEXT;
-    return spell(arena, (uint64_t)thousandths, &parts);
+    return spell(arena, wide_of((int64_t)thousandths), &parts);
 }
 
 struct text quantity_canonical(struct arena *arena, const struct slice *quantity)

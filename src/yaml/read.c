@@ -2,32 +2,17 @@
 #include "yaml/node.h"
 
 #include "base/escape.h"
-
-#include <iconv.h>
+#include "base/utf8.h"
 
 static const char UTF8_MARK[] = "\xEF\xBB\xBF";
 static const char SEPARATOR[] = "---";
 static const struct yaml_position FILE_START = {1, 1};
 
-/* The byte order mark gives the order. As in kubectl, half a surrogate pair is read as U+FFFD. */
 static bool decode_utf16(struct yaml_reader *reader, struct text bytes, struct buffer *out)
 {
     if (bytes.length % 2)
         return yaml_fail(reader, FILE_START, "the UTF-16 text ends in half a character");
-    iconv_t decoder = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)decoder == -1)
-        return yaml_fail(reader, FILE_START, "this system can't decode UTF-16; save it as UTF-8");
-    char *source = (char *)bytes.data;
-    size_t room = bytes.length / 2 * strlen(REPLACEMENT_CHARACTER);
-    char *target = buffer_reserve(out, room);
-
-    while (iconv(decoder, &source, &bytes.length, &target, &room) == (size_t)-1) {
-        target = stpcpy(target, REPLACEMENT_CHARACTER);
-        source += 2;
-        bytes.length -= 2;
-    }
-    out->length = (size_t)(target - out->data);
-    iconv_close(decoder);
+    utf8_add_utf16(out, bytes);
     return true;
 }
 

@@ -1,9 +1,9 @@
 /* format() and strings.quote(). */
 #include "base/names.h"
+#include "base/utf8.h"
 #include "cel/functions/function.h"
 #include "cel/functions/printing.h"
 #include "cel/number.h"
-#include "cel/utf8.h"
 
 #include <math.h>
 

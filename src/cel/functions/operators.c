@@ -1,8 +1,8 @@
 #include "cel/functions/operators.h"
 
+#include "base/utf8.h"
 #include "cel/equality.h"
 #include "cel/order.h"
-#include "cel/utf8.h"
 
 /* The outcomes of a comparison for which an operator holds. */
 enum {

@@ -1,8 +1,8 @@
 /* matches(), find() and findAll(). PCRE2 backtracks, so it pays for each item that it tries. */
+#include "base/utf8.h"
 #include "cel/functions/function.h"
 #include "cel/functions/re2.h"
 #include "cel/plain.h"
-#include "cel/utf8.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>

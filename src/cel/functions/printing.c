@@ -1,10 +1,10 @@
 #include "cel/functions/printing.h"
 
+#include "base/utf8.h"
 #include "cel/collection.h"
 #include "cel/number.h"
 #include "cel/order.h"
 #include "cel/plain.h"
-#include "cel/utf8.h"
 
 #include <math.h>
 

@@ -47,7 +47,7 @@ static struct cel_value sign(UNUSED struct cel_evaluation *evaluation, const str
 {
     const struct cel_amount *amount = call->operands[0].amount;
 
-    return cel_int((amount->digits > 0) - (amount->digits < 0));
+    return cel_int(wide_compare(amount->digits, wide_of(0)));
 }
 
 static bool to_int(struct cel_evaluation *evaluation, const struct cel_call *call, int64_t *integer)
@@ -90,7 +90,8 @@ static struct cel_value add(struct cel_evaluation *evaluation, const struct cel_
         return cel_over_budget();
     struct cel_amount addend =
         second.kind == CEL_INT ? cel_amount_of(second.integer) : *second.amount;
-    addend.digits *= call->variant;
+    if (call->variant < 0)
+        addend.digits = wide_negate(addend.digits);
     return cel_amount_add(*call->operands[0].amount, addend, &sum)
                ? quantity_of(evaluation, sum)
                : cel_fail(evaluation, "the quantity would have more than %d digits",

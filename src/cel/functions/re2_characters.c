@@ -142,29 +142,28 @@ static void write_range(struct translator *translator, uint32_t first, uint32_t 
     }
 }
 
-/* As bits. */
-static __uint128_t members_of(const struct ascii_class *class, bool ignores_case)
+static bool is_listed(const struct ascii_class *class, uint32_t character)
 {
-    const __uint128_t one = 1, capitals = ((one << ('Z' - 'A' + 1)) - 1) << 'A';
-    __uint128_t members = class->has_nul;
-
     for (const char *ends = class->ends; *ends; ends += 2)
-        members |= (one << ends[1] << 1) - (one << ends[0]);
-    if (ignores_case)
-        members |= (members & capitals) << ('a' - 'A') | (members >> ('a' - 'A') & capitals);
-    return members;
+        if (character >= (uint32_t)ends[0] && character <= (uint32_t)ends[1])
+            return true;
+    return !character && class->has_nul;
+}
+
+static bool is_member(const struct ascii_class *class, uint32_t character, bool ignores_case)
+{
+    bool is_letter = (character | ' ') >= 'a' && (character | ' ') <= 'z';
+
+    return is_listed(class, character) ||
+           (ignores_case && is_letter && is_listed(class, character ^ ' '));
 }
 
 /* Between brackets. */
 static void write_ascii_class(struct translator *translator, const struct ascii_class *class,
                               bool is_negated)
 {
-    __uint128_t members = members_of(class, translator->ignores_case);
-
-    if (is_negated)
-        members = ~members;
-    for (uint32_t first = 0, next = 0; members; first = ++next, members >>= 1) {
-        for (; members & 1; members >>= 1)
+    for (uint32_t first = 0, next = 0; first < 0x80; first = ++next) {
+        while (next < 0x80 && is_member(class, next, translator->ignores_case) != is_negated)
             next++;
         if (next > first)
             write_range(translator, first, next - 1);

@@ -1,8 +1,8 @@
 /* What re2.c, which has a pattern's structure, shares with re2_characters.c. */
 #pragma once
 
+#include "base/utf8.h"
 #include "cel/functions/re2.h"
-#include "cel/utf8.h"
 
 struct translator {
     struct text rest;

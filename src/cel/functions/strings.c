@@ -1,6 +1,6 @@
 /* The functions of strings. Indexes count characters. */
+#include "base/utf8.h"
 #include "cel/functions/function.h"
-#include "cel/utf8.h"
 
 enum {
     NOT_FOUND = -1

@@ -1,6 +1,7 @@
 #include "cli/input/live_policies.h"
 
 #include "base/clock.h"
+#include "base/sort.h"
 #include "cache/policies/last_valid.h"
 #include "cache/policies/revision.h"
 #include "policy/edition.h"
@@ -157,8 +158,8 @@ static void put_in_force(struct live_policies *policies, const struct settings *
 {
     AUTO(places) places = {0};
 
-    if (policies->count)
-        qsort(policies->by_age.items, policies->count, sizeof(struct live_policy *), compare_ages);
+    sort_stably(policies->by_age.items, policies->count, sizeof(struct live_policy *),
+                compare_ages);
     VECTOR_EACH(each, &policies->by_age) {
         struct live_policy *policy = *each;
         policy->place = place_of(policy, settings, &places);

@@ -1,5 +1,6 @@
 #include "cli/input/policy_files.h"
 
+#include "base/sort.h"
 #include "cli/terminal/terminal.h"
 #include "engine/kinds.h"
 #include "policy/dry_run/dry_run.h"
@@ -113,7 +114,7 @@ static void report_problems(const struct policy_file *file)
             i < problems ? &file->policy->problems.items[i] : &file->warnings.items[i - problems];
         placed[i].position = yaml_locate(&file->manifest.document, placed[i].problem->field);
     }
-    qsort(placed, count, sizeof(struct placed_problem), compare_places);
+    sort_stably(placed, count, sizeof(struct placed_problem), compare_places);
     for (size_t i = 0; i < count; i++)
         manifest_report(
             &file->manifest, placed[i].problem->field, "%s%s",

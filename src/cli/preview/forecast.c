@@ -1,5 +1,7 @@
 #include "cli/preview/forecast.h"
 
+#include "base/sort.h"
+
 enum {
     MOST_VARIANTS = 10
 };
@@ -141,9 +143,8 @@ static void list_planned(struct forecast *forecast)
 {
     MAP_EACH(entry, &forecast->planned->by_name)
         VECTOR_PUSH(&forecast->survey.rows.arena, &forecast->listed, entry->value);
-    if (forecast->listed.count)
-        qsort(forecast->listed.items, forecast->listed.count, sizeof(const struct policy *),
-              compare_turns);
+    sort_stably(forecast->listed.items, forecast->listed.count, sizeof(const struct policy *),
+                compare_turns);
 }
 
 bool forecast_make(struct forecast *forecast, struct cluster *cluster,

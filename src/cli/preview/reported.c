@@ -12,7 +12,7 @@ bool finding_line_is(struct text line, unsigned finding)
 /* The last line may end in " [12 more: ...]". */
 static struct text without_count_of_others(struct text message)
 {
-    const char *bracket = memrchr(message.data, '[', message.length);
+    const char *bracket = text_find_last(message, '[');
 
     if (bracket && text_ends_with(message, text_of("]")))
         message.length = (size_t)(bracket - message.data);

@@ -1,5 +1,7 @@
 #include "cli/preview/rows.h"
 
+#include "base/sort.h"
+
 int subject_compare(const struct subject *a, const struct subject *b)
 {
     int order = text_compare(a->namespace, b->namespace);
@@ -120,8 +122,7 @@ static int compare_rows(const void *left, const void *right)
 
 void rows_sort(struct rows *rows)
 {
-    if (rows->count)
-        qsort(rows->items, rows->count, sizeof(struct row *), compare_rows);
+    sort_stably(rows->items, rows->count, sizeof(struct row *), compare_rows);
 }
 
 void rows_cleanup(struct rows *rows)

@@ -105,7 +105,7 @@ static void inspect_validity(struct inspection *inspection, const struct schema 
 
     find_objections(&found, field, value, field->name);
     VECTOR_EACH(objection, &found) {
-        const char *dot = memrchr(objection->path.data, '.', objection->path.length);
+        const char *dot = text_find_last(objection->path, '.');
         AUTO_FREE char *words =
             xasprintf("%s %s", dot ? dot + 1 : field->name.data, objection->cause.data);
         if (objection->kind == OBJECTION_INVALID)

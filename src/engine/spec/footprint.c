@@ -35,6 +35,7 @@
 
 #include "base/escape.h"
 #include "base/names.h"
+#include "base/sort.h"
 #include "engine/path.h"
 #include "pod/containers.h"
 #include "pod/defaults.h"
@@ -254,7 +255,7 @@ static struct placed_trace *sort_traces(struct arena *arena, struct traces trace
 
     for (size_t i = 0; i < traces.count; i++)
         sorted[i] = (struct placed_trace){split_path(traces.items[i].path), &traces.items[i]};
-    qsort(sorted, traces.count, sizeof(*sorted), compare_traces);
+    sort_stably(sorted, traces.count, sizeof(*sorted), compare_traces);
     return sorted;
 }
 

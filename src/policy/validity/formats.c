@@ -300,7 +300,7 @@ const char *flex_option_fault(struct text key)
 {
     AUTO_FREE char *domain = xasprintf(".%.*s", TEXT_ARGS(key));
 
-    *strchrnul(domain, '/') = '\0';
+    domain[strcspn(domain, "/")] = '\0';
     if (FITS(lowercase(domain), "*.kubernetes.io", "*.k8s.io"))
         return "is reserved for kubernetes.io and k8s.io";
     return NULL;
@@ -380,7 +380,7 @@ const char *signer_fault(struct text name)
 /* Its signer's name may go first, with ':' for '/'. */
 const char *bundle_name_fault(struct text name)
 {
-    const char *colon = name.length ? memrchr(name.data, ':', name.length) : NULL;
+    const char *colon = text_find_last(name, ':');
 
     return dns_subdomain_fault(text_from(name, colon ? (size_t)(colon + 1 - name.data) : 0));
 }

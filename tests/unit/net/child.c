@@ -3,6 +3,7 @@
 #include "suite.h"
 
 #include <event2/event.h>
+#include <unistd.h>
 
 static const struct {
     const char *script;
@@ -10,6 +11,7 @@ static const struct {
     const char *expected;
 } cases[] = {
     {"printf %s \"$HOME\"; cat", 60, "second"},
+    {"true >&9 || printf closed", 60, "closed"},
     {"exit 3", 60, "exited with status 3"},
     {"kill -PIPE $$", 60, "was ended by signal 13"},
     {"exec yes", 60, "printed more than 200000 bytes"}, /* which is more than a pipe holds */
@@ -33,8 +35,9 @@ START_TEST(reports_the_output_or_the_failure)
         .timeout = cases[_i].timeout,
     };
     AUTO(buffer) result = {0};
-    struct child *child = child_start(loop, &options, on_done, &result, NULL);
 
+    ck_assert_int_eq(dup2(STDERR_FILENO, 9), 9);
+    struct child *child = child_start(loop, &options, on_done, &result, NULL);
     event_base_dispatch(loop);
     ck_assert_str_eq(buffer_string(&result), cases[_i].expected);
     child_free(child);

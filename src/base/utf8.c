@@ -1,4 +1,11 @@
-#include "cel/utf8.h"
+#include "base/utf8.h"
+
+enum {
+    HIGH_SURROGATE = 0xD800,
+    LOW_SURROGATE = 0xDC00,
+    SURROGATE_MASK = 0xFC00,
+    REPLACEMENT_CODE = 0xFFFD,
+};
 
 size_t utf8_count(struct text text)
 {
@@ -64,4 +71,26 @@ void utf8_add(struct buffer *out, uint32_t character)
                     (char)((following ? 0xFF80U >> following : 0) | character >> 6 * following));
     while (following--)
         buffer_add_byte(out, (char)(0x80 | (character >> 6 * following & 0x3F)));
+}
+
+static uint32_t unit_at(struct text bytes, size_t offset)
+{
+    const unsigned char *unit = (const unsigned char *)bytes.data + offset;
+    bool is_big_endian = bytes.data[0] == '\xFE';
+
+    return (uint32_t)unit[!is_big_endian] << 8 | unit[is_big_endian];
+}
+
+void utf8_add_utf16(struct buffer *out, struct text bytes)
+{
+    for (size_t offset = 2; offset < bytes.length; offset += 2) {
+        uint32_t character = unit_at(bytes, offset);
+        uint32_t next = offset + 2 < bytes.length ? unit_at(bytes, offset + 2) : 0;
+        if ((character & SURROGATE_MASK) == HIGH_SURROGATE &&
+            (next & SURROGATE_MASK) == LOW_SURROGATE) {
+            character = 0x10000 + ((character - HIGH_SURROGATE) << 10) + (next - LOW_SURROGATE);
+            offset += 2;
+        }
+        utf8_add(out, utf8_can_encode(character) ? character : REPLACEMENT_CODE);
+    }
 }

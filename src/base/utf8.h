@@ -1,6 +1,6 @@
 /*
- * Strings as CEL sees them: as characters. JSON may hold bytes that aren't UTF-8. As in Go, each of
- * those counts as a character, so nothing here needs a valid text.
+ * Texts as characters. JSON may hold bytes that aren't UTF-8. As in Go, each of those counts as a
+ * character, so nothing here needs a valid text.
  */
 #pragma once
 
@@ -43,6 +43,12 @@ static inline uint32_t utf8_take(struct text *text)
 
 bool utf8_is_valid(struct text text);
 void utf8_add(struct buffer *out, uint32_t character);
+
+/*
+ * Appends UTF-16 of an even length, without the byte order mark that it starts with. As in Go, half
+ * a surrogate pair becomes U+FFFD.
+ */
+void utf8_add_utf16(struct buffer *out, struct text bytes);
 
 /* The value of a digit of any base up to 16, or else 16. */
 static inline unsigned digit_value(char digit)
