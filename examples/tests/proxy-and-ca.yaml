@@ -26,7 +26,7 @@ cases:
         - {name: HTTPS_PROXY, value: "http://proxy.example.com:3128"}
         - {name: SSL_CERT_FILE, value: /etc/ca-bundle/ca.crt}
         volumeMounts: [{name: ca-bundle, mountPath: /etc/ca-bundle}]
-- name: a pod whose mount is in the way still gets the proxy
+- name: a pod with another volume of that name still gets the proxy
   object:
     apiVersion: v1
     kind: Pod
@@ -35,18 +35,17 @@ cases:
       namespace: shop
       labels: {example.com/proxy: "true"}
     spec:
-      volumes: [{name: own, configMap: {name: own}}]
+      volumes: [{name: ca-bundle, secret: {secretName: own}}]
       containers:
       - name: app
         image: web:1
-        volumeMounts: [{name: own, mountPath: /etc, readOnly: true}]
   expect:
     spec:
       containers:
       - name: app
         env: [{name: HTTP_PROXY, value: "http://proxy.example.com:3128"}]
   expectAbsent: ["spec.containers[app].env[SSL_CERT_FILE]"]
-  expectSkipped: [ReadOnlyParent]
+  expectSkipped: [NameTaken]
 - name: a pod that hasn't opted in is left alone
   manifests: [manifests/web.yaml]
   expectUnchanged: true
