@@ -19,7 +19,7 @@ ANY_RELEASE = [
         "includes", "last_valid", "load", "observability", "overrides", "plan", "random_life",
         "reconcile", "revert", "rollback", "rollouts", "safe_rollout", "serving", "stages",
         "staleness", "status", "status_command", "tenant_commands", "tenant_property",
-        "tenants")),
+        "tenants", "policy_tests")),
     "test_crd.py::test_a_policy_has_only_so_much_cel",
     "test_refusals.py::test_a_flood_*",
     "test_refusals.py::test_callers_may_hang_up_*",

@@ -52,7 +52,7 @@ static void check_skips(struct misses *misses, const struct test_case *test,
                  given);
 }
 
-/* The record is no change of a policy's: a pod may get one just to note a rule that was skipped. */
+/* The record only tells of the changes, and would drown them in a diff. */
 static const struct slice *without_record(struct arena *arena, const struct slice *pod)
 {
     struct draft draft = {.arena = arena};
