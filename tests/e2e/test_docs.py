@@ -171,7 +171,7 @@ def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
 def test_the_manuals_name_every_flag():
     manual = (ROOT / "docs/podmutator.1").read_text().replace("\\-", "-")
     page = (ROOT / "docs/commands.md").read_text()
-    for command in ("validate", "render", "eval", "plan", "explain"):
+    for command in ("validate", "render", "test", "eval", "plan", "explain"):
         flags = re.findall(r"^ +(?:-\w, )?(--[a-z-]+)", succeed(command, "--help").stdout, re.M)
         assert "--namespace" in flags
         assert [flag for flag in flags if flag not in manual or flag not in page] == []

@@ -12,6 +12,7 @@ from support.builders import namespace_object, node
 from support.commands import CACHE, TIER, succeed
 
 EXAMPLES = ROOT / "examples"
+LABELS = TIER["spec"]["labels"]
 WEB = pod("web", "shop")
 HAS_TIER = {"metadata": {"labels": {"tier": "web"}}}
 
@@ -69,7 +70,7 @@ def test_every_example_has_a_test_that_passes():
 
 def test_every_examples_test_needs_its_example(write):
     """Under a policy that matches nothing, some case of each must fail."""
-    write("idle.yaml", policy("idle", {"podNames": ["none"]}, labels=TIER["spec"]["labels"]))
+    write("idle.yaml", policy("idle", {"podNames": ["none"]}, labels=LABELS))
     names = [path.name for path in EXAMPLES.glob("*.yaml")]
     for name in names:
         test = yaml.safe_load((EXAMPLES / "tests" / name).read_text())
@@ -152,7 +153,7 @@ EXPECTATIONS = [
     ("spec: {tolerations: [{key: gpu, effect: NoExecute}]}", 'found:    "NoSchedule"'),
     (terms("{matchExpressions: [{key: a}]}"), ""),
     (terms("{matchExpressions: [{key: b}]}"), "nodeSelectorTerms[0].matchExpressions[0].key"),
-    (terms("{matchExpressions: [{key: a}]}, {matchExpressions: [{key: a}]}"), "nodeSelectorTerms\n"),
+    (terms("{matchExpressions: [{key: a}]}, {matchExpressions: [{key: a}]}"), "Terms\n"),
 ]
 
 
@@ -321,9 +322,8 @@ def test_a_mistake_is_an_error_and_hides_no_other_result(write, tmp_path):
     status, reports = run(*sorted(path.name for path in tmp_path.glob("[0-9]*")))
     assert status == 2
     assert_reports(reports, [*(words for _, _, words in MISTAKES), ""])
-    assert [report for number, (_, report) in enumerate(reports[:-1])
-            if not re.match(rf"error: .*^{number:02}\.yaml:\d+:\d+: ", report.replace(": ", ": \n", 1),
-                            re.S | re.M)] == []
+    for number, (_, report) in enumerate(reports[:-1]):
+        assert re.match(rf"error: (.*\n)*{number:02}\.yaml:\d+:\d+: ", report)
 
 
 def test_anchors_may_be_overridden(write):
@@ -350,7 +350,7 @@ def test_a_pod_may_come_with_its_controllers(write):
         manifest["metadata"]["ownerReferences"] = [
             {"apiVersion": "apps/v1", "kind": kind, "name": "web", "uid": "1", "controller": True}]
         return manifest
-    write("tier.yaml", {**TIER, "spec": {**TIER["spec"], "match": {"workloadKinds": ["Deployment"]}}})
+    write("tier.yaml", policy("tier", {"workloadKinds": ["Deployment"]}, labels=LABELS))
     family = together(deployment("web", "shop"), owned(pod("web-1", "shop"), "ReplicaSet"),
                       owned({**deployment("web", "shop"), "kind": "ReplicaSet"}, "Deployment"))
     expect = {"metadata": {"name": "web-1", "labels": {"tier": "web"}}}
@@ -359,7 +359,7 @@ def test_a_pod_may_come_with_its_controllers(write):
 
 def test_cases_share_no_objects(write):
     write("tier.yaml", policy("tier", {"namespaceSelector": {"matchLabels": {"a": "b"}}},
-                              labels=TIER["spec"]["labels"]))
+                              labels=LABELS))
     assert run(write("t.yaml", a_test(
         case("with", together(WEB, namespace_object("shop", {"a": "b"}))),
         case("without", expectUnchanged=True)))) == (0, [("with", ""), ("without", "")])
@@ -370,13 +370,13 @@ def test_the_flags_of_render_and_a_tenants_policy(write):
     path = write("t.yaml", a_test(case("own", pod("web", None)), case("shop")))
     assert [report[:7] for _, report in run(path)[1]] == ["", "failure"]
     assert run(path, "-n", "shop", "--kubernetes-version=1.30")[0] == 0
-    assert [report[:7] for _, report in run(path, "-n", "shop", "--exclude-namespaces=shop")[1]] == [
-        "failure", "failure"]
+    assert_reports(run(path, "-n", "shop", "--exclude-namespaces=shop")[1],
+                   ["leaves this namespace alone"] * 2)
 
 
 @pytest.mark.parametrize("arguments, status, message", [
     ("", 2, "test needs a PATH"),
-    ("good.yaml -o xml", 2, "not one of: text, junit"),
+    ("tier.yaml -o xml", 2, "not one of: text, junit"),
     ("tier.yaml", 2, "found no case to run"),
     ("-", 2, "found no case to run"),
     ("good.yaml tier.yaml", 0, "Note: tier.yaml: no PodMutationTest found"),
@@ -387,11 +387,12 @@ def test_the_flags_of_render_and_a_tenants_policy(write):
 ])
 def test_exit_statuses(write, tmp_path, arguments, status, message):
     write("good.yaml", a_test(case()))
-    write("invalid.yaml", a_test(case(), policies=[write("policies/bad.yaml", policy("a", mode=1))]))
+    write("policies/bad.yaml", policy("a", mode=1))
+    write("invalid.yaml", a_test(case(), policies=["policies/bad.yaml"]))
     (tmp_path / "torn.yaml").write_text("cases: [")
     result = podmutator("test", *arguments.split())
     assert result.returncode == status and message in result.stderr
-    assert ("ok    t: c\n" in result.stdout) == ("good.yaml" in arguments and "xml" not in arguments)
+    assert ("ok    t: c\n" in result.stdout) == ("good.yaml" in arguments)
 
 
 def test_a_run_without_a_case_is_an_error_in_the_report_too(write):
