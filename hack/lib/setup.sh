@@ -132,7 +132,7 @@ install_cluster_packages() {
 
 install_test_packages() {
     install_cluster_packages
-    install_packages python3-jsonpatch python3-pytest python3-pytest-xdist
+    install_packages python3-jsonpatch python3-jsonschema python3-pytest python3-pytest-xdist
     unpack_program promtool promtool prometheus
 }
 
