@@ -35,7 +35,8 @@ BELOW = {
     "cli/input": ["cli/options", "cli/terminal"],
     "cli/preview": ["cli/input"],
     "cli/testing": ["cli/preview"],
-    "cli": ["cli/testing"],
+    "cli/templates": ["cli/preview"],
+    "cli": ["cli/templates", "cli/testing"],
 }
 
 # Their subfolders only gather files of that one layer.

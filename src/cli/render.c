@@ -5,6 +5,9 @@
 #include "cli/preview/new_pod.h"
 #include "cli/preview/remarks.h"
 #include "cli/preview/verdicts.h"
+#include "cli/templates/edits.h"
+#include "cli/templates/pipeline.h"
+#include "cli/templates/warnings.h"
 #include "cli/terminal/diff.h"
 #include "cli/terminal/json_output.h"
 #include "cli/terminal/terminal.h"
@@ -31,6 +34,11 @@ static const struct option options[] = {
      SETTING(node),
      .placeholder = "NAME",
      .help = "Also bind each pod to this Node, which must be among the manifests."},
+    {.name = "keep-workloads",
+     .type = OPTION_BOOLEAN,
+     SETTING(keep_workloads),
+     .help = "Write the changes into workloads' templates, as a Helm post-renderer or a kustomize "
+             "function. Without -f it reads standard input."},
     OFFLINE_KUBERNETES_OPTION,
     OPERATOR_OPTIONS,
     {0},
@@ -49,15 +57,15 @@ static struct text title_of(const struct admission *admission, const struct slic
                         TEXT_ARGS(name));
 }
 
-static void print_diff(const struct admitted_pod *pod, struct text title)
+static void print_diff(const struct slice *given, const struct slice *result, struct text title)
 {
     static const enum style styles[] = {['+'] = STYLE_GREEN, ['-'] = STYLE_RED, ['@'] = STYLE_CYAN};
     AUTO(buffer) before = {0};
     AUTO(buffer) after = {0};
     AUTO(buffer) hunks = {0};
 
-    yaml_write(&before, pod->before);
-    yaml_write(&after, pod->after);
+    yaml_write(&before, given);
+    yaml_write(&after, result);
     diff_write(&hunks, buffer_text(&before), buffer_text(&after));
     if (!hunks.length)
         return;
@@ -67,11 +75,11 @@ static void print_diff(const struct admitted_pod *pod, struct text title)
         print_line(stdout, styles[(unsigned char)line.data[0]], "%.*s", TEXT_ARGS(line));
 }
 
-static void print_patch(const struct admitted_pod *pod)
+static void print_patch(const struct slice *result)
 {
     AUTO(buffer) patch = {0};
 
-    draft_write_patch(&patch, pod->after);
+    draft_write_patch(&patch, result);
     buffer_add_byte(&patch, '\n');
     print_verbatim(buffer_text(&patch));
 }
@@ -101,30 +109,37 @@ static void print_step(const struct admission_step *step, struct text title, boo
 /* One run's output so far. */
 struct rendering {
     const struct admission *admission;
+    const struct policy_files *files;
     struct remarks *remarks;
     bool first;
 };
+
+/* Prints the warnings, and the forms of output that describe the step from `given` to `result`. */
+static void report(struct rendering *rendering, const struct admitted_pod *pod,
+                   const struct slice *given, const struct slice *result, struct text title)
+{
+    enum format format = rendering->admission->settings->output;
+
+    remarks_take(rendering->remarks, pod, title);
+    if (format == FORMAT_DIFF)
+        print_diff(given, result, title);
+    if (format == FORMAT_PATCH)
+        print_patch(result);
+    if (format == FORMAT_EXPLAIN)
+        VECTOR_EACH(step, &pod->steps)
+            print_step(step, title, &rendering->first);
+}
 
 /* Returns what stands for the object in the output: its pod, or itself. */
 static const struct slice *render_object(struct rendering *rendering, const struct slice *object,
                                          struct arena *arena)
 {
-    enum format format = rendering->admission->settings->output;
-
     if (!pod_path_prefix(manifest_resource(object))) {
         remarks_take_other(rendering->remarks, object);
         return object;
     }
     struct admitted_pod pod = admit(rendering->admission, object, arena);
-    struct text title = title_of(rendering->admission, object, arena);
-    remarks_take(rendering->remarks, &pod, title);
-    if (format == FORMAT_DIFF)
-        print_diff(&pod, title);
-    if (format == FORMAT_PATCH)
-        print_patch(&pod);
-    if (format == FORMAT_EXPLAIN)
-        VECTOR_EACH(step, &pod.steps)
-            print_step(step, title, &rendering->first);
+    report(rendering, &pod, pod.before, pod.after, title_of(rendering->admission, object, arena));
     return pod.after;
 }
 
@@ -137,16 +152,14 @@ static void print_yaml(const struct slice *object, bool first)
     print_verbatim(buffer_text(&out));
 }
 
-static void render_all(const struct admission *admission, const struct manifests *manifests)
+static void render_pods(struct rendering *rendering, const struct manifests *manifests)
 {
-    AUTO(remarks) remarks = {.admission = admission};
-    struct rendering rendering = {admission, &remarks, true};
-    enum format format = admission->settings->output;
+    enum format format = rendering->admission->settings->output;
 
     for (size_t i = 0; i < manifests->count; i++) {
         AUTO(arena) arena = {0};
         const struct slice *result =
-            render_object(&rendering, manifests->items[i].document.root, &arena);
+            render_object(rendering, manifests->items[i].document.root, &arena);
         if (format == FORMAT_YAML)
             print_yaml(result, i == 0);
         else if (format == FORMAT_JSON && manifests->count == 1)
@@ -154,6 +167,52 @@ static void render_all(const struct admission *admission, const struct manifests
         else if (format == FORMAT_JSON)
             print_json_list_item(result, i, manifests->count);
     }
+}
+
+/* `object` gets the changes, which live in `kept`. */
+static void render_template(struct rendering *rendering, struct slice *object, struct arena *kept)
+{
+    AUTO(choice) choice = {0};
+    AUTO(arena) arena = {0};
+    struct text title = title_of(rendering->admission, object, &arena);
+
+    choose_rules(&choice, rendering->admission, rendering->files, object);
+    struct admitted_pod pod = admit_for_template(&choice.admission, object, 0, &arena);
+    const struct slice *changed = with_changes_of(&pod, object, &arena);
+    report(rendering, &pod, object, changed, title);
+    warn_of_rules_left_out(&choice, title);
+    if (!draft_changed(changed))
+        return;
+    warn_of_further_changes(&choice, changed, title);
+    pipeline_replace(kept, object, changed);
+}
+
+static void render_templates(struct rendering *rendering, const struct manifests *manifests)
+{
+    AUTO(arena) arena = {0};
+    enum format format = rendering->admission->settings->output;
+
+    VECTOR_EACH(manifest, manifests)
+        if (pod_path_prefix(manifest_resource(manifest->document.root)))
+            render_template(rendering, manifest->document.root, &arena);
+        else
+            remarks_take_other(rendering->remarks, manifest->document.root);
+    if (format == FORMAT_YAML)
+        pipeline_print_yaml(manifests);
+    if (format == FORMAT_JSON)
+        pipeline_print_json(manifests);
+}
+
+static void render_all(const struct admission *admission, const struct policy_files *files,
+                       const struct manifests *manifests)
+{
+    AUTO(remarks) remarks = {.admission = admission};
+    struct rendering rendering = {admission, files, &remarks, true};
+
+    if (admission->settings->keep_workloads)
+        render_templates(&rendering, manifests);
+    else
+        render_pods(&rendering, manifests);
     remarks_print(&remarks);
 }
 
@@ -174,7 +233,7 @@ static bool render_manifests(const struct settings *settings, const struct polic
     VECTOR_EACH(manifest, manifests)
         valid &= manifest_check_values(manifest, &admission);
     if (valid)
-        render_all(&admission, manifests);
+        render_all(&admission, files, manifests);
     return valid;
 }
 
@@ -182,29 +241,37 @@ static bool check_usage(const struct settings *settings, struct error **error)
 {
     struct text standard_input = text_of(STANDARD_INPUT);
 
-    if (!settings->policies.count || !settings->manifests.count)
+    if (!settings->keep_workloads && (!settings->policies.count || !settings->manifests.count))
         return error_set(error, "render needs -p POLICIES and -f MANIFESTS; see --help");
     if (texts_contain(&settings->policies, standard_input) &&
         texts_contain(&settings->manifests, standard_input))
         return error_set(error, "only one of -p and -f can read standard input");
+    if (settings->keep_workloads && settings->node)
+        return error_set(error, "--node can't go with --keep-workloads, which binds no pod");
     return true;
 }
 
 static enum exit_status render(const struct invocation *invocation, struct error **error)
 {
-    const struct settings *settings = invocation->settings;
+    struct settings *settings = invocation->settings;
     AUTO(policy_files) files = {0};
     AUTO(places) places = {0};
     AUTO(arena) arena = {0};
     struct manifests manifests = {0};
 
+    if (settings->keep_workloads && !settings->manifests.count)
+        VECTOR_PUSH(&arena, &settings->manifests, text_of(STANDARD_INPUT));
     if (!check_usage(settings, error))
         return EXIT_STATUS_USAGE;
     policy_files_read(&files, settings, NULL);
+    bool are_good = manifests_read_and_check(&arena, settings, &manifests);
+    if (are_good && settings->keep_workloads &&
+        !pipeline_take_function_config(&files, settings, &manifests, error))
+        return EXIT_STATUS_USAGE;
     policy_files_examine(&files, settings);
     enum exit_status status = policy_files_report(&files);
     policy_files_place(&files, settings, &places);
-    if (!manifests_read_and_check(&arena, settings, &manifests))
+    if (!are_good)
         status = EXIT_STATUS_USAGE;
     if (status == EXIT_STATUS_OK && !render_manifests(settings, &files, &manifests, error))
         status = EXIT_STATUS_USAGE;
@@ -219,7 +286,8 @@ const struct command render_command = {
         "It needs no cluster: the nodes, namespaces, claims, volumes, limit ranges, and storage\n"
         "and runtime classes among the manifests stand in for one. A workload is shown as its\n"
         "first pod, and any other document passes through. -o explain says what each rule does\n"
-        "to each pod, and why not.\n",
+        "to each pod, and why not. With --keep-workloads a workload stays one, and its template\n"
+        "gets the changes.\n",
     .options = options,
     .settings_size = sizeof(struct settings),
     .run = render,

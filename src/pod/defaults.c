@@ -109,7 +109,6 @@ static const enum zero zeros[SCHEMA_COUNT] = {
 };
 
 #define REQUIRED_TERMS "requiredDuringSchedulingIgnoredDuringExecution"
-#define TOKEN_VOLUME TOKEN_VOLUME_PREFIX "xxxxx"
 
 /* A DaemonSet's pod tolerates these for good. */
 static const struct taint {

@@ -15,6 +15,8 @@
 
 /* The name of the token's volume, ahead of five random characters. */
 #define TOKEN_VOLUME_PREFIX "kube-api-access-"
+/* Its name in a pod that no server has seen. */
+#define TOKEN_VOLUME TOKEN_VOLUME_PREFIX "xxxxx"
 
 /* Whether this is the volume that the server adds for that token, or its mount of that volume. */
 bool is_token_volume(const struct slice *volume);

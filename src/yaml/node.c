@@ -98,8 +98,9 @@ void yaml_split(struct arena *arena, const struct yaml_document *list,
     struct slice *element = slice_first(slice_get(list->root, LIST_KEY));
 
     for (size_t i = 0; member && element; i++, element = element->next)
-        VECTOR_PUSH(arena, elements,
-                    (struct yaml_document){element, member->value->items.items[i].value});
+        VECTOR_PUSH(
+            arena, elements,
+            (struct yaml_document){.root = element, .source = member->value->items.items[i].value});
 }
 
 /* How much of the start of `path` names `key`, or 0. */
@@ -168,7 +169,8 @@ struct yaml_position yaml_locate(const struct yaml_document *document, struct te
 struct yaml_document yaml_part(struct arena *arena, const struct yaml_document *document,
                                struct text path, const struct slice *value)
 {
-    return (struct yaml_document){slice_copy(arena, value), follow(document->source, path).value};
+    return (struct yaml_document){.root = slice_copy(arena, value),
+                                  .source = follow(document->source, path).value};
 }
 
 static void add_lost_members(struct arena *arena, const struct yaml_node *node,

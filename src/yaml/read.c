@@ -99,17 +99,34 @@ static bool slice_items(struct yaml_reader *reader, const struct yaml_node *sour
     return true;
 }
 
-static bool add_document(struct yaml_reader *reader, const struct yaml_node *node,
+/* `document` has all but its root. */
+static bool add_document(struct yaml_reader *reader, struct yaml_document document,
                          struct yaml_documents *documents)
 {
+    const struct yaml_node *node = document.source;
+
     if (!node || node->type == SLICE_NULL)
         return true;
     const struct yaml_item *items = yaml_list_items(node);
     struct slice *root = slice_node(reader, node, items);
     if (!root || (items && !slice_items(reader, items->value, slice_find(root, items->key))))
         return false;
-    VECTOR_PUSH(reader->arena, documents, (struct yaml_document){root, node});
+    document.root = root;
+    VECTOR_PUSH(reader->arena, documents, document);
     return true;
+}
+
+/* `heading` is where the lines ahead of `body` start. */
+static bool add_yaml(struct yaml_reader *reader, const char *heading, struct text body,
+                     unsigned first_line, struct yaml_documents *documents)
+{
+    struct yaml_document document = {
+        .heading = arena_copy(reader->arena, (struct text){heading, (size_t)(body.data - heading)}),
+        .body = arena_copy(reader->arena, body),
+    };
+
+    return yaml_parse(reader, body, first_line, &document.source) &&
+           add_document(reader, document, documents);
 }
 
 /* To YAML, a lone CR ends a comment too. */
@@ -128,7 +145,7 @@ static bool read_documents(struct yaml_reader *reader, struct text rest, unsigne
 {
     struct text line, document = NO_TEXT;
     unsigned first_line = number;
-    const struct yaml_node *root;
+    const char *heading = rest.data;
 
     for (; text_split(&rest, '\n', &line); number++) {
         struct yaml_position position = {number, 1};
@@ -141,12 +158,12 @@ static bool read_documents(struct yaml_reader *reader, struct text rest, unsigne
             document.data = line.data;
             first_line = number;
         }
-        if (!document.data || (!separates && rest.data))
+        if (!separates && rest.data)
             continue;
-        document.length = (size_t)(line.data - document.data);
-        if (!yaml_parse(reader, document, first_line, &root) ||
-            !add_document(reader, root, documents))
+        document.length = document.data ? (size_t)(line.data - document.data) : 0;
+        if (document.data && !add_yaml(reader, heading, document, first_line, documents))
             return false;
+        heading = rest.data;
         document = NO_TEXT;
     }
     return true;
@@ -165,7 +182,7 @@ bool yaml_read(struct arena *arena, const char *name, struct text bytes,
     struct text rest = {buffer_string(&decoded), decoded.length};
     do
         if (!yaml_take_json(&reader, &rest, &position, &node) ||
-            !add_document(&reader, node, documents))
+            !add_document(&reader, (struct yaml_document){.source = node}, documents))
             return false;
     while (node);
     return read_documents(&reader, rest, position.line, documents);

@@ -117,3 +117,27 @@ void yaml_write(struct buffer *out, const struct slice *value)
     emit(&emitter, &event, yaml_document_end_event_initialize(&event, 1));
     yaml_emitter_delete(&emitter);
 }
+
+/* Takes the next line off a text that ends in a line break. To YAML, CRLF is the same as LF. */
+static bool take_line(struct text *rest, struct text *line)
+{
+    if (!rest->length || !text_split(rest, '\n', line))
+        return false;
+    line->length -= text_ends_with(*line, text_of("\r"));
+    return true;
+}
+
+void yaml_write_back(struct buffer *out, const struct yaml_document *document, bool is_edited)
+{
+    struct text line;
+
+    /* Unlike the body, these haven't been through the parser, which refuses control characters. */
+    for (struct text rest = document->heading; take_line(&rest, &line); buffer_add_byte(out, '\n'))
+        escape_line(out, line);
+    if (is_edited || !document->body.data) {
+        yaml_write(out, document->root);
+        return;
+    }
+    for (struct text rest = document->body; take_line(&rest, &line); buffer_add_byte(out, '\n'))
+        buffer_add_text(out, line);
+}

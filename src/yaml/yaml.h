@@ -24,6 +24,8 @@ struct yaml_position {
 struct yaml_document {
     struct slice *root;
     const struct yaml_node *source; /* for the functions below */
+    /* As written: the comments ahead of it, and itself. Absent for JSON, and for a part. */
+    struct text heading, body;
 };
 
 struct yaml_documents {
@@ -69,3 +71,10 @@ struct yaml_lost_members yaml_lost_members(struct arena *arena,
 
 /* Appends one document, with any edits and with no "---". */
 void yaml_write(struct buffer *out, const struct slice *value);
+
+/*
+ * Appends a document for another program to read, with no "---". One that `is_edited` keeps only
+ * the comments ahead of it. Any other is as it was written, since readers differ on what 010 or
+ * `on` is.
+ */
+void yaml_write_back(struct buffer *out, const struct yaml_document *document, bool is_edited);

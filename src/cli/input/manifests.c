@@ -144,9 +144,11 @@ static bool read_file(struct arena *arena, const char *path, struct manifests *m
     struct yaml_documents documents = {0};
     bool complete = manifests_read_documents(arena, path, &documents);
 
-    VECTOR_EACH(document, &documents)
-        complete &= manifests_add(arena, (struct manifest){manifests_file_name(path), *document},
-                                  manifests);
+    VECTOR_EACH(document, &documents) {
+        struct manifest whole = {manifests_file_name(path), *document};
+        VECTOR_PUSH(arena, &manifests->documents, whole);
+        complete &= manifests_add(arena, whole, manifests);
+    }
     return complete;
 }
 

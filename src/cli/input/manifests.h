@@ -16,6 +16,7 @@ struct manifest {
 
 struct manifests {
     VECTOR_FIELDS(struct manifest);
+    VECTOR(struct manifest) documents; /* the same as they were in the files, with lists whole */
 };
 
 /* Refuses a flag's value that can't be meant as a path. */

@@ -37,9 +37,11 @@ static const struct slice *with_namespace(struct arena *arena, const struct slic
     return copy;
 }
 
-static void add_file(struct policy_files *files, const struct manifest *manifest,
-                     const char *namespace)
+void policy_files_add(struct policy_files *files, const struct manifest *manifest,
+                      const char *namespace)
 {
+    if (!is_meant_as_policy(manifest->document.root))
+        return;
     const struct slice *resource =
         with_namespace(&files->arena, manifest->document.root, namespace);
 
@@ -56,8 +58,7 @@ void policy_files_read(struct policy_files *files, const struct settings *settin
 
     files->unreadable = !manifests_read(&files->arena, paths, settings->recursive, &manifests);
     VECTOR_EACH(manifest, &manifests)
-        if (is_meant_as_policy(manifest->document.root))
-            add_file(files, manifest, settings->namespace ?: usual);
+        policy_files_add(files, manifest, settings->namespace ?: usual);
     if (paths->count && !files->count && !files->unreadable) {
         print_line(stderr, STYLE_PLAIN, "%s: no " POLICY_KIND " found%s", paths->items[0].data,
                    paths->count > 1 ? ", here or in the other files" : "");

@@ -35,6 +35,10 @@ struct policy_files {
 void policy_files_read(struct policy_files *files, const struct settings *settings,
                        const struct kube_client *client);
 
+/* The same for one object from elsewhere, with `namespace` for a tenant's that names none. */
+void policy_files_add(struct policy_files *files, const struct manifest *manifest,
+                      const char *namespace);
+
 /* Adds what policy/critique/critique.h finds to each policy. */
 void policy_files_examine(struct policy_files *files, const struct settings *settings);
 

@@ -16,7 +16,7 @@ struct settings {
     const char *namespace, *node;
     int output;     /* an index in the command's own choices */
     int kubernetes; /* the minor release; 0 if it isn't given */
-    bool recursive, server;
+    bool recursive, server, keep_workloads;
     struct kube_client_options client;
     struct cache_options operator; /* how the operator is run */
     struct {

@@ -8,6 +8,7 @@ struct passage {
     const struct admission *admission;
     struct draft draft;
     struct text namespace;
+    struct text node; /* to which a DaemonSet's controller ties the pod, if it is known */
     struct admitted_pod pod;
 };
 
@@ -53,7 +54,8 @@ bool admission_take_inventory(const struct admission *admission, const struct ma
 {
     const char *node = admission->settings->node;
 
-    if (!manifests->count)
+    /* A chart may render nothing. */
+    if (!manifests->count && !admission->settings->keep_workloads)
         return error_set(error, "-f gave no manifests");
     VECTOR_EACH(manifest, manifests)
         take_inventory(admission, manifest->document.root);
@@ -114,7 +116,7 @@ static struct surroundings surroundings_of(const struct passage *passage, const 
         .limit_ranges = look_up(passage, FACT_LIMIT_RANGES, NO_TEXT),
         .runtime_class =
             look_up(passage, FACT_RUNTIME_CLASS, slice_string_at(pod, "spec.runtimeClassName")),
-        .node = text_of(passage->admission->settings->node),
+        .node = passage->node,
     };
 }
 
@@ -155,7 +157,9 @@ static struct pod_request request_for(const struct passage *passage, enum moment
     };
 }
 
-static void admit_pod(struct passage *passage, enum moment moment, struct text node)
+/* Returns the pod as the webhook leaves it. */
+static const struct slice *call_webhook(struct passage *passage, enum moment moment,
+                                        struct text node)
 {
     struct slice *manifest = passage->pod.after;
     struct surroundings surroundings = surroundings_of(passage, manifest);
@@ -164,24 +168,32 @@ static void admit_pod(struct passage *passage, enum moment moment, struct text n
     keep_step(passage, moment,
               engine_run_pod(&passage->admission->engine, &request, passage->draft.arena));
     carry_over_edits(&passage->draft, manifest, request.pod, &surroundings);
-    if (moment == MOMENT_CREATE)
-        passage->pod.validated = request.pod;
-    if (moment != MOMENT_CREATE || !draft_changed(request.pod))
+    return request.pod;
+}
+
+static void create_pod(struct passage *passage)
+{
+    const struct slice *edited = call_webhook(passage, MOMENT_CREATE, NO_TEXT);
+
+    passage->pod.validated = edited;
+    if (!draft_changed(edited))
         return;
-    surroundings = surroundings_of(passage, request.pod);
-    carry_over_defaults(&passage->draft, manifest, request.pod, &surroundings);
+    struct surroundings surroundings = surroundings_of(passage, edited);
+    carry_over_defaults(&passage->draft, passage->pod.after, edited, &surroundings);
 }
 
 static struct passage begin_passage(const struct admission *admission, const struct slice *object,
-                                    struct arena *arena)
+                                    unsigned number, struct arena *arena)
 {
     struct passage passage = {.admission = admission,
                               .draft.arena = arena,
-                              .namespace = manifest_namespace(object, admission->settings)};
+                              .namespace = manifest_namespace(object, admission->settings),
+                              .node = text_of(number ? "OTHER-NODE" : admission->settings->node)};
 
-    passage.pod.before = manifest_resource(object) == RESOURCE_POD
-                             ? object
-                             : workload_pod(arena, object, passage.namespace, admission->inventory);
+    passage.pod.before =
+        manifest_resource(object) == RESOURCE_POD
+            ? object
+            : workload_pod(arena, object, passage.namespace, number, admission->inventory);
     passage.pod.after = slice_copy(arena, passage.pod.before);
     passage.pod.validated = passage.pod.before;
     return passage;
@@ -190,7 +202,7 @@ static struct passage begin_passage(const struct admission *admission, const str
 struct pod_request creation_request(const struct admission *admission, const struct slice *object,
                                     struct arena *arena)
 {
-    struct passage passage = begin_passage(admission, object, arena);
+    struct passage passage = begin_passage(admission, object, 0, arena);
     struct surroundings surroundings = surroundings_of(&passage, passage.pod.after);
 
     return request_for(&passage, MOMENT_CREATE, text_of(admission->settings->node), &surroundings);
@@ -199,22 +211,54 @@ struct pod_request creation_request(const struct admission *admission, const str
 struct outcome admit_next_pod(const struct admission *admission, const struct slice *workload,
                               struct arena *arena)
 {
-    struct passage passage = begin_passage(admission, workload, arena);
+    struct passage passage = begin_passage(admission, workload, 0, arena);
 
-    admit_pod(&passage, MOMENT_CREATE, NO_TEXT);
+    create_pod(&passage);
     return passage.pod.steps.items[0].outcome;
 }
 
 struct admitted_pod admit(const struct admission *admission, const struct slice *object,
                           struct arena *arena)
 {
-    struct passage passage = begin_passage(admission, object, arena);
+    struct passage passage = begin_passage(admission, object, 0, arena);
 
     if (!cache_options_cover(&admission->settings->operator, passage.namespace))
         return passage.pod;
     admit_workload(&passage, object);
-    admit_pod(&passage, MOMENT_CREATE, NO_TEXT);
+    create_pod(&passage);
     if (admission->settings->node && !slice_string_at(passage.pod.after, "spec.nodeName").length)
-        admit_pod(&passage, MOMENT_BINDING, text_of(admission->settings->node));
+        call_webhook(&passage, MOMENT_BINDING, text_of(admission->settings->node));
+    return passage.pod;
+}
+
+static void take_back_record(struct passage *passage)
+{
+    struct text key = text_of(RECORD_ANNOTATION);
+    const struct slice *had = slice_at(passage->pod.before, "metadata.annotations");
+    struct slice *has = slice_at(passage->pod.after, "metadata.annotations");
+
+    if (has && slice_find(had, key))
+        draft_put(&passage->draft, has, key, slice_find(had, key));
+    else
+        draft_remove(&passage->draft, has, key);
+    if (!had && !slice_first(has))
+        draft_remove_item(&passage->draft, has);
+}
+
+struct admitted_pod admit_for_template(const struct admission *admission,
+                                       const struct slice *object, unsigned number,
+                                       struct arena *arena)
+{
+    struct passage passage = begin_passage(admission, object, number, arena);
+
+    if (!cache_options_cover(&admission->settings->operator, passage.namespace))
+        return passage.pod;
+    admit_workload(&passage, object);
+    const struct slice *edited = call_webhook(&passage, MOMENT_CREATE, NO_TEXT);
+    struct surroundings surroundings = surroundings_of(&passage, edited);
+    if (draft_changed(slice_get(edited, "spec")))
+        carry_over_spec_defaults(&passage.draft, passage.pod.after, edited, &surroundings);
+    take_back_record(&passage);
+    passage.pod.validated = arriving_pod(arena, edited, &surroundings);
     return passage.pod;
 }

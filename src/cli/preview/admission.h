@@ -40,6 +40,15 @@ struct pod_request creation_request(const struct admission *admission, const str
 struct admitted_pod admit(const struct admission *admission, const struct slice *object,
                           struct arena *arena);
 
+/*
+ * For a template to take over: the creation of one of the object's pods, numbered as by
+ * workload_pod(). `after` lacks what only tells of this pod's admission: our record, and
+ * LimitRanger's annotation. `validated` has the defaults for our additions too.
+ */
+struct admitted_pod admit_for_template(const struct admission *admission,
+                                       const struct slice *object, unsigned number,
+                                       struct arena *arena);
+
 /* The creation of the next pod of a workload that is stored, and so has been admitted already. */
 struct outcome admit_next_pod(const struct admission *admission, const struct slice *workload,
                               struct arena *arena);

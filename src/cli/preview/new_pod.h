@@ -13,6 +13,9 @@ const char *pod_path_prefix(enum resource resource);
 /* A copy of a workload's manifest, with the labels that the server would give it. */
 struct slice *arriving_workload(struct arena *arena, const struct slice *manifest);
 
-/* The pod that a workload's controller would send. Its controllers and claims join `inventory`. */
+/*
+ * A pod that a workload's controller would send. They count from 0, and all but the first have
+ * other placeholders than it has. Its controllers and claims join `inventory`.
+ */
 struct slice *workload_pod(struct arena *arena, const struct slice *workload, struct text namespace,
-                           struct inventory *inventory);
+                           unsigned number, struct inventory *inventory);

@@ -15,6 +15,7 @@ static const char *const caveat_words[CAVEAT_COUNT] = {
     [CAVEAT_ABSENT_RUNTIME_CLASS] =
         "rules aren't checked against runtime classes that aren't among the manifests",
     [CAVEAT_UNBOUND] = "without --node, the node labels that these policies copy are left out",
+    [CAVEAT_NOT_IN_TEMPLATES] = "only the operator can give what these policies copy from a node",
     [CAVEAT_UNKNOWN_WORKLOAD] =
         "these kinds pass through, though policies apply to any pods that are made from them",
 };
@@ -58,16 +59,18 @@ void remarks_take(struct remarks *remarks, const struct admitted_pod *pod, struc
 {
     bool bound =
         remarks->admission->settings->node || slice_string_at(pod->after, "spec.nodeName").length;
+    enum caveat unbound =
+        remarks->admission->settings->keep_workloads ? CAVEAT_NOT_IN_TEMPLATES : CAVEAT_UNBOUND;
 
     print_warnings(pod, title);
     remarks->pods++;
-    remarks->changed_pods += draft_changed(pod->after);
+    remarks->changed_pods += !slice_equal(pod->before, pod->after);
     VECTOR_EACH(step, &pod->steps) {
         VECTOR_EACH(fact, &step->outcome.facts)
             take_fact(remarks, fact);
         VECTOR_EACH(verdict, &step->outcome.verdicts)
             if (!bound && verdict->matched && verdict->policy->needs.bindings)
-                add_caveat(remarks, CAVEAT_UNBOUND, verdict->name);
+                add_caveat(remarks, unbound, verdict->name);
     }
 }
 

@@ -5,15 +5,22 @@
 #include "pod/defaults.h"
 #include "pod/workloads.h"
 
-#define PLACEHOLDER_HASH "xxxxxxxxxx"
-#define PLACEHOLDER_MINUTE "00000000"
-#define PLACEHOLDER_UID "00000000-0000-0000-0000-000000000000"
 #define INDEX_KEY "batch.kubernetes.io/job-completion-index"
+
+/* The first pod's, and any other's. */
+static const struct placeholders {
+    const char *hash, *minute, *uid, *generation;
+} placeholders[] = {
+    {"xxxxxxxxxx", "00000000", "00000000-0000-0000-0000-000000000000", "1"},
+    {"zzzzzzzzzz", "11111111", "11111111-1111-1111-1111-111111111111", "2"},
+};
 
 struct maker {
     struct draft draft;
     struct inventory *inventory;
     struct text namespace;
+    unsigned number;
+    const struct placeholders *made_up;
     struct slice *pod, *metadata;
     /* The pod's controller, which for a Deployment or a CronJob is one that it makes. */
     enum resource resource;
@@ -83,13 +90,15 @@ static void add_index_variable(struct maker *maker, struct slice *container)
 static void add_completion_index(struct maker *maker)
 {
     struct slice *spec = part(maker, maker->pod, "spec");
+    struct text index = arena_printf(maker->draft.arena, "%u", maker->number);
+    struct text host = suffixed(maker, maker->name, index.data);
 
     if (!text_is(slice_get_string(maker->spec, "completionMode"), "Indexed"))
         return;
-    add_label(maker, INDEX_KEY, text_of("0"));
-    put_string(maker, part(maker, maker->metadata, "annotations"), INDEX_KEY, text_of("0"));
-    put_string(maker, maker->metadata, "generateName", suffixed(maker, maker->name, "0-"));
-    put_string(maker, spec, "hostname", suffixed(maker, maker->name, "0"));
+    add_label(maker, INDEX_KEY, index);
+    put_string(maker, part(maker, maker->metadata, "annotations"), INDEX_KEY, index);
+    put_string(maker, maker->metadata, "generateName", suffixed(maker, host, ""));
+    put_string(maker, spec, "hostname", host);
     for (const char *const *list = container_lists; *list; list++)
         SLICE_EACH(container, slice_get(spec, *list))
             add_index_variable(maker, container);
@@ -99,9 +108,9 @@ static void add_job_labels(struct maker *maker)
 {
     if (slice_is_true(slice_get(maker->spec, "manualSelector")))
         return;
-    add_selected_label(maker, "batch.kubernetes.io/controller-uid", PLACEHOLDER_UID);
+    add_selected_label(maker, "batch.kubernetes.io/controller-uid", maker->made_up->uid);
     add_label(maker, "batch.kubernetes.io/job-name", maker->name);
-    add_label(maker, "controller-uid", text_of(PLACEHOLDER_UID));
+    add_label(maker, "controller-uid", text_of(maker->made_up->uid));
     add_label(maker, "job-name", maker->name);
 }
 
@@ -140,14 +149,15 @@ static void add_claims(struct maker *maker, struct slice *spec, struct text pod_
 static void add_identity(struct maker *maker)
 {
     long long first = slice_integer(slice_at(maker->spec, "ordinals.start"), 0);
-    struct text index = arena_printf(maker->draft.arena, "%lld", first);
+    struct text index = arena_printf(maker->draft.arena, "%lld", first + maker->number);
     struct text name = suffixed(maker, maker->name, index.data);
     struct text service = slice_get_string(maker->spec, "serviceName");
     struct slice *spec = part(maker, maker->pod, "spec");
 
     put_string(maker, maker->metadata, "name", name);
     add_label(maker, "apps.kubernetes.io/pod-index", index);
-    add_label(maker, "controller-revision-hash", suffixed(maker, maker->name, PLACEHOLDER_HASH));
+    add_label(maker, "controller-revision-hash",
+              suffixed(maker, maker->name, maker->made_up->hash));
     add_label(maker, "statefulset.kubernetes.io/pod-name", name);
     put_string(maker, spec, "hostname", name);
     if (service.length)
@@ -163,13 +173,13 @@ static void add_what_the_kind_adds(struct maker *maker)
 
     if (maker->resource == RESOURCE_DEPLOYMENT) {
         maker->resource = RESOURCE_REPLICA_SET;
-        maker->name = suffixed(maker, maker->name, PLACEHOLDER_HASH);
-        add_selected_label(maker, "pod-template-hash", PLACEHOLDER_HASH);
+        maker->name = suffixed(maker, maker->name, maker->made_up->hash);
+        add_selected_label(maker, "pod-template-hash", maker->made_up->hash);
     } else if (maker->resource == RESOURCE_STATEFUL_SET) {
         add_identity(maker);
     } else if (maker->resource == RESOURCE_DAEMON_SET) {
-        add_label(maker, "controller-revision-hash", text_of(PLACEHOLDER_HASH));
-        add_label(maker, "pod-template-generation", text_of("1"));
+        add_label(maker, "controller-revision-hash", text_of(maker->made_up->hash));
+        add_label(maker, "pod-template-generation", text_of(maker->made_up->generation));
         add_daemon_tolerations(&maker->draft, part(maker, maker->pod, "spec"));
     } else if (maker->resource == RESOURCE_JOB) {
         add_job_labels(maker);
@@ -207,7 +217,7 @@ static void add_owner(struct maker *maker, struct slice *metadata, enum resource
     put_string(maker, owner, "apiVersion", text_of(resources[resource].api_version));
     put_string(maker, owner, "kind", text_of(resources[resource].kind));
     put_string(maker, owner, "name", name);
-    put_string(maker, owner, "uid", text_of(PLACEHOLDER_UID));
+    put_string(maker, owner, "uid", text_of(maker->made_up->uid));
     draft_put(&maker->draft, owner, text_of("controller"),
               slice_constant(maker->draft.arena, "true"));
 }
@@ -258,24 +268,27 @@ static void add_controllers(struct maker *maker, const struct slice *workload, s
 }
 
 struct slice *workload_pod(struct arena *arena, const struct slice *workload, struct text namespace,
-                           struct inventory *inventory)
+                           unsigned number, struct inventory *inventory)
 {
     struct maker maker = {
         .draft.arena = arena,
         .inventory = inventory,
         .namespace = namespace,
+        .number = number,
+        .made_up = &placeholders[number > 0],
         .resource = manifest_resource(workload),
         .name = slice_string_at(workload, "metadata.name"),
         .spec = slice_copy(arena, slice_get(workload, "spec")),
     };
 
     if (!maker.name.length)
-        maker.name = arena_printf(arena, "%.*s" PLACEHOLDER_HASH,
-                                  TEXT_ARGS(slice_string_at(workload, "metadata.generateName")));
+        maker.name = arena_printf(arena, "%.*s%s",
+                                  TEXT_ARGS(slice_string_at(workload, "metadata.generateName")),
+                                  maker.made_up->hash);
     struct text name = maker.name;
     if (maker.resource == RESOURCE_CRON_JOB) {
         maker.resource = RESOURCE_JOB;
-        maker.name = suffixed(&maker, maker.name, PLACEHOLDER_MINUTE);
+        maker.name = suffixed(&maker, maker.name, maker.made_up->minute);
         maker.spec = slice_at(maker.spec, "jobTemplate.spec");
     }
     start_pod(&maker);
