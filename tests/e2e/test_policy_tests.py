@@ -368,7 +368,7 @@ def test_cases_share_no_objects(write):
 def test_the_flags_of_render_and_a_tenants_policy(write):
     write("tier.yaml", {**TIER, "kind": "NamespacedPodMutationPolicy"})
     path = write("t.yaml", a_test(case("own", pod("web", None)), case("shop")))
-    assert [report[:7] for _, report in run(path)[1]] == ["", "failure"]
+    assert_reports(run(path)[1], ["", "none of the policies is for the pod's namespace"])
     assert run(path, "-n", "shop", "--kubernetes-version=1.30")[0] == 0
     assert_reports(run(path, "-n", "shop", "--exclude-namespaces=shop")[1],
                    ["leaves this namespace alone"] * 2)

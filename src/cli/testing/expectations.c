@@ -143,6 +143,7 @@ static bool is_bound(const struct admitted_pod *pod)
 struct texts find_causes(struct arena *arena, const struct admitted_pod *pod)
 {
     struct texts lines = {0};
+    size_t verdicts = 0;
 
     if (!pod->steps.count)
         VECTOR_PUSH(arena, &lines, text_of("the operator leaves this namespace alone"));
@@ -153,6 +154,9 @@ struct texts find_causes(struct arena *arena, const struct admitted_pod *pod)
                 add_causes(arena, &lines, verdict);
             if (verdict->matched && verdict->policy->needs.bindings && !is_bound(pod))
                 add_cause(arena, &lines, verdict, "the case has no node, to take labels from");
+            verdicts++;
         }
+    if (pod->steps.count && !verdicts)
+        VECTOR_PUSH(arena, &lines, text_of("none of the policies is for the pod's namespace"));
     return lines;
 }
