@@ -16,6 +16,7 @@ ANY_RELEASE = [
     *(f"test_{name}.py::*" for name in (
         "causes", "cel_differential", "certificates", "commands", "convergence", "credentials",
         "docs", "eval", "expression_examples", "expressions", "faults", "files", "flags", "ha",
+        "helm", "helm_releases", "ownership",
         "includes", "last_valid", "load", "observability", "overrides", "plan", "random_life",
         "reconcile", "revert", "rollback", "rollouts", "safe_rollout", "serving", "stages",
         "staleness", "status", "status_command", "tenant_commands", "tenant_property",

@@ -1,4 +1,4 @@
-# This role owns the Lease, the Secret and tenants' revisions, so deleting it also removes them.
+# This role owns the Lease, the Secret and the revisions, so deleting it also removes them.
 # `patch` gives an owner to one that has none. Where OwnerReferencesPermissionEnforcement is on, that
 # takes `delete` as well.
 apiVersion: rbac.authorization.k8s.io/v1

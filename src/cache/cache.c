@@ -224,12 +224,14 @@ void cache_need(struct cache *cache, enum resource resource, enum detail detail)
     adjust_store(cache, resource);
 }
 
-struct cache *cache_new(struct kube_client *client, const struct cache_options *options)
+struct cache *cache_new(struct kube_client *client, struct owner *owner,
+                        const struct cache_options *options)
 {
     struct cache *cache = NEW(cache);
-    struct policies_options policies = {
-        options->namespace, options->tenancy.is_on, covers, on_policy_changed,
-        on_health_changed,  on_reconnected,         cache};
+    struct policies_options policies = {options->namespace,     owner,
+                                        options->tenancy.is_on, covers,
+                                        on_policy_changed,      on_health_changed,
+                                        on_reconnected,         cache};
 
     cache->client = client;
     cache->options = *options;

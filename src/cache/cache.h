@@ -31,7 +31,9 @@ struct cache_observer {
     struct cache_observer *next;
 };
 
-struct cache *cache_new(struct kube_client *client, const struct cache_options *options);
+/* `owner` is borrowed, and owns the policies' revisions. */
+struct cache *cache_new(struct kube_client *client, struct owner *owner,
+                        const struct cache_options *options);
 void cache_free(struct cache *cache);
 
 /* The observer is borrowed until it is removed. */

@@ -150,6 +150,7 @@ static void on_written(void *context, const struct kube_reply *reply)
         return;
     }
     observe(election, reply->body);
+    owner_adopt(election->options.owner, RESOURCE_LEASE, reply->body);
     timer_start(election->next_round,
                 election->written_at + election->options.retry_period - clock_monotonic());
     hold(election);
@@ -204,12 +205,15 @@ static void fill_spec(struct json_object *spec, const struct election *election)
 static void write_lease(struct election *election)
 {
     AUTO(json_object) *lease = build_object();
+    const char *owners = owner_references(election->options.owner);
 
     build_set_string(lease, "apiVersion", resources[RESOURCE_LEASE].api_version);
     build_set_string(lease, "kind", resources[RESOURCE_LEASE].kind);
     struct json_object *metadata = build_set(lease, "metadata", copy_part(election, "metadata"));
     build_set_string(metadata, "name", election->options.name);
     json_object_object_del(metadata, "managedFields");
+    if (owners && !election->lease)
+        build_set(metadata, "ownerReferences", allocated(json_tokener_parse(owners)));
     fill_spec(build_set(lease, "spec", copy_part(election, "spec")), election);
     election->written_at = clock_monotonic();
     election->may_hold = true;
@@ -222,9 +226,11 @@ static void on_read(void *context, const struct kube_reply *reply)
     struct election *election = context;
 
     election->call = NULL;
-    if (reply->status == KUBE_NOT_FOUND) {
+    if (reply->status == KUBE_NOT_FOUND && !owner_has_gone(election->options.owner)) {
         election->lease = NULL; /* Its holder doesn't know yet, so its term runs on. */
     } else if (reply->failure) {
+        /* Without its owner a new Lease would be collected at once, and every replica would lead.
+         */
         note_failure(election, reply->failure);
         end_round(election);
         return;

@@ -1,13 +1,14 @@
 /* Leader election on a Lease. */
 #pragma once
 
-#include "kube/client.h"
+#include "kube/owner.h"
 
 struct election;
 
 struct election_options {
     const char *namespace, *name;
     double lease_duration, renew_deadline, retry_period;
+    struct owner *owner; /* borrowed; may be NULL */
 };
 
 /*

@@ -26,6 +26,7 @@ const struct resource_info resources[RESOURCE_COUNT] = {
     [RESOURCE_SECRET] = {"v1", "Secret", "secrets", true},
     [RESOURCE_LEASE] = {"coordination.k8s.io/v1", "Lease", "leases", true},
     [RESOURCE_REVISION] = {"apps/v1", "ControllerRevision", "controllerrevisions", true},
+    [RESOURCE_ROLE] = {"rbac.authorization.k8s.io/v1", "Role", "roles", true},
     [RESOURCE_CLUSTER_ROLE] = {"rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles",
                                false},
     [RESOURCE_CRD] = {"apiextensions.k8s.io/v1", "CustomResourceDefinition",

@@ -88,7 +88,7 @@ static void set_leading(void *context, bool leading)
 }
 
 struct leader *leader_start(const struct operator_settings *settings, struct cache *cache,
-                            struct webhook_config *registration)
+                            struct webhook_config *registration, struct owner *owner)
 {
     struct leader *leader = NEW(leader);
     struct election_options options = settings->election;
@@ -97,6 +97,7 @@ struct leader *leader_start(const struct operator_settings *settings, struct cac
     metric_set(&leading_gauge, 0, NULL);
     options.namespace = settings->scope.namespace;
     options.name = LEASE_NAME;
+    options.owner = owner;
     if (settings->leader_elect) {
         leader->election = election_start(cache_client(cache), &options, set_leading, leader);
         election_observe(leader->election, take_role);

@@ -8,7 +8,7 @@ struct leader;
 
 /* Borrows everything. `registration` is NULL if that controller is off. */
 struct leader *leader_start(const struct operator_settings *settings, struct cache *cache,
-                            struct webhook_config *registration);
+                            struct webhook_config *registration, struct owner *owner);
 
 void leader_registration_changed(struct leader *leader);
 

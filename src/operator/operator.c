@@ -38,6 +38,7 @@ struct replica {
     struct event_base *loop;
     struct heap *heap;
     struct kube_client *client;
+    struct owner *owner;
     struct cache *cache;
     struct webhook *webhook;
     struct server *webhook_server, *metrics_server;
@@ -179,6 +180,7 @@ static bool start_certificates(struct replica *replica, struct error **error)
     const struct operator_settings *settings = &replica->settings;
     struct certificates_options options = {.files = settings->tls,
                                            .namespace = settings->scope.namespace,
+                                           .owner = replica->owner,
                                            .issue = settings->controllers[CONTROLLER_CERTIFICATES],
                                            .lifetime = settings->certificate_lifetime,
                                            .changed = on_certificate,
@@ -272,14 +274,15 @@ static bool start(struct replica *replica, struct error **error)
         return false;
     if (!settings->scope.namespace)
         settings->scope.namespace = kube_client_namespace(replica->client);
-    replica->cache = cache_new(replica->client, &settings->scope);
+    replica->owner = owner_watch(replica->client, settings->scope.namespace);
+    replica->cache = cache_new(replica->client, replica->owner, &settings->scope);
     start_webhook(replica);
     start_registration(replica);
     if (!start_servers(replica, error) || !start_certificates(replica, error))
         return false;
     log_info("starting", "version", PACKAGE_VERSION, "namespace", settings->scope.namespace,
              "webhook", settings->webhook_listen, "metrics", settings->metrics_listen);
-    replica->leader = leader_start(settings, replica->cache, replica->registration);
+    replica->leader = leader_start(settings, replica->cache, replica->registration, replica->owner);
     return true;
 }
 
@@ -292,6 +295,7 @@ static void replica_cleanup(struct replica *replica)
     server_free(replica->webhook_server);
     server_free(replica->metrics_server);
     cache_free(replica->cache);
+    owner_free(replica->owner);
     kube_client_cleanup(&replica->client);
     for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++)
         event_free(replica->signals[i]);

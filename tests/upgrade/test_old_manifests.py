@@ -23,7 +23,7 @@ LACKS = ("controllerrevisions", "validatingwebhookconfigurations", "crd")
 TYPO = {"name": "typo", "container": {"securityContext": {"readOnlyRootFileSystem": True}}}
 # At rest it may ask whether what it lacks has come, but not in a tight loop.
 REST_SECONDS = 3
-# Two replicas ask again for five resources, after pauses of 0.8 s or more.
+# Two replicas ask again for six resources, after pauses of 0.8 s or more.
 MOST_REFUSALS_AT_REST = 50
 
 

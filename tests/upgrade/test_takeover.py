@@ -29,8 +29,8 @@ OPTED_IN = {"example.com/ship-logs": "true", "example.com/proxy": "true"}
 NAMESPACES = {"shop": {"example.com/default-requests": "true"}, "batch": {},
               "team-strict": {"pod-security.kubernetes.io/enforce": "restricted"}}
 # All that a new leader may write where nothing has changed: its reports, whose wording may be new,
-# its verdicts on the policies, and its registrations.
-OWN_OBJECTS = {"podmutationpolicies/status", "events", "controllerrevisions",
+# its verdicts on the policies, its registrations, and an owner for its Secret.
+OWN_OBJECTS = {"podmutationpolicies/status", "events", "controllerrevisions", "secrets",
                "mutatingwebhookconfigurations", "validatingwebhookconfigurations"}
 FINDING = re.compile(r"(\w+): \w+ ([^/]+)/[^ :]+(?: \((\d+) pods?\))?: ")
 

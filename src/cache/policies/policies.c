@@ -406,7 +406,8 @@ struct policies *policies_new(struct kube_client *client, const struct policies_
     static const struct informer_handler handler = {
         on_list_started, on_list_finished, on_seen, on_deleted, on_health_changed, on_reconnected};
     struct policies *policies = NEW(policies);
-    struct revision_writer_options writer = {options->namespace, on_storing_changed, policies};
+    struct revision_writer_options writer = {options->namespace, options->owner, on_storing_changed,
+                                             policies};
 
     policies->client = client;
     policies->options = *options;

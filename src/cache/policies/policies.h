@@ -36,6 +36,7 @@ enum policy_change {
 
 struct policies_options {
     const char *namespace; /* where dry runs are made, and revisions are kept */
+    struct owner *owner;   /* of the revisions */
     bool has_tenants;
     bool (*covers)(void *context, struct text namespace);
     void (*changed)(void *context, struct text name, enum policy_change change);

@@ -226,26 +226,23 @@ static struct text free_name(struct arena *arena, const struct policy *policy,
     return NO_TEXT;
 }
 
-/* Without blockOwnerDeletion, the reference takes no permission on the policy. */
-static void write_metadata(const struct policy *policy, struct text name, struct buffer *out)
+/*
+ * The policy isn't the owner. A tenant's is in another namespace, and the garbage collector never
+ * deletes an object whose owner's CRD has gone before the collector learnt of it.
+ */
+static void write_metadata(const struct policy *policy, struct text name, const char *owners,
+                           struct buffer *out)
 {
     buffer_add(out, "{\"name\":");
     escape_json(out, name);
     buffer_add(out, ",\"labels\":{\"app.kubernetes.io/managed-by\":\"podmutator\"},"
                     "\"annotations\":{\"" POLICY_ANNOTATION "\":");
     escape_json(out, policy->name);
-    /* The garbage collector would take an owner in another namespace for one that has gone. */
-    if (is_tenants(policy)) {
-        buffer_add(out, "}}");
-        return;
-    }
-    buffer_add(out, "},\"ownerReferences\":[{\"apiVersion\":\"" POLICY_API_VERSION
-                    "\",\"kind\":\"" POLICY_KIND "\",\"controller\":true,");
-    add_name_and_uid(out, policy);
-    buffer_add(out, "}]}");
+    buffer_printf(out, "},\"ownerReferences\":%s}", owners ? owners : "[]");
 }
 
-bool revision_write(struct generation *generation, const struct revision *all, struct buffer *out)
+bool revision_write(struct generation *generation, const struct revision *all, const char *owners,
+                    struct buffer *out)
 {
     const struct policy *policy = generation->policy;
     AUTO(arena) arena = {0};
@@ -257,7 +254,7 @@ bool revision_write(struct generation *generation, const struct revision *all, s
     write_data(generation, &data);
     generation->fingerprint = fingerprint_of(slice_parse(&arena, buffer_text(&data), NULL));
     buffer_add(out, "{\"apiVersion\":\"apps/v1\",\"kind\":\"ControllerRevision\",\"metadata\":");
-    write_metadata(policy, name, out);
+    write_metadata(policy, name, owners, out);
     buffer_printf(out, ",\"revision\":%" PRId64 ",\"data\":", policy->generation);
     add_as_go_would(out, buffer_text(&data));
     buffer_add_byte(out, '}');

@@ -46,9 +46,10 @@ struct generation *revision_load(const struct revision *revision);
 /*
  * Appends the ControllerRevision for a valid generation, and sets the latter's fingerprint.
  * Replicas choose the same name, so the first to create it decides for all. False if no name is
- * free.
+ * free. `owners` is the JSON of its `ownerReferences`, or NULL.
  */
-bool revision_write(struct generation *generation, const struct revision *all, struct buffer *out);
+bool revision_write(struct generation *generation, const struct revision *all, const char *owners,
+                    struct buffer *out);
 
 /* The one that holds the last valid generation of a policy whose newest is `latest`; or NULL. */
 const struct revision *revision_choose(const struct revision *all, const struct policy *latest);

@@ -1,8 +1,4 @@
-/*
- * Deletes the revisions that are outdated, garbled, or of no policy. The garbage collector deletes
- * the last sort too, but not in every cluster, nor after `kubectl delete --cascade=orphan`, nor
- * for a tenant's policy, which can own nothing in our namespace.
- */
+/* Deletes the revisions that are outdated, garbled, or of no policy. */
 #pragma once
 
 #include "cache/policies/revision_writer.h"

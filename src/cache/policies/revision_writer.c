@@ -110,6 +110,8 @@ static void on_reply(void *context, const struct kube_reply *reply)
     struct job *job = context;
 
     job->call = NULL;
+    if (!reply->failure)
+        owner_adopt(job->writer->options.owner, RESOURCE_REVISION, reply->body);
     end_attempt(job, reply->status, reply->status == KUBE_CONFLICT ? NULL : reply->failure);
 }
 
@@ -117,7 +119,8 @@ static void start_attempt(struct job *job)
 {
     AUTO(buffer) body = {0};
 
-    if (!revision_write(job->generation, stored_for(job), &body)) {
+    if (!revision_write(job->generation, stored_for(job),
+                        owner_references(job->writer->options.owner), &body)) {
         end_attempt(job, KUBE_NO_REPLY, "revisions that can't be read have taken its names");
         return;
     }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "cache/policies/revisions.h"
+#include "kube/owner.h"
 
 struct revision_writer;
 
@@ -17,6 +18,7 @@ enum revision_role {
 
 struct revision_writer_options {
     const char *namespace;
+    struct owner *owner;
     /* revision_writer_is_awaited() has a new answer for this policy, or its storing has failed. */
     void (*changed)(void *context, struct text policy);
     void *context;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/vector.h"
+#include "kube/owner.h"
 #include "net/tls.h"
 
 struct certificate_files {
@@ -14,6 +15,7 @@ struct certificate_files {
 struct certificates_options {
     struct certificate_files files;
     const char *namespace; /* of the Secret */
+    struct owner *owner;   /* of the Secret, if we write it */
     bool issue;            /* whether we write the Secret, or only read it */
     struct texts names;    /* terminated */
     double lifetime;

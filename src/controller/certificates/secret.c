@@ -63,7 +63,11 @@ static void write_data(struct certificate_secret *secret, struct arena *arena, s
     AUTO(buffer) body = {0};
     struct draft draft = {.arena = arena};
     struct slice *object = stored ? stored : slice_parse(arena, text_of(NEW_SECRET), NULL);
+    const char *owners = owner_references(secret->options->owner);
 
+    if (owners && !stored)
+        draft_put(&draft, slice_get(object, "metadata"), text_of("ownerReferences"),
+                  slice_parse(arena, text_of(owners), NULL));
     draft_put(&draft, object, text_of("apiVersion"), DRAFT_STRING(text_of("v1")));
     draft_put(&draft, object, text_of("kind"), DRAFT_STRING(text_of("Secret")));
     draft_put(&draft, object, text_of("data"), data);
@@ -139,13 +143,15 @@ static void on_changed(void *context)
 {
     struct certificate_secret *secret = context;
     AUTO(arena) arena = {0};
-    const struct slice *data = slice_get(singleton_parse(secret->stored, &arena), "data");
+    const struct slice *stored = singleton_parse(secret->stored, &arena);
+    const struct slice *data = slice_get(stored, "data");
     const char *failure = singleton_failure(secret->stored);
 
     if (failure)
         secret->options->hindered(secret->options->context, failure);
     if (secret->options->issue) {
         take_over_if_good(secret, &arena, data);
+        owner_adopt(secret->options->owner, RESOURCE_SECRET, stored);
         timer_start(secret->check, 0);
     } else if (data) {
         struct key_pair identity = {secret_entry(&arena, data, SECRET_CERTIFICATE),

@@ -19,25 +19,27 @@ CRD = "CustomResourceDefinition"
 POLICY_CRD = "podmutationpolicies.podmutator.dev"
 TENANT_CRD = "namespacedpodmutationpolicies.podmutator.dev"
 VERSION = re.search(r"AC_INIT\(\[podmutator\], \[(.+?)\]", (ROOT / "configure.ac").read_text())[1]
+COMPONENTS = ("cert-manager", "network-policy", "prometheus", "tenants", "viewers",
+              "workload-changes")
 
 
-def write_overlay(directory, components=(), root=ROOT, **fields):
-    """Makes `directory` a kustomize overlay of config/default with the named components."""
+def write_overlay(directory, components=(), root=ROOT, base="default", **fields):
+    """Makes `directory` a kustomize overlay of config/BASE with the named components."""
     def relative(path):
         return os.path.relpath(root / "config" / path, Path(directory).resolve())
     Path(directory, "kustomization.yaml").write_text(yaml.safe_dump({
-        "resources": [relative("default")],
+        "resources": [relative(base)],
         "components": [relative(f"components/{name}") for name in components], **fields}))
 
 
 @functools.cache
-def manifests(*components, root=ROOT):
-    """Returns the objects of config/default with the named components. Don't change them."""
+def manifests(*components, root=ROOT, **overlay):
+    """Returns the objects of an overlay that `write_overlay` describes. Don't change them."""
     with tempfile.TemporaryDirectory() as directory:
-        write_overlay(directory, components, root)
+        write_overlay(directory, components, root, **overlay)
         text = subprocess.check_output([find_program("kubectl"), "kustomize", directory],
                                        env={"HOME": directory})
-    return list(yaml.safe_load_all(text))
+    return list(yaml.load_all(text, yaml.CSafeLoader))
 
 
 def user_may(api, user, verb, group, resource, namespace="", name=""):
@@ -95,6 +97,15 @@ def install(cluster, workload_changes=True, root=ROOT):
              and (root != ROOT or operator_may(api, "create", "apps", "controllerrevisions",
                                                OPERATOR_NAMESPACE))
              and operator_may(api, "patch", "apps", "deployments") == workload_changes)
+
+
+def operator_state(api, namespace=OPERATOR_NAMESPACE):
+    """What an operator has made for itself, as far as it is still there."""
+    return [each for kind, scope in (("MutatingWebhookConfiguration", None),
+                                     ("ValidatingWebhookConfiguration", None),
+                                     ("ControllerRevision", namespace), ("Lease", namespace),
+                                     ("Secret", namespace))
+            for each in api.list(kind, scope) if each.name.startswith("podmutator")]
 
 
 def remove_operator_state(api):

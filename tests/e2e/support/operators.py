@@ -62,7 +62,7 @@ class Replica:
 
     def _flags(self):
         operator = self._operator
-        defaults = {"kubeconfig": operator.kubeconfig, "namespace": OPERATOR_NAMESPACE,
+        defaults = {"kubeconfig": operator.kubeconfig, "namespace": operator.namespace,
                     "webhook-listen": f"127.0.0.1:{self.webhook_port}",
                     "webhook-url": self.webhook_url,
                     "metrics-listen": f"127.0.0.1:{self.metrics_port}", "shutdown-delay": "0s"}
@@ -157,20 +157,21 @@ class Operator:
     own, so the API server calls the one that leads. `server` and `ca_file` put a proxy in front
     of the API server. The token is in `token_file`. `wrapper` is a command to run the binary
     under, such as ["prlimit", "--nofile=64"]. The attribute `program` is the binary that replicas
-    start as.
+    start as. `namespace` is the one that it is installed in.
     """
 
     def __init__(self, cluster, *flags, replicas=1, environment=None, server=None, ca_file=None,
-                 wrapper=()):
+                 wrapper=(), namespace=OPERATOR_NAMESPACE):
         self.cluster = cluster
         self.flags = list(flags)
         self.environment = environment or {}
         self.wrapper = wrapper
+        self.namespace = namespace
         self.program = binary()
         self.replicas = [Replica(self) for _ in range(replicas)]
         name = f"podmutator-{self.replicas[0].webhook_port}"
         self.token_file = cluster.directory / f"{name}.token"
-        self.token_file.write_text(cluster.token("podmutator", OPERATOR_NAMESPACE))
+        self.token_file.write_text(cluster.token("podmutator", namespace))
         self.kubeconfig = cluster.write_kubeconfig(name, {"tokenFile": str(self.token_file)},
                                                    server, ca_file)
 

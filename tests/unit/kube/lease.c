@@ -19,7 +19,8 @@ static void on_change(UNUSED void *context, bool now_leading)
 
 static struct election *stand(double renew_deadline, double retry_period)
 {
-    const struct election_options options = {"home", "lock", 100, renew_deadline, retry_period};
+    const struct election_options options = {"home",         "lock",       100,
+                                             renew_deadline, retry_period, NULL};
 
     return election_start(script.client, &options, on_change, NULL);
 }

@@ -48,7 +48,7 @@ static struct slice *written(struct generation *generation, const struct revisio
 {
     AUTO(buffer) json = {0};
 
-    ck_assert(revision_write(generation, all, &json));
+    ck_assert(revision_write(generation, all, NULL, &json));
     return slice_parse(&arena, arena_copy(&arena, buffer_text(&json)), NULL);
 }
 
