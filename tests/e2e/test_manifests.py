@@ -1,15 +1,14 @@
 """The shipped manifests, as the API server judges them."""
 
 import copy
+import json
 
 import pytest
 
-from support import OPERATOR_NAMESPACE, OPERATOR_USER, manifests, wait_for
-from support.installation import CRD, POLICY_CRD, TENANT_CRD, VERSION
+from support import OPERATOR_NAMESPACE, OPERATOR_USER, ROOT, manifests, wait_for
+from support.installation import COMPONENTS, CRD, POLICY_CRD, TENANT_CRD, VERSION
 from support.policies import CLUSTER_KIND, TENANT_KIND
 
-COMPONENTS = ("cert-manager", "network-policy", "prometheus", "tenants", "viewers",
-              "workload-changes")
 CUSTOM_GROUPS = ("cert-manager.io/", "monitoring.coreos.com/")
 
 
@@ -44,6 +43,41 @@ def test_the_component_tenants_leaves_other_settings_alone():
     assert "PODMUTATOR_TLS_CERT_FILE" in variables
 
 
+def test_every_component_is_tested():
+    assert sorted(each.name for each in (ROOT / "config/components").iterdir()) == list(COMPONENTS)
+
+
+def test_the_base_lacks_only_the_namespace():
+    [namespace, *others] = manifests()
+    assert (namespace["kind"], others) == ("Namespace", manifests(base="base"))
+
+
+@pytest.mark.parametrize("base", ["default", "base"])
+def test_everything_follows_an_overlays_namespace(base):
+    moved = manifests(*COMPONENTS, base=base, namespace="platform")
+    assert OPERATOR_NAMESPACE not in json.dumps(moved)
+    assert [each["spec"]["dnsNames"] for each in moved if "dnsNames" in each.get("spec", {})] == [
+        ["podmutator.platform.svc"]]
+
+
+def test_the_certificate_names_the_service_in_the_default_namespace():
+    assert f'"dnsNames": ["podmutator.{OPERATOR_NAMESPACE}.svc"]' in json.dumps(
+        manifests(*COMPONENTS))
+
+
+def test_the_network_policy_has_the_containers_ports_as_numbers():
+    specs = {each["kind"]: each.get("spec") for each in manifests(*COMPONENTS)}
+    [container] = specs["Deployment"]["template"]["spec"]["containers"]
+    assert [rule["ports"] for rule in specs["NetworkPolicy"]["ingress"]] == [
+        [{"port": each["containerPort"]}] for each in container["ports"]]
+
+
+def test_openshift_can_choose_the_user():
+    text = json.dumps([each for each in manifests(*COMPONENTS) if each["kind"] == "Deployment"])
+    assert "runAsNonRoot" in text
+    assert [each for each in ("runAsUser", "runAsGroup", "fsGroup") if each in text] == []
+
+
 def test_the_two_kinds_differ_only_in_name_and_scope():
     crds = {each["metadata"]["name"]: copy.deepcopy(each["spec"]) for each in manifests()
             if each["kind"] == CRD}
@@ -75,6 +109,8 @@ def test_permissions_go_no_further_than_needed(kubectl):
                     "delete validatingwebhookconfigurations/other",
                     "list secrets --all-namespaces", "get secrets/podmutator-tls", "create secrets",
                     f"list secrets {own}", f"get secrets/other {own}", f"update leases/other {own}",
+                    f"delete secrets/other {own}", f"delete leases/other {own}",
+                    f"list roles {own}", f"patch roles/podmutator {own}",
                     "create mutatingwebhookconfigurations", "create pods", "delete pods",
                     "patch mutatingwebhookconfigurations/other", "patch nodes",
                     "patch replicasets", "patch podmutationpolicies",

@@ -31,6 +31,7 @@ class Installation:
         self.api = cluster.api
         self.kubectl = cluster.kubectl
         self.folder = folder
+        self.namespace = OPERATOR_NAMESPACE
         for name in ("config", "examples"):
             (folder / name).symlink_to(ROOT / name)
         (folder / "my-cluster").mkdir()
@@ -50,10 +51,10 @@ class Installation:
         self.kubectl("apply", "-k", folder)
         self.wait_for_rollout()
 
-    def wait_for_rollout(self):
-        self.kubectl("rollout", "status", "-n", OPERATOR_NAMESPACE, "deployment/podmutator",
+    def wait_for_rollout(self, replicas=2):
+        self.kubectl("rollout", "status", "-n", self.namespace, "deployment/podmutator",
                      f"--timeout={POD_TIMEOUT}s")
-        wait_for(lambda: len(self.replicas()) == 2, "old replicas to go", POD_TIMEOUT)
+        wait_for(lambda: len(self.replicas()) == replicas, "old replicas to go", POD_TIMEOUT)
 
     def follow_docs(self, lead_in):
         """Runs the kubectl commands that follow these words in docs/install.md."""
@@ -63,7 +64,7 @@ class Installation:
             self.kubectl(*arguments)
 
     def replicas(self):
-        return self.api.list("Pod", OPERATOR_NAMESPACE)
+        return self.api.list("Pod", self.namespace)
 
     def put_in_force(self, namespace, *manifests):
         """Applies policies and then TIER, and waits until calls to the Service find TIER."""

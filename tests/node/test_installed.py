@@ -149,6 +149,6 @@ def test_uninstalling_leaves_no_registration(api, kubectl, installation, namespa
 
     assert not api.find("Namespace", OPERATOR_NAMESPACE)
     wait_for(lambda: not any(api.list(kind) for kind in CONFIGURATIONS))
-    installation.follow_docs("If you keep the namespace")
+    installation.follow_docs("remove what is left")
     assert wait_for(lambda: admit(api, namespace), ignore=(ApiError,)).labels == {}
     assert api.refresh(labelled).labels == {"tier": "web"}

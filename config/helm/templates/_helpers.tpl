@@ -3,8 +3,12 @@
 app.kubernetes.io/name: podmutator
 {{- end }}
 
-{{/* The labels and annotations that every object gets. */}}
+{{/* What every object gets. Annotations come first, or the last would lose a final line break. */}}
 {{- define "podmutator.metadata" -}}
+{{- with .Values.commonAnnotations }}
+annotations:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
 labels:
   {{- $ours := dict
       "app.kubernetes.io/instance" .Release.Name
@@ -12,10 +16,6 @@ labels:
       "app.kubernetes.io/version" (include "podmutator.labelValue" .Chart.AppVersion)
       "helm.sh/chart" (include "podmutator.labelValue" (print "podmutator-" .Chart.Version)) }}
   {{- mergeOverwrite $ours (default dict .Values.commonLabels) | toYaml | nindent 2 }}
-{{- with .Values.commonAnnotations }}
-annotations:
-  {{- toYaml . | nindent 2 }}
-{{- end }}
 {{- end }}
 
 {{- define "podmutator.labelValue" -}}
@@ -51,7 +51,7 @@ for the release's namespace. It takes a dict of `root`, `files` (a glob), and op
 {{ $image.repository }}:{{ $tag }}{{ with $image.digest }}@{{ . }}{{ end }}
 {{- end }}
 
-{{/* The container's variables: those that values stand for, and then the user's own. */}}
+{{/* The variables that values stand for. */}}
 {{- define "podmutator.env" -}}
 {{- if .Values.tenants.enabled }}
 - {name: PODMUTATOR_TENANT_POLICIES, value: "true"}
@@ -66,8 +66,5 @@ for the release's namespace. It takes a dict of `root`, `files` (a glob), and op
 {{- end }}
 {{- if ne (int .Values.ports.metrics) 8080 }}
 - {name: PODMUTATOR_METRICS_LISTEN, value: ":{{ .Values.ports.metrics }}"}
-{{- end }}
-{{- with .Values.extraEnv }}
-{{ toYaml . }}
 {{- end }}
 {{- end }}

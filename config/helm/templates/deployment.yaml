@@ -69,7 +69,7 @@ spec:
         {{- end }}
         args:
           {{- prepend (default list $values.extraArgs) "run" | toYaml | nindent 8 }}
-        {{- with include "podmutator.env" . | fromYamlArray }}
+        {{- with concat (include "podmutator.env" . | fromYamlArray) (default list $values.extraEnv) }}
         env:
           {{- toYaml . | nindent 8 }}
         {{- end }}
