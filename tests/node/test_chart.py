@@ -10,6 +10,8 @@ from support.helm import CHART, Helm
 from support.installation import CRD, operator_state
 
 HOST_PORTS = {"webhook": 10260, "metrics": 10261}
+# OpenShift gives each namespace a range of such ids, which no image knows.
+OPENSHIFTS_USER = 1000680000
 
 
 @pytest.fixture
@@ -26,12 +28,12 @@ def wait_until_nothing_is_left(api, namespace):
 
 
 def test_the_documented_commands_install_and_uninstall(api, helm, installation, namespace):
-    helm(*shlex.split(documented("With Helm").replace("\\\n", ""))[1:])
+    helm(*shlex.split(documented("### With Helm").replace("\\\n", ""))[1:])
     installation.wait_for_rollout()
     installation.put_in_force(namespace)
     labelled = admit(api, namespace)
 
-    helm(*shlex.split(documented("## Uninstall").splitlines()[0], comments=True)[1:])
+    helm(*shlex.split(documented("## Uninstall").splitlines()[0])[1:])
 
     wait_until_nothing_is_left(api, OPERATOR_NAMESPACE)
     assert api.refresh(labelled).labels == {"tier": "web"}
@@ -41,7 +43,8 @@ def test_a_replica_on_the_only_nodes_network_is_replaced(cluster, api, helm, ins
                                                          namespace):
     def roll_out(*flags):
         helm("upgrade", "--install", *release, CHART, hostNetwork=True, replicas=1,
-             ports=HOST_PORTS, extraArgs=["--shutdown-delay=0s", *flags])
+             ports=HOST_PORTS, extraArgs=["--shutdown-delay=0s", *flags],
+             podSecurityContext={"runAsUser": OPENSHIFTS_USER, "runAsGroup": 0})
         installation.wait_for_rollout(replicas=1)
         installation.put_in_force(namespace)
         [replica] = installation.replicas()

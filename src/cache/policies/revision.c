@@ -1,9 +1,9 @@
 /*
  * The stored format. A policy has one ControllerRevision, podmutator-policy.UID.GENERATION.HASH,
- * whose `revision` is the generation. The policy is its owner, and is named in the annotation
- * podmutator.dev/policy. These stay the same in every version of the format. A tenant's policy is
- * named as NAMESPACE/NAME. Its revision has no owner, since Kubernetes allows none in another
- * namespace, and is kept while tenants are turned off. `data` has:
+ * whose `revision` is the generation. The policy is named in the annotation podmutator.dev/policy.
+ * These stay the same in every version of the format. A tenant's policy is named as NAMESPACE/NAME,
+ * and its revision is kept while tenants are turned off. For the owner, see kube/owner.h.
+ * `data` has:
  *
  *   - `version`: 1.
  *   - `policy`: the `spec`, and `metadata` with the name, uid and generation. A tenant's also has
