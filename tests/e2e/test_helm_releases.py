@@ -1,4 +1,4 @@
-"""Releases of the chart on a real API server. Its pods never start, so the operator runs outside."""
+"""Releases of the chart on a real API server. No pod starts, so the operator runs outside."""
 
 import shutil
 
@@ -33,8 +33,8 @@ def cluster():
 def leftovers(api, namespace):
     """Pods aren't counted: without a kubelet, a deleted one stays."""
     kinds = {each["kind"] for each in manifests(*BUILT_IN_COMPONENTS, base="base")}
-    named = [(kind, each.name) for kind in (*kinds, "ReplicaSet") for each in api.list_metadata(kind)
-             if "podmutator" in each.name]
+    named = [(kind, each.name) for kind in (*kinds, "ReplicaSet")
+             for each in api.list_metadata(kind) if "podmutator" in each.name]
     return named + [(each["kind"], each.name) for each in operator_state(api, namespace)]
 
 

@@ -94,7 +94,8 @@ def test_a_role_that_is_made_anew_owns_everything_again(cluster, api, start_oper
 
 @pytest.mark.parametrize("first", [POLICY_CRD, TENANT_CRD])
 def test_an_uninstall_that_takes_the_rights_last_changes_no_pod(cluster, api, namespace, audit,
-                                                                start_operator, apply_policy, first):
+                                                                start_operator, apply_policy,
+                                                                first):
     """Helm takes them first, and kubectl the CRDs. Here the operator has time to notice each."""
     operator = start_operator(TENANT_FLAG, *SHORT_LEASE)
     apply_policy(policy("tier", labels=tier("web")))
