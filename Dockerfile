@@ -1,25 +1,21 @@
-FROM docker.io/library/debian:bookworm-slim AS build
-
-# The upgrade matters: the final image's libraries are copied from this stage.
-RUN apt-get update \
- && apt-get upgrade -y \
- && apt-get install -y --no-install-recommends autoconf automake dpkg-dev gcc libc6-dev make \
-        pkg-config libcurl4-openssl-dev libevent-dev libjson-c-dev libpcre2-dev libssl-dev \
-        libyaml-dev
-
+# The image's one recipe, which hack/release uses too. For another platform it cross-compiles.
+# Older builders, such as Docker without BuildKit, set neither variable.
+FROM --platform=${BUILDPLATFORM:-linux/amd64} docker.io/library/debian:bookworm-slim AS build
+ARG TARGETARCH
 WORKDIR /source
-COPY . .
 
-# Debian's full hardening: PIE, full RELRO, stack protector, _FORTIFY_SOURCE and format checks.
-# The binary is stripped, so debug information would only slow the build.
-ENV DEB_BUILD_MAINT_OPTIONS=hardening=+all DEB_CFLAGS_MAINT_APPEND=-fstack-clash-protection \
-    DEB_CFLAGS_MAINT_STRIP=-g
-RUN eval "$(dpkg-buildflags --export=sh)" \
- && autoreconf --install \
- && ./configure --disable-dependency-tracking \
- && make -j"$(nproc)" podmutator \
- && install -D --strip podmutator /image/usr/bin/podmutator \
- && hack/lib/copy-libraries /image/usr/bin/podmutator /image
+# The slow steps come first, so that a change to podmutator finds them in the cache.
+COPY hack/lib/image/install-packages hack/lib/image/
+RUN hack/lib/image/install-packages
+COPY hack/lib/image/target.sh hack/lib/image/build-curl hack/lib/image/
+RUN hack/lib/image/build-curl
+
+COPY . .
+RUN hack/lib/image/build-program
+RUN install -D podmutator /image/usr/bin/podmutator \
+ && hack/lib/image/copy-libraries podmutator /image
+# hack/release mounts a folder there.
+RUN hack/lib/image/export-for-release /release
 
 FROM scratch
 COPY --from=build /image /
