@@ -28,6 +28,7 @@ ANY_RELEASE = [
     "test_refusals.py::test_a_flood_*",
     "test_refusals.py::test_callers_may_hang_up_*",
     "test_refusals.py::test_without_a_verdict_*",
+    "test_release_requests.py::*",
 ]
 
 # Of those, the ones that lean on how a release's watches, lists, dry runs and controllers behave.

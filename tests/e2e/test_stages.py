@@ -63,3 +63,12 @@ def test_without_history_the_upgrade_is_skipped_and_not_passed(run):
     status, lines = run("upgrade")
     assert lines[0].startswith("skipped upgrade: this isn't a git clone")
     assert (status, lines[-1]) == (1, "0 passed, 0 failed")
+
+
+def test_the_release_stage_runs_only_when_named():
+    def stages(*arguments):
+        return subprocess.check_output(
+            ["bash", "-c", '. hack/test; parse_arguments "$@"; echo "${stages[@]}"', "-",
+             *arguments], cwd=ROOT, text=True).split()
+    assert "node" in stages() and "release" not in stages()
+    assert stages("release") == ["release"]

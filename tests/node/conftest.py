@@ -18,6 +18,7 @@ import yaml
 from in_cluster import Installation
 from support import NO_TOPOLOGY_LABELS, OPERATOR_NAMESPACE, REGION, ZONE, ControlPlane
 from support.installation import VERSION
+from support.release import MACHINES, Release
 
 CONTAINERD_SOCKET = "/run/containerd/containerd.sock"
 CONTAINERD_SETTINGS = """
@@ -39,6 +40,14 @@ _namespace_numbers = itertools.count(1)
 def pytest_configure():
     if "NODE_ADDRESS" not in os.environ:
         raise pytest.UsageError("these tests need private namespaces: use `hack/test node`")
+
+
+def pytest_generate_tests(metafunc):
+    """A test that takes `architecture` runs for each one that the release has."""
+    if "architecture" in metafunc.fixturenames:
+        folder = Path(os.environ["NODE_RELEASE"])
+        metafunc.parametrize("architecture",
+                             list(Release(folder).manifests if folder.exists() else MACHINES))
 
 
 def ctr_images(*arguments):
@@ -88,6 +97,12 @@ def start_kubelet(cluster):
 def images():
     """The folder of image archives."""
     return Path(os.environ["NODE_IMAGES"])
+
+
+@pytest.fixture(scope="session")
+def release():
+    """The Release that the image comes from."""
+    return Release(os.environ["NODE_RELEASE"])
 
 
 @pytest.fixture(scope="session")

@@ -1,67 +1,98 @@
-"""What the Dockerfile builds."""
+"""What the Dockerfile builds, for each architecture of the release."""
 
-import json
+import email
+import re
 import subprocess
-import tarfile
 
 import pytest
 
 from support import ROOT
+from support.release import run_under
 
-SIZE_LIMIT = 25_000_000
+SIZE_LIMIT = 15_000_000
 PROGRAM = "usr/bin/podmutator"
+PACKAGES = {"libc6", "libcurl4", "libevent-core-2.1-7", "libevent-extra-2.1-7",
+            "libevent-openssl-2.1-7", "libjson-c5", "libpcre2-8-0", "libssl3", "libyaml-0-2"}
+MOST_LIBRARIES = 15
 
 
-@pytest.fixture(scope="module")
-def image(images):
-    """The image's settings, and its one layer, uncompressed."""
-    with tarfile.open(images / "podmutator.tar") as archive:
-        [manifest] = json.load(archive.extractfile("manifest.json"))
-        [layer] = manifest["Layers"]
-        yield (json.load(archive.extractfile(manifest["Config"]))["config"],
-               tarfile.open(fileobj=archive.extractfile(layer), mode="r:"))
+@pytest.fixture
+def root(release, architecture, tmp_path):
+    return release.unpack_image(architecture, tmp_path / "root")
 
 
-def test_it_is_small(image):
-    _, layer = image
-    last = layer.getmembers()[-1]
-    assert last.offset_data + last.size <= SIZE_LIMIT
+def files_in(root):
+    return [str(path.relative_to(root)) for path in root.rglob("*") if not path.is_dir()]
 
 
-def test_it_holds_no_shell_or_other_program(image):
-    _, layer = image
-    assert [entry.name for entry in layer if "bin/" in entry.name] == [PROGRAM]
+def records_in(root):
+    return {path.name: email.message_from_string(path.read_text())
+            for path in (root / "var/lib/dpkg/status.d").iterdir() if path.suffix != ".md5sums"}
 
 
-def test_it_runs_as_a_numeric_user_other_than_root(image):
-    settings, _ = image
-    assert int(settings["User"].split(":")[0]) > 0
+def test_it_is_small(root):
+    assert sum((root / name).stat().st_size for name in files_in(root)) <= SIZE_LIMIT
 
 
-def test_scanners_can_see_its_libraries(image):
-    _, layer = image
-    assert b"ID=debian" in layer.extractfile("etc/os-release").read()
-    for package in ("libc6", "libcurl4", "libevent-core-2.1-7", "libjson-c5", "libpcre2-8-0",
-                    "libssl3", "libyaml-0-2"):
-        record = layer.extractfile(f"var/lib/dpkg/status.d/{package}").read().decode()
-        assert f"Package: {package}\n" in record and "\nVersion: " in record
+def test_it_holds_no_shell_or_other_program(root):
+    assert [name for name in files_in(root) if "bin/" in name] == [PROGRAM]
 
 
-def test_the_program_is_hardened(image, tmp_path):
-    _, layer = image
-    program = tmp_path / "podmutator"
-    program.write_bytes(layer.extractfile(PROGRAM).read())
+def test_it_runs_as_a_numeric_user_other_than_root(release, architecture):
+    assert int(release.settings(architecture)["config"]["User"].split(":")[0]) > 0
+
+
+def test_it_tells_its_architecture_and_version(release, architecture, root):
+    settings = release.settings(architecture)
+    assert (settings["os"], settings["architecture"]) == ("linux", architecture)
+    assert settings["config"]["Labels"]["org.opencontainers.image.version"] == release.version
+    assert run_under(root, architecture, PROGRAM, "--version") == f"podmutator {release.version}\n"
+
+
+def test_each_library_has_a_record_for_scanners_and_a_licence(architecture, root):
+    assert "ID=debian" in (root / "etc/os-release").read_text()
+    records = records_in(root)
+    assert set(records) == PACKAGES
+    for name, record in records.items():
+        assert (record["Package"], record["Architecture"]) == (name, architecture)
+        notice = (root / f"usr/share/doc/{name}/copyright").read_text()
+        for licence in re.findall(r"usr/share/common-licenses/[\w.-]*\w", notice):
+            assert (root / licence).exists()
+    owned = subprocess.check_output("md5sum --check var/lib/dpkg/status.d/*.md5sums", shell=True,
+                                    cwd=root, text=True).replace(": OK", "").split()
+    libraries = [name for name in files_in(root) if re.search(r"\.so(\.\d+)*$", name)]
+    assert set(libraries) <= set(owned) and len(PACKAGES) < len(libraries) <= MOST_LIBRARIES
+
+
+def test_libcurl_is_known_as_debians_and_speaks_only_http(root):
+    record = records_in(root)["libcurl4"]
+    [library] = root.glob("lib/*/libcurl.so.4")
+    content = library.read_bytes()
+    upstream, _, revision = record["Version"].partition("-")
+    assert record["Source"] == "curl" and "deb12" in revision
+    assert f"{upstream}\0".encode() in content
+    # Each protocol's handler has its scheme in capitals.
+    schemes = set(re.findall(rb"\0(HTTPS|FTPS?|LDAPS?|SFTP|SCP|SMTPS?|IMAPS?|TELNET|MQTT)(?=\0)",
+                             content))
+    assert schemes == {b"HTTPS"}
+
+
+def test_the_bill_of_materials_lists_its_packages(release, architecture, root):
+    image, packages = release.listed_packages(f"image-{architecture}")
+    assert f"sha256:{image['hashes'][0]['content']}" == release.manifests[architecture]["digest"]
+    assert {each["name"]: each["version"] for each in packages} == {
+        name: record["Version"] for name, record in records_in(root).items()}
+
+
+def test_the_program_is_hardened(root):
     facts = subprocess.check_output(
-        ["readelf", "--wide", "--dynamic", "--segments", "--dyn-syms", program], text=True)
+        ["readelf", "--wide", "--dynamic", "--segments", "--dyn-syms", root / PROGRAM], text=True)
     for sign in ("PIE", "GNU_RELRO", "BIND_NOW", "__stack_chk_fail", "printf_chk"):
         assert sign in facts
 
 
-def test_the_program_reads_utf16_with_only_the_images_files(image, tmp_path):
-    """The C library loads that decoder at run time, so nothing else shows that it is missing."""
-    _, layer = image
-    layer.extractall(tmp_path)
+def test_the_program_reads_utf16_with_only_the_images_files(architecture, root):
+    """The C library's own decoder is a module, which the image lacks."""
     policy = (ROOT / "examples/lxcfs.yaml").read_text().encode("utf-16")
-    result = subprocess.run(["chroot", tmp_path, f"/{PROGRAM}", "validate", "-p", "-"],
-                            input=policy, capture_output=True, check=False)
-    assert (result.stdout, result.stderr) == (b"1 policy is valid\n", b"")
+    assert run_under(root, architecture, PROGRAM, "validate", "-p", "-",
+                     input=policy) == "1 policy is valid\n"

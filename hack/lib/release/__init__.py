@@ -1,0 +1,1 @@
+"""The parts of hack/release. docs/releasing.md says what it makes."""
