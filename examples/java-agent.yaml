@@ -12,6 +12,12 @@ spec:
     podSelector:
       matchLabels:
         example.com/java-agent: "true"
+  variables:
+  # The application's user id, or 0 if the pod names none.
+  - name: user
+    expression: >-
+      object.spec.containers[0].?securityContext.runAsUser
+      .orValue(object.spec.?securityContext.runAsUser.orValue(0))
   overlays:
   # One rule, so that no JVM is told to load an agent that isn't there.
   - name: agent
@@ -30,7 +36,9 @@ spec:
         # Without these, the rule would be skipped where Pod Security enforces "restricted".
         securityContext:
           runAsNonRoot: true
-          runAsUser: 65532
+          # The image would run as root, so it needs an id. The application's comes first, since
+          # OpenShift refuses one outside the namespace's range.
+          runAsUser: {$cel: 'variables.user != 0 ? variables.user : 65532'}
           allowPrivilegeEscalation: false
           capabilities: {drop: [ALL]}
           seccompProfile: {type: RuntimeDefault}

@@ -1,7 +1,8 @@
 # Adds a log shipper that starts before a pod's own containers and stops after them.
 #
 # A pod opts in with the label example.com/ship-logs: "true", and writes its logs to /var/log/app.
-# The rule is skipped on a pod that has its own container named log-shipper.
+# The rule is skipped on a pod that has its own container named log-shipper, or that sets
+# runAsUser: 0 for all its containers.
 apiVersion: podmutator.dev/v1alpha1
 kind: PodMutationPolicy
 metadata:
@@ -27,8 +28,9 @@ spec:
           limits: {cpu: 50m, memory: 64Mi}
         # Without these, the rule would be skipped where Pod Security enforces "restricted".
         securityContext:
+          # There is no runAsUser, since OpenShift refuses an id outside the namespace's range.
+          # Elsewhere, the image's USER must be a number other than 0.
           runAsNonRoot: true
-          runAsUser: 65532
           allowPrivilegeEscalation: false
           capabilities: {drop: [ALL]}
           seccompProfile: {type: RuntimeDefault}

@@ -23,7 +23,23 @@ cases:
       containers:
       - name: app
         volumeMounts: [{name: shipped-logs, mountPath: /var/log/app}]
-  expectAbsent: ["spec.initContainers[log-shipper].volumeMounts[/var/log/app]"]
+  expectAbsent:
+  - spec.initContainers[log-shipper].volumeMounts[/var/log/app]
+  - spec.initContainers[log-shipper].securityContext.runAsUser
+- name: a pod that runs as root can't have it
+  object:
+    apiVersion: v1
+    kind: Pod
+    metadata:
+      name: web
+      namespace: shop
+      labels: {example.com/ship-logs: "true"}
+    spec:
+      securityContext: {runAsUser: 0}
+      containers:
+      - {name: app, image: "web:1"}
+  expectSkipped: [PrivilegeConflict]
+  expectUnchanged: true
 - name: a pod has a container of that name
   object:
     apiVersion: v1

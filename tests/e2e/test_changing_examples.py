@@ -79,6 +79,21 @@ def test_java_agent(namespace, apply_policy, admit):
     assert options(with_variables(mapped)) == [None, f"$(JAVA_TOOL_OPTIONS) {AGENT}"]
 
 
+@pytest.mark.parametrize("of_pod, of_container, expected", [
+    ({}, {}, 65532),
+    ({"runAsUser": 0}, {}, 65532),
+    ({"runAsUser": 1000}, {}, 1000),
+    # As OpenShift fills it in, from the namespace's range.
+    ({"runAsUser": 1000}, {"runAsUser": 1000680000}, 1000680000),
+])
+def test_the_java_agent_is_copied_as_the_applications_user(namespace, apply_policy, admit, of_pod,
+                                                           of_container, expected):
+    apply_policy(example("java-agent"))
+    web = admit(pod("web", namespace, {"example.com/java-agent": "true"}, securityContext=of_pod,
+                    containers=[container(securityContext=of_container)]))
+    assert web.spec["initContainers"][0]["securityContext"]["runAsUser"] == expected
+
+
 def test_empty_dir_cap(team, apply_policy, admit):
     apply_policy(example("empty-dir-cap"))
     larger = {"name": "larger", "emptyDir": {"sizeLimit": "5Gi"}}
