@@ -7,7 +7,7 @@ import textwrap
 
 import yaml
 
-from support import (ROOT, container, member, pod, podmutator, policy, wait_for,
+from support import (ROOT, container, example, member, pod, podmutator, policy, wait_for,
                      wait_for_webhooks)
 from support.commands import succeed
 
@@ -42,6 +42,7 @@ def test_a_teams_first_policy_does_what_its_page_says(cluster, api, tenant_opera
     running = api.create(pod("old", "shop"))
     monkeypatch.chdir(tmp_path)
     (tmp_path / "defaults.yaml").write_text(policies_in(page)[0])
+    assert yaml.safe_load(policies_in(page)[0]) == example("tenants/defaults")
 
     def run(line):
         program, *arguments = shlex.split(line)
