@@ -1,4 +1,6 @@
-# Labels pods with where they run, and has Istio's proxies keep that as a tag of their metrics.
+# Labels pods with where they run, for Istio's metrics.
+#
+# examples/istio-locality/ has the Telemetry resource that puts the label into those metrics.
 apiVersion: podmutator.dev/v1alpha1
 kind: PodMutationPolicy
 metadata:
@@ -19,6 +21,7 @@ spec:
     sourceKey: topology.kubernetes.io/zone
     targetKey: locality
   annotations:
+  # For proxies that keep only the tags listed here. Istio has deprecated the annotation.
   - key: sidecar.istio.io/extraStatTags
     value: destination_locality
     # Tags that the pod already lists stay.

@@ -1,7 +1,7 @@
-# Hands pods that use Longhorn to a scheduler that knows where their data is.
+# Hands pods that use Longhorn to a scheduler of their own.
 #
-# A scheduler named "longhorn" must be running, or these pods stay Pending. A pod that names a
-# scheduler of its own keeps it.
+# A scheduler named "longhorn" must be running, or these pods stay Pending:
+# examples/longhorn-scheduler/ has one. A pod that names another scheduler keeps it.
 apiVersion: podmutator.dev/v1alpha1
 kind: PodMutationPolicy
 metadata:

@@ -1,7 +1,7 @@
 # Makes free, top and runtimes that read /proc see a container's limits rather than the node's.
 #
-# lxcfs must already run on every node, with its files under /var/lib/lxcfs. A pod opts in with
-# the annotation initializer.kubernetes.io/lxcfs: "true".
+# lxcfs must run on every node, with its files under /var/lib/lxcfs: examples/lxcfs/ has a DaemonSet
+# for that. A pod opts in with the annotation initializer.kubernetes.io/lxcfs: "true".
 #
 # When lxcfs restarts, the mounts of running pods break: reading these files fails with "Transport
 # endpoint is not connected" until the container restarts. Drain a node before upgrading its lxcfs.
@@ -25,7 +25,7 @@ spec:
   volumeInjections:
   - name: lxcfs
     # With type File, a pod waits while lxcfs is down. Without it the runtime would create
-    # directories at these paths, and lxcfs could no longer mount there.
+    # directories at these paths, and then fail to mount them over files.
     volumes:
     - {name: lxcfs-cpuinfo, hostPath: {path: /var/lib/lxcfs/proc/cpuinfo, type: File}}
     - {name: lxcfs-diskstats, hostPath: {path: /var/lib/lxcfs/proc/diskstats, type: File}}

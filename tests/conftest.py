@@ -25,6 +25,8 @@ ANY_RELEASE = [
     "test_keep_workloads.py::test_a_*",
     "test_pipelines.py::*",
     "test_crd.py::test_a_policy_has_only_so_much_cel",
+    "test_standalone_examples.py::test_a_folder_has_*",
+    "test_standalone_examples.py::test_each_proxy_*",
     "test_refusals.py::test_a_flood_*",
     "test_refusals.py::test_callers_may_hang_up_*",
     "test_refusals.py::test_without_a_verdict_*",

@@ -107,13 +107,11 @@ def release():
 
 @pytest.fixture(scope="session")
 def cluster(images):
-    """A ControlPlane whose one Node, "node" in zone-a, has a kubelet, kube-proxy and lxcfs."""
+    """A ControlPlane whose one Node, "node" in zone-a, has a kubelet and kube-proxy."""
     with ControlPlane(["--kubelet-preferred-address-types=InternalIP"], nodes={},
                       address=os.environ["NODE_ADDRESS"], gates=NO_TOPOLOGY_LABELS) as running:
-        running.spawn("lxcfs", "-f", "/var/lib/lxcfs", "--enable-cfs")
         start_containerd(running, images)
         start_kubelet(running)
-        running.wait_until(Path("/var/lib/lxcfs/proc/meminfo").exists, "lxcfs")
         yield running
 
 

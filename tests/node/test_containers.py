@@ -1,15 +1,16 @@
 """What containers that really run see of the examples."""
 
 from in_cluster import POD_TIMEOUT
-from support import container, example, pod, wait_for
+from small_images import image_named_in, load_image
+from support import ROOT, container, example, pod, wait_for
 
 BUSYBOX = "example.com/busybox:test"
 FIRST_STARTS = 20
 
 
-def command_pod(name, namespace, command, annotations=None, **fields):
+def command_pod(name, namespace, command, **fields):
     """A pod that runs one busybox command, once."""
-    return pod(name, namespace, annotations=annotations, restartPolicy="Never", containers=[
+    return pod(name, namespace, restartPolicy="Never", containers=[
         container(image=BUSYBOX, command=["/busybox", *command], **fields)])
 
 
@@ -20,17 +21,6 @@ def output(api, created):
         return True
     wait_for(finished, timeout=POD_TIMEOUT)
     return api.send("GET", api.path("Pod", created.name, created.namespace, "log")).text
-
-
-def test_lxcfs_shows_a_container_its_own_memory_limit(api, installation, namespace):
-    installation.apply()
-    installation.put_in_force(namespace, example("lxcfs"))
-    created = [api.create(command_pod("meminfo-", namespace, ["head", "-1", "/proc/meminfo"],
-                                      annotations, resources={"limits": {"memory": "128Mi"}}))
-               for annotations in ({"initializer.kubernetes.io/lxcfs": "true"}, None)]
-    with_lxcfs, without = (" ".join(output(api, each).split()) for each in created)
-    assert with_lxcfs == "MemTotal: 131072 kB"
-    assert without.startswith("MemTotal: ") and without != with_lxcfs
 
 
 def test_a_container_has_its_zone_at_first_start(api, installation, namespace):
@@ -44,3 +34,43 @@ def test_a_container_has_its_zone_at_first_start(api, installation, namespace):
     manifest = command_pod("zone-", namespace, ["sh", "-c", 'echo "$LOCALITY"'], env=[variable])
     created = [api.create(manifest) for _ in range(FIRST_STARTS)]
     assert [output(api, each) for each in created] == ["zone-a\n"] * FIRST_STARTS
+
+
+def test_the_sidecar_starts_under_restricted_as_its_images_user(api, cluster, installation,
+                                                                namespace):
+    load_image("registry.example.com/log-shipper:1.0", ["sh", "sleep"], User="1234",
+               Entrypoint=["sh", "-c", "trap exit TERM; sleep inf & wait"])
+    installation.apply()
+    installation.put_in_force(namespace, example("native-sidecar"), example("restricted-defaults"))
+    cluster.add_namespace(namespace, {"pod-security.kubernetes.io/enforce": "restricted"})
+    manifest = command_pod("web-", namespace, ["echo", "ran"], securityContext={"runAsUser": 1000})
+    manifest["metadata"]["labels"] = {"example.com/ship-logs": "true"}
+    wait_for(lambda: api.create(manifest, dry_run=True).spec["securityContext"])
+    created = api.create(manifest)
+    [shipper] = created.spec["initContainers"]
+    assert "runAsUser" not in {**created.spec["securityContext"], **shipper["securityContext"]}
+    # The pod's own container starts only once the sidecar has.
+    assert output(api, created) == "ran\n"
+
+
+def test_the_longhorn_examples_deployment_schedules_a_pod(api, kubectl, installation, namespace):
+    folder = ROOT / "examples/longhorn-scheduler"
+    installation.apply()
+    load_image(image_named_in(folder), ["kube-scheduler"])
+    kubectl("apply", "-k", folder)
+    try:
+        kubectl("rollout", "status", "-n", "kube-system", "deployment/longhorn-scheduler",
+                f"--timeout={POD_TIMEOUT}s")
+        installation.put_in_force(namespace)
+        manifest = command_pod("share-manager-", namespace, ["echo", "ran"])
+        manifest["metadata"]["labels"] = {"longhorn.io/component": "share-manager"}
+        created = api.create(manifest)
+        assert created.spec["schedulerName"] == "longhorn"
+        assert output(api, created) == "ran\n"
+        replicas = {each.name for each in api.list("Pod", "kube-system")}
+        holder = api.get("Lease", "longhorn-scheduler", "kube-system").spec["holderIdentity"]
+        assert holder.partition("_")[0] in replicas
+        for replica in replicas:
+            assert "forbidden" not in kubectl("logs", "-n", "kube-system", replica).stdout
+    finally:
+        kubectl("delete", "-k", folder)
