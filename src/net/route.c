@@ -1,7 +1,11 @@
 #include "net/route.h"
 
-#include <arpa/inet.h>
+#include "base/names.h"
+#include "net/proxy_variables.h"
+
 #include <curl/curl.h>
+
+#define KUBECONFIG_SCHEMES "http", "https", "socks5"
 
 DEFINE_AUTO(Curl_URL, curl_url_cleanup)
 
@@ -16,37 +20,40 @@ static const char *url_part(struct arena *arena, CURLU *url, CURLUPart which)
     return copy;
 }
 
-static bool is_loopback(const char *host)
-{
-    struct in_addr address;
-
-    if (inet_pton(AF_INET, host, &address) == 1)
-        return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-    return strcmp(host, "localhost") == 0 || strcmp(host, "[::1]") == 0;
-}
-
-/* libcurl tests NO_PROXY against the URL's host, which a server name replaces. */
-static bool skips_proxy(const char *host)
-{
-    return is_loopback(host) || text_list_contains(text_of(getenv("NO_PROXY")), text_of(host)) ||
-           text_list_contains(text_of(getenv("no_proxy")), text_of(host));
-}
-
-static bool plan_proxy(struct arena *arena, const char *proxy, struct route *route,
-                       struct error **error)
+static bool plan_proxy(struct arena *arena, const char *proxy, const char *const *schemes,
+                       struct route *route, struct error **error)
 {
     AUTO(Curl_URL) *url = allocated(curl_url());
 
     if (curl_url_set(url, CURLUPART_URL, proxy, CURLU_NON_SUPPORT_SCHEME))
         return error_set(error, "the proxy's address is not a URL");
     struct text scheme = text_of(url_part(arena, url, CURLUPART_SCHEME));
-    if (text_is(scheme, "socks5")) /* As in Go, the proxy resolves names. */
-        route->proxy = arena_printf(arena, "socks5h%s", proxy + scheme.length).data;
-    else if (text_is(scheme, "http") || text_is(scheme, "https"))
-        route->proxy = arena_copy(arena, text_of(proxy)).data;
-    else
+    if (name_index(schemes, scheme) < 0)
         return error_set(error, "the proxy's URL must start with http://, https:// or socks5://");
-    return true;
+    /* As in Go, a SOCKS proxy resolves names, and an HTTP one is on port 80. libcurl tries 1080. */
+    if (text_is(scheme, "socks5"))
+        curl_url_set(url, CURLUPART_SCHEME, "socks5h", CURLU_NON_SUPPORT_SCHEME);
+    route->proxy = url_part(arena, url, CURLUPART_URL);
+    return route->proxy || error_set(error, "the proxy's address is not a URL");
+}
+
+static bool follow_variables(struct arena *arena, CURLU *url, struct route *route,
+                             struct error **error)
+{
+    struct text host = text_of(url_part(arena, url, CURLUPART_HOST));
+
+    if (text_starts_with(host, text_of("[")))
+        host = (struct text){host.data + 1, host.length - 2};
+    struct proxy_variable variable =
+        proxy_variable_for(route->encrypted, host, text_of(url_part(arena, url, CURLUPART_PORT)));
+    if (!variable.value)
+        return true;
+    const char *proxy = strstr(variable.value, "://")
+                            ? variable.value
+                            : arena_printf(arena, "http://%s", variable.value).data;
+    return plan_proxy(arena, proxy, NAMES(KUBECONFIG_SCHEMES, "socks5h", "socks4", "socks4a"),
+                      route, error) ||
+           error_wrap(error, "%s", variable.name);
 }
 
 static bool rename_host(struct arena *arena, CURLU *url, const char *name, struct route *route,
@@ -83,12 +90,11 @@ bool route_plan(struct arena *arena, const char *server, const char *server_name
 {
     AUTO(Curl_URL) *url = allocated(curl_url());
 
-    *route = (struct route){0};
+    *route = (struct route){.proxy = ""};
     if (!parse_server(arena, url, server, route, error))
         return false;
-    if (skips_proxy(url_part(arena, url, CURLUPART_HOST)))
-        route->proxy = "";
-    if (proxy && !plan_proxy(arena, proxy, route, error))
+    if (proxy ? !plan_proxy(arena, proxy, NAMES(KUBECONFIG_SCHEMES), route, error)
+              : !follow_variables(arena, url, route, error))
         return false;
     if (server_name && route->encrypted && !rename_host(arena, url, server_name, route, error))
         return false;

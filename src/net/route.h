@@ -8,13 +8,13 @@ struct route {
     const char *base_url;    /* with no final slash; its host is the name that TLS verifies */
     const char *host_header; /* with `connect_to`, the real address if that is another; or NULL */
     const char *connect_to;
-    const char *proxy; /* "" for none, and NULL to follow the proxy variables */
+    const char *proxy; /* "" for none */
     bool encrypted;
 };
 
 /*
- * `server_name` and `proxy` may be NULL. The strings live in `arena`. URLs can hold passwords, so
- * an error never repeats one.
+ * `server_name` may be NULL, and so may `proxy`, to follow the proxy variables. The strings live in
+ * `arena`. URLs can hold passwords, so an error never repeats one.
  */
 bool route_plan(struct arena *arena, const char *server, const char *server_name, const char *proxy,
                 struct route *route, struct error **error);

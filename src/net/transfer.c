@@ -167,10 +167,9 @@ static void set_connection(struct transfer *transfer, const struct route *route)
 
     add_line(&transfer->connect_to, route->connect_to);
     curl_easy_setopt(handle, CURLOPT_CONNECT_TO, transfer->connect_to);
-    if (route->proxy) {
-        curl_easy_setopt(handle, CURLOPT_PROXY, route->proxy);
-        curl_easy_setopt(handle, CURLOPT_NOPROXY, "");
-    }
+    /* With both of these set, libcurl reads no proxy variable. */
+    curl_easy_setopt(handle, CURLOPT_PROXY, route->proxy);
+    curl_easy_setopt(handle, CURLOPT_NOPROXY, "");
     curl_easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);

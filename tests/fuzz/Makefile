@@ -9,8 +9,8 @@ LDLIBS := $(shell pkg-config --libs $(PACKAGES)) -lm
 
 # Nothing that starts a program or opens a connection is here, so no input can make a target do so.
 PRODUCT = $(addprefix src/,base/*.c json/*.c yaml/*.c pod/*.c cel/*.c cel/*/*.c \
-	policy/*.c policy/*/*.c engine/*.c engine/*/*.c net/route.c kube/framing.c kube/kubeconfig.c \
-	webhook/review.c webhook/policy_review.c \
+	policy/*.c policy/*/*.c engine/*.c engine/*/*.c net/proxy_variables.c net/route.c \
+	kube/framing.c kube/kubeconfig.c webhook/review.c webhook/policy_review.c \
 	$(addprefix cli/testing/,absence.c likeness.c miss.c policy_test.c))
 objects = $(patsubst $(ROOT)/%.c,%.o,$(wildcard $(addprefix $(ROOT)/,$1)))
 LIBRARY = $(filter-out src/base/random.o,$(call objects,$(PRODUCT) tests/fuzz/support/*.c))
