@@ -34,3 +34,8 @@ bool file_read(const char *path, size_t limit, struct buffer *out, struct error 
     close(descriptor);
     return complete || error_wrap(error, "%s", path);
 }
+
+bool file_is_missing(const char *path)
+{
+    return access(path, F_OK) < 0 && (errno == ENOENT || errno == ENOTDIR);
+}

@@ -9,3 +9,6 @@ bool file_read(const char *path, size_t limit, struct buffer *out, struct error 
 
 /* The same for an open descriptor, which stays open. */
 bool file_read_descriptor(int descriptor, size_t limit, struct buffer *out, struct error **error);
+
+/* False also if that can't be told, so that reading the file will report why. */
+bool file_is_missing(const char *path);

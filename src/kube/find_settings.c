@@ -2,9 +2,7 @@
 
 #include "base/file.h"
 #include "kube/kubeconfig.h"
-
-#include <errno.h>
-#include <unistd.h>
+#include "kube/kuberc.h"
 
 #define SERVICE_ACCOUNT "/var/run/secrets/kubernetes.io/serviceaccount"
 
@@ -23,9 +21,7 @@ static bool add_file(struct kubeconfig *config, const char *path, struct error *
 
 static bool add_file_if_present(struct kubeconfig *config, const char *path, struct error **error)
 {
-    bool missing = access(path, F_OK) < 0 && (errno == ENOENT || errno == ENOTDIR);
-
-    return missing || add_file(config, path, error);
+    return file_is_missing(path) || add_file(config, path, error);
 }
 
 static bool add_usual_files(struct kubeconfig *config, struct error **error)
@@ -83,7 +79,9 @@ bool settings_find(struct arena *arena, const char *kubeconfig, const char *cont
     if (!(named ? add_file(&config, kubeconfig, error) : add_usual_files(&config, error)))
         return false;
     if (config.files.count)
-        return kubeconfig_select(&config, context, settings, error);
+        return kubeconfig_select(&config, context, settings, error) &&
+               (!settings->plugin.command.count ||
+                kuberc_admit_plugin(arena, &settings->plugin.command.items[0], error));
     if (context)
         return error_set(error, "found no kubeconfig to hold the context \"%s\"", context);
     return use_service_account(arena, settings, error);
