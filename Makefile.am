@@ -10,6 +10,7 @@ libpodmutator_a_SOURCES =
 # Each layer's local.am adds its sources and its Check suites.
 unit_suites =
 EXTRA_DIST =
+CLEANFILES =
 
 include src/base/local.am
 include src/json/local.am
@@ -48,6 +49,9 @@ installcheck-local:
 	cd / && "$(DESTDIR)$(bindir)/kubectl-podmutator" --version
 	test -f "$(DESTDIR)$(man1dir)/podmutator.1"
 	test -f "$(DESTDIR)$(completiondir)/podmutator"
+	test -f "$(DESTDIR)$(zshcompletiondir)/_podmutator"
+	test -f "$(DESTDIR)$(fishcompletiondir)/podmutator.fish"
+	PATH="$(DESTDIR)$(bindir):$$PATH" kubectl_complete-podmutator ren | grep render
 
 # The tarball can do all that a clone can.
 EXTRA_DIST += .ci .clang-format .clang-tidy .dockerignore .flake8 Dockerfile README.md config \

@@ -18,6 +18,7 @@ ANY_RELEASE = [
         "docs", "eval", "expression_examples", "expressions", "faults", "files", "flags", "ha",
         "helm", "helm_releases", "ownership",
         "includes", "last_valid", "load", "observability", "overrides", "plan", "random_life",
+        "proxy_variables", "kuberc", "completion",
         "reconcile", "revert", "rollback", "rollouts", "safe_rollout", "serving", "stages",
         "staleness", "status", "status_command", "tenant_commands", "tenant_property",
         "tenants", "policy_tests")),

@@ -133,6 +133,7 @@ install_cluster_packages() {
 install_test_packages() {
     install_cluster_packages
     install_packages python3-jsonpatch python3-jsonschema python3-pytest python3-pytest-xdist
+    install_packages bash-completion fish:fish zsh:zsh
     unpack_program promtool promtool prometheus
 }
 

@@ -1,14 +1,15 @@
 /* Picks the command, reads its options, and reports its error. */
 #include "cli/options/command.h"
 
+#include "cli/options/offers.h"
 #include "cli/terminal/terminal.h"
 
 #include <errno.h>
 #include <stdio.h>
 
 static const struct command *const commands[] = {
-    &run_command,    &validate_command, &render_command, &test_command, &plan_command,
-    &status_command, &explain_command,  &eval_command,   NULL,
+    &run_command,    &validate_command, &render_command, &test_command,       &plan_command,
+    &status_command, &explain_command,  &eval_command,   &completion_command, NULL,
 };
 
 static bool is_plugin;
@@ -24,7 +25,7 @@ static enum exit_status print_overview(void)
            "Usage: %s COMMAND [flags]\n\nCommands:\n",
            program_name());
     for (size_t i = 0; commands[i]; i++)
-        printf("  %-10s%s\n", commands[i]->name, commands[i]->summary);
+        printf("  %-12s%s\n", commands[i]->name, commands[i]->summary);
     printf("\n'%s COMMAND --help' lists a command's flags, and '%s --version' the version.\n",
            program_name(), program_name());
     return EXIT_STATUS_OK;
@@ -40,6 +41,15 @@ static enum exit_status print_help(const struct command *command)
     if (command->details)
         printf("%s\n", command->details);
     printf("Flags:\n%s", buffer_string(&flags));
+    return EXIT_STATUS_OK;
+}
+
+static enum exit_status print_offers(char *const *words)
+{
+    AUTO(buffer) offers = {0};
+
+    offers_write(&offers, commands, words);
+    fputs(buffer_string(&offers), stdout);
     return EXIT_STATUS_OK;
 }
 
@@ -99,6 +109,8 @@ static enum exit_status dispatch(char *const *words, struct error **error)
         puts(PACKAGE_STRING);
         return EXIT_STATUS_OK;
     }
+    if (text_is(first, "__complete"))
+        return print_offers(words + 1);
     if (wants_help && !words[1])
         return print_overview();
     const struct command *command = find_command(words[wants_help ? 1 : 0], error);

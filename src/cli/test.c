@@ -64,6 +64,7 @@ const struct command test_command = {
         "found.\n",
     .argument = "a PATH",
     .argument_repeats = true,
+    .argument_is_path = true,
     .options = options,
     .settings_size = sizeof(struct settings),
     .run = test,

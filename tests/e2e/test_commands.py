@@ -97,22 +97,3 @@ def test_the_commands_work_as_a_kubectl_plugin(tmp_path):
     assert "Usage: kubectl podmutator render" in plugin("render", "--help").stdout
     assert plugin("validate", "-p", ROOT / "examples").returncode == 0
     assert plugin("validate").returncode == 2
-
-
-@pytest.mark.parametrize("line, offers", [
-    ("r", ["render", "run"]),
-    ("st", ["status"]),
-    ("status tier -o ", ["json", "text"]),
-    ("render --o", ["--operator-namespace", "--output"]),
-    ("render -o ", ["diff", "explain", "json", "patch", "yaml"]),
-    ("run --log-format = j", ["json"]),
-    ("validate --server --k", ["--kubeconfig", "--kubernetes-version"]),
-    ("plan -p examples/lx", ["examples/lxcfs.yaml"]),
-    ("plan -n ", []),
-])
-def test_completion(line, offers):
-    script = """. src/cli/completion/podmutator; COMP_WORDS=("$0" "$@"); COMP_CWORD=$#
-        _podmutator "$0" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}" """
-    output = subprocess.check_output(["bash", "-c", script, binary(), *line.split(" ")], cwd=ROOT,
-                                     text=True)
-    assert sorted(output.split()) == offers

@@ -17,6 +17,8 @@ struct command {
     const char *argument; /* the word that it takes, as "a POLICY"; NULL if it takes none */
     bool argument_is_optional;
     bool argument_repeats;
+    bool argument_is_path;               /* for completion */
+    const char *const *argument_choices; /* likewise; ended by NULL */
     const struct option *options;
     size_t settings_size;
     /* main() prints the error, if one is set, as one line. */
@@ -31,3 +33,4 @@ extern const struct command plan_command;
 extern const struct command explain_command;
 extern const struct command status_command;
 extern const struct command eval_command;
+extern const struct command completion_command;

@@ -26,7 +26,7 @@ struct option {
     enum option_type type;
     size_t offset;              /* of its member in the settings */
     size_t given_offset;        /* if not 0, of a bool there that its flag sets */
-    const char *placeholder;    /* for --help: "FILE" */
+    const char *placeholder;    /* for --help. A "FILE" or a "PATH" is completed as one. */
     const char *fallback;       /* the default, as a user would write it */
     const char *const *choices; /* ended by NULL */
     /* Optional: judges a value, or one item of a list. */

@@ -7,11 +7,6 @@
 
 #define VARIABLE_PREFIX "PODMUTATOR_"
 
-struct flag {
-    const struct option *option;
-    struct text value;
-};
-
 struct flags {
     VECTOR_FIELDS(struct flag);
 };
@@ -32,8 +27,7 @@ static const struct option *find_by_letter(const struct option *table, char lett
     return NULL;
 }
 
-/* The value is absent unless it is part of the same word. */
-static struct flag split_flag(const struct option *table, const char *word)
+struct flag options_split_flag(const struct option *table, const char *word)
 {
     const char *rest = word + 2;
 
@@ -60,7 +54,7 @@ static bool refuse_flag(const struct option *table, struct text flag, struct err
 static bool read_flag(const struct option *table, char *const **word, struct flag *flag,
                       struct error **error)
 {
-    *flag = split_flag(table, **word);
+    *flag = options_split_flag(table, **word);
     if (!flag->option)
         return refuse_flag(table, (struct text){**word, strcspn(**word, "=")}, error);
     if (!flag->value.data)
