@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -72,4 +73,15 @@ void system_limit_unacknowledged(UNUSED int descriptor, UNUSED unsigned seconds)
 #elif HAVE_DECL_TCP_RXT_CONNDROPTIME
     setsockopt(descriptor, IPPROTO_TCP, TCP_RXT_CONNDROPTIME, &seconds, sizeof(seconds));
 #endif
+}
+
+bool system_peer_has_closed(int descriptor)
+{
+#ifdef POLLRDHUP
+    const short closed = POLLRDHUP;
+#else
+    const short closed = POLLHUP; /* which macOS reports as soon as one direction has closed */
+#endif
+
+    return poll(&(struct pollfd){.fd = descriptor, .events = closed}, 1, 0) > 0;
 }

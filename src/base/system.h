@@ -2,6 +2,7 @@
 #pragma once
 
 #include <spawn.h>
+#include <stdbool.h>
 #include <time.h>
 
 /* It never steps back, and it counts the time for which the machine was suspended. */
@@ -18,3 +19,6 @@ void system_withhold_descriptors(posix_spawn_file_actions_t *actions);
 
 /* Ends a TCP connection once what we sent has gone unacknowledged for that long. */
 void system_limit_unacknowledged(int descriptor, unsigned seconds);
+
+/* Whether the other end of a socket will send no more, even if some of what it sent is unread. */
+bool system_peer_has_closed(int descriptor);

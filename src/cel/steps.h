@@ -16,9 +16,10 @@ enum {
 };
 
 /* False if that was more than was left. No more is then taken than it takes to show that. */
-static inline bool cel_spend(struct cel_evaluation *evaluation, size_t steps)
+static inline bool cel_spend(struct cel_evaluation *evaluation, uint64_t steps)
 {
-    if (__builtin_expect(evaluation->steps_left < 0 || steps > (size_t)evaluation->steps_left, 0)) {
+    if (__builtin_expect(evaluation->steps_left < 0 || steps > (uint64_t)evaluation->steps_left,
+                         0)) {
         evaluation->steps_left = -1;
         return false;
     }

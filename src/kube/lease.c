@@ -267,10 +267,10 @@ static void start_round(void *context)
 
 static const char *make_identity(struct arena *arena)
 {
-    char host[HOST_NAME_MAX + 1] = "";
+    char host[_POSIX_HOST_NAME_MAX + 1] = "";
     uint64_t unique;
 
-    gethostname(host, HOST_NAME_MAX);
+    gethostname(host, _POSIX_HOST_NAME_MAX);
     random_fill(&unique, sizeof(unique));
     return arena_printf(arena, "%s_%016" PRIx64, host, unique).data;
 }

@@ -7,6 +7,7 @@
  */
 #include "net/server.h"
 
+#include "base/system.h"
 #include "base/vector.h"
 #include "net/server_connection.h"
 #include "net/server_listener.h"
@@ -15,7 +16,6 @@
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
 #include <event2/http.h>
-#include <poll.h>
 
 enum {
     LARGEST_HEADERS = 16 * 1024,
@@ -60,8 +60,7 @@ bool exchange_is_abandoned(const struct exchange *exchange)
 {
     struct bufferevent *stream = CONTAINER_OF(exchange, struct connection, exchange)->stream;
 
-    return !stream ||
-           poll(&(struct pollfd){.fd = bufferevent_getfd(stream), .events = POLLRDHUP}, 1, 0) > 0;
+    return !stream || system_peer_has_closed(bufferevent_getfd(stream));
 }
 
 static void add_header(struct exchange *exchange, const char *name, const char *value)

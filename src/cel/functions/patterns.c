@@ -28,7 +28,8 @@ enum {
 struct pattern {
     const pcre2_code *code;
     struct text translated;
-    size_t tests_for_a_byte, tests_for_a_callout, tests_for_a_choice;
+    /* Their products with a text's length can pass 32 bits. */
+    uint64_t tests_for_a_byte, tests_for_a_callout, tests_for_a_choice;
 };
 
 /* Where PCRE2 gets its memory: the stack while that lasts, and then the arena. */
@@ -106,9 +107,9 @@ static struct cel_value compile(struct cel_evaluation *evaluation, struct cel_va
     const char *problem = re2_translate(cel_text(source), &translation);
     *pattern = (struct pattern){.translated = arena_copy(evaluation->arena, buffer_text(&out)),
                                 .tests_for_a_byte = translation.widest_class,
-                                .tests_for_a_callout =
-                                    (1 + translation.longest_run) * translation.widest_class +
-                                    translation.most_nested,
+                                .tests_for_a_callout = (1 + (uint64_t)translation.longest_run) *
+                                                           translation.widest_class +
+                                                       translation.most_nested,
                                 .tests_for_a_choice = translation.alternatives};
     if (!problem &&
         cel_spend(evaluation, out.length + translation.folded / CHARACTERS_FOLDED_IN_A_STEP))
@@ -128,7 +129,7 @@ static int pay_for_callout(pcre2_callout_block *block, void *user)
     struct matcher *matcher = user;
     const struct pattern *pattern = matcher->pattern;
     char item = pattern->translated.data[block->pattern_position];
-    size_t tests = matcher->unpaid_tests + pattern->tests_for_a_callout;
+    uint64_t tests = matcher->unpaid_tests + pattern->tests_for_a_callout;
 
     if (item == '(' || item == '|')
         tests += pattern->tests_for_a_choice;

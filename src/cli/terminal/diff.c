@@ -90,7 +90,7 @@ static void compare(struct script *script, struct span before, struct span after
     for (; before.count && after.count; before.count--, after.count--, common_end++)
         if (!text_equal(before.lines[before.count - 1], after.lines[after.count - 1]))
             break;
-    if (before.count * after.count <= MOST_COMPARISONS)
+    if ((uint64_t)before.count * after.count <= MOST_COMPARISONS)
         align(script, &before, &after);
     take_lines(script, '-', &before, before.count);
     take_lines(script, '+', &after, after.count);

@@ -28,13 +28,14 @@ START_TEST(a_huge_change_is_shown_as_replaced)
     AUTO(buffer) after = {0};
     AUTO(buffer) out = {0};
 
-    for (int i = 0; i < 50000; i++) {
+    /* The square of this is 0 in a size_t of 32 bits. */
+    for (int i = 0; i < 65536; i++) {
         buffer_printf(&before, "%d\n", i);
         buffer_printf(&after, "%d\n", i + 1);
     }
     diff_write(&out, buffer_text(&before), buffer_text(&after));
-    ck_assert(text_starts_with(buffer_text(&out), text_of("@@ -1,50000 +1,50000 @@\n-0\n-1\n")));
-    ck_assert(text_ends_with(buffer_text(&out), text_of("+49999\n+50000\n")));
+    ck_assert(text_starts_with(buffer_text(&out), text_of("@@ -1,65536 +1,65536 @@\n-0\n-1\n")));
+    ck_assert(text_ends_with(buffer_text(&out), text_of("+65535\n+65536\n")));
 }
 END_TEST
 
