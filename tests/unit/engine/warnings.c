@@ -90,7 +90,7 @@ static struct texts warnings_for(struct arena *arena, struct difference differen
     struct policy policy = {.audit = true};
     struct verdict verdict = {text_of("p"), .policy = &policy};
     struct note note = {REASON_CHANGED, text_of("overlays[o]"), .detail = text_of("merge it")};
-    struct outcome outcome = {.verdicts = {&verdict, 1}};
+    struct outcome outcome = {.verdicts = {.items = &verdict, .count = 1}};
 
     while (note.differences.count < count)
         VECTOR_PUSH(arena, &note.differences, difference);
