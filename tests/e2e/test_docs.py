@@ -176,3 +176,12 @@ def test_the_manuals_name_every_flag():
         flags = re.findall(r"^ +(?:-\w, )?(--[a-z-]+)", succeed(command, "--help").stdout, re.M)
         assert "--namespace" in flags
         assert [flag for flag in flags if flag not in manual or flag not in page] == []
+
+
+def test_the_recipes_name_every_example():
+    linked = set(re.findall(r"\(\.\./(examples/[^)]+)\)", (ROOT / "docs/recipes.md").read_text()))
+    wanted = {str(path.relative_to(ROOT))
+              for pattern in ("*.yaml", "tenants/*.yaml", "*/kustomization.yaml")
+              for path in (ROOT / "examples").glob(pattern)}
+    assert wanted - linked == set()
+    assert [path for path in linked if not (ROOT / path).exists()] == []

@@ -12,8 +12,9 @@ from pathlib import Path
 import yaml
 
 from support import find_program
+from support.release import MACHINES
 
-ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
+ARCHITECTURES = {machine: name for name, machine in MACHINES.items()}
 
 
 def _libraries(program):
