@@ -54,8 +54,8 @@ installcheck-local:
 	PATH="$(DESTDIR)$(bindir):$$PATH" kubectl_complete-podmutator ren | grep render
 
 # The tarball can do all that a clone can.
-EXTRA_DIST += .ci .clang-format .clang-tidy .dockerignore .flake8 Dockerfile README.md config \
-	crds docs examples hack pytest.ini
+EXTRA_DIST += .ci .clang-format .clang-tidy .dockerignore .flake8 CHANGELOG.md CONTRIBUTING.md \
+	Dockerfile README.md config crds docs examples hack pytest.ini
 
 # EXTRA_DIST would take the build tree's tests/ too. A build in the source tree leaves files there.
 dist-hook:

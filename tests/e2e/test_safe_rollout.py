@@ -1,61 +1,15 @@
-"""docs/safe-rollout.md, command by command, with two replicas."""
-
-import re
-import subprocess
+"""safe_rollout.md, command by command, with two replicas."""
 
 from support import ROOT, find_program, pod, unvalidated, wait_for, wait_for_validation, workload
 from support.kubelet import is_ready
 from support.operators import binary
 from support.service import Service
 from support.status import wait_for_rest
+from support.transcript import Reader
 
-PAGE = ROOT / "docs/safe-rollout.md"
+PAGE = ROOT / "tests/e2e/safe_rollout.md"
 GOOD, BAD = "example.com/shipper:1.0", "example.com/shipper:2.0"
 WORKLOADS = {"api": ("Deployment", 2), "web": ("Deployment", 2), "db": ("StatefulSet", 1)}
-# These change nothing, and are repeated until the cluster has come to what the page shows.
-LOOKS = ("kubectl get", "kubectl run", "podmutator")
-
-
-def steady(output):
-    """Without ages and made-up names, and so without the columns' widths."""
-    output = re.sub(r"\b(\d+[ms])+$", "AGE", output, flags=re.M)
-    output = re.sub(r"\b(api|web)-[a-z0-9]{6,10}(-[a-z0-9]{5})?\b", "POD", output)
-    return [line.split() for line in output.strip().splitlines()]
-
-
-class Reader:
-    """Follows the page in a folder of their own."""
-
-    def __init__(self, cluster, folder):
-        self.cluster, self.folder = cluster, folder
-        start, *sections = PAGE.read_text().split("\n## ")
-        self.sections = [each.partition("\n")[::2] for each in sections]
-        (folder / "shipper.yaml").write_text(re.search(r"```yaml\n(.*?)```", start, re.S)[1])
-        (folder / "podmutator").symlink_to(binary())
-        (folder / "kubectl").symlink_to(find_program("kubectl"))
-
-    def run(self, command):
-        return subprocess.run(
-            ["bash", "-c", command], cwd=self.folder, text=True, timeout=120,
-            stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-            env={"PATH": f"{self.folder}:/usr/bin:/bin", "HOME": self.cluster.directory,
-                 "KUBECONFIG": self.cluster.kubeconfig}).stdout
-
-    def check(self, command, shown):
-        output = self.run(command)
-        if steady(output) != steady(shown):
-            raise AssertionError(f"$ {command}\n{output}")
-        return True
-
-    def follow(self, title):
-        heading, text = self.sections.pop(0)
-        assert heading == title
-        session = "".join(re.findall(r"```console\n(.*?)```", text, re.S))
-        for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", session, re.M):
-            if command.startswith(LOOKS):
-                wait_for(lambda: self.check(command, shown), f"the output under '{title}'")
-            else:
-                self.check(command, shown)
 
 
 def sidecar_of(each):
@@ -80,7 +34,7 @@ def wait_for_shop(api, expected):
 
 def test_the_page_from_the_plan_to_the_rollback(cluster, api, kubelet, start_operator, audit,
                                                 tmp_path):
-    reader = Reader(cluster, tmp_path)
+    reader = Reader(PAGE, cluster, tmp_path, podmutator=binary(), kubectl=find_program("kubectl"))
     cluster.add_namespace("shop")
     kubelet.keep_unready(lambda each: sidecar_of(each) == BAD)
     for name, (kind, replicas) in WORKLOADS.items():
