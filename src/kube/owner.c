@@ -10,6 +10,11 @@
 /* Longer than a pod takes to stop. If we still run by then, our rights come from elsewhere. */
 #define UNINSTALL_SECONDS 60.0
 
+/* Without a Role to give them, each edit of a policy would add one for good. */
+enum {
+    MOST_ORPHANS = 1024
+};
+
 static const struct backoff ADOPTION_RETRY = {.first = 1, .longest = 600};
 
 struct orphan {
@@ -103,6 +108,8 @@ void owner_adopt(struct owner *owner, enum resource resource, const struct slice
         return;
     struct text name = slice_string_at(object, "metadata.name");
     AUTO_FREE char *key = xasprintf("%s %.*s", resources[resource].kind, TEXT_ARGS(name));
+    if (owner->orphans.count >= MOST_ORPHANS && !map_find(&owner->orphans, text_of(key)))
+        return;
     struct map_entry *entry = map_insert(&owner->orphans, text_of(key));
     struct orphan *orphan = entry->value = entry->value ? entry->value : NEW(orphan);
 

@@ -11,7 +11,7 @@ import pytest
 from support import (OPERATOR_NAMESPACE, ApiError, Audit, Operator, StandInKubelet, apply_policy,
                      condition, container, deployment, pod, policy, stays, tenant_policy, wait_for,
                      wait_for_validation)
-from support.installation import CRD, TENANT_CRD
+from support.installation import CRD, TENANT_CRD, operator_state
 from support.operators import SHORT_LEASE
 from support.service import Service
 from support.status import current_policy, wait_for_counts, wait_for_finding, wait_for_rest
@@ -144,6 +144,8 @@ class Scene:
             assert len(self.api.list("ControllerRevision", OPERATOR_NAMESPACE)) >= len(self.APPS)
             return not self.lacking()
         wait_for(recovered)
+        wait_for(lambda: all(each["metadata"].get("ownerReferences")
+                             for each in operator_state(self.api)), "everything to have an owner")
         wait_for_validation(self.api)
         with pytest.raises(ApiError, match="readOnlyRootFileSystem"):
             self.api.apply(self.policy("edited", TYPO))
