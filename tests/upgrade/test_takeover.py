@@ -86,10 +86,11 @@ def common_webhooks(api):
 def everything(api):
     """What must not change. The status of pods and workloads is other controllers' to write."""
     objects = [each for kind in ("Pod", *WORKLOAD_KINDS) for each in api.list(kind)]
+    secret = api.get("Secret", "podmutator-tls", OPERATOR_NAMESPACE)
     return {
         **{(each["kind"], each.namespace, each.name):
            (each["metadata"]["uid"], each.labels, each.annotations, each.spec) for each in objects},
-        "certificate": api.get("Secret", "podmutator-tls", OPERATOR_NAMESPACE),
+        "certificate": (secret["metadata"]["uid"], secret.labels, secret["type"], secret["data"]),
         "webhooks": common_webhooks(api)}
 
 
@@ -225,6 +226,8 @@ class Term:
 
         def has_only_reported():
             assert [each for each in self.audit.writes() if each.resource not in OWN_OBJECTS] == []
+            assert all(each.verb == "patch" and each.body.keys() == {"metadata"}
+                       for each in self.audit.writes(resource="secrets"))
             return True
         stays(has_only_reported, after=has_counted_the_same, seconds=3)
         assert everything(self.api) == before
