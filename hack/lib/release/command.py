@@ -20,8 +20,8 @@ spec:
     do to a manifest or to a cluster's pods, and explains what they have done.
   caveats: |
     This installs the commands, not the operator.
-    For completion, link completion/kubectl_complete-podmutator, in the
-    plugin's folder, into a folder on your PATH.
+    For completion, save the output of `kubectl podmutator completion kubectl`
+    on your PATH, as an executable file named kubectl_complete-podmutator.
   platforms:
 """
 KREW_PLATFORM = """\
