@@ -96,6 +96,6 @@ build_musl_libraries() {
 
 # get_macos_libraries CONDA-PLATFORM
 get_macos_libraries() {
-    CONDA_OVERRIDE_OSX=13 conda_install "$SYSROOT/usr" --platform "$1" libcurl openssl yaml
+    CONDA_OVERRIDE_OSX=13 conda_install "$SYSROOT/usr" --platform "$1" libcurl openssl yaml zlib
     build_with_cmake Darwin json-c pcre2 libevent
 }
