@@ -89,10 +89,11 @@ static void count_refusal(const struct connection *connection, const struct refu
                           const char *detail)
 {
     const char *server = connection->all->name;
-    char *client = NULL;
+    const char *client = NULL;
     ev_uint16_t port = 0;
 
-    evhttp_connection_get_peer(connection->http, &client, &port);
+    /* libevent 2.1 declares the address without const, and 2.2 with it. */
+    evhttp_connection_get_peer(connection->http, (void *)&client, &port);
     metric_add(&dropped_connections, 1, LABELS(server, refusal->reason));
     log_debug("dropped a connection", "server", server, "client", client, "reason", refusal->reason,
               "error", detail);
