@@ -127,13 +127,24 @@ static bool take_line(struct text *rest, struct text *line)
     return true;
 }
 
+/*
+ * Unlike a body, a heading hasn't been through the parser, which takes a tab only within a comment,
+ * and no other control character.
+ */
+static void write_comment(struct buffer *out, struct text line)
+{
+    for (struct text rest = text_trim(line), words; text_split(&rest, '\t', &words);) {
+        escape_line(out, words);
+        buffer_add(out, rest.data ? "\t" : "");
+    }
+}
+
 void yaml_write_back(struct buffer *out, const struct yaml_document *document, bool is_edited)
 {
     struct text line;
 
-    /* Unlike the body, these haven't been through the parser, which refuses control characters. */
     for (struct text rest = document->heading; take_line(&rest, &line); buffer_add_byte(out, '\n'))
-        escape_line(out, line);
+        write_comment(out, line);
     if (is_edited || !document->body.data) {
         yaml_write(out, document->root);
         return;

@@ -65,6 +65,14 @@ def test_a_file_from_windows_gives_the_same_bytes(save, tmp_path, encoding):
     assert output == keep(save(TIER), text).stdout.encode()
 
 
+def test_white_space_above_a_document_leaves_it_readable(save):
+    heading = "\t\n \t# a\tb\n#\x01\n"
+    web = deployment("web", "shop")
+    output = keep(save(TIER), f"{heading}{SETTINGS}---\n{heading}{yaml.safe_dump(web)}").stdout
+    assert list(yaml.safe_load_all(output)) == [yaml.safe_load(SETTINGS), labelled(web)]
+    assert output.count("\n# a\tb\n") == 2
+
+
 def test_a_list_stays_one_in_each_form_of_output(save):
     web, other = deployment("web", "shop"), {"apiVersion": "v1", "kind": "Secret", "metadata": {}}
 
