@@ -326,6 +326,47 @@ def test_a_mistake_is_an_error_and_hides_no_other_result(write, tmp_path):
         assert re.match(rf"error: (.*\n)*{number:02}\.yaml:\d+:\d+: ", report)
 
 
+INLINE_KINDS = {
+    "v1": ["Namespace", "Node", "PersistentVolume", "PersistentVolumeClaim", "LimitRange",
+           "ReplicationController"],
+    "apps/v1": ["Deployment", "ReplicaSet", "StatefulSet", "DaemonSet"],
+    "batch/v1": ["Job", "CronJob"], "storage.k8s.io/v1": ["StorageClass"],
+    "node.k8s.io/v1": ["RuntimeClass"]}
+UNCHECKED = re.compile(r"\.(status|allowedTopologies|configSource)[.[]|"
+                       r"^PersistentVolume\.spec\.(?!csi\.)\w+\.|Ref\.")
+
+
+def with_twins(types, schema, path, twins):
+    """A value with every field of its type, and a misspelt twin of each. Pods are tried above."""
+    if "items" in schema:
+        entry = with_twins(types, schema["items"], f"{path}[0]", twins)
+        return entry and [entry]
+    if reference := schema.get("allOf", [schema])[0].get("$ref"):
+        schema = {} if reference.endswith(".PodSpec") else types[reference.split("/")[-1]]
+    value = {}
+    for name, inner in schema.get("properties", {}).items():
+        value[name] = with_twins(types, inner, f"{path}.{name}", twins)
+        if not UNCHECKED.search(f"{path}."):
+            value[f"{name}q"] = "a"
+            twins.add(f"{path}.{name}q")
+    return value or None
+
+
+def test_an_inline_object_may_have_the_servers_fields_and_no_others(api, write):
+    cases, twins = [], set()
+    for version, kinds in INLINE_KINDS.items():
+        group = "apis" if "/" in version else "api"
+        types = api.request("GET", f"/openapi/v3/{group}/{version}")["components"]["schemas"]
+        for kind in kinds:
+            [schema] = [each for name, each in types.items() if name.endswith(f".v1.{kind}")]
+            cases.append(case(kind, {**with_twins(types, schema, kind, twins),
+                                     "apiVersion": version, "kind": kind}))
+    _, reports = run(write("t.yaml", a_test(*cases)))
+    assert "Deployment.spec.selector.matchLabelsq" in twins
+    assert {f"{kind}.{path}" for kind, report in reports
+            for path in re.findall(r"(\S+): unknown field", report)} == twins
+
+
 def test_anchors_may_be_overridden(write):
     shared = GOOD.replace("- name: c", "- &c\n  name: c") + "- <<: *c\n  name: d\n"
     write("web.yaml", WEB)

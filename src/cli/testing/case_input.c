@@ -4,7 +4,6 @@
 #include "cli/preview/manifest_check.h"
 #include "cli/preview/new_pod.h"
 #include "pod/pod.h"
-#include "policy/validity/pod.h"
 
 /* In a test, "-" is a file like any other. */
 struct texts paths_from(struct arena *arena, const struct manifest *test,
@@ -28,12 +27,8 @@ struct texts paths_from(struct arena *arena, const struct manifest *test,
 static bool has_only_known_fields(const struct manifest *manifest)
 {
     AUTO(arena) arena = {0};
-    const struct slice *object = manifest->document.root;
-    struct objections found = find_flaws(&arena, object).objections;
+    struct objections found = find_flaws(&arena, manifest->document.root).objections;
 
-    if (manifest_resource(object) != RESOURCE_POD)
-        find_objections(&found, &schemas[SCHEMA_PodTemplateSpec_metadata],
-                        slice_get(object, "metadata"), text_of("metadata"));
     VECTOR_EACH(objection, &found)
         if (objection->kind == OBJECTION_UNKNOWN)
             manifest_report(manifest, objection->path, "%s", objection->cause.data);

@@ -13,19 +13,23 @@
 #include <inttypes.h>
 #include <math.h>
 
+void object_to_unknown_field(struct objections *found, struct text path, const char *meant)
+{
+    if (meant)
+        objection_add(found, OBJECTION_UNKNOWN, path, "unknown field; did you mean \"%s\"?", meant);
+    else
+        objection_add(found, OBJECTION_UNKNOWN, path,
+                      "unknown field in Kubernetes " SCHEMA_RELEASE
+                      "; a later release may have it");
+}
+
 static void check_unknown(struct objections *found, const struct visit *visit,
                           const struct schema *holder)
 {
     AUTO(arena) scratch = {0};
-    const char *meant = name_resembling(member_names(&scratch, holder), visit->value->key);
 
-    if (meant)
-        objection_add(found, OBJECTION_UNKNOWN, visit->path, "unknown field; did you mean \"%s\"?",
-                      meant);
-    else
-        objection_add(found, OBJECTION_UNKNOWN, visit->path,
-                      "unknown field in Kubernetes " SCHEMA_RELEASE
-                      "; a later release may have it");
+    object_to_unknown_field(found, visit->path,
+                            name_resembling(member_names(&scratch, holder), visit->value->key));
 }
 
 static void check_quantity(struct objections *found, const struct visit *visit)

@@ -20,3 +20,6 @@ void find_objections_from(struct objections *found, const struct visit *visit);
 
 /* Only those to an object as a whole: that it lacks a member, or that some don't go together. */
 void find_joint_objections(struct objections *found, const struct visit *visit);
+
+/* `meant` is the name that it resembles, or NULL. */
+void object_to_unknown_field(struct objections *found, struct text path, const char *meant);
