@@ -377,6 +377,8 @@ def test_folders_hold_tests_beside_other_files(write):
     write("all/tier.yaml", TIER, a_test(case("beside its policy"), policies=["."]))
     write("all/two.yml", a_test(case("first")), together(a_test(case("in a list"))))
     write("all/values.yaml", {"replicas": 2}, ["a"], WEB)
+    write("all/stored.yaml", {**together(), "apiVersion": TIER["apiVersion"],
+                              "kind": "PodMutationPolicyList"})
     write("all/deeper/t.yaml", a_test(case("deeper"), policies=["../tier.yaml"]))
     own = [("beside its policy", ""), ("first", ""), ("in a list", "")]
     assert run("all/tier.yaml", "all/two.yml", "all/values.yaml")[1][1:] == own[1:]

@@ -18,9 +18,10 @@ bool is_meant_as_test(const struct slice *document)
     bool is_ours =
         text_starts_with(slice_get_string(document, "apiVersion"), text_of(POLICY_GROUP));
 
-    return slice_member(document, text_of("cases")) ||
-           name_mistyped(NAMES(POLICY_TEST_KIND), kind) ||
-           (is_ours && !name_mistyped(NAMES(POLICY_KIND, TENANT_POLICY_KIND), kind));
+    if (slice_member(document, text_of("cases")) || name_mistyped(NAMES(POLICY_TEST_KIND), kind))
+        return true;
+    return is_ours && !slice_member(document, text_of("items")) &&
+           !name_mistyped(NAMES(POLICY_KIND, TENANT_POLICY_KIND), kind);
 }
 
 /* Elsewhere a null member is an absent one. Here it is most often one whose lines have slipped. */
