@@ -5,14 +5,19 @@
 #include "engine/path.h"
 #include "pod/spelling.h"
 
-/* Also by all that explain prints of an entry, as in tolerations[gpu NoSchedule]. */
+/*
+ * Also by all that explain prints of an entry, as in tolerations[gpu NoSchedule], and by a name
+ * that isn't its key. Or else volumeMounts[data] and ports[http] would be absent from every pod.
+ */
 static bool fits(const struct path_step *step, const struct slice *item)
 {
+    struct text name = slice_get_string(item, "name");
     AUTO(buffer) exact = {0};
 
     if (item->parent->type == SLICE_OBJECT)
         return step_fits(step, item->key);
-    if (step_fits(step, list_entry_key(step->field, item)))
+    if (step_fits(step, list_entry_key(step->field, item)) ||
+        (name.length && text_matches_glob(name, step->word)))
         return true;
     path_add_step(&exact, step->field, item, PATH_EXACT);
     return step_fits(step, (struct text){exact.data + strlen("["), exact.length - strlen("[]")});

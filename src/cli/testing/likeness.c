@@ -70,8 +70,28 @@ static struct pair step_into(struct arena *arena, const struct pair *outer,
                          arena_copy(arena, buffer_text(&path))};
 }
 
+/* An empty volume source or label selector means something, which its absence doesn't. */
+static bool counts_when_empty(const struct schema *schema)
+{
+    return schema && (schema->holder == SCHEMA_Volume || schema->type == SCHEMA_LabelSelector);
+}
+
+/* A probe with no delay is still a probe, whereas {limits: {cpu: null}} asks for no resources. */
+static bool must_be_there(const struct pair *pair)
+{
+    SLICE_EACH(member, pair->expected)
+        if (member->type != SLICE_NULL && !slice_is_collection(member) &&
+            is_left_out(pair->schema, member))
+            return true;
+    return counts_when_empty(pair->schema);
+}
+
 static void compare_members(struct misses *misses, const struct pair *pair)
 {
+    if (!pair->found && must_be_there(pair)) {
+        add_miss(misses, pair);
+        return;
+    }
     SLICE_EACH(member, pair->expected) {
         struct pair inner = step_into(misses->arena, pair, member, 0);
         inner.found = slice_find(pair->found, member->key);
@@ -159,14 +179,10 @@ static void compare_in_order(struct misses *misses, const struct pair *pair)
     }
 }
 
-/* An empty volume source or label selector means something, which its absence doesn't. */
 static bool is_empty(const struct schema *schema, const struct slice *value)
 {
-    bool counts =
-        schema && (schema->holder == SCHEMA_Volume || schema->type == SCHEMA_LabelSelector);
-
     if (!value || value->type == SLICE_NULL)
-        return !counts;
+        return !counts_when_empty(schema);
     SLICE_EACH(item, value)
         if (item->type != SLICE_NULL && !is_left_out(schema, item))
             return false;

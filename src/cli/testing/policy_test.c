@@ -1,6 +1,7 @@
 #include "cli/testing/policy_test.h"
 
 #include "cli/input/manifests.h"
+#include "engine/path.h"
 #include "pod/quantity.h"
 #include "pod/walk.h"
 #include "policy/validity/constraints.h"
@@ -149,17 +150,29 @@ static bool is_position(const struct path_step *step)
            (schema_key(step->field, 0) && text_is(step->word, "0"));
 }
 
+/* Why no map or list such as `holder` has this key, or NULL. */
+static const char *fault_of_key(const struct schema *holder, struct text key)
+{
+    const struct schema *identity = schema_key(holder, 0);
+    text_fault *fault =
+        identity ? constraint_of(identity)->fault : constraint_of(holder)->key_fault;
+
+    key = path_first_key(holder, key);
+    return fault && key.length ? fault(key) : NULL;
+}
+
 /* A step that no pod can have would be absent from every pod. */
 static const char *impossible_step(struct arena *arena, const struct pattern *pattern)
 {
     for (const struct path_step *step = pattern->items + 1; step <= pattern_end(pattern); step++) {
         const struct schema *holder = step[-1].field;
-        text_fault *key_fault = constraint_of(holder)->key_fault;
-        const char *fault = key_fault && !step_is_glob(step) ? key_fault(step->word) : NULL;
+        bool is_entry = holder->form == FORM_LIST && step->field == holder;
+        bool is_key = (is_entry || holder->form == FORM_MAP) && !step_is_glob(step);
+        const char *fault = is_key ? fault_of_key(holder, step->word) : NULL;
         if (fault)
             return arena_printf(arena, "has the key %s, which %s", quoted(arena, step->word), fault)
                 .data;
-        if (holder->form == FORM_LIST && step->field == holder && is_position(step))
+        if (is_entry && is_position(step))
             return "names an entry by its position; give its name, or [*]";
     }
     return NULL;
