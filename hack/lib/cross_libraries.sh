@@ -92,6 +92,9 @@ build_with_cmake() {
 build_musl_libraries() {
     build_openssl
     build_with_cmake Linux json-c libyaml pcre2 libevent curl check
+    # libyaml's CMake files install none.
+    printf 'Name: yaml\nDescription:\nVersion: 0.2.5\nLibs: -L%s -lyaml\n' "$SYSROOT/usr/lib" \
+        >"$PKG_CONFIG_LIBDIR/yaml-0.1.pc"
 }
 
 # get_macos_libraries CONDA-PLATFORM

@@ -59,11 +59,19 @@ void listener_pause(struct listener *listener, double seconds)
     timer_start(listener->resume, seconds);
 }
 
+static bool owns(const struct listener *listener, const struct evconnlistener *source)
+{
+    VECTOR_EACH(bound, &listener->sockets)
+        if (evhttp_bound_socket_get_listener(*bound) == source)
+            return true;
+    return false;
+}
+
 /* The socket stays readable, so without the pause the loop would spin. */
-static void on_accept_error(UNUSED struct evconnlistener *source, void *http)
+static void on_accept_error(struct evconnlistener *source, UNUSED void *evhttps_own)
 {
     for (struct listener *each = LIST_FIRST(&all_listeners); each; each = LIST_NEXT(each, link)) {
-        if (each->http == http) {
+        if (owns(each, source)) {
             listener_pause(each, STARVED_PAUSE_SECONDS);
             each->starved(each->context);
         }
