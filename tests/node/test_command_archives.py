@@ -1,5 +1,7 @@
 """The release's archives of the command, in a root folder that holds no library."""
 
+import re
+import shutil
 import socket
 import socketserver
 import struct
@@ -62,6 +64,12 @@ def test_it_reads_utf16(architecture, root):
     policy = (ROOT / "examples/lxcfs.yaml").read_text().encode("utf-16")
     assert run_under(root, architecture, "podmutator", "validate", "-p", "-",
                      input=policy) == "1 policy is valid\n"
+
+
+def test_it_passes_the_examples_tests(architecture, root):
+    shutil.copytree(ROOT / "examples", root / "examples")
+    printed = run_under(root, architecture, "podmutator", "test", "examples/tests")
+    assert re.fullmatch(r"[1-9]\d* passed, 0 failed", printed.splitlines()[-1])
 
 
 def test_it_finds_a_cluster_by_dns(cluster, architecture, root, name_server):
