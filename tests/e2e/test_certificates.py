@@ -110,6 +110,11 @@ def test_a_new_authority_waits_for_the_registration(api, start_operator, apply_p
     operator.start()
     stays(lambda: stored(api)["ca.key"] == first_key, after=lambda: "next-ca.key" in stored(api),
           seconds=1.5)
+    # Writes in quick succession, as a busy server's conflicts cause too, must not slow the renewals
+    # until each next CA has expired before its turn.
+    for _ in range(5):
+        api.delete(*SECRET)
+        wait_for(lambda: stored(api))
     api.patch(*LEASE, body={"spec": {"holderIdentity": ""}})
     wait_for(lambda: stored(api)["ca.key"] != first_key)
 

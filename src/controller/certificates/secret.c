@@ -39,6 +39,11 @@ struct certificate_secret {
     const char *step; /* what that write does */
 };
 
+static double check_interval(const struct certificate_secret *secret)
+{
+    return fmin(secret->options->lifetime / CHECKS_PER_LIFETIME, LONGEST_WAIT_SECONDS);
+}
+
 static void on_written(void *context, const struct kube_reply *reply)
 {
     struct certificate_secret *secret = context;
@@ -52,7 +57,9 @@ static void on_written(void *context, const struct kube_reply *reply)
         secret->options->hindered(secret->options->context, reply->failure);
     }
     secret->repeats = now < secret->pause_end + 4 * WRITE_PAUSE.first ? secret->repeats + 1 : 0;
-    secret->pause_end = now + backoff_pause(WRITE_PAUSE, secret->repeats);
+    /* With a short lifetime, a longer pause would make each renewal look like one more repeat. */
+    secret->pause_end =
+        now + fmin(backoff_pause(WRITE_PAUSE, secret->repeats), check_interval(secret));
     timer_start(secret->pause, secret->pause_end - now);
 }
 
@@ -119,8 +126,7 @@ static void check(void *context)
 {
     struct certificate_secret *secret = context;
 
-    timer_start(secret->check,
-                fmin(secret->options->lifetime / CHECKS_PER_LIFETIME, LONGEST_WAIT_SECONDS));
+    timer_start(secret->check, check_interval(secret));
     if (singleton_synced(secret->stored) && !secret->write && !timer_running(secret->pause))
         renew(secret);
 }
