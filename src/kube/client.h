@@ -19,6 +19,8 @@ struct kube_client_options {
 };
 
 #define KUBE_DEFAULT_TIMEOUT_SECONDS 60.0
+/* Who our writes are by, in managedFields. */
+#define KUBE_FIELD_MANAGER "podmutator"
 
 /* Fails if there are no usable credentials. Contacts nothing yet. */
 struct kube_client *kube_client_new(struct event_base *loop,

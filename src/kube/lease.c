@@ -229,8 +229,7 @@ static void on_read(void *context, const struct kube_reply *reply)
     if (reply->status == KUBE_NOT_FOUND && !owner_has_gone(election->options.owner)) {
         election->lease = NULL; /* Its holder doesn't know yet, so its term runs on. */
     } else if (reply->failure) {
-        /* Without its owner a new Lease would be collected at once, and every replica would lead.
-         */
+        /* With its owner gone, a new Lease would be collected at once, and all would lead. */
         note_failure(election, reply->failure);
         end_round(election);
         return;

@@ -52,7 +52,7 @@ static void add_query(struct buffer *target, const struct kube_request *request)
     bool writes = forms[request->verb].content_type != NULL;
 
     if (writes)
-        buffer_add(target, "?fieldManager=podmutator");
+        buffer_add(target, "?fieldManager=" KUBE_FIELD_MANAGER);
     if (request->verb == KUBE_APPLY)
         buffer_add(target, "&force=true");
     if (request->query && *request->query)

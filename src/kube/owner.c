@@ -20,6 +20,7 @@ static const struct backoff ADOPTION_RETRY = {.first = 1, .longest = 600};
 struct orphan {
     enum resource resource;
     char *name, *version;
+    bool is_untried; /* no patch has been sent for that version */
 };
 
 struct owner {
@@ -56,25 +57,31 @@ static void remove_orphan(struct owner *owner, struct map_entry *entry)
     map_remove(&owner->orphans, entry);
 }
 
-/* After a conflict there is a newer version, which owner_adopt() will be called with. */
+/* Trying again can't help with these, and would hold up the other objects. */
+static bool is_final(int status)
+{
+    return status == KUBE_CONFLICT || status == KUBE_NOT_FOUND || status == KUBE_INVALID;
+}
+
+/* After a conflict there is a newer version, which owner_adopt() gets before or after the reply. */
 static void on_patched(void *context, const struct kube_reply *reply)
 {
     struct owner *owner = context;
-    bool failed =
-        reply->failure && reply->status != KUBE_CONFLICT && reply->status != KUBE_NOT_FOUND;
+    const struct orphan *orphan = owner->subject->value;
+    bool failed = reply->failure && !is_final(reply->status);
 
     owner->call = NULL;
     if (failed && !owner->failures)
         log_warn("cannot give an object its owner, so an uninstall may leave it behind", "object",
                  owner->subject->key, "error", reply->failure);
-    if (!failed)
+    if (!failed && !orphan->is_untried)
         remove_orphan(owner, owner->subject);
     timer_start(owner->next_adoption, failed ? backoff_pause(ADOPTION_RETRY, owner->failures) : 0);
     owner->failures = failed ? owner->failures + 1 : 0;
 }
 
 /* The resourceVersion keeps the patch from replacing an owner that somebody has just added. */
-static void patch_orphan(struct owner *owner, const struct orphan *orphan)
+static void patch_orphan(struct owner *owner, struct orphan *orphan)
 {
     AUTO(buffer) patch = {0};
 
@@ -88,6 +95,7 @@ static void patch_orphan(struct owner *owner, const struct orphan *orphan)
                                    .name = text_of(orphan->name),
                                    .body = buffer_text(&patch),
                                    .metadata_only = true};
+    orphan->is_untried = false;
     owner->call = kube_send(owner->client, &request, on_patched, owner);
 }
 
@@ -115,7 +123,8 @@ void owner_adopt(struct owner *owner, enum resource resource, const struct slice
 
     orphan->resource = resource;
     string_set(&orphan->name, name);
-    string_set(&orphan->version, slice_string_at(object, "metadata.resourceVersion"));
+    if (string_set(&orphan->version, slice_string_at(object, "metadata.resourceVersion")))
+        orphan->is_untried = true;
     if (!owner->failures)
         timer_start(owner->next_adoption, 0);
 }
@@ -166,14 +175,18 @@ static void on_list_finished(void *context, UNUSED struct text namespace)
         on_deleted(context, NULL);
 }
 
-/* A Role that we can't see may have been replaced, and its old uid would get our objects deleted.
+/*
+ * A Role that we can't see may have been replaced, and its old uid would get our objects deleted.
+ * If it hasn't been, a watch that goes on where it stopped would never show it again.
  */
 static void on_health_changed(void *context)
 {
     struct owner *owner = context;
 
-    if (informer_denied(owner->informer) && !owner_has_gone(owner))
-        forget_role(owner);
+    if (!informer_denied(owner->informer) || !owner->references || owner_has_gone(owner))
+        return;
+    forget_role(owner);
+    informer_restart(owner->informer);
 }
 
 struct owner *owner_watch(struct kube_client *client, const char *namespace)

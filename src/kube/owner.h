@@ -20,8 +20,7 @@ void owner_free(struct owner *owner);
  */
 const char *owner_references(const struct owner *owner);
 
-/* Whether the Role has just been deleted, so that the garbage collector takes whatever we create.
- */
+/* Whether the Role has just been deleted, so the garbage collector takes whatever we create. */
 bool owner_has_gone(const struct owner *owner);
 
 /*

@@ -83,14 +83,12 @@ static void ask_for_verdict(struct installed_policy *installed)
     installed->check_failure = installed->check.failure;
 }
 
-/* The garbage collector may be waiting for the revision of a terminating policy to go. */
 static void keep_stored(struct installed_policy *installed)
 {
     struct revision_writer *writer = installed->owner->writer;
     struct text name = installed->latest->name;
 
-    revision_writer_keep(writer, name,
-                         installed->is_terminating ? NULL : installed->generations.in_force);
+    revision_writer_keep(writer, name, installed->generations.in_force);
     installed->being_stored = revision_writer_is_awaited(writer, name);
 }
 
@@ -301,7 +299,6 @@ static void see(void *context, const struct slice *resource, enum dormancy dorma
     installed->status = text_copy(buffer_text(&status));
     free(installed->resource_version);
     installed->resource_version = text_copy(slice_get_string(metadata, "resourceVersion"));
-    installed->is_terminating = slice_get(metadata, "deletionTimestamp") != NULL;
     installed->unseen = false;
     /* The revisions have gone back too, which their watch may never tell. */
     if (sighting == SIGHTING_RESTORED)
@@ -415,7 +412,7 @@ struct policies *policies_new(struct kube_client *client, const struct policies_
     policies->deadline = timer_new(kube_client_loop(client), become_ready, policies);
     policies->checks = check_queue_new(client, options->namespace, on_check_attempted);
     policies->revisions =
-        revisions_watch(client, options->namespace, on_revisions_changed, policies);
+        revisions_watch(client, options->namespace, options->owner, on_revisions_changed, policies);
     policies->writer = revision_writer_new(client, policies->revisions, &writer);
     policies->informer = informer_start(
         client, &(struct informer_options){.resource = RESOURCE_POLICY}, &handler, policies);

@@ -26,7 +26,7 @@ struct installed_policy {
     struct policies *owner;
     struct generations generations;
     struct check_ticket check;
-    bool is_terminating, unseen;
+    bool unseen;
 };
 
 enum policy_change {

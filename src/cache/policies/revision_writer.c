@@ -110,8 +110,6 @@ static void on_reply(void *context, const struct kube_reply *reply)
     struct job *job = context;
 
     job->call = NULL;
-    if (!reply->failure)
-        owner_adopt(job->writer->options.owner, RESOURCE_REVISION, reply->body);
     end_attempt(job, reply->status, reply->status == KUBE_CONFLICT ? NULL : reply->failure);
 }
 

@@ -8,6 +8,7 @@
 
 struct revisions {
     struct informer *informer;
+    struct owner *owner;
     struct map by_policy;
     struct map unseen; /* names, during a list */
     struct timer *patience;
@@ -62,6 +63,7 @@ static void on_seen(void *context, const struct slice *object)
     struct revision *revision = revision_read(object);
     if (!revision)
         return;
+    owner_adopt(revisions->owner, RESOURCE_REVISION, object);
     if (revision->form != REVISION_READABLE)
         log_warn("ignoring a stored generation", "revision", revision->name, "cause",
                  revision->form == REVISION_GARBLED ? "it is garbled" : "it is a later release's");
@@ -106,7 +108,7 @@ static void on_list_finished(void *context, UNUSED struct text namespace)
 }
 
 struct revisions *
-revisions_watch(struct kube_client *client, const char *namespace,
+revisions_watch(struct kube_client *client, const char *namespace, struct owner *owner,
                 void (*changed)(void *context, struct text policy, struct text uid), void *context)
 {
     static const struct informer_handler handler = {on_list_started, on_list_finished, on_seen,
@@ -117,6 +119,7 @@ revisions_watch(struct kube_client *client, const char *namespace,
     struct informer_options options = {
         .resource = RESOURCE_REVISION, .namespaces = &namespaces, .optional = true};
 
+    revisions->owner = owner;
     revisions->changed = changed;
     revisions->context = context;
     revisions->patience = timer_new(kube_client_loop(client), review_access, revisions);

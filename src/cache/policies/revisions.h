@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 #include "cache/policies/revision.h"
-#include "kube/client.h"
+#include "kube/owner.h"
 
 struct revisions;
 
@@ -12,7 +12,7 @@ struct revisions;
  * after a list, and when revisions_access() has a new answer. `namespace` is borrowed.
  */
 struct revisions *
-revisions_watch(struct kube_client *client, const char *namespace,
+revisions_watch(struct kube_client *client, const char *namespace, struct owner *owner,
                 void (*changed)(void *context, struct text policy, struct text uid), void *context);
 void revisions_free(struct revisions *revisions);
 

@@ -145,6 +145,16 @@ static void take_over_if_good(struct certificate_secret *secret, struct arena *a
     secret->found(secret->context, keyring.server, secret_entry(arena, data, SECRET_BUNDLE));
 }
 
+/* A Secret that we didn't create may hold the user's CA, which an uninstall must not delete. */
+static bool is_our_creation(const struct slice *stored)
+{
+    SLICE_EACH(entry, slice_at(stored, "metadata.managedFields"))
+        if (text_is(slice_get_string(entry, "manager"), KUBE_FIELD_MANAGER) &&
+            slice_at(entry, "fieldsV1.f:type"))
+            return true;
+    return false;
+}
+
 static void on_changed(void *context)
 {
     struct certificate_secret *secret = context;
@@ -157,7 +167,8 @@ static void on_changed(void *context)
         secret->options->hindered(secret->options->context, failure);
     if (secret->options->issue) {
         take_over_if_good(secret, &arena, data);
-        owner_adopt(secret->options->owner, RESOURCE_SECRET, stored);
+        if (is_our_creation(stored))
+            owner_adopt(secret->options->owner, RESOURCE_SECRET, stored);
         timer_start(secret->check, 0);
     } else if (data) {
         struct key_pair identity = {secret_entry(&arena, data, SECRET_CERTIFICATE),

@@ -1,6 +1,6 @@
 #include "controller/webhook_config/damage.h"
 
-#define OUR_FIELD_MANAGER "podmutator"
+#include "kube/client.h"
 
 static const struct {
     const char *field; /* of a webhook */
@@ -111,7 +111,7 @@ struct text damage_author(const struct slice *stored)
     SLICE_EACH(entry, slice_at(stored, "metadata.managedFields")) {
         struct text manager = slice_get_string(entry, "manager");
         struct text time = slice_get_string(entry, "time");
-        if (!text_is(manager, OUR_FIELD_MANAGER) && text_compare(time, latest) >= 0) {
+        if (!text_is(manager, KUBE_FIELD_MANAGER) && text_compare(time, latest) >= 0) {
             author = manager;
             latest = time;
         }
