@@ -74,7 +74,7 @@ securityContext:
     drop: [ALL]
 
 crds:
-  # Set it to false if you apply the CRDs yourself.
+  # Set it to false if you apply the CRDs yourself. In a release that has them, first set `keep`.
   enabled: true
   # Whether `helm uninstall` leaves the CRDs, and with them every policy.
   keep: false

@@ -77,7 +77,7 @@ def test_it_gives_the_same_objects_as_kustomize(helm, components):
 
 
 @with_each_helm
-@pytest.mark.parametrize("namespace", ["platform", "2024", "podmutator-system-2"])
+@pytest.mark.parametrize("namespace", ["2024", "podmutator-system-2"])
 def test_it_does_so_in_another_namespace(helm, namespace):
     rendered = helm.render(f"--namespace={namespace}", **switches(*COMPONENTS))
     platform = json.dumps(manifests(*COMPONENTS, base="base", namespace="platform"))
@@ -121,7 +121,8 @@ def test_the_image_is_put_together(helm, image, reference):
 
 
 def test_values_reach_the_deployment(helm):
-    variable = {"name": "PODMUTATOR_LOG_LEVEL", "value": "debug"}
+    # It takes the place of one of cert-manager's three.
+    variable = {"name": "PODMUTATOR_TLS_CA_FILE", "value": "/a/ca.crt"}
     volume, mount = {"name": "a", "configMap": {"name": "a"}}, {"name": "a", "mountPath": "/a"}
     rendered = helm.render(
         **POD_FIELDS, **switches("cert-manager"), replicas=3, strategy={"type": "Recreate"},
@@ -137,7 +138,7 @@ def test_values_reach_the_deployment(helm):
     assert container["resources"] == {"requests": {"cpu": "20m", "memory": "32Mi"},
                                       "limits": {"cpu": 2}}
     assert container["args"] == ["run", "--exclude-namespaces=a,b-*", "--kube-api-qps", "5"]
-    assert (container["env"][3:], container["volumeMounts"][1:], spec["volumes"][1:]) == (
+    assert (container["env"][2:], container["volumeMounts"][1:], spec["volumes"][1:]) == (
         [variable], [mount], [volume])
     assert spec["securityContext"].items() >= {"runAsUser": 1000000, "runAsNonRoot": True}.items()
     assert container["securityContext"]["readOnlyRootFilesystem"] is False
@@ -172,11 +173,11 @@ def test_labels_and_annotations_go_where_they_belong(helm):
 
 def test_the_host_network_takes_other_ports_and_a_rollout_without_an_extra_pod(helm):
     rendered = helm.render(hostNetwork=True, ports={"webhook": 10260, "metrics": 10261},
-                           **switches("network-policy"))
+                           strategy={"type": "RollingUpdate"}, **switches("network-policy"))
     spec, container = pod_spec(rendered), operator_container(rendered)
     assert (spec["hostNetwork"], spec["dnsPolicy"]) == (True, "ClusterFirstWithHostNet")
     assert only(rendered, "Deployment")["spec"]["strategy"] == {
-        "rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1}}
+        "type": "RollingUpdate", "rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1}}
     assert [each["containerPort"] for each in container["ports"]] == [10260, 10261]
     assert {each["name"]: each["value"] for each in container["env"]} == {
         "PODMUTATOR_WEBHOOK_LISTEN": ":10260", "PODMUTATOR_METRICS_LISTEN": ":10261"}
@@ -218,6 +219,7 @@ def test_values_that_contradict_each_other_are_refused(helm, setting, named):
 
 
 def test_flags_that_agree_with_the_values_are_allowed(helm):
-    flags = ["--webhook-listen=0.0.0.0:9443", "--namespace", "platform"]
+    flags = ["--webhook-listen=0.0.0.0:9443", "--namespace", "platform",
+             "--namespace=$(POD_NAMESPACE)", "--metrics-listen=$(POD_IP):$(PORT)"]
     rendered = helm.render("--namespace=platform", extraArgs=flags)
     assert operator_container(rendered)["args"] == ["run", *flags]

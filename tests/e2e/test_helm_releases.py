@@ -82,7 +82,8 @@ def test_a_release_is_installed_upgraded_and_leaves_nothing(cluster, api, tmp_pa
         apply_policy(api, tenant_policy("team", shop, labels=[{"key": "team", "value": "a"}]))
         web = api.create(pod("web", shop))
         assert web.labels == {"tier": "web", "rank": "1", "team": "a"}
-        wait_for(lambda: len(operator_state(api, namespace)) == 7)
+        wait_for(lambda: sum("ownerReferences" in each["metadata"]
+                             for each in operator_state(api, namespace)) == 7)
 
         helm("uninstall", *release)
 
@@ -107,9 +108,12 @@ def test_a_release_takes_over_from_kustomize(cluster, api, kubectl, tmp_path, pr
          **switches(*BUILT_IN_COMPONENTS))
 
     assert api.refresh(before).spec == before.spec
+    assert "every policy" in helm("upgrade", *release, CHART, check=False,
+                                  crds={"enabled": False, "keep": True}).stderr
     helm("upgrade", *release, CHART, image={"tag": "next"}, crds={"keep": True})
     [container] = api.refresh(before).spec["template"]["spec"]["containers"]
     assert container["image"] == "podmutator:next" and "env" not in container
+    helm("upgrade", *release, CHART, "--reuse-values", "--dry-run=server", crds={"enabled": False})
     helm("uninstall", *release)
     wait_until_left(api, namespace, [(CRD, TENANT_CRD), (CRD, POLICY_CRD)])
     assert api.refresh(tier)["metadata"]["uid"] == tier["metadata"]["uid"]

@@ -5,4 +5,6 @@
 {{- $_ := set $crds "annotations" (dict "helm.sh/resource-policy" "keep") }}
 {{- end }}
 {{- include "podmutator.manifests" $crds }}
+{{- else if .Release.IsUpgrade }}
+{{- include "podmutator.checkCrdsStay" . }}
 {{- end }}

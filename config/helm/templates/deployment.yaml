@@ -10,6 +10,23 @@
 {{- $volumes = prepend $volumes (dict "name" "tls" "secret" (dict "secretName" "podmutator-serving")) }}
 {{- $mounts = prepend $mounts (dict "name" "tls" "mountPath" "/etc/podmutator/tls" "readOnly" true) }}
 {{- end }}
+{{- $strategy := deepCopy (default dict $values.strategy) }}
+{{- if not (or $strategy.rollingUpdate (eq (get $strategy "type") "Recreate")) }}
+{{- /* With hostNetwork, an extra pod would wait for ever if every node had the ports taken. */}}
+{{- $surge := ternary 0 1 $values.hostNetwork }}
+{{- $_ := set $strategy "rollingUpdate" (dict "maxSurge" $surge "maxUnavailable" (sub 1 $surge)) }}
+{{- end }}
+{{- /* extraEnv wins. Server-side apply refuses a name that is there twice. */}}
+{{- $env := default list $values.extraEnv }}
+{{- $given := list }}
+{{- range $env }}
+{{- $given = append $given .name }}
+{{- end }}
+{{- range include "podmutator.env" . | fromYamlArray | reverse }}
+{{- if not (has .name $given) }}
+{{- $env = prepend $env . }}
+{{- end }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -19,18 +36,7 @@ metadata:
 spec:
   replicas: {{ $values.replicas }}
   strategy:
-    {{- if $values.strategy }}
-    {{- toYaml $values.strategy | nindent 4 }}
-    {{- else if $values.hostNetwork }}
-    {{- /* An extra pod would wait for ever if every node that it may use had the ports taken. */}}
-    rollingUpdate:
-      maxSurge: 0
-      maxUnavailable: 1
-    {{- else }}
-    rollingUpdate:
-      maxSurge: 1
-      maxUnavailable: 0
-    {{- end }}
+    {{- toYaml $strategy | nindent 4 }}
   selector:
     matchLabels:
       {{- toYaml $selector | nindent 6 }}
@@ -69,7 +75,7 @@ spec:
         {{- end }}
         args:
           {{- prepend (default list $values.extraArgs) "run" | toYaml | nindent 8 }}
-        {{- with concat (include "podmutator.env" . | fromYamlArray) (default list $values.extraEnv) }}
+        {{- with $env }}
         env:
           {{- toYaml . | nindent 8 }}
         {{- end }}
