@@ -38,7 +38,7 @@ bool address_split(struct text address, struct text *host, struct text *port, st
                          TEXT_ARGS(address), UINT16_MAX);
     if (text_starts_with(*host, text_of("[")) && text_ends_with(*host, text_of("]")))
         *host = (struct text){host->data + 1, host->length - 2};
-    else if (memchr(host->data, ':', host->length))
+    else if (text_find_last(*host, ':'))
         return error_set(error, "'%.*s' needs brackets around its IPv6 address",
                          TEXT_ARGS(address));
     return true;
