@@ -73,7 +73,7 @@ static bool rename_host(struct arena *arena, CURLU *url, const char *name, struc
 static bool parse_server(struct arena *arena, CURLU *url, const char *server, struct route *route,
                          struct error **error)
 {
-    if (curl_url_set(url, CURLUPART_URL, server, CURLU_DEFAULT_SCHEME))
+    if (curl_url_set(url, CURLUPART_URL, server, CURLU_DEFAULT_SCHEME | CURLU_NON_SUPPORT_SCHEME))
         return error_set(error, "the server's address is not a URL");
     struct text scheme = text_of(url_part(arena, url, CURLUPART_SCHEME));
     route->encrypted = text_is(scheme, "https");
