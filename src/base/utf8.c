@@ -81,6 +81,7 @@ static uint32_t unit_at(struct text bytes, size_t offset)
     return (uint32_t)unit[!is_big_endian] << 8 | unit[is_big_endian];
 }
 
+/* iconv() would load a module for this, which the release's static programs don't have. */
 void utf8_add_utf16(struct buffer *out, struct text bytes)
 {
     for (size_t offset = 2; offset < bytes.length; offset += 2) {
