@@ -122,6 +122,14 @@ uint64_t text_fingerprint(struct text text)
     return hash;
 }
 
+struct text text_lower(char *string)
+{
+    for (char *letter = string; *letter; letter++)
+        if (*letter >= 'A' && *letter <= 'Z')
+            *letter += 'a' - 'A';
+    return text_of(string);
+}
+
 char *text_copy(struct text text)
 {
     char *copy = xmalloc(text.length + 1);

@@ -84,5 +84,8 @@ bool text_to_integer(struct text text, int64_t *result);
 /* FNV-1a. Its results are stored in clusters, so it can never change. Not for hash tables. */
 uint64_t text_fingerprint(struct text text);
 
+/* Puts the letters of ASCII in lower case, in place. */
+struct text text_lower(char *string);
+
 /* A terminated copy that the caller frees. */
 char *text_copy(struct text text);

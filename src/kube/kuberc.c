@@ -137,6 +137,20 @@ static bool check_list(struct arena *arena, const struct slice *list, struct tex
                      program.data ? program.data : given.data);
 }
 
+/* Other fields may be a newer kubectl's. One about credentials may be a misspelt ban. */
+static bool check_field_names(const struct slice *preference, struct error **error)
+{
+    SLICE_EACH(field, preference) {
+        AUTO_FREE char *name = text_copy(field->key);
+        if (name_index(NAMES(POLICY_FIELD, LIST_FIELD), field->key) < 0 &&
+            text_starts_with(text_lower(name), text_of("cred")))
+            return error_set(
+                error, "unknown field \"%.*s\"; did you mean " POLICY_FIELD " or " LIST_FIELD "?",
+                TEXT_ARGS(field->key));
+    }
+    return true;
+}
+
 static bool check_policy(struct arena *arena, const struct slice *preference, struct text *command,
                          struct error **error)
 {
@@ -166,5 +180,7 @@ bool kuberc_admit_plugin(struct arena *arena, struct text *command, struct error
         return true;
     if (!read_preference(arena, path, &preference, error))
         return error_wrap(error, "kuberc");
-    return check_policy(arena, preference, command, error) || error_wrap(error, "kuberc: %s", path);
+    return (check_field_names(preference, error) &&
+            check_policy(arena, preference, command, error)) ||
+           error_wrap(error, "kuberc: %s", path);
 }

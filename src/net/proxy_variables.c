@@ -4,7 +4,6 @@
 #include "base/names.h"
 
 #include <arpa/inet.h>
-#include <ctype.h>
 #include <limits.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
@@ -33,15 +32,6 @@ static struct proxy_variable first_set(const char *const *names)
             return (struct proxy_variable){*names, value};
     }
     return (struct proxy_variable){0};
-}
-
-static char *in_lower_case(struct text text)
-{
-    char *copy = text_copy(text);
-
-    for (char *letter = copy; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
-    return copy;
 }
 
 static bool parse_address(struct text text, struct in6_addr *address)
@@ -122,8 +112,8 @@ static bool matches_entry(const struct server *server, struct text entry)
 
 static bool is_listed(const struct server *server, const char *entries)
 {
-    AUTO_FREE char *list = in_lower_case(text_of(entries ? entries : ""));
-    struct text rest = text_of(list);
+    AUTO_FREE char *list = text_copy(text_of(entries ? entries : ""));
+    struct text rest = text_lower(list);
 
     for (struct text entry; text_split(&rest, ',', &entry);)
         if (matches_entry(server, text_trim(entry)))
@@ -133,8 +123,8 @@ static bool is_listed(const struct server *server, const char *entries)
 
 struct proxy_variable proxy_variable_for(bool encrypted, struct text host, struct text port)
 {
-    AUTO_FREE char *name = in_lower_case(host);
-    struct server server = {.host = text_of(name), .port = port};
+    AUTO_FREE char *name = text_copy(host);
+    struct server server = {.host = text_lower(name), .port = port};
 
     server.has_address = parse_address(server.host, &server.address);
     if (text_is(server.host, "localhost") || is_listed(&server, ALWAYS_DIRECT) ||

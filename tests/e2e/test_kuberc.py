@@ -51,6 +51,7 @@ def refusal(tmp_path):
 @pytest.mark.parametrize("kuberc, command", [
     ("# nothing yet\n", "login"),
     (HEAD + "aliases: [{name: a, command: get}]\n", "login"),
+    (HEAD + "fieldOfANewerKubectl: true\n", "login"),
     (HEAD.replace("beta", "alpha"), "login"),
     (HEAD + "credentialPluginPolicy: AllowAll\n---\n" + DENY_ALL, "login"),
     (allow({"command": "another"}, {"command": "login"}), "login"),
@@ -76,6 +77,8 @@ def test_the_plugin_is_allowed(refusal, kuberc, command):
     (HEAD + "credentialPluginAllowlist: [{command: login}]\n", "login", "needs credentialPluginP"),
     (DENY_ALL.replace("DenyAll", "denyall"), "login", "must be AllowAll, DenyAll or Allowlist"),
     (DENY_ALL.replace("DenyAll", "no"), "login", "must be AllowAll, DenyAll or Allowlist"),
+    (DENY_ALL.replace("Policy", "Polcy"), "login", 'unknown field "credentialPluginPolcy"'),
+    (DENY_ALL.replace("cred", "Cred"), "login", 'unknown field "CredentialPluginPolicy"'),
     (DENY_ALL + "aliases: [\n", "login", "/.kube/kuberc:"),
     (DENY_ALL.replace("Preference", "Config"), "login", "has no Preference"),
 ])

@@ -1,9 +1,11 @@
 """The release's folder, and the way from it through a registry to the node."""
 
+import http.server
 import io
 import shutil
 import subprocess
 import tarfile
+import threading
 from urllib.parse import urlsplit
 
 import pytest
@@ -98,6 +100,25 @@ def test_a_push_replaces_no_other_image(cluster, release, registry):
     assert result.returncode == 1 and "is already another image" in result.stderr
     assert requests.get(f"{registry}/manifests/{release.digest}",
                         headers={"Accept": INDEX_TYPE}).status_code == 404
+
+
+def test_a_tag_that_cannot_be_read_is_not_taken_for_free(release):
+    requests_made = []
+
+    class Overloaded(http.server.BaseHTTPRequestHandler):
+        def answer(self):
+            requests_made.append(self.path)
+            self.send_response_only(200 if self.path == "/v2/" else 503)
+            self.end_headers()
+        do_GET = do_HEAD = do_POST = do_PUT = answer
+
+    named = urlsplit(f"//{release.registry}")
+    with http.server.HTTPServer((named.hostname, named.port), Overloaded) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        result = push(release)
+        server.shutdown()
+    assert result.returncode == 1 and "503" in result.stderr and "--push-only" in result.stderr
+    assert {path.rpartition("/")[2] for path in requests_made} == {"", release.version}
 
 
 def test_only_the_image_that_the_manifests_name_is_pushed(release, registry, tmp_path):

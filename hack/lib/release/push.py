@@ -11,6 +11,13 @@ from .tools import ReleaseError, run
 
 # As with Docker, a registry on this machine needs no TLS.
 LOOPBACK = r"(localhost|127(\.[0-9]+){3})[:/]"
+# Registries word this in many ways. Some deny that a repository exists until the first push.
+NO_SUCH_TAG = r"(manifest|name) unknown|not.found|was deleted|denied|unauthorized"
+
+
+def _unfinished(plan: Plan, error: ReleaseError) -> ReleaseError:
+    return ReleaseError(f"{error}\nThe release in {plan.output} is complete. "
+                        "To try the push again, use --push-only.")
 
 
 def _tls_options(plan: Plan, option: str) -> list[str]:
@@ -25,9 +32,10 @@ def _published_digest(plan: Plan) -> str:
 def _require_free_tag(plan: Plan, digest: str) -> None:
     try:
         published = _published_digest(plan)
-    except ReleaseError:
-        # Registries word a missing tag in many ways. Any other cause stops the push too.
-        return
+    except ReleaseError as error:
+        if re.search(NO_SUCH_TAG, str(error), re.IGNORECASE):
+            return
+        raise _unfinished(plan, error) from None
     if published != digest:
         raise ReleaseError(f"{plan.image} is already another image, {published}; "
                            "choose a new version, or delete that tag first")
@@ -49,8 +57,7 @@ def push(plan: Plan) -> str:
                 *_tls_options(plan, "--dest-tls-verify"), f"oci-archive:{link}",
                 f"docker://{plan.image}")
         except ReleaseError as error:
-            raise ReleaseError(f"{error}\nThe release in {plan.output} is complete. "
-                               "To try the push again, use --push-only.") from None
+            raise _unfinished(plan, error) from None
     if _published_digest(plan) != digest:
         raise ReleaseError(f"the registry has changed {plan.image}, which should be {digest}")
     return digest

@@ -48,13 +48,6 @@ static struct text without_suffix(struct text text, const char *suffix)
     return text;
 }
 
-static struct text lowercase(char *copy)
-{
-    for (char *each = copy; *each; each++)
-        *each = (char)tolower((unsigned char)*each);
-    return text_of(copy);
-}
-
 const char *port_name_fault(struct text name)
 {
     bool has_letter = false;
@@ -262,7 +255,7 @@ static bool is_windows_domain(struct text domain)
         LONGEST_NETBIOS_NAME = 15
     };
     AUTO_FREE char *copy = text_copy(domain);
-    struct text rest = lowercase(copy);
+    struct text rest = text_lower(copy);
 
     if (domain.length && domain.length <= LONGEST_NETBIOS_NAME)
         return !FITS(domain, ".*") && !count_of(domain, "/:*?\"<>|");
@@ -291,7 +284,7 @@ const char *driver_fault(struct text name)
 {
     AUTO_FREE char *copy = text_copy(name);
 
-    if (name.length <= LONGEST_DRIVER && !dns_subdomain_fault(lowercase(copy)))
+    if (name.length <= LONGEST_DRIVER && !dns_subdomain_fault(text_lower(copy)))
         return NULL;
     return "must be a DNS name of at most 63 characters";
 }
@@ -301,7 +294,7 @@ const char *flex_option_fault(struct text key)
     AUTO_FREE char *domain = xasprintf(".%.*s", TEXT_ARGS(key));
 
     domain[strcspn(domain, "/")] = '\0';
-    if (FITS(lowercase(domain), "*.kubernetes.io", "*.k8s.io"))
+    if (FITS(text_lower(domain), "*.kubernetes.io", "*.k8s.io"))
         return "is reserved for kubernetes.io and k8s.io";
     return NULL;
 }
