@@ -7,7 +7,7 @@ LONGEST_FIRST = [
     "test_same_pods.py", "test_load.py", "test_rollback.py", "test_faults.py", "test_last_valid.py",
     "test_rollouts.py", "test_registration.py", "test_random_life.py", "test_safe_rollout.py",
     "test_status.py", "test_certificates.py", "test_objections.py", "test_limits.py",
-    "test_expressions.py", "test_tenants.py",
+    "test_expressions.py", "test_tenants.py", "test_helm_releases.py",
 ]
 
 # These try podmutator's own logic, with requests that other tests make on every release.
@@ -18,10 +18,13 @@ ANY_RELEASE = [
         "docs", "eval", "expression_examples", "expressions", "faults", "files", "flags", "ha",
         "helm", "helm_releases", "ownership",
         "includes", "last_valid", "load", "observability", "overrides", "plan", "random_life",
-        "proxy_variables", "kuberc", "completion",
+        "proxy_variables", "kuberc", "completion", "match", "percent",
         "reconcile", "revert", "rollback", "rollouts", "safe_rollout", "serving", "stages",
         "staleness", "status", "status_command", "tenant_commands", "tenant_property",
         "tenants", "policy_tests")),
+    # On every release, test_render.py admits a pod under each example.
+    "test_changing_examples.py::*",
+    "test_overlay_examples.py::*",
     "test_json_schemas.py::*",
     "test_keep_workloads.py::test_a_*",
     "test_pipelines.py::*",

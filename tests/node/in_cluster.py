@@ -51,6 +51,10 @@ class Installation:
         self.kubectl("apply", "-k", folder)
         self.wait_for_rollout()
 
+    def remove(self):
+        """Uninstalls what an earlier test may have left, which Helm would refuse to take over."""
+        self.kubectl("delete", "-k", self.folder / "my-cluster", "--ignore-not-found")
+
     def wait_for_rollout(self, replicas=2):
         self.kubectl("rollout", "status", "-n", self.namespace, "deployment/podmutator",
                      f"--timeout={POD_TIMEOUT}s")

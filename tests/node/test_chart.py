@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 from in_cluster import POD_TIMEOUT, admit, documented
-from support import OPERATOR_NAMESPACE, ROOT, wait_for
+from support import OPERATOR_NAMESPACE, wait_for
 from support.helm import CHART, Helm
 from support.installation import CRD, operator_state
 
@@ -17,7 +17,7 @@ OPENSHIFTS_USER = 1000680000
 @pytest.fixture
 def helm(cluster, installation, tmp_path):
     """No other installation is left in the cluster."""
-    cluster.kubectl("delete", "-k", ROOT / "config/default", "--ignore-not-found")
+    installation.remove()
     return Helm("helm4", tmp_path, cluster)
 
 

@@ -11,12 +11,12 @@ from support.transcript import Reader
 PAUSE = ["busybox", "sh", "-c", "trap exit TERM; busybox sleep inf & wait"]
 
 
-def test_from_install_to_undo(cluster, api, release, tmp_path):
+def test_from_install_to_undo(cluster, api, installation, release, tmp_path):
     command = unpack(release.command(next(filter(is_native, MACHINES))), tmp_path / "command")
     reader = Reader(ROOT / "docs/tutorial.md", cluster, tmp_path, POD_TIMEOUT,
                     podmutator=command / "podmutator", kubectl=find_program("kubectl"),
-                    helm=optional_program("helm4"), config=ROOT / "config")
-    cluster.kubectl("delete", "-k", ROOT / "config/default", "--ignore-not-found")
+                    helm=optional_program("helm4"))
+    installation.remove()
     load_image("registry.k8s.io/pause:3.10", ["busybox"], Entrypoint=PAUSE)
 
     for title, _ in list(reader.sections):
