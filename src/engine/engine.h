@@ -85,6 +85,6 @@ struct workload_request {
     struct text namespace;
 };
 
-/* A workload that a controller owns gets no verdicts. For rollouts, see engine/record.h. */
+/* A workload that a controller owns gets no verdicts. For rollouts, see engine/record/record.h. */
 struct outcome engine_run_workload(const struct engine *engine,
                                    const struct workload_request *request, struct arena *arena);

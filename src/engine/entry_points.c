@@ -2,7 +2,7 @@
 
 #include "engine/authors_pod.h"
 #include "engine/expressions/evaluation.h"
-#include "engine/match.h"
+#include "engine/match/match.h"
 #include "engine/tenants/referee.h"
 #include "pod/containers.h"
 

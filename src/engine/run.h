@@ -3,7 +3,7 @@
 
 #include "engine/engine.h"
 #include "engine/journal.h"
-#include "engine/key_ownership.h"
+#include "engine/record/key_ownership.h"
 #include "pod/resources.h"
 #include "policy/kind.h"
 

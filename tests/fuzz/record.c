@@ -7,9 +7,9 @@
 #include "support/cluster.h"
 #include "support/target.h"
 
-#include "engine/key_ownership.h"
-#include "engine/record.h"
-#include "engine/revision.h"
+#include "engine/record/key_ownership.h"
+#include "engine/record/record.h"
+#include "engine/record/revision.h"
 #include "policy/kind.h"
 #include "policy/transfer.h"
 #include "json/draft.h"

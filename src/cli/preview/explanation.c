@@ -1,7 +1,7 @@
 #include "cli/preview/explanation.h"
 
 #include "cli/preview/admission.h"
-#include "engine/record.h"
+#include "engine/record/record.h"
 #include "engine/spec/narrowing.h"
 #include "engine/workload.h"
 

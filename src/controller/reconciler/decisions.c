@@ -1,7 +1,7 @@
 #include "controller/reconciler/decisions.h"
 
 #include "controller/reconciler/rollouts/progress.h"
-#include "engine/record.h"
+#include "engine/record/record.h"
 
 static const struct rollout_obstacle OWNED = {
     FINDING_OWNED, "another controller owns it, so it isn't rolled", "another controller owns it"};

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "engine/record.h"
+#include "engine/record/record.h"
 
 /* Why a pod needs a write. */
 enum fight_cause {

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "controller/reconciler/assessment.h"
-#include "engine/record.h"
+#include "engine/record/record.h"
 
 /* A patch of a pod, or the start of a rollout. */
 struct change {

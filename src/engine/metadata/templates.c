@@ -1,8 +1,8 @@
 /* A run on a workload: keeping our annotations on its template, and starting its rollouts. */
 #include "engine/evaluate.h"
-#include "engine/match.h"
+#include "engine/match/match.h"
 #include "engine/metadata/entries.h"
-#include "engine/revision.h"
+#include "engine/record/revision.h"
 
 static void index_rules(struct run *run, struct hash_index *by_key, bool of_audits)
 {

@@ -1,7 +1,7 @@
 #include "engine/metadata/transfers.h"
 
 #include "engine/expressions/spec_rule.h"
-#include "engine/match.h"
+#include "engine/match/match.h"
 #include "engine/metadata/label_guard.h"
 #include "engine/metadata/premises.h"
 #include "engine/run_workload.h"

@@ -10,7 +10,7 @@
  */
 #include "engine/spec/cause.h"
 
-#include "engine/match.h"
+#include "engine/match/match.h"
 #include "policy/history.h"
 
 #define BEFORE_RULE "created before this rule"

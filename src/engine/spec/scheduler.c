@@ -1,6 +1,6 @@
 /* Scheduler rules. Of a policy's, the first whose tests hold decides. */
 #include "engine/expressions/evaluation.h"
-#include "engine/match.h"
+#include "engine/match/match.h"
 #include "engine/spec/cause.h"
 #include "engine/spec/replay.h"
 #include "engine/spec/storage.h"

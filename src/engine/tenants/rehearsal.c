@@ -2,7 +2,7 @@
 
 #include "engine/evaluate.h"
 #include "engine/expressions/authors_spec.h"
-#include "engine/match.h"
+#include "engine/match/match.h"
 #include "engine/spec/replay.h"
 #include "pod/pod.h"
 

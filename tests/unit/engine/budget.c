@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "engine/heavy.h"
-#include "engine/record.h"
+#include "engine/record/record.h"
 #include "pod/defaults.h"
 #include "pod/parsed.h"
 

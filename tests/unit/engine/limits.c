@@ -1,6 +1,6 @@
 /* At a size limit, the rule that no longer fits is skipped, and no other. */
 #include "engine/heavy.h"
-#include "engine/record.h"
+#include "engine/record/record.h"
 #include "suite.h"
 
 enum {

@@ -2,7 +2,7 @@
 #include "base/escape.h"
 #include "engine/budget.h"
 #include "engine/heavy.h"
-#include "engine/record.h"
+#include "engine/record/record.h"
 #include "suite.h"
 
 enum {

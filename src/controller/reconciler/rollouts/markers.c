@@ -5,7 +5,7 @@
 #include "controller/reconciler/decisions.h"
 #include "controller/reconciler/rollouts/workload_state.h"
 #include "controller/reconciler/writes.h"
-#include "engine/revision.h"
+#include "engine/record/revision.h"
 
 /* What is needed of a write when its reply comes. */
 struct marker_write {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "controller/reconciler/assessment.h"
-#include "engine/record.h"
+#include "engine/record/record.h"
 
 /* Each takes the workload's record, and needs write_allowed(). */
 

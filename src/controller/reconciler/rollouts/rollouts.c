@@ -5,7 +5,7 @@
 #include "controller/reconciler/rollouts/standing.h"
 #include "controller/reconciler/rollouts/workload_state.h"
 #include "controller/reconciler/writes.h"
-#include "engine/revision.h"
+#include "engine/record/revision.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-/* Paced rollouts, by the markers that engine/record.h describes: one workload's next step. */
+/* Paced rollouts, by the markers of engine/record/record.h: one workload's next step. */
 #pragma once
 
 #include "controller/reconciler/rollouts/places.h"

@@ -1,6 +1,6 @@
 #include "controller/reconciler/rollouts/standing.h"
 
-#include "engine/revision.h"
+#include "engine/record/revision.h"
 
 static const struct rollout_marker *last_marker(const struct record *record,
                                                 const struct policy *policy)

@@ -3,7 +3,7 @@
 
 #include "controller/reconciler/decisions.h"
 #include "controller/reconciler/rollouts/progress.h"
-#include "engine/record.h"
+#include "engine/record/record.h"
 
 struct standing {
     /* Of the policy's last rollout, or NULL. One with the same spec counts, as after a rename. */

@@ -1,7 +1,7 @@
 #include "controller/reconciler/troubles/refusal.h"
 
 #include "controller/reconciler/troubles/redaction.h"
-#include "engine/record.h"
+#include "engine/record/record.h"
 #include "pod/arrival.h"
 
 struct text refusal_message(const struct slice *controller)

@@ -1,7 +1,7 @@
 #include "controller/reconciler/troubles/scheduling.h"
 
 #include "base/clock.h"
-#include "engine/record.h"
+#include "engine/record/record.h"
 #include "policy/kind.h"
 
 #define FIELD "schedulerName"

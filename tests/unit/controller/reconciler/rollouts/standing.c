@@ -1,5 +1,5 @@
 #include "controller/reconciler/rollouts/standing.h"
-#include "engine/revision.h"
+#include "engine/record/revision.h"
 #include "policy/compiled.h"
 
 #define OWN_SPEC NULL

@@ -1,4 +1,4 @@
-/* What a rollout's marker says of when it was asked for: see engine/record.h. */
+/* What a rollout's marker says of when it was asked for: see engine/record/record.h. */
 #pragma once
 
 #include "policy/ruleset.h"

@@ -44,7 +44,7 @@
  *
  * `gave` is described in engine/spec/footprint.c, and `had` in engine/expressions/own_values.c.
  */
-#include "engine/record.h"
+#include "engine/record/record.h"
 
 #include "base/escape.h"
 #include "base/names.h"

@@ -1,4 +1,4 @@
-#include "engine/revision.h"
+#include "engine/record/revision.h"
 
 #include <inttypes.h>
 

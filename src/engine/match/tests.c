@@ -4,12 +4,12 @@
  * `workloadKinds`, since we presume that no pod, Job, CronJob, StatefulSet, DaemonSet or
  * ReplicationController controls a ReplicaSet.
  */
-#include "engine/match_tests.h"
+#include "engine/match/tests.h"
 
 #include "engine/authors_pod.h"
 #include "engine/expressions/evaluation.h"
 #include "engine/forgery.h"
-#include "engine/proven_traits.h"
+#include "engine/match/proven_traits.h"
 #include "engine/run_workload.h"
 #include "policy/percent.h"
 

@@ -1,8 +1,8 @@
-#include "engine/match.h"
+#include "engine/match/match.h"
 
 #include "engine/authors_pod.h"
 #include "engine/expressions/evaluation.h"
-#include "engine/match_tests.h"
+#include "engine/match/tests.h"
 
 enum {
     POLICY_STEPS = 30,

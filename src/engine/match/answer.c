@@ -1,4 +1,4 @@
-#include "engine/match_answer.h"
+#include "engine/match/answer.h"
 
 enum {
     MOST_ENTRIES_DESCRIBED = 8

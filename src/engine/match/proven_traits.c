@@ -1,4 +1,4 @@
-#include "engine/proven_traits.h"
+#include "engine/match/proven_traits.h"
 
 #include "engine/expressions/evaluation.h"
 #include "engine/expressions/filling.h"

@@ -1,7 +1,7 @@
 /* Each label and annotation that the record names, split into what is ours and what is not. */
 #pragma once
 
-#include "engine/record.h"
+#include "engine/record/record.h"
 
 struct record_entries {
     VECTOR_FIELDS(const struct record_entry *);

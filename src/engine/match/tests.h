@@ -1,7 +1,7 @@
 /* The tests of `match`, on the pod as its author wrote it. Engine only. */
 #pragma once
 
-#include "engine/match_answer.h"
+#include "engine/match/answer.h"
 #include "engine/run.h"
 
 /* `match` is the policy's, or an earlier one. If the budget ends meanwhile, the answer is void. */

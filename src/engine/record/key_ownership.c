@@ -1,4 +1,4 @@
-#include "engine/key_ownership.h"
+#include "engine/record/key_ownership.h"
 
 const char *const metadata_map_names[] = {"labels", "annotations"};
 

@@ -59,7 +59,7 @@ enum rollout_state {
 
 struct rollout_marker {
     struct text policy;
-    struct text revision; /* see engine/revision.h */
+    struct text revision; /* see engine/record/revision.h */
     struct text since;    /* likewise: it tells requests apart */
     enum rollout_state state;
     bool restart; /* roll even if no annotation is lacking */
