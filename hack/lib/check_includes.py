@@ -42,6 +42,10 @@ BELOW = {
 # Their subfolders only gather files of that one layer.
 WITH_SUBFOLDERS = ("cel", "engine", "controller/reconciler")
 
+# The engine's folders that work on a pod's spec. None may include one that is named before it.
+SPEC_FOLDERS = ("engine/rounds", "engine/spec", "engine/differences", "engine/merge",
+                "engine/replay", "engine/checks")
+
 # What these layers may include from outside. Nothing there does I/O or reads a clock.
 PURE_LAYERS = ("cel", "engine")
 PURE_HEADERS = re.compile(
@@ -61,8 +65,11 @@ def reachable(layer: str) -> set[str]:
     return {layer}.union(*map(reachable, BELOW[layer]))
 
 
-def fault(layer: str, is_own: bool, header: str) -> str | None:
-    """Returns why `layer` may not include `header`, or None."""
+def fault(file: Path, is_own: bool, header: str) -> str | None:
+    """Returns why `file`, a path from src/, may not include `header`, or None."""
+    layer, folder, other = layer_of(file), str(file.parent), str(Path(header).parent)
+    if folder in SPEC_FOLDERS and other in SPEC_FOLDERS[:SPEC_FOLDERS.index(folder)]:
+        return f"{folder} may not use {other}"
     if is_own:
         target = layer_of(Path(header))
         if target not in BELOW or ".." in header:
@@ -77,13 +84,13 @@ def fault(layer: str, is_own: bool, header: str) -> str | None:
 
 def faults(root: Path) -> Iterator[str]:
     for path in sorted(root.rglob("*.[ch]")):
-        layer = layer_of(path.relative_to(root))
-        if layer not in BELOW:
+        file = path.relative_to(root)
+        if layer_of(file) not in BELOW:
             yield f"{path}: not in a known layer"
             continue
         for number, line in enumerate(path.read_text().splitlines(), 1):
             match = INCLUDE.match(line)
-            reason = match and fault(layer, match[1] == '"', match[2])
+            reason = match and fault(file, match[1] == '"', match[2])
             if reason:
                 yield f"{path}:{number}: {match[2]}: {reason}"
 

@@ -12,7 +12,7 @@
 
 #include "engine/list_index.h"
 #include "engine/path.h"
-#include "engine/spec/comparison.h"
+#include "engine/merge/comparison.h"
 #include "pod/image.h"
 #include "policy/kind.h"
 

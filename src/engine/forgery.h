@@ -8,7 +8,7 @@
 #pragma once
 
 #include "engine/authors_pod.h"
-#include "engine/spec/footprint.h"
+#include "engine/replay/footprint.h"
 
 /* Whether the image is under the `to` of one of these rules. */
 bool is_rewritten(struct run *run, struct rules rules, struct text reference);

@@ -93,7 +93,7 @@ static inline bool edit_changes(const struct edit *edit)
     return edit->kind >= EDIT_SET;
 }
 
-/* A removal wins no place. What it wants absent is for engine/spec/absence.h to say. */
+/* A removal wins no place. What it wants absent is for engine/merge/absence.h to say. */
 static inline bool edit_is_removals(const struct edit *edit)
 {
     return edit->kind == EDIT_REMOVE && edit->rule && edit->rule->role == ROLE_REMOVES;

@@ -22,8 +22,8 @@
  *   `apply`, as entries.c does. Conflicts, the record, Audit, patching running pods and revert
  *   follow;
  * - adds containers, set rule->has_containers, and give it `add_containers` and `verify`: see
- *   engine/spec/rounds.h;
- * - chooses containers, point rule->containers at its selector, and use engine/spec/selection.h;
+ *   engine/rounds/rounds.h;
+ * - chooses containers, point rule->containers at its selector, and use engine/merge/selection.h;
  * - could get a pod refused, return what the functions of engine/checks/checks.h find, and add what
  *   they look up to `facts`, as checks_facts() does;
  * - reads what a later rule may change, call turn_watch(), which gets it another round;

@@ -123,9 +123,9 @@ struct run {
     /* What the spec rules so far have established. */
     struct rules by_role[ROLE_COUNT]; /* those of the matching policies, but for ROLE_GIVES */
     struct images *images;            /* engine/spec/images.c's */
-    struct replay *replay;   /* of a running pod that has had rules: see engine/spec/replay.h */
+    struct replay *replay;   /* of a running pod that has had rules: see engine/replay/replay.h */
     bool is_settled;         /* the replay leaves the pod as it is: these very rules made it so */
-    struct results *results; /* engine/spec/differences.c's */
+    struct results *results; /* engine/differences/differences.c's */
     VECTOR(edit_test *) watches; /* see turn_watch() */
     size_t spec_start;           /* what had been spent before them */
     struct on_arrival on_arrival;
@@ -222,7 +222,7 @@ void run_write_metadata(struct run *run, const struct rule *rule, struct slice *
 /* record_put() for an entry that holds some of the pod's text, which may be of any length. */
 const struct record_entry *run_record(struct run *run, struct record_entry entry);
 
-/* Init containers first. To choose among them, see engine/spec/selection.h. */
+/* Init containers first. To choose among them, see engine/merge/selection.h. */
 struct slices run_containers(struct run *run);
 
 /* The entry of this name in one of the spec's lists, or NULL. */

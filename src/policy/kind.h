@@ -34,7 +34,7 @@ struct rule_kind {
 
     /*
      * A kind that edits the spec has `apply`. The other two are for a rule that `has_containers`.
-     * engine/spec/rounds.h says when each step runs.
+     * engine/rounds/rounds.h says when each step runs.
      */
     rule_step *add_containers, *apply, *verify;
     const char *change; /* for a rule with a hash: what `apply` has done, as a note puts it */

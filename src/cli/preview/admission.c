@@ -2,7 +2,7 @@
 
 #include "cli/preview/carry_over.h"
 #include "cli/preview/new_pod.h"
-#include "engine/spec/narrowing.h"
+#include "engine/differences/narrowing.h"
 
 struct passage {
     const struct admission *admission;

@@ -2,7 +2,7 @@
 
 #include "cli/preview/admission.h"
 #include "engine/record/record.h"
-#include "engine/spec/narrowing.h"
+#include "engine/differences/narrowing.h"
 #include "engine/workload.h"
 
 static struct engine engine_on(struct inventory *inventory)

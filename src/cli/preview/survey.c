@@ -1,7 +1,7 @@
 #include "cli/preview/survey.h"
 
 #include "cli/terminal/terminal.h"
-#include "engine/spec/narrowing.h"
+#include "engine/differences/narrowing.h"
 #include "engine/workload.h"
 
 struct inventory survey_inventory(struct cluster *cluster)

@@ -5,7 +5,7 @@
 #include "engine/expressions/own_values.h"
 #include "engine/forgery.h"
 #include "engine/path.h"
-#include "engine/spec/places.h"
+#include "engine/replay/places.h"
 #include "pod/containers.h"
 #include "pod/defaults.h"
 

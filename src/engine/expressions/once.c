@@ -1,8 +1,8 @@
 #include "engine/expressions/once.h"
 
 #include "engine/path.h"
-#include "engine/spec/places.h"
-#include "engine/spec/replay.h"
+#include "engine/replay/places.h"
+#include "engine/replay/replay.h"
 
 enum {
     PATH_STEPS = 40

@@ -15,7 +15,7 @@
 #include "base/names.h"
 #include "cel/cel.h"
 #include "engine/path.h"
-#include "engine/spec/places.h"
+#include "engine/replay/places.h"
 #include "pod/containers.h"
 
 enum {

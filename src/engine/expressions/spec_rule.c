@@ -4,7 +4,7 @@
 #include "engine/expressions/filling.h"
 #include "engine/expressions/once.h"
 #include "engine/forgery.h"
-#include "engine/spec/replay.h"
+#include "engine/replay/replay.h"
 
 enum {
     MOST_NAMES_EXPLAINED = 8

@@ -42,7 +42,7 @@
  *   - `restart`: true if the pods need recreation, and not only an annotation. The webhook's edit
  *     is then the template annotation podmutator.dev/restarted.
  *
- * `gave` is described in engine/spec/footprint.c, and `had` in engine/expressions/own_values.c.
+ * `gave` is described in engine/replay/footprint.c, and `had` in engine/expressions/own_values.c.
  */
 #include "engine/record/record.h"
 

@@ -15,7 +15,7 @@
 #define RECORD_LOST_MATCH "lostMatch"
 /* For a policy that would have no other entry: its `when` held. */
 #define RECORD_MATCHED "matched"
-/* The start of one, ahead of a digest and "]": see engine/spec/selection.h. */
+/* The start of one, ahead of a digest and "]": see engine/merge/selection.h. */
 #define RECORD_FIRST_CONTAINER "firstContainer["
 /* The same, ahead of a rule's id: see engine/tenants/fouls.h. */
 #define RECORD_GAVE_WAY "gaveWay["
@@ -110,7 +110,7 @@ struct record_entry record_rule_entry(const struct policy *policy, struct text i
 bool entry_is_hash(const struct record_entry *entry);
 bool entry_is_scheduler(const struct record_entry *entry);
 
-/* What the entry's rule gave: see engine/spec/footprint.h. NULL for none. It goes with the entry.
+/* What the entry's rule gave: see engine/replay/footprint.h. NULL for none. It goes with the entry.
  */
 const struct slice *record_find_footprint(const struct record *record,
                                           const struct record_entry *entry);

@@ -2,9 +2,9 @@
 
 #include "engine/expressions/spec_rule.h"
 #include "engine/list_index.h"
-#include "engine/spec/merge_value.h"
-#include "engine/spec/replay.h"
-#include "engine/spec/selection.h"
+#include "engine/merge/merge_value.h"
+#include "engine/replay/replay.h"
+#include "engine/merge/selection.h"
 
 enum {
     /* The key is in the annotations and twice in the record, and the rest is its framing. */

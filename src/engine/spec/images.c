@@ -6,7 +6,7 @@
 
 #include "engine/authors_pod.h"
 #include "engine/checks/volumes.h"
-#include "engine/spec/selection.h"
+#include "engine/merge/selection.h"
 #include "pod/containers.h"
 #include "pod/image.h"
 #include "policy/compile.h"

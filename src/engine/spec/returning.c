@@ -2,8 +2,8 @@
 
 #include "engine/expressions/spec_rule.h"
 #include "engine/path.h"
-#include "engine/spec/comparison.h"
-#include "engine/spec/merge_value.h"
+#include "engine/merge/comparison.h"
+#include "engine/merge/merge_value.h"
 #include "pod/containers.h"
 #include "policy/kind.h"
 

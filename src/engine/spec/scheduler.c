@@ -1,8 +1,8 @@
 /* Scheduler rules. Of a policy's, the first whose tests hold decides. */
 #include "engine/expressions/evaluation.h"
 #include "engine/match/match.h"
-#include "engine/spec/cause.h"
-#include "engine/spec/replay.h"
+#include "engine/replay/cause.h"
+#include "engine/replay/replay.h"
 #include "engine/spec/storage.h"
 #include "pod/defaults.h"
 #include "policy/compile.h"

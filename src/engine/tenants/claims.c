@@ -1,7 +1,7 @@
 #include "engine/tenants/claims.h"
 
 #include "engine/path.h"
-#include "engine/spec/footprint.h"
+#include "engine/replay/footprint.h"
 
 static void add_claim(struct run *run, struct claims *claims, struct claim wanted)
 {

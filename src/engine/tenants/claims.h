@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/run.h"
-#include "engine/spec/places.h"
+#include "engine/replay/places.h"
 
 struct claim {
     struct text path, policy;

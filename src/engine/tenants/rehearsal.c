@@ -3,7 +3,7 @@
 #include "engine/evaluate.h"
 #include "engine/expressions/authors_spec.h"
 #include "engine/match/match.h"
-#include "engine/spec/replay.h"
+#include "engine/replay/replay.h"
 #include "pod/pod.h"
 
 enum {

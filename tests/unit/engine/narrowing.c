@@ -1,6 +1,6 @@
 #include "suite.h"
 
-#include "engine/spec/narrowing.h"
+#include "engine/differences/narrowing.h"
 
 #define DEFAULTS                                                                  \
     "\"resources\":{},\"terminationMessagePath\":\"/dev/termination-log\","       \
