@@ -41,6 +41,8 @@ BELOW = {
 
 # Their subfolders only gather files of that one layer.
 WITH_SUBFOLDERS = ("cel", "engine", "controller/reconciler")
+# And so do these, of the layer that holds them.
+GATHERING = (Path("policy/compile"),)
 
 # The engine's folders that work on a pod's spec. None may include one that is named before it.
 SPEC_FOLDERS = ("engine/rounds", "engine/spec", "engine/differences", "engine/merge",
@@ -57,8 +59,8 @@ INCLUDE = re.compile(r'\s*#\s*include\s*([<"])(.+?)[>"]')
 
 def layer_of(file: Path) -> str:
     """`file` is a path from src/."""
-    return next((layer for layer in WITH_SUBFOLDERS if file.is_relative_to(layer)),
-                str(file.parent))
+    folder = file.parent.parent if file.parent in GATHERING else file.parent
+    return next((layer for layer in WITH_SUBFOLDERS if file.is_relative_to(layer)), str(folder))
 
 
 def reachable(layer: str) -> set[str]:

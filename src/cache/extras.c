@@ -1,7 +1,7 @@
 #include "cache/extras.h"
 
 #include "pod/containers.h"
-#include "policy/compile.h"
+#include "policy/compile/compile.h"
 #include "policy/inputs.h"
 #include "policy/transfer.h"
 

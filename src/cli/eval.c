@@ -2,7 +2,7 @@
 #include "cli/preview/manifest_check.h"
 #include "cli/preview/new_pod.h"
 #include "cli/terminal/terminal.h"
-#include "policy/compile_expression.h"
+#include "policy/compile/expression.h"
 #include "policy/inputs.h"
 
 #include <ctype.h>

@@ -6,7 +6,7 @@
 #include "controller/webhook_config/hooks.h"
 #include "net/server_listener.h"
 #include "operator/operator.h"
-#include "policy/compile.h"
+#include "policy/compile/compile.h"
 #include "policy/syntax.h"
 
 #include <event2/http.h>

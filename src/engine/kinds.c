@@ -5,8 +5,8 @@
  * - list, identity, identity_fault, size: "hostnames", "name", dns_label_fault, and the size of the
  *   struct.
  * - compile: reads the rule with policy/field.h, and lists `when` among its members, which then
- *   works by itself. It sets rule->hash with policy/recipe.h, so that the rule is recorded with its
- *   footprint. Staleness and leftovers follow.
+ *   works by itself. It sets rule->hash with policy/compile/recipe.h, so that the rule is recorded
+ *   with its footprint. Staleness and leftovers follow.
  * - add_needs: sets whole_spec, or the reconciler's cache would leave out `hostname`. A kind that
  *   looks up other objects names them in `facts`.
  * - apply: edits the pod with journal_set(), and returns NULL. To skip the rule, it returns
@@ -34,7 +34,7 @@
  */
 #include "engine/kinds.h"
 
-#include "policy/compile.h"
+#include "policy/compile/compile.h"
 
 /* In the order in which a policy's rules run. Each row NAME stands for a NAME_kind. */
 #define EACH_KIND(ROW)    \

@@ -1,8 +1,8 @@
 #include "policy/history.h"
 
 #include "base/clock.h"
-#include "policy/compile.h"
-#include "policy/compile_expression.h"
+#include "policy/compile/compile.h"
+#include "policy/compile/expression.h"
 #include "json/draft.h"
 
 #include <inttypes.h>

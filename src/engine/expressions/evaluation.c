@@ -3,7 +3,7 @@
 #include "cel/cel.h"
 #include "cel/steps.h"
 #include "engine/forgery.h"
-#include "policy/fragment.h"
+#include "policy/compile/fragment.h"
 #include "policy/inputs.h"
 
 enum {

@@ -13,7 +13,7 @@
 #include "engine/expressions/evaluation.h"
 #include "engine/expressions/self_reference.h"
 #include "pod/defaults.h"
-#include "policy/fragment.h"
+#include "policy/compile/fragment.h"
 #include "policy/validity/result.h"
 
 enum {

@@ -3,7 +3,7 @@
 #include "engine/expressions/evaluation.h"
 #include "engine/metadata/label_guard.h"
 #include "engine/metadata/premises.h"
-#include "policy/compile.h"
+#include "policy/compile/compile.h"
 
 static const char *result_fault(const struct metadata_rule *rule, const struct slice *result)
 {

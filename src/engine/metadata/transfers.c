@@ -5,7 +5,7 @@
 #include "engine/metadata/label_guard.h"
 #include "engine/metadata/premises.h"
 #include "engine/run_workload.h"
-#include "policy/compile.h"
+#include "policy/compile/compile.h"
 #include "policy/transfer.h"
 
 static const struct label_transfer *transfer_of(const struct turn *turn)

@@ -9,7 +9,7 @@
 #include "engine/merge/selection.h"
 #include "pod/containers.h"
 #include "pod/image.h"
-#include "policy/compile.h"
+#include "policy/compile/compile.h"
 #include "policy/kind.h"
 #include "policy/syntax.h"
 

@@ -6,13 +6,13 @@
 #include "engine/expressions/spec_rule.h"
 #include "engine/merge/comparison.h"
 #include "engine/merge/derived.h"
-#include "engine/spec/eviction.h"
 #include "engine/merge/merge.h"
 #include "engine/merge/merge_value.h"
-#include "engine/replay/replay.h"
 #include "engine/merge/selection.h"
+#include "engine/replay/replay.h"
+#include "engine/spec/eviction.h"
 #include "pod/containers.h"
-#include "policy/compile.h"
+#include "policy/compile/compile.h"
 #include "policy/validity/compile.h"
 
 /* Its parts may have holes. */

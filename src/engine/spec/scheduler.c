@@ -5,7 +5,7 @@
 #include "engine/replay/replay.h"
 #include "engine/spec/storage.h"
 #include "pod/defaults.h"
-#include "policy/compile.h"
+#include "policy/compile/compile.h"
 
 #define FIELD RECORD_SCHEDULER
 

@@ -3,9 +3,9 @@
 #include "pod/containers.h"
 #include "pod/defaults.h"
 #include "pod/image.h"
+#include "policy/compile/holes.h"
 #include "policy/critique/match.h"
 #include "policy/critique/placeholders.h"
-#include "policy/holes.h"
 #include "policy/validity/pod.h"
 
 struct critique {

@@ -1,6 +1,6 @@
 #include "policy/critique/rules.h"
 
-#include "policy/compile.h"
+#include "policy/compile/compile.h"
 #include "policy/critique/contradiction.h"
 #include "policy/critique/match.h"
 #include "policy/critique/placeholders.h"

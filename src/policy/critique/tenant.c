@@ -1,6 +1,6 @@
 #include "policy/critique/tenant.h"
 
-#include "policy/compile.h"
+#include "policy/compile/compile.h"
 #include "policy/critique/namespaces.h"
 #include "policy/inputs.h"
 #include "policy/transfer.h"

@@ -3,10 +3,10 @@
 #include "policy/dry_run/dry_run.h"
 
 #include "pod/defaults.h"
+#include "policy/compile/fragment.h"
+#include "policy/compile/holes.h"
 #include "policy/dry_run/answer.h"
 #include "policy/dry_run/stub.h"
-#include "policy/fragment.h"
-#include "policy/holes.h"
 
 enum {
     PART_CONTAINER,

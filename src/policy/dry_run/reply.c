@@ -2,9 +2,9 @@
 #include "policy/dry_run/dry_run.h"
 
 #include "base/escape.h"
+#include "policy/compile/holes.h"
 #include "policy/dry_run/stub.h"
 #include "policy/gates.h"
-#include "policy/holes.h"
 
 #define UNKNOWN_FIELD "unknown field \""
 

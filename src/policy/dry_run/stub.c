@@ -3,8 +3,8 @@
 
 #include "pod/containers.h"
 #include "pod/resources.h"
+#include "policy/compile/holes.h"
 #include "policy/dry_run/dry_run.h"
-#include "policy/holes.h"
 
 #define STUB_CONTAINER "{\"name\":\"" STUB_NAME "\",\"image\":\"stub\"}"
 

@@ -1,9 +1,9 @@
 #include "policy/validity/compile.h"
 
 #include "base/names.h"
-#include "policy/compile.h"
-#include "policy/holes.h"
-#include "policy/recipe.h"
+#include "policy/compile/compile.h"
+#include "policy/compile/holes.h"
+#include "policy/compile/recipe.h"
 #include "policy/validity/constraints.h"
 #include "policy/validity/pod.h"
 

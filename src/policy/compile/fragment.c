@@ -1,7 +1,7 @@
-#include "policy/fragment.h"
+#include "policy/compile/fragment.h"
 
 #include "pod/quantity.h"
-#include "policy/holes.h"
+#include "policy/compile/holes.h"
 #include "json/draft.h"
 
 #include <math.h>

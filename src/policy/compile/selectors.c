@@ -1,10 +1,10 @@
 /* Globs, and the selectors with which a rule chooses among a pod's containers and volumes. */
-#include "policy/compile.h"
+#include "policy/compile/compile.h"
 
 #include "base/names.h"
 #include "pod/pod.h"
-#include "policy/compile_expression.h"
-#include "policy/recipe.h"
+#include "policy/compile/expression.h"
+#include "policy/compile/recipe.h"
 
 #define LOWERCASE_AND_DIGITS "abcdefghijklmnopqrstuvwxyz0123456789"
 

@@ -1,7 +1,7 @@
-#include "policy/holes.h"
+#include "policy/compile/holes.h"
 
 #include "cel/cel.h"
-#include "policy/compile_expression.h"
+#include "policy/compile/expression.h"
 #include "json/draft.h"
 
 static void blank_out(struct draft *draft, struct slice *collection)

@@ -1,10 +1,10 @@
-#include "policy/compile.h"
+#include "policy/compile/compile.h"
 
 #include "pod/containers.h"
 #include "pod/defaults.h"
-#include "policy/fragment.h"
-#include "policy/holes.h"
-#include "policy/recipe.h"
+#include "policy/compile/fragment.h"
+#include "policy/compile/holes.h"
+#include "policy/compile/recipe.h"
 #include "json/draft.h"
 
 #define ALWAYS_DEFAULTED                                                                   \

@@ -1,7 +1,7 @@
-#include "policy/compile_expression.h"
+#include "policy/compile/expression.h"
 
+#include "policy/compile/recipe.h"
 #include "policy/inputs.h"
-#include "policy/recipe.h"
 #include "policy/scope.h"
 #include "json/draft.h"
 

@@ -1,7 +1,7 @@
-#include "policy/compile.h"
+#include "policy/compile/compile.h"
 
 #include "pod/pod.h"
-#include "policy/compile_expression.h"
+#include "policy/compile/expression.h"
 #include "policy/syntax.h"
 
 static const char *kind_fault(struct text kind)

@@ -1,8 +1,8 @@
 /* Image rewrites. */
 #include "base/names.h"
 #include "pod/image.h"
-#include "policy/compile.h"
-#include "policy/recipe.h"
+#include "policy/compile/compile.h"
+#include "policy/compile/recipe.h"
 #include "policy/scope.h"
 #include "policy/syntax.h"
 

@@ -1,9 +1,9 @@
-#include "policy/compile.h"
+#include "policy/compile/compile.h"
 
 #include "pod/pod.h"
-#include "policy/fragment.h"
-#include "policy/holes.h"
-#include "policy/recipe.h"
+#include "policy/compile/fragment.h"
+#include "policy/compile/holes.h"
+#include "policy/compile/recipe.h"
 #include "policy/syntax.h"
 #include "json/draft.h"
 

@@ -1,4 +1,4 @@
-#include "policy/recipe.h"
+#include "policy/compile/recipe.h"
 
 #include "base/escape.h"
 

@@ -1,9 +1,9 @@
-#include "policy/compile.h"
+#include "policy/compile/compile.h"
 
-#include "policy/compile_expression.h"
+#include "policy/compile/expression.h"
+#include "policy/compile/recipe.h"
 #include "policy/edition.h"
 #include "policy/inputs.h"
-#include "policy/recipe.h"
 #include "policy/scope.h"
 #include "policy/syntax.h"
 #include "json/draft.h"

@@ -1,8 +1,8 @@
 /* The rules that write labels and annotations. */
-#include "policy/compile.h"
+#include "policy/compile/compile.h"
 
 #include "cel/cel.h"
-#include "policy/compile_expression.h"
+#include "policy/compile/expression.h"
 #include "policy/syntax.h"
 #include "policy/transfer.h"
 
