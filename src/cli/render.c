@@ -177,7 +177,7 @@ static void render_template(struct rendering *rendering, struct slice *object, s
     struct text title = title_of(rendering->admission, object, &arena);
 
     choose_rules(&choice, rendering->admission, rendering->files, object);
-    struct admitted_pod pod = admit_for_template(&choice.admission, object, 0, &arena);
+    struct admitted_pod pod = admit_for_template(&choice.admission, object, &arena);
     const struct slice *changed = with_changes_of(&pod, object, &arena);
     report(rendering, &pod, object, changed, title);
     warn_of_rules_left_out(&choice, title);

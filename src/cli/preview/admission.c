@@ -245,20 +245,41 @@ static void take_back_record(struct passage *passage)
         draft_remove_item(&passage->draft, has);
 }
 
-struct admitted_pod admit_for_template(const struct admission *admission,
+/* Returns the pod as the webhook leaves it, or NULL if the webhook isn't called. */
+static const struct slice *create_for_template(struct passage *passage, const struct slice *object)
+{
+    if (!cache_options_cover(&passage->admission->settings->operator, passage->namespace))
+        return NULL;
+    admit_workload(passage, object);
+    const struct slice *edited = call_webhook(passage, MOMENT_CREATE, NO_TEXT);
+    struct surroundings surroundings = surroundings_of(passage, edited);
+    passage->pod.validated = arriving_pod(passage->draft.arena, edited, &surroundings);
+    return edited;
+}
+
+struct admitted_pod admit_numbered_pod(const struct admission *admission,
                                        const struct slice *object, unsigned number,
                                        struct arena *arena)
 {
     struct passage passage = begin_passage(admission, object, number, arena);
 
-    if (!cache_options_cover(&admission->settings->operator, passage.namespace))
+    create_for_template(&passage, object);
+    return passage.pod;
+}
+
+struct admitted_pod admit_for_template(const struct admission *admission,
+                                       const struct slice *object, struct arena *arena)
+{
+    struct passage passage = begin_passage(admission, object, 0, arena);
+    const struct slice *edited = create_for_template(&passage, object);
+
+    if (!edited)
         return passage.pod;
-    admit_workload(&passage, object);
-    const struct slice *edited = call_webhook(&passage, MOMENT_CREATE, NO_TEXT);
-    struct surroundings surroundings = surroundings_of(&passage, edited);
-    if (draft_changed(slice_get(edited, "spec")))
-        carry_over_spec_defaults(&passage.draft, passage.pod.after, edited, &surroundings);
+    if (draft_changed(slice_get(edited, "spec"))) {
+        struct surroundings surroundings = surroundings_of(&passage, edited);
+        carry_over_spec_defaults(&passage.draft, passage.pod.after, passage.pod.validated,
+                                 &surroundings);
+    }
     take_back_record(&passage);
-    passage.pod.validated = arriving_pod(arena, edited, &surroundings);
     return passage.pod;
 }

@@ -41,13 +41,19 @@ struct admitted_pod admit(const struct admission *admission, const struct slice 
                           struct arena *arena);
 
 /*
- * For a template to take over: the creation of one of the object's pods, numbered as by
- * workload_pod(). `after` lacks what only tells of this pod's admission: our record, and
- * LimitRanger's annotation. `validated` has the defaults for our additions too.
+ * The creation of one of the object's pods, numbered as by workload_pod(), as the server validates
+ * it: with the defaults for our additions too. Only `steps` and `validated` are to be read.
  */
-struct admitted_pod admit_for_template(const struct admission *admission,
+struct admitted_pod admit_numbered_pod(const struct admission *admission,
                                        const struct slice *object, unsigned number,
                                        struct arena *arena);
+
+/*
+ * The same for the first pod, with an `after` for a template to take over. That lacks what only
+ * tells of this pod's admission: our record, and LimitRanger's annotation.
+ */
+struct admitted_pod admit_for_template(const struct admission *admission,
+                                       const struct slice *object, struct arena *arena);
 
 /* The creation of the next pod of a workload that is stored, and so has been admitted already. */
 struct outcome admit_next_pod(const struct admission *admission, const struct slice *workload,

@@ -172,10 +172,9 @@ void carry_over_defaults(struct draft *draft, struct slice *manifest, const stru
 }
 
 void carry_over_spec_defaults(struct draft *draft, struct slice *manifest,
-                              const struct slice *edited, const struct surroundings *surroundings)
+                              const struct slice *wanted, const struct surroundings *surroundings)
 {
-    struct results spec = {slice_get(arriving_pod(draft->arena, edited, surroundings), "spec"),
-                           .field = pod_spec_schema};
+    struct results spec = {slice_get(wanted, "spec"), .field = pod_spec_schema};
 
     for (int pass = 0; pass < LONGEST_CHAIN_OF_DEFAULTS; pass++) {
         spec.got = slice_get(arriving_pod(draft->arena, manifest, surroundings), "spec");

@@ -18,6 +18,9 @@ void carry_over_edits(struct draft *draft, struct slice *manifest, const struct 
 void carry_over_defaults(struct draft *draft, struct slice *manifest, const struct slice *edited,
                          const struct surroundings *surroundings);
 
-/* The same for the spec alone, so that LimitRanger's annotation may come out otherwise. */
+/*
+ * The same for the spec alone, so that LimitRanger's annotation may come out otherwise. `wanted` is
+ * what arriving_pod() makes of `edited`.
+ */
 void carry_over_spec_defaults(struct draft *draft, struct slice *manifest,
-                              const struct slice *edited, const struct surroundings *surroundings);
+                              const struct slice *wanted, const struct surroundings *surroundings);

@@ -65,23 +65,39 @@ static void choose_among_rules(struct choice *choice, const struct policy *polic
     }
 }
 
-/* Rules build on each other, so none can be judged alone. They are added as they run, by halves. */
-static void choose_among_policies(struct choice *choice, const struct policy *const *policies,
-                                  size_t count, const struct policy_files *files,
-                                  const struct slice *object)
+/* Puts them in force, and leaves them there only if the template can take the result. */
+static bool try_policies(struct choice *choice, const struct policy *const *policies, size_t count,
+                         const struct slice *object)
 {
     for (size_t i = 0; i < count; i++)
         ruleset_put(&choice->rules, policies[i]);
     if (!count || !try_template(&choice->admission, object))
-        return;
+        return true;
     for (size_t i = 0; i < count; i++)
         ruleset_remove(&choice->rules, policies[i]->name);
+    return false;
+}
+
+/*
+ * For policies that have failed together. Rules build on each other, so none can be judged alone.
+ * They are added as they run, by halves.
+ */
+static void choose_among_policies(struct choice *choice, const struct policy *const *policies,
+                                  size_t count, const struct policy_files *files,
+                                  const struct slice *object)
+{
+    size_t half = count / 2;
+
     if (count == 1) {
         choose_among_rules(choice, policies[0], resource_of(files, policies[0]), object);
         return;
     }
-    choose_among_policies(choice, policies, count / 2, files, object);
-    choose_among_policies(choice, policies + count / 2, count - count / 2, files, object);
+    bool first_half_fits = try_policies(choice, policies, half, object);
+    if (!first_half_fits)
+        choose_among_policies(choice, policies, half, files, object);
+    /* With all of the first half in force, the second is known to fail. */
+    if (first_half_fits || !try_policies(choice, policies + half, count - half, object))
+        choose_among_policies(choice, policies + half, count - half, files, object);
 }
 
 void choose_rules(struct choice *choice, const struct admission *admission,
@@ -94,7 +110,8 @@ void choose_rules(struct choice *choice, const struct admission *admission,
     choice->admission.engine.rules = &choice->rules;
     POLICIES_IN(policy, admission->engine.rules, namespace)
         VECTOR_PUSH(&choice->arena, &policies, *policy);
-    choose_among_policies(choice, policies.items, policies.count, files, object);
+    if (!try_policies(choice, policies.items, policies.count, object))
+        choose_among_policies(choice, policies.items, policies.count, files, object);
 }
 
 void choice_cleanup(struct choice *choice)

@@ -81,8 +81,7 @@ static bool is_added_for_template(const struct slice *entry)
             slice_get(entry, "valueFrom"));
 }
 
-/* They add to the end of such a list, so their entries follow ours in one pod and not in the other.
- */
+/* They add to a list's end, so their entries follow ours in one pod and not in the other. */
 static void disregard_order(struct draft *draft, struct slice *holder, const char *list)
 {
     struct texts entries = {0};
@@ -118,19 +117,20 @@ static const struct slice *comparable(struct arena *arena, const struct admitted
     return pod;
 }
 
-static enum misfit compare_pods(const struct admission *admission, const struct slice *object,
-                                const struct slice *changed, unsigned number)
+/* Holds what the webhook makes of a pod against the same pod of the changed template. */
+static enum misfit compare_pods(const struct admission *admission,
+                                const struct admitted_pod *wanted, const struct slice *changed,
+                                unsigned number)
 {
     AUTO(arena) arena = {0};
     AUTO(ruleset) no_rules = {0};
     struct admission without_webhook = *admission;
 
     without_webhook.engine.rules = &no_rules;
-    struct admitted_pod wanted = admit_for_template(admission, object, number, &arena);
-    if (reads_request(&wanted))
+    if (reads_request(wanted))
         return MISFIT_READS_REQUEST;
-    struct admitted_pod got = admit_for_template(&without_webhook, changed, number, &arena);
-    if (slice_equal(comparable(&arena, &wanted), comparable(&arena, &got)))
+    struct admitted_pod got = admit_numbered_pod(&without_webhook, changed, number, &arena);
+    if (slice_equal(comparable(&arena, wanted), comparable(&arena, &got)))
         return MISFIT_NONE;
     return number ? MISFIT_VARIES : MISFIT_OVERRIDDEN;
 }
@@ -138,15 +138,18 @@ static enum misfit compare_pods(const struct admission *admission, const struct 
 enum misfit try_template(const struct admission *admission, const struct slice *object)
 {
     AUTO(arena) arena = {0};
-    struct admitted_pod first = admit_for_template(admission, object, 0, &arena);
+    struct admitted_pod first = admit_for_template(admission, object, &arena);
     const struct slice *changed = with_changes_of(&first, object, &arena);
-    enum misfit misfit = MISFIT_NONE;
 
     if (is_refused(changed))
         return MISFIT_REFUSED;
     if (names_token(changed) && !names_token(object))
         return MISFIT_NAMES_TOKEN;
-    for (unsigned number = 0; !misfit && number < pods_to_try(object); number++)
-        misfit = compare_pods(admission, object, changed, number);
+    enum misfit misfit = compare_pods(admission, &first, changed, 0);
+    for (unsigned number = 1; !misfit && number < pods_to_try(object); number++) {
+        AUTO(arena) scratch = {0};
+        struct admitted_pod later = admit_numbered_pod(admission, object, number, &scratch);
+        misfit = compare_pods(admission, &later, changed, number);
+    }
     return misfit;
 }

@@ -35,7 +35,7 @@ void warn_of_further_changes(const struct choice *choice, const struct slice *ch
     struct admission explaining = choice->admission;
 
     explaining.engine.explain = true;
-    struct admitted_pod pod = admit_for_template(&explaining, changed, 0, &arena);
+    struct admitted_pod pod = admit_for_template(&explaining, changed, &arena);
     if (slice_equal(pod.before, pod.after))
         return;
     VECTOR_EACH(step, &pod.steps)
