@@ -110,7 +110,6 @@ static enum exit_status eval(const struct invocation *invocation, struct error *
     AUTO(arena) arena = {0};
     AUTO(inventory) inventory = {0};
     AUTO(ruleset) rules = {0};
-    AUTO(map) namespaces = {0};
     struct pod_request request = {.pod = slice_parse(&arena, text_of("{\"spec\":{}}"), NULL)};
     const char *mistake = policy->problems.count
                               ? policy->problems.items[0].cause.data
@@ -119,8 +118,7 @@ static enum exit_status eval(const struct invocation *invocation, struct error *
     if (mistake)
         return report(source, mistake);
     ruleset_put(&rules, policy);
-    const struct admission admission = {settings, command_engine(settings, &rules, &inventory),
-                                        &inventory, &namespaces};
+    const struct admission admission = admission_under(settings, &rules, &inventory);
     if (settings->manifests.count && !read_request(&admission, &arena, &request, error))
         return EXIT_STATUS_USAGE;
     return show(&admission.engine, &request, source, &arena);

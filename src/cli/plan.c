@@ -172,8 +172,7 @@ static enum exit_status plan_files(struct cluster *cluster, struct error **error
     policy_files_read(&files, &cluster->settings, cluster->live.client);
     if (is_open)
         read_cluster(cluster, &files, &failure);
-    policy_files_examine(&files, &cluster->settings);
-    enum exit_status status = policy_files_report(&files);
+    enum exit_status status = policy_files_check(&files, &cluster->settings);
     if (status != EXIT_STATUS_OK)
         return status;
     if (!failure)

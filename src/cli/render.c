@@ -221,20 +221,15 @@ static bool render_manifests(const struct settings *settings, const struct polic
 {
     AUTO(inventory) inventory = {0};
     AUTO(ruleset) rules = {0};
-    AUTO(map) given_namespaces = {0};
-    struct engine engine = command_engine(settings, &rules, &inventory);
+    struct admission admission = admission_under(settings, &rules, &inventory);
 
-    engine.explain = settings->output == FORMAT_EXPLAIN;
-    struct admission admission = {settings, engine, &inventory, &given_namespaces};
+    admission.engine.explain = settings->output == FORMAT_EXPLAIN;
     policy_files_install(files, &rules);
-    if (!admission_take_inventory(&admission, manifests, error))
+    if (!admission_take_inventory(&admission, manifests, error) ||
+        !manifests_check_values(manifests, &admission))
         return false;
-    bool valid = true;
-    VECTOR_EACH(manifest, manifests)
-        valid &= manifest_check_values(manifest, &admission);
-    if (valid)
-        render_all(&admission, files, manifests);
-    return valid;
+    render_all(&admission, files, manifests);
+    return true;
 }
 
 static bool check_usage(const struct settings *settings, struct error **error)
@@ -255,7 +250,6 @@ static enum exit_status render(const struct invocation *invocation, struct error
 {
     struct settings *settings = invocation->settings;
     AUTO(policy_files) files = {0};
-    AUTO(places) places = {0};
     AUTO(arena) arena = {0};
     struct manifests manifests = {0};
 
@@ -268,9 +262,7 @@ static enum exit_status render(const struct invocation *invocation, struct error
     if (are_good && settings->keep_workloads &&
         !pipeline_take_function_config(&files, settings, &manifests, error))
         return EXIT_STATUS_USAGE;
-    policy_files_examine(&files, settings);
-    enum exit_status status = policy_files_report(&files);
-    policy_files_place(&files, settings, &places);
+    enum exit_status status = policy_files_check_and_place(&files, settings);
     if (!are_good)
         status = EXIT_STATUS_USAGE;
     if (status == EXIT_STATUS_OK && !render_manifests(settings, &files, &manifests, error))

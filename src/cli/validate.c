@@ -83,7 +83,6 @@ static enum exit_status validate(const struct invocation *invocation, struct err
     struct settings settings = *(const struct settings *)invocation->settings;
     AUTO(live) live = {0};
     AUTO(policy_files) files = {0};
-    AUTO(places) places = {0};
 
     if (!settings.policies.count) {
         error_format(error, "validate needs -p POLICIES; see --help");
@@ -92,9 +91,7 @@ static enum exit_status validate(const struct invocation *invocation, struct err
     bool is_open = settings.server && live_open(&live, &settings.client, error);
     policy_files_read(&files, &settings, live.client);
     bool judged = !settings.server || (is_open && ask_server(&live, &settings, &files, error));
-    policy_files_examine(&files, &settings);
-    enum exit_status status = policy_files_report(&files);
-    policy_files_place(&files, &settings, &places);
+    enum exit_status status = policy_files_check_and_place(&files, &settings);
     if (!judged || status == EXIT_STATUS_USAGE)
         return EXIT_STATUS_USAGE;
     print_total(&files);

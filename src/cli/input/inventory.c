@@ -243,6 +243,7 @@ void inventory_cleanup(struct inventory *inventory)
     error_free(inventory->failure);
     map_cleanup(&inventory->objects);
     map_cleanup(&inventory->limit_ranges);
+    map_cleanup(&inventory->given_namespaces);
     map_cleanup(&inventory->refusals);
     arena_cleanup(&inventory->arena);
 }

@@ -12,9 +12,10 @@ struct inventory {
     bool lists;              /* read all of a kind at once, where that is allowed */
     struct text namespace;   /* the only one to list */
 
-    struct error *failure;   /* the first read that failed, of those that the engine needs */
-    struct map objects;      /* to their JSON, or to NULL if they are known to be absent */
-    struct map limit_ranges; /* from a namespace that has been read to the keys of its own */
+    struct error *failure;       /* the first read that failed, of those that the engine needs */
+    struct map objects;          /* to their JSON, or to NULL if they are known to be absent */
+    struct map limit_ranges;     /* from a namespace that has been read to the keys of its own */
+    struct map given_namespaces; /* the names of those among the manifests */
     struct map refusals; /* from the key of a fact that we do without to why it may not be read */
     unsigned clusters_facts, tenants_facts; /* the kinds that its engines' policies need, as bits */
     bool is_partial; /* a tenant's policy has gone without a fact that the operator has */

@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "cli/terminal/terminal.h"
 #include "engine/kinds.h"
+#include "policy/critique/critique.h"
 #include "policy/dry_run/dry_run.h"
 #include "json/draft.h"
 
@@ -66,60 +67,55 @@ void policy_files_read(struct policy_files *files, const struct settings *settin
     }
 }
 
-void policy_files_examine(struct policy_files *files, const struct settings *settings)
+static struct policy_warnings examine(struct policy_file *file, const struct settings *settings)
 {
-    const struct cache_options *operator= & settings->operator;
-    int kubernetes = settings->kubernetes;
-    struct installation installation = {.namespace = operator->namespace,
-                                        .watch_namespaces = operator->watch_namespaces,
-                                        .exclude_namespaces = operator->exclude_namespaces,
-                                        .fails_closed = settings->fails_closed,
-                                        .tenancy =
-                                            {
-                                                settings->tenants != TENANTS_OFF,
-                                                operator->tenancy.node_labels },
-                                        };
+    const struct cache_options *options = &settings->operator;
+    struct installation installation = {
+        .namespace = options->namespace,
+        .watch_namespaces = options->watch_namespaces,
+        .exclude_namespaces = options->exclude_namespaces,
+        .fails_closed = settings->fails_closed,
+        .tenancy = {settings->tenants != TENANTS_OFF, options->tenancy.node_labels},
+    };
+    struct circumstances known = {&installation, settings->kubernetes,
+                                  settings->kubernetes > NEWEST_KUBERNETES,
+                                  file->is_judged ? DRY_RUNS_ANSWERED : DRY_RUNS_NOT_MADE};
 
-    VECTOR_EACH(file, files) {
-        struct circumstances known = {&installation, kubernetes, kubernetes > NEWEST_KUBERNETES,
-                                      file->is_judged ? DRY_RUNS_ANSWERED : DRY_RUNS_NOT_MADE};
-        file->warnings = policy_critique(file->policy, file->resource, &known);
-    }
+    return policy_critique(file->policy, file->resource, &known);
 }
 
-struct placed_problem {
+struct located_problem {
     struct yaml_position position;
     const struct policy_problem *problem;
-    size_t number; /* problems come before warnings */
+    const char *prefix;
 };
 
-static int compare_places(const void *left, const void *right)
+static int compare_positions(const void *left, const void *right)
 {
-    const struct placed_problem *a = left, *b = right;
+    const struct located_problem *a = left, *b = right;
 
     if (a->position.line != b->position.line)
         return a->position.line < b->position.line ? -1 : 1;
-    if (a->position.column != b->position.column)
-        return a->position.column < b->position.column ? -1 : 1;
-    return (a->number > b->number) - (a->number < b->number);
+    return (a->position.column > b->position.column) - (a->position.column < b->position.column);
 }
 
-static void report_problems(const struct policy_file *file)
+static void report_problems(const struct policy_file *file, const struct policy_warnings *warnings)
 {
-    size_t problems = file->policy->problems.count, count = problems + file->warnings.count;
-    AUTO_FREE struct placed_problem *placed = xcalloc(count, sizeof(struct placed_problem));
+    const struct yaml_document *document = &file->manifest.document;
+    AUTO(arena) arena = {0};
+    VECTOR(struct located_problem) all = {0};
 
-    for (size_t i = 0; i < count; i++) {
-        placed[i].number = i;
-        placed[i].problem =
-            i < problems ? &file->policy->problems.items[i] : &file->warnings.items[i - problems];
-        placed[i].position = yaml_locate(&file->manifest.document, placed[i].problem->field);
-    }
-    sort_stably(placed, count, sizeof(struct placed_problem), compare_places);
-    for (size_t i = 0; i < count; i++)
-        manifest_report(
-            &file->manifest, placed[i].problem->field, "%s%s",
-            placed[i].number < problems ? "" : "warning: ", placed[i].problem->cause.data);
+    VECTOR_EACH(problem, &file->policy->problems)
+        VECTOR_PUSH(&arena, &all,
+                    (struct located_problem){yaml_locate(document, problem->field), problem, ""});
+    VECTOR_EACH(warning, warnings)
+        VECTOR_PUSH(
+            &arena, &all,
+            (struct located_problem){yaml_locate(document, warning->field), warning, "warning: "});
+    sort_stably(all.items, all.count, sizeof(struct located_problem), compare_positions);
+    VECTOR_EACH(each, &all)
+        manifest_report(&file->manifest, each->problem->field, "%s%s", each->prefix,
+                        each->problem->cause.data);
 }
 
 static void warn_if_repeated(struct map *seen, const struct policy_file *file)
@@ -134,14 +130,14 @@ static void warn_if_repeated(struct map *seen, const struct policy_file *file)
     entry->value = (void *)&file->manifest;
 }
 
-enum exit_status policy_files_report(const struct policy_files *files)
+enum exit_status policy_files_check(struct policy_files *files, const struct settings *settings)
 {
     enum exit_status status = EXIT_STATUS_OK;
     AUTO(map) seen = {0};
 
     VECTOR_EACH(file, files) {
-        if (file->policy->problems.count || file->warnings.count)
-            report_problems(file);
+        struct policy_warnings warnings = examine(file, settings);
+        report_problems(file, &warnings);
         if (file->policy->problems.count)
             status = EXIT_STATUS_INVALID;
         else
@@ -164,6 +160,16 @@ void policy_files_place(struct policy_files *files, const struct settings *setti
                         "force, and %s has as many before this one",
                         TENANT_MOST_POLICIES, policy->namespace.data);
     }
+}
+
+enum exit_status policy_files_check_and_place(struct policy_files *files,
+                                              const struct settings *settings)
+{
+    enum exit_status status = policy_files_check(files, settings);
+    AUTO(places) places = {0};
+
+    policy_files_place(files, settings, &places);
+    return status;
 }
 
 void policy_files_install(const struct policy_files *files, struct ruleset *rules)

@@ -3,7 +3,6 @@
 
 #include "cli/input/manifests.h"
 #include "cli/input/places.h"
-#include "policy/critique/critique.h"
 #include "policy/ruleset.h"
 
 /* clang-format off */
@@ -17,7 +16,6 @@ struct policy_file {
     struct manifest manifest;
     const struct slice *resource; /* the manifest's, with the namespace that a tenant's is given */
     struct policy *policy;
-    struct policy_warnings warnings;
     bool is_judged; /* by an API server */
     enum place place;
 };
@@ -39,15 +37,19 @@ void policy_files_read(struct policy_files *files, const struct settings *settin
 void policy_files_add(struct policy_files *files, const struct manifest *manifest,
                       const char *namespace);
 
-/* Adds what policy/critique/critique.h finds to each policy. */
-void policy_files_examine(struct policy_files *files, const struct settings *settings);
-
-/* Prints all problems and warnings to standard error, each policy's in the order of their lines. */
-enum exit_status policy_files_report(const struct policy_files *files);
+/*
+ * Adds what policy/critique/critique.h finds to each policy. Prints all problems and warnings to
+ * standard error, each policy's in the order of their lines.
+ */
+enum exit_status policy_files_check(struct policy_files *files, const struct settings *settings);
 
 /* Gives each valid policy its place, after those that have taken theirs. Warns of too many. */
 void policy_files_place(struct policy_files *files, const struct settings *settings,
                         struct places *places);
+
+/* Both, for a cluster that has no other policy. */
+enum exit_status policy_files_check_and_place(struct policy_files *files,
+                                              const struct settings *settings);
 
 /* Those with a place, as applying them would: the last of a name stays. All must be valid. */
 void policy_files_install(const struct policy_files *files, struct ruleset *rules);

@@ -12,6 +12,12 @@ struct passage {
     struct admitted_pod pod;
 };
 
+struct admission admission_under(const struct settings *settings, const struct ruleset *rules,
+                                 struct inventory *inventory)
+{
+    return (struct admission){settings, command_engine(settings, rules, inventory), inventory};
+}
+
 struct text manifest_namespace(const struct slice *object, const struct settings *settings)
 {
     struct text own = slice_string_at(object, "metadata.namespace");
@@ -43,7 +49,7 @@ static void take_inventory(const struct admission *admission, const struct slice
     if (resource == RESOURCE_NAMESPACE) {
         struct text name = slice_string_at(object, "metadata.name");
         add_namespace(admission->inventory, name, object);
-        map_insert(admission->given_namespaces, name);
+        map_insert(&admission->inventory->given_namespaces, name);
     } else if (inventory_keeps(resource)) {
         inventory_add(admission->inventory, resource, namespace, object);
     }

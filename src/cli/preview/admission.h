@@ -9,8 +9,11 @@ struct admission {
     const struct settings *settings;
     struct engine engine;
     struct inventory *inventory;
-    struct map *given_namespaces; /* the names of those among the manifests */
 };
+
+/* It borrows all three. The engine's facts come from `inventory`. */
+struct admission admission_under(const struct settings *settings, const struct ruleset *rules,
+                                 struct inventory *inventory);
 
 /* One call of the webhook. */
 struct admission_step {

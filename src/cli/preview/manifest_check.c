@@ -157,7 +157,7 @@ static bool has_like(const struct objections *found, const struct objection *wan
     return false;
 }
 
-bool manifest_check_values(const struct manifest *manifest, const struct admission *admission)
+static bool check_values(const struct manifest *manifest, const struct admission *admission)
 {
     const struct slice *object = manifest->document.root;
     AUTO(arena) arena = {0};
@@ -169,6 +169,15 @@ bool manifest_check_values(const struct manifest *manifest, const struct admissi
     VECTOR_EACH(objection, &written)
         if (objection->kind == OBJECTION_INVALID && has_like(&remaining, objection))
             passed &= report_objection(manifest, objection, admission->settings->kubernetes);
+    return passed;
+}
+
+bool manifests_check_values(const struct manifests *manifests, const struct admission *admission)
+{
+    bool passed = true;
+
+    VECTOR_EACH(manifest, manifests)
+        passed &= check_values(manifest, admission);
     return passed;
 }
 

@@ -14,5 +14,5 @@ bool manifest_check(const struct manifest *manifest);
 bool manifests_read_and_check(struct arena *arena, const struct settings *settings,
                               struct manifests *manifests);
 
-/* What it finds after admission, in a manifest that has passed the first check. */
-bool manifest_check_values(const struct manifest *manifest, const struct admission *admission);
+/* What it finds after admission, in manifests that have passed the first check. */
+bool manifests_check_values(const struct manifests *manifests, const struct admission *admission);

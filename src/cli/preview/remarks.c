@@ -31,7 +31,7 @@ static void add_caveat(struct remarks *remarks, enum caveat caveat, struct text 
 static void take_fact(struct remarks *remarks, const struct fact *fact)
 {
     if (fact->query.kind == FACT_NAMESPACE &&
-        !map_find(remarks->admission->given_namespaces, fact->query.name))
+        !map_find(&remarks->admission->inventory->given_namespaces, fact->query.name))
         add_caveat(remarks, CAVEAT_ABSENT_NAMESPACE, fact->query.name);
     else if (fact->state == FACT_ABSENT && pod_path_prefix(fact_resource(fact->query.kind)))
         add_caveat(remarks, CAVEAT_ABSENT_CONTROLLER, fact->query.name);

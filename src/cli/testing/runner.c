@@ -80,17 +80,13 @@ static bool set_up_cluster(const struct suite *suite, const struct test_case *te
                            const struct admission *admission, const struct manifests *manifests)
 {
     AUTO_FREE char *node_field = xasprintf("%s.node", test_case->field.data);
-    /* There is a pod, so only the node can be lacking. */
-    bool is_good = admission_take_inventory(admission, manifests, NULL);
 
-    if (!is_good) {
-        manifest_report(suite->source, text_of(node_field), "the case has no Node named %s",
-                        test_case->node.data);
-        return false;
-    }
-    VECTOR_EACH(manifest, manifests)
-        is_good &= manifest_check_values(manifest, admission);
-    return is_good;
+    if (admission_take_inventory(admission, manifests, NULL))
+        return manifests_check_values(manifests, admission);
+    /* There is a pod, so only the node can be lacking. */
+    manifest_report(suite->source, text_of(node_field), "the case has no Node named %s",
+                    test_case->node.data);
+    return false;
 }
 
 static void run_case(const struct suite *suite, const struct test_case *test_case)
@@ -100,9 +96,7 @@ static void run_case(const struct suite *suite, const struct test_case *test_cas
     struct manifests manifests = {0};
     AUTO(arena) arena = {0};
     AUTO(inventory) inventory = {0};
-    AUTO(map) given_namespaces = {0};
-    struct admission admission = {&settings, command_engine(&settings, &suite->rules, &inventory),
-                                  &inventory, &given_namespaces};
+    struct admission admission = admission_under(&settings, &suite->rules, &inventory);
 
     settings.node = test_case->node.data;
     result.name = test_case->name;
@@ -123,14 +117,11 @@ static enum exit_status read_policies(const struct suite *suite, const struct po
                                       struct policy_files *files)
 {
     struct settings settings = *suite->runner->settings;
-    AUTO(places) places = {0};
 
     settings.policies = paths_from(&files->arena, suite->source, &test->policies);
     settings.recursive = false;
     policy_files_read(files, &settings, NULL);
-    policy_files_examine(files, &settings);
-    enum exit_status status = policy_files_report(files);
-    policy_files_place(files, &settings, &places);
+    enum exit_status status = policy_files_check_and_place(files, &settings);
     if (status != EXIT_STATUS_OK)
         manifest_report(suite->source, text_of("policies"), "%s, so no case can run",
                         status == EXIT_STATUS_INVALID ? "one is invalid" : "they can't be read");
