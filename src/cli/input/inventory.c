@@ -222,20 +222,17 @@ struct engine command_engine(const struct settings *settings, const struct rules
                              struct inventory *inventory)
 {
     const struct cache_options *options = &settings->operator;
-    int kubernetes = settings->kubernetes;
 
     MAP_EACH(entry, &rules->by_name) {
         const struct policy *policy = entry->value;
         *(is_tenants(policy) ? &inventory->tenants_facts : &inventory->clusters_facts) |=
             policy->needs.facts;
     }
-    if (!kubernetes && inventory->cluster)
-        kubernetes = live_kubernetes(&inventory->cluster->live);
     return (struct engine){.rules = rules,
                            .facts = {find_fact, inventory},
                            .default_pod_security = options->default_pod_security,
                            .tenancy = options->tenancy,
-                           .kubernetes = kubernetes ? kubernetes : NEWEST_KUBERNETES};
+                           .kubernetes = settings->kubernetes ?: NEWEST_KUBERNETES};
 }
 
 void inventory_cleanup(struct inventory *inventory)

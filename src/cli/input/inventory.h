@@ -38,6 +38,6 @@ bool inventory_has(struct inventory *inventory, enum resource resource, struct t
                    struct text name);
 void inventory_cleanup(struct inventory *inventory);
 
-/* An engine as the operator's would be, whose facts and release come from `inventory`. */
+/* An engine as the operator's would be, whose facts come from `inventory`. */
 struct engine command_engine(const struct settings *settings, const struct ruleset *rules,
                              struct inventory *inventory);
