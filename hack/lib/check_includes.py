@@ -31,7 +31,7 @@ BELOW = {
     "operator": ["webhook", "controller/certificates", "controller/reconciler",
                  "controller/webhook_config"],
     "cli/options": ["operator"],
-    "cli/terminal": ["json"],
+    "cli/terminal": ["yaml"],
     "cli/input": ["cli/options", "cli/terminal"],
     "cli/preview": ["cli/input"],
     "cli/testing": ["cli/preview"],

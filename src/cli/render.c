@@ -60,19 +60,15 @@ static struct text title_of(const struct admission *admission, const struct slic
 static void print_diff(const struct slice *given, const struct slice *result, struct text title)
 {
     static const enum style styles[] = {['+'] = STYLE_GREEN, ['-'] = STYLE_RED, ['@'] = STYLE_CYAN};
-    AUTO(buffer) before = {0};
-    AUTO(buffer) after = {0};
-    AUTO(buffer) hunks = {0};
+    AUTO(arena) arena = {0};
+    struct texts lines = diff_as_yaml(&arena, given, result);
 
-    yaml_write(&before, given);
-    yaml_write(&after, result);
-    diff_write(&hunks, buffer_text(&before), buffer_text(&after));
-    if (!hunks.length)
+    if (!lines.count)
         return;
     print_line(stdout, STYLE_BOLD, "--- %s", title.data);
     print_line(stdout, STYLE_BOLD, "+++ %s, admitted", title.data);
-    for (struct text rest = buffer_text(&hunks), line; text_split(&rest, '\n', &line) && rest.data;)
-        print_line(stdout, styles[(unsigned char)line.data[0]], "%.*s", TEXT_ARGS(line));
+    VECTOR_EACH(line, &lines)
+        print_line(stdout, styles[(unsigned char)line->data[0]], "%.*s", TEXT_ARGS(*line));
 }
 
 static void print_patch(const struct slice *result)

@@ -16,8 +16,7 @@ static void keep_policy(void *context, UNUSED enum resource resource, struct sli
 {
     struct stored_policies *policies = context;
 
-    VECTOR_PUSH(policies->arena, &policies->list,
-                slice_parse(policies->arena, arena_copy(policies->arena, policy->raw), NULL));
+    VECTOR_PUSH(policies->arena, &policies->list, live_keep(policies->arena, policy));
 }
 
 static void infer(struct live *live, const struct slice *configuration, struct arena *arena,

@@ -39,6 +39,11 @@ void live_cleanup(struct live *live)
         event_base_free(live->loop);
 }
 
+struct slice *live_keep(struct arena *arena, const struct slice *object)
+{
+    return slice_parse(arena, arena_copy(arena, object->raw), NULL);
+}
+
 static void take_failure(void *context, const char *failure)
 {
     struct answer *answer = context;
@@ -53,8 +58,7 @@ static void take_reply(void *context, const struct kube_reply *reply)
 
     answer->status = reply->status;
     if (reply->body)
-        answer->body =
-            slice_parse(answer->arena, arena_copy(answer->arena, reply->body->raw), NULL);
+        answer->body = live_keep(answer->arena, reply->body);
     take_failure(answer, reply->failure || answer->body ? reply->failure : "the reply isn't JSON");
 }
 

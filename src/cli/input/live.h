@@ -24,6 +24,9 @@ int live_kubernetes(struct live *live);
 /* The object is valid during the call, which may make requests of its own. */
 typedef void live_visitor(void *context, enum resource resource, struct slice *object);
 
+/* A copy of such an object, or of a reply's body, with its text in `arena` too. */
+struct slice *live_keep(struct arena *arena, const struct slice *object);
+
 /* Reads a page at a time. With no namespace, it lists them all. */
 bool live_list(struct live *live, enum resource resource, struct text namespace,
                live_visitor *visit, void *context, struct error **error);

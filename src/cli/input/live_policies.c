@@ -15,17 +15,12 @@ struct reading {
     struct arena arena;
 };
 
-static struct slice *keep(struct arena *arena, const struct slice *object)
-{
-    return slice_parse(arena, arena_copy(arena, object->raw), NULL);
-}
-
 static void add_resource(void *context, UNUSED enum resource resource, struct slice *object)
 {
     struct live_policies *policies = context;
 
     VECTOR_PUSH(&policies->arena, policies,
-                (struct live_policy){.resource = keep(&policies->arena, object)});
+                (struct live_policy){.resource = live_keep(&policies->arena, object)});
 }
 
 static void add_revision(void *context, UNUSED enum resource resource, struct slice *object)
@@ -37,7 +32,7 @@ static void add_revision(void *context, UNUSED enum resource resource, struct sl
         return;
     struct map_entry *entry = map_insert(&reading->revisions, uid);
     struct slices *own = entry->value = entry->value ?: ARENA_NEW(&reading->arena, slices);
-    VECTOR_PUSH(&reading->arena, own, keep(&reading->arena, object));
+    VECTOR_PUSH(&reading->arena, own, live_keep(&reading->arena, object));
 }
 
 static bool read_revisions(struct live *live, const char *namespace, struct reading *reading,

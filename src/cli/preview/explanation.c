@@ -1,8 +1,8 @@
 #include "cli/preview/explanation.h"
 
 #include "cli/preview/admission.h"
-#include "engine/record/record.h"
 #include "engine/differences/narrowing.h"
+#include "engine/record/record.h"
 #include "engine/workload.h"
 
 static struct engine engine_on(struct inventory *inventory)
@@ -94,9 +94,7 @@ static void group_pod(void *context, UNUSED enum resource resource, struct slice
     if (explanation->real.failure || pod_is_finished(pod) || !is_its_pod(grouping, pod))
         return;
     /* An outcome borrows from its pod, and the page that has this one is about to go. */
-    group.outcome = evaluate_pod(
-        explanation, slice_parse(&group.arena, arena_copy(&group.arena, pod->raw), NULL),
-        &group.arena);
+    group.outcome = evaluate_pod(explanation, live_keep(&group.arena, pod), &group.arena);
     describe_results(&results, &group.outcome);
     size_t *number = &map_insert(&grouping->numbers, buffer_text(&results))->count;
     if (*number) {
@@ -188,24 +186,13 @@ static bool explain_workload(struct explanation *explanation, enum resource reso
 }
 
 /* The operator's findings on a pod go by its workload. */
-static struct subject subject_of_findings(struct explanation *explanation,
-                                          const struct slice *object)
-{
-    struct subject subject = explanation->subject;
-    struct engine engine = engine_on(&explanation->real);
-
-    if (!explanation->is_pod)
-        return subject;
-    struct workload_name workload =
-        find_workload(object, subject.namespace, &engine.facts, &explanation->arena);
-    return (struct subject){subject.namespace, workload.kind,
-                            controller_of(object) ? workload.name : subject.name, false};
-}
-
 static void add_reports(struct explanation *explanation, const struct slice *object)
 {
-    const struct subject subject = subject_of_findings(explanation, object);
+    struct engine engine = engine_on(&explanation->real);
+    struct subject subject = explanation->subject;
 
+    if (explanation->is_pod)
+        subject = subject_of_pod(object, subject.namespace, &engine.facts, &explanation->arena);
     VECTOR_EACH(policy, &explanation->cluster->policies) {
         struct policy_report report = {policy->latest->name,
                                        reported_lines(policy, &subject, &explanation->arena)};

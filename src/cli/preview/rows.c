@@ -1,6 +1,19 @@
 #include "cli/preview/rows.h"
 
 #include "base/sort.h"
+#include "engine/workload.h"
+#include "pod/pod.h"
+
+struct subject subject_of_pod(const struct slice *pod, struct text namespace,
+                              const struct facts *facts, struct arena *arena)
+{
+    struct workload_name workload = find_workload(pod, namespace, facts, arena);
+
+    /* A bare pod goes by its whole name, which is what kubectl takes. */
+    if (!controller_of(pod))
+        workload.name = slice_string_at(pod, "metadata.name");
+    return (struct subject){namespace, workload.kind, workload.name, false};
+}
 
 int subject_compare(const struct subject *a, const struct subject *b)
 {

@@ -9,6 +9,10 @@ struct subject {
     bool itself; /* the workload and its template, rather than its pods */
 };
 
+/* It may look the pod's controllers up in `facts`. */
+struct subject subject_of_pod(const struct slice *pod, struct text namespace,
+                              const struct facts *facts, struct arena *arena);
+
 /* By namespace, kind and name. */
 int subject_compare(const struct subject *a, const struct subject *b);
 

@@ -2,7 +2,6 @@
 
 #include "cli/terminal/terminal.h"
 #include "engine/differences/narrowing.h"
-#include "engine/workload.h"
 
 struct inventory survey_inventory(struct cluster *cluster)
 {
@@ -56,14 +55,9 @@ struct outcome specimen_explain(const struct specimen *specimen, struct engine e
 
 struct subject specimen_subject(struct specimen *specimen)
 {
-    if (specimen->subject.kind.data)
-        return specimen->subject;
-    struct workload_name workload = find_workload(
-        specimen->object, specimen->namespace, &specimen->surveyor->engine.facts, specimen->arena);
-    /* A bare pod goes by its whole name, which is what kubectl takes. */
-    if (!controller_of(specimen->object))
-        workload.name = slice_string_at(specimen->object, "metadata.name");
-    specimen->subject = (struct subject){specimen->namespace, workload.kind, workload.name, false};
+    if (!specimen->subject.kind.data)
+        specimen->subject = subject_of_pod(specimen->object, specimen->namespace,
+                                           &specimen->surveyor->engine.facts, specimen->arena);
     return specimen->subject;
 }
 

@@ -1,5 +1,4 @@
-/* Runs the engine over a cluster's pods and workloads, as the reconciler does: for plan and status.
- */
+/* Runs the engine over a cluster's pods and workloads, as the reconciler does. */
 #pragma once
 
 #include "cli/input/inventory.h"

@@ -6,8 +6,7 @@
 
 #include "cli/input/policy_files.h"
 
-/* Adds the policy that is a ResourceList's functionConfig. It fails if there then is none at all.
- */
+/* Adds the policy that is a ResourceList's functionConfig. Fails if there then is none at all. */
 bool pipeline_take_function_config(struct policy_files *files, const struct settings *settings,
                                    const struct manifests *manifests, struct error **error);
 

@@ -1,6 +1,6 @@
 #include "cli/terminal/diff.h"
 
-#include "base/vector.h"
+#include "yaml/yaml.h"
 
 enum {
     CONTEXT_LINES = 3,
@@ -24,14 +24,14 @@ struct span {
     size_t count;
 };
 
-static struct span split_lines(struct arena *arena, struct text text)
+static struct texts split_lines(struct arena *arena, struct text text)
 {
     struct texts lines = {0};
     struct text line;
 
     while (text.length && text_split(&text, '\n', &line))
         VECTOR_PUSH(arena, &lines, line);
-    return (struct span){lines.items, lines.count};
+    return lines;
 }
 
 static void take_lines(struct script *script, char mark, struct span *span, size_t count)
@@ -135,8 +135,9 @@ void diff_write(struct buffer *out, struct text before, struct text after)
 {
     struct script script = {0};
     struct line_counts passed = {0};
+    struct texts old = split_lines(&script.arena, before), new = split_lines(&script.arena, after);
 
-    compare(&script, split_lines(&script.arena, before), split_lines(&script.arena, after));
+    compare(&script, (struct span){old.items, old.count}, (struct span){new.items, new.count});
     for (size_t index = 0; index < script.lines.count;) {
         if (is_near_change(&script, index)) {
             index = write_hunk(out, &script, index, &passed);
@@ -146,4 +147,17 @@ void diff_write(struct buffer *out, struct text before, struct text after)
         }
     }
     arena_cleanup(&script.arena);
+}
+
+struct texts diff_as_yaml(struct arena *arena, const struct slice *before,
+                          const struct slice *after)
+{
+    AUTO(buffer) old = {0};
+    AUTO(buffer) new = {0};
+    AUTO(buffer) hunks = {0};
+
+    yaml_write(&old, before);
+    yaml_write(&new, after);
+    diff_write(&hunks, buffer_text(&old), buffer_text(&new));
+    return split_lines(arena, arena_copy(arena, buffer_text(&hunks)));
 }

@@ -65,22 +65,6 @@ static const struct slice *without_record(struct arena *arena, const struct slic
     return copy;
 }
 
-static struct texts diff_lines(struct arena *arena, const struct slice *before,
-                               const struct slice *after)
-{
-    AUTO(buffer) old = {0};
-    AUTO(buffer) new = {0};
-    AUTO(buffer) hunks = {0};
-    struct texts lines = {0};
-
-    yaml_write(&old, before);
-    yaml_write(&new, after);
-    diff_write(&hunks, buffer_text(&old), buffer_text(&new));
-    for (struct text rest = buffer_text(&hunks), line; text_split(&rest, '\n', &line) && rest.data;)
-        VECTOR_PUSH(arena, &lines, arena_copy(arena, line));
-    return lines;
-}
-
 static void check_change(struct misses *misses, const struct test_case *test,
                          const struct admitted_pod *pod)
 {
@@ -92,7 +76,7 @@ static void check_change(struct misses *misses, const struct test_case *test,
     if (is_unchanged != slice_is_true(test->expect_unchanged))
         miss_add(misses, field_of(misses, test, "expectUnchanged"), text_of("the pod"),
                  text_of(words[!is_unchanged]), text_of(words[is_unchanged]))
-            ->details = diff_lines(misses->arena, before, after);
+            ->details = diff_as_yaml(misses->arena, before, after);
 }
 
 struct misses find_misses(struct arena *arena, const struct test_case *test,

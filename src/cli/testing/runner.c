@@ -52,7 +52,7 @@ static struct texts describe_misses(const struct manifest *source, const struct 
         VECTOR_PUSH(arena, &lines, arena_printf(arena, "  expected: %s", miss->expected.data));
         VECTOR_PUSH(arena, &lines, arena_printf(arena, "  found:    %s", miss->found.data));
         VECTOR_EACH(detail, &miss->details)
-            VECTOR_PUSH(arena, &lines, arena_printf(arena, "  %s", detail->data));
+            VECTOR_PUSH(arena, &lines, arena_printf(arena, "  %.*s", TEXT_ARGS(*detail)));
     }
     return lines;
 }
