@@ -34,9 +34,10 @@ BELOW = {
     "cli/terminal": ["yaml"],
     "cli/input": ["cli/options", "cli/terminal"],
     "cli/preview": ["cli/input"],
+    "cli/reports": ["cli/preview"],
     "cli/testing": ["cli/preview"],
     "cli/templates": ["cli/preview"],
-    "cli": ["cli/templates", "cli/testing"],
+    "cli": ["cli/reports", "cli/templates", "cli/testing"],
 }
 
 # Their subfolders only gather files of that one layer.

@@ -1,6 +1,6 @@
 /* podmutator eval: prints the value of an expression. */
 #include "cli/preview/manifest_check.h"
-#include "cli/preview/new_pod.h"
+#include "cli/preview/workload_pod.h"
 #include "cli/terminal/terminal.h"
 #include "policy/compile/expression.h"
 #include "policy/inputs.h"

@@ -1,7 +1,7 @@
 /* podmutator explain: what each policy and rule does to one live pod or workload, and why not. */
 #include "cli/input/kinds.h"
-#include "cli/preview/explanation_output.h"
-#include "cli/preview/new_pod.h"
+#include "cli/preview/workload_pod.h"
+#include "cli/reports/explanation_output.h"
 
 #define KINDS "pod, deploy, sts, ds, rs, rc, job and cj"
 

@@ -1,9 +1,9 @@
 /* podmutator plan: what a change of policies would do to the live cluster. */
 #include "base/clock.h"
 #include "cli/input/policy_files.h"
-#include "cli/preview/forecast.h"
-#include "cli/preview/forecast_output.h"
-#include "cli/preview/reported.h"
+#include "cli/reports/forecast.h"
+#include "cli/reports/forecast_output.h"
+#include "cli/reports/reported.h"
 #include "cli/terminal/terminal.h"
 #include "policy/edition.h"
 #include "policy/history.h"

@@ -1,5 +1,5 @@
 /* podmutator status: what is stale, pending, skipped or left over in the live cluster, and why. */
-#include "cli/preview/overview_output.h"
+#include "cli/reports/overview_output.h"
 #include "pod/spelling.h"
 
 static const struct option options[] = {

@@ -1,7 +1,7 @@
 #include "cli/preview/admission.h"
 
 #include "cli/preview/carry_over.h"
-#include "cli/preview/new_pod.h"
+#include "cli/preview/workload_pod.h"
 #include "engine/differences/narrowing.h"
 
 struct passage {

@@ -1,7 +1,7 @@
 #include "cli/preview/manifest_check.h"
 
 #include "cli/preview/flaws.h"
-#include "cli/preview/new_pod.h"
+#include "cli/preview/workload_pod.h"
 #include "pod/spelling.h"
 
 #include <ctype.h>

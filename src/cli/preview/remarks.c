@@ -1,6 +1,6 @@
 #include "cli/preview/remarks.h"
 
-#include "cli/preview/new_pod.h"
+#include "cli/preview/workload_pod.h"
 #include "cli/terminal/terminal.h"
 
 enum {

@@ -1,6 +1,6 @@
-/* Each kind of workload's first pod, as its controller makes it. */
+#include "cli/preview/workload_pod.h"
+
 #include "cli/input/manifests.h"
-#include "cli/preview/new_pod.h"
 #include "pod/containers.h"
 #include "pod/defaults.h"
 #include "pod/workloads.h"

@@ -1,6 +1,6 @@
 #include "cli/templates/edits.h"
 
-#include "cli/preview/new_pod.h"
+#include "cli/preview/workload_pod.h"
 #include "pod/schema.h"
 
 /* One place in the pod, as its controller made it and as admission left it. Either may be NULL. */

@@ -2,7 +2,7 @@
 
 #include "cli/preview/flaws.h"
 #include "cli/preview/manifest_check.h"
-#include "cli/preview/new_pod.h"
+#include "cli/preview/workload_pod.h"
 #include "pod/pod.h"
 
 /* In a test, "-" is a file like any other. */

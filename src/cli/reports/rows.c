@@ -1,4 +1,4 @@
-#include "cli/preview/rows.h"
+#include "cli/reports/rows.h"
 
 #include "base/sort.h"
 #include "engine/workload.h"

@@ -1,7 +1,7 @@
 /* Where a policy's rollout of a workload stands, as far as the cluster tells. */
 #pragma once
 
-#include "cli/preview/reported.h"
+#include "cli/reports/reported.h"
 #include "controller/reconciler/decisions.h"
 
 struct rollout_question {

@@ -1,4 +1,4 @@
-#include "cli/preview/explanation.h"
+#include "cli/reports/explanation.h"
 
 #include "cli/preview/admission.h"
 #include "engine/differences/narrowing.h"

@@ -1,4 +1,4 @@
-#include "cli/preview/rollout_report.h"
+#include "cli/reports/rollout_report.h"
 
 #include "controller/reconciler/rollouts/standing.h"
 

@@ -1,4 +1,4 @@
-#include "cli/preview/forecast.h"
+#include "cli/reports/forecast.h"
 
 #include "base/sort.h"
 

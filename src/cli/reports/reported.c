@@ -1,4 +1,4 @@
-#include "cli/preview/reported.h"
+#include "cli/reports/reported.h"
 
 #include "controller/reconciler/status/findings.h"
 

@@ -1,6 +1,6 @@
-#include "cli/preview/forecast_output.h"
+#include "cli/reports/forecast_output.h"
 
-#include "cli/preview/survey_output.h"
+#include "cli/reports/survey_output.h"
 #include "cli/terminal/json_output.h"
 
 static const struct {

@@ -1,7 +1,7 @@
 /* A forecast on standard output. */
 #pragma once
 
-#include "cli/preview/forecast.h"
+#include "cli/reports/forecast.h"
 
 void forecast_print(const struct forecast *forecast);
 void forecast_print_json(const struct forecast *forecast);

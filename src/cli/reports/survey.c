@@ -1,4 +1,4 @@
-#include "cli/preview/survey.h"
+#include "cli/reports/survey.h"
 
 #include "cli/terminal/terminal.h"
 #include "engine/differences/narrowing.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/input/inventory.h"
-#include "cli/preview/rollout_report.h"
+#include "cli/reports/rollout_report.h"
 
 /* Running pods with the same results. */
 struct pod_group {

@@ -1,7 +1,7 @@
-#include "cli/preview/overview.h"
+#include "cli/reports/overview.h"
 
 #include "base/clock.h"
-#include "cli/preview/rollout_report.h"
+#include "cli/reports/rollout_report.h"
 #include "cli/terminal/terminal.h"
 #include "controller/reconciler/status/conditions.h"
 #include "controller/reconciler/troubles/refusal.h"

@@ -1,7 +1,7 @@
 /* How a cluster's pods and workloads stand under the policies that are in force. */
 #pragma once
 
-#include "cli/preview/survey.h"
+#include "cli/reports/survey.h"
 
 /* The sorts of row. The first four are about pods, which count once under each that they have. */
 enum state {

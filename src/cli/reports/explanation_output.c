@@ -1,7 +1,7 @@
-#include "cli/preview/explanation_output.h"
+#include "cli/reports/explanation_output.h"
 
-#include "cli/preview/survey_output.h"
 #include "cli/preview/verdicts.h"
+#include "cli/reports/survey_output.h"
 #include "cli/terminal/json_output.h"
 
 enum {

@@ -1,7 +1,7 @@
-#include "cli/preview/overview_output.h"
+#include "cli/reports/overview_output.h"
 
-#include "cli/preview/survey_output.h"
 #include "cli/preview/verdicts.h"
+#include "cli/reports/survey_output.h"
 #include "cli/terminal/json_output.h"
 
 #define NOTHING_AMISS "stale, pending, skipped or left over"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/input/live_policies.h"
-#include "cli/preview/rows.h"
+#include "cli/reports/rows.h"
 
 /* Whether a line of status.findings has this reason. */
 bool finding_line_is(struct text line, unsigned finding);

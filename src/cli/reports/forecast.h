@@ -1,7 +1,7 @@
 /* What the operator would do to a cluster's pods and workloads, were its policies changed. */
 #pragma once
 
-#include "cli/preview/survey.h"
+#include "cli/reports/survey.h"
 
 /* Start from `AUTO(forecast) forecast = {0}`. */
 struct forecast {

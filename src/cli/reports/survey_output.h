@@ -1,7 +1,7 @@
 /* What the outputs of plan and status have in common. */
 #pragma once
 
-#include "cli/preview/survey.h"
+#include "cli/reports/survey.h"
 #include "cli/terminal/table.h"
 #include "json/build.h"
 

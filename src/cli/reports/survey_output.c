@@ -1,4 +1,4 @@
-#include "cli/preview/survey_output.h"
+#include "cli/reports/survey_output.h"
 
 #include "cli/preview/verdicts.h"
 #include "cli/terminal/json_output.h"

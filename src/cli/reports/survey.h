@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/input/inventory.h"
-#include "cli/preview/rows.h"
+#include "cli/reports/rows.h"
 #include "controller/reconciler/decisions.h"
 
 /* What a policy's status would say. */
