@@ -25,8 +25,8 @@
 #include "engine/expressions/authors_spec.h"
 
 #include "engine/metadata/wants.h"
-#include "engine/rounds/spec_rules.h"
 #include "engine/replay/tracing.h"
+#include "engine/rounds/spec_rules.h"
 
 /* The record outlives the policy, and must say by then what its deletion means. */
 static void record_on_removal(struct run *run)

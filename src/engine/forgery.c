@@ -11,8 +11,8 @@
 #include "engine/forgery.h"
 
 #include "engine/list_index.h"
-#include "engine/path.h"
 #include "engine/merge/comparison.h"
+#include "engine/path.h"
 #include "pod/image.h"
 #include "policy/kind.h"
 

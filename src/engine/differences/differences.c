@@ -1,12 +1,12 @@
 #include "engine/differences/differences.h"
 
 #include "base/names.h"
-#include "engine/expressions/spec_rule.h"
-#include "engine/path.h"
-#include "engine/merge/absence.h"
 #include "engine/differences/before_after.h"
-#include "engine/replay/cause.h"
+#include "engine/expressions/spec_rule.h"
+#include "engine/merge/absence.h"
 #include "engine/merge/merge_value.h"
+#include "engine/path.h"
+#include "engine/replay/cause.h"
 #include "engine/replay/replay.h"
 #include "engine/replay/tracing.h"
 

@@ -1,8 +1,8 @@
 #include "engine/differences/leftovers.h"
 
-#include "engine/path.h"
 #include "engine/differences/before_after.h"
 #include "engine/differences/differences.h"
+#include "engine/path.h"
 #include "engine/replay/replay.h"
 
 /* The first note of the policy with this reason, about the entry's rule if that has an id. */

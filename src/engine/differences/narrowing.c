@@ -1,7 +1,7 @@
 #include "engine/differences/narrowing.h"
 
-#include "engine/path.h"
 #include "engine/differences/before_after.h"
+#include "engine/path.h"
 #include "pod/defaults.h"
 
 struct narrowing {

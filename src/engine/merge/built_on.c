@@ -2,11 +2,11 @@
 
 #include "base/names.h"
 #include "engine/expressions/once.h"
-#include "engine/path.h"
 #include "engine/merge/comparison.h"
 #include "engine/merge/derived.h"
 #include "engine/merge/join.h"
 #include "engine/merge/selection.h"
+#include "engine/path.h"
 #include "pod/containers.h"
 #include "pod/pod.h"
 

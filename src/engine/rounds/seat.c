@@ -3,9 +3,9 @@
 #include "engine/authors_pod.h"
 #include "engine/expressions/once.h"
 #include "engine/expressions/spec_rule.h"
+#include "engine/merge/selection.h"
 #include "engine/replay/cause.h"
 #include "engine/replay/replay.h"
-#include "engine/merge/selection.h"
 
 enum {
     TURN_STEPS = 50
@@ -144,7 +144,8 @@ void seat_conclude(const struct seat *seat, bool has_lifted_skip)
     } else if (turn->conflict) {
         turn_report(turn, turn->conflict);
     } else if (turn->rule->hash.data && (seat->has_edits || reconciling)) {
-        /* Of a running pod this only says that the rule applies: see engine/differences/differences.h. */
+        /* Of a running pod this only says that the rule applies: see
+         * engine/differences/differences.h. */
         turn_note(turn, REASON_CHANGED, "%s", turn->rule->kind->change);
         turn->notes->items[turn->notes->count - 1].is_correction =
             has_lifted_skip || !seat->has_old_edits;

@@ -1,11 +1,11 @@
 #include "engine/rounds/spec_rules.h"
 
 #include "engine/differences/differences.h"
-#include "engine/spec/images.h"
 #include "engine/differences/leftovers.h"
 #include "engine/replay/replay.h"
-#include "engine/rounds/rounds.h"
 #include "engine/replay/succession.h"
+#include "engine/rounds/rounds.h"
+#include "engine/spec/images.h"
 
 void spec_rules_apply(struct run *run)
 {

@@ -3,8 +3,8 @@
 #include "engine/expressions/spec_rule.h"
 #include "engine/list_index.h"
 #include "engine/merge/merge_value.h"
-#include "engine/replay/replay.h"
 #include "engine/merge/selection.h"
+#include "engine/replay/replay.h"
 
 enum {
     /* The key is in the annotations and twice in the record, and the rest is its framing. */

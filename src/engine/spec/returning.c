@@ -1,9 +1,9 @@
 #include "engine/spec/returning.h"
 
 #include "engine/expressions/spec_rule.h"
-#include "engine/path.h"
 #include "engine/merge/comparison.h"
 #include "engine/merge/merge_value.h"
+#include "engine/path.h"
 #include "pod/containers.h"
 #include "policy/kind.h"
 

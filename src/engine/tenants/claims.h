@@ -1,8 +1,8 @@
 /* The places in a pod's spec that the cluster's policies have settled, with what is there. */
 #pragma once
 
-#include "engine/run.h"
 #include "engine/replay/places.h"
+#include "engine/run.h"
 
 struct claim {
     struct text path, policy;
