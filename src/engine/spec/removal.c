@@ -306,24 +306,17 @@ static const struct note *clear_all(const struct clearing *clearing)
     return NULL;
 }
 
-/* False if the rule would remove nothing, whatever its policy gives. */
-static bool rehearse(const struct turn *turn, struct returning *returning)
+/* Takes back what was cleared since `start`, and notes what the policy would give in its place. */
+static void take_back(const struct turn *turn, const struct mark *start,
+                      struct returning *returning)
 {
-    struct run *run = turn->run;
-    const struct mark start = run_mark(run);
-    struct turn rehearsal = *turn;
+    bool may_return = may_return_values(turn->rule->policy);
 
-    rehearsal.notes = &(struct notes){0};
-    returning_note_containers(turn, returning);
-    clear_all(&(struct clearing){&rehearsal, run, (const struct removal *)turn->rule, returning});
-    bool has_changed = run->journal.changes > start.journal.changes;
-    bool may_return = has_changed && may_return_values(turn->rule->policy);
     if (may_return)
         returning_rehearse(turn, returning);
-    run_rollback(run, &start);
+    run_rollback(turn->run, start);
     if (may_return)
         returning_note_present(turn, returning);
-    return has_changed;
 }
 
 static bool comes_back(struct run *run, const void *returning, const struct slice *place)
@@ -331,26 +324,41 @@ static bool comes_back(struct run *run, const void *returning, const struct slic
     return returns_at_all(run, returning, place);
 }
 
-static const struct note *apply(const struct turn *turn)
+static const struct note *clear_and_check(const struct clearing *clearing)
 {
-    struct run *run = turn->run;
+    struct run *run = clearing->run;
     const struct journal start = run->journal;
-    struct returning returning = {0};
     /* Most of the work is in the checks, which need to see the pod before the edits too. */
-    struct soundness before =
-        rehearse(turn, &returning) ? soundness_of(run) : (struct soundness){0};
+    struct soundness before = soundness_of(run);
 
-    turn_watch(turn, is_any_change);
-    RETURN_CONFLICT(
-        clear_all(&(struct clearing){turn, run, (const struct removal *)turn->rule, &returning}));
+    RETURN_CONFLICT(clear_all(clearing));
     if (run->journal.changes == start.changes)
         return NULL;
     RETURN_CONFLICT(removals_conflict(
-        run, &(struct removed){start.edits.count, &before, comes_back, &returning}));
+        run, &(struct removed){start.edits.count, &before, comes_back, clearing->returning}));
     struct scope scope = edits_scope(run, start.edits.count);
     const struct note *conflict = references_conflict(run, scope) ?: pod_conflict(run, scope);
     run->is_checked = !conflict;
     return conflict;
+}
+
+/* In most pods there is nothing to remove. Where there is, the first go was only a rehearsal. */
+static const struct note *apply(const struct turn *turn)
+{
+    struct run *run = turn->run;
+    struct returning returning = {0};
+    const struct clearing clearing = {turn, run, (const struct removal *)turn->rule, &returning};
+    size_t notes = turn->notes->count;
+
+    turn_watch(turn, is_any_change);
+    const struct mark start = run_mark(run);
+    returning_note_containers(turn, &returning);
+    const struct note *conflict = clear_all(&clearing);
+    if (run->journal.changes == start.journal.changes)
+        return conflict;
+    turn->notes->count = notes;
+    take_back(turn, &start, &returning);
+    return clear_and_check(&clearing);
 }
 
 static bool starts_with_any(const struct patterns *patterns, const char *const *fields)
