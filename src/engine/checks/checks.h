@@ -8,6 +8,7 @@
 
 #define APPARMOR_ANNOTATION_PREFIX "container.apparmor.security.beta.kubernetes.io/"
 #define SECCOMP_ANNOTATION_PREFIX "container.seccomp.security.alpha.kubernetes.io/"
+#define REQUIRED_AFFINITY "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution"
 
 /* Whether the rule gives requests, limits, or containers that may have or get them. */
 bool gives_amounts(const struct overlay *overlay);
@@ -32,7 +33,7 @@ struct scope whole_scope(struct run *run);
 /* Once the pod has passed, only the containers concerned by the edits from this one on. */
 struct scope edits_scope(struct run *run, size_t first_edit);
 
-/* All of those below, on the spec and the containers. */
+/* All the checks of this paragraph, on the spec and the containers. */
 const struct note *pod_conflict(struct run *run, struct scope scope);
 const struct note *resource_count_conflict(struct run *run, struct scope scope);
 const struct note *security_conflict(struct run *run, struct scope scope);
@@ -84,6 +85,16 @@ const struct note *pod_security_conflict(struct run *run, enum pod_security forb
 /* The annotation that named the profile of a container, or of the spec, before it had a field. */
 const struct slice *profile_annotation(struct run *run, const char *prefix,
                                        const struct slice *owner);
+
+static inline const struct slice *required_node_terms(const struct run *run)
+{
+    return slice_at(run->spec, REQUIRED_AFFINITY ".nodeSelectorTerms");
+}
+
+static inline bool os_is_windows(const struct run *run)
+{
+    return text_is(slice_string_at(run->spec, "os.name"), "windows");
+}
 
 static inline bool is_false(const struct slice *value)
 {

@@ -21,7 +21,8 @@ static void add_terms(struct run *run, struct slices *terms, const struct slice 
     }
 }
 
-/* The affinity terms and spread constraints whose `matchLabelKeys` the server adds to a selector.
+/*
+ * The affinity terms and spread constraints whose `matchLabelKeys` the server adds to a selector.
  */
 static struct slices merged_terms(struct run *run)
 {

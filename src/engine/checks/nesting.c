@@ -232,8 +232,10 @@ static bool is_rules_own(const struct subject *subject, struct mounted other)
            journal_is_rules_own(&subject->turn->run->journal, subject->turn->rule, other.mount);
 }
 
-/* Whoever wrote both mounts knows what the outer one holds. A rule that brings them together
- * doesn't. */
+/*
+ * Whoever wrote both mounts knows what the outer one holds. A rule that brings them together
+ * doesn't.
+ */
 static bool is_guesswork(const struct subject *subject, struct mounted outer, struct mounted inner)
 {
     bool is_outer = outer.mount == subject->mounted.mount;

@@ -5,8 +5,6 @@
 #include "engine/tenants/view.h"
 #include "policy/selector.h"
 
-#define REQUIRED_AFFINITY "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution"
-
 enum {
     TEST_STEPS = 8
 };
@@ -98,7 +96,7 @@ static bool term_fits(const struct slice *term, const struct fact *node)
 
 static const struct note *affinity_conflict(struct run *run, const struct fact *node)
 {
-    const struct slice *terms = slice_at(run->spec, REQUIRED_AFFINITY ".nodeSelectorTerms");
+    const struct slice *terms = required_node_terms(run);
 
     CHARGED_EACH(term, terms, &run->budget, slice_size(term) / BYTES_CHECKED_IN_A_STEP)
         if (term_fits(term, node))
@@ -136,7 +134,7 @@ static struct text node_named_in(const struct slice *term)
 
 static struct text daemons_node(const struct run *run)
 {
-    const struct slice *terms = slice_at(run->spec, REQUIRED_AFFINITY ".nodeSelectorTerms");
+    const struct slice *terms = required_node_terms(run);
 
     return text_is(run->owner_kind, "DaemonSet") ? node_named_in(slice_first(terms)) : NO_TEXT;
 }
@@ -197,7 +195,7 @@ static const struct note *own_node_conflict(struct run *run)
 /* Terms that a rule has only narrowed still name the node. */
 static bool has_lost_its_pin(const struct run *run)
 {
-    const struct slice *terms = slice_at(run->spec, REQUIRED_AFFINITY ".nodeSelectorTerms");
+    const struct slice *terms = required_node_terms(run);
     struct text node =
         node_named_in(terms ? slice_first(journal_original(&run->journal, terms)) : NULL);
 

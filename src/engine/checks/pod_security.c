@@ -169,7 +169,8 @@ static const struct control {
     {"securityContext.runAsUser", is_zero, RESTRICTED, FIRST_WITH_RUN_AS_USER, true},
 };
 
-/* What `baseline` allows of a field that could be anything, each with the first version to do so.
+/*
+ * What `baseline` allows of a field that could be anything, each with the first version to do so.
  */
 struct allowance {
     const char *value;
@@ -273,8 +274,7 @@ static const char *missing_hardening(const struct run *run, const struct slice *
     if (!slice_is_true(security_setting(run->spec, container, "runAsNonRoot")) &&
         !excuses_user_namespace(run, standard))
         return "runAsNonRoot: true";
-    if (standard.version >= FIRST_TO_EXCUSE_WINDOWS &&
-        text_is(slice_string_at(run->spec, "os.name"), "windows"))
+    if (standard.version >= FIRST_TO_EXCUSE_WINDOWS && os_is_windows(run))
         return NULL;
     if (standard.version >= FIRST_WITH_PRIVILEGE_ESCALATION &&
         !is_false(slice_get(context, "allowPrivilegeEscalation")))

@@ -4,6 +4,13 @@
 #include "pod/containers.h"
 #include "pod/mount_path.h"
 
+/* Whether an ephemeral volume's claim is for a block device. Other claims' modes aren't known. */
+static bool is_block_template(const struct slice *volume)
+{
+    return text_is(slice_string_at(volume, "ephemeral.volumeClaimTemplate.spec.volumeMode"),
+                   "Block");
+}
+
 /* A new mount beside the pod's own device is for mount_conflict(). */
 static const struct note *written_device_conflict(struct run *run, const struct slice *container,
                                                   const struct slice *device)

@@ -105,11 +105,12 @@ static void inspect_validity(struct inspection *inspection, const struct schema 
 
     find_objections(&found, field, value, field->name);
     VECTOR_EACH(objection, &found) {
+        if (objection->kind != OBJECTION_INVALID)
+            continue;
         const char *dot = text_find_last(objection->path, '.');
         AUTO_FREE char *words =
             xasprintf("%s %s", dot ? dot + 1 : field->name.data, objection->cause.data);
-        if (objection->kind == OBJECTION_INVALID)
-            add_flaw(inspection, "be invalid:", text_of(words));
+        add_flaw(inspection, "be invalid:", text_of(words));
     }
 }
 

@@ -1,4 +1,5 @@
-/* What a removal can break that no other rule can: it takes away what the rest of a pod relies on.
+/*
+ * What a removal can break that no other rule can: it takes away what the rest of a pod relies on.
  */
 #pragma once
 

@@ -191,8 +191,7 @@ static const struct note *stop_signal_conflict(struct run *run, const struct sli
     if (!system)
         return container_conflict(run, container, "only a pod with an os can have the stopSignal",
                                   slice_string(signal));
-    if (text_is(slice_string(system), "windows") &&
-        name_index(NAMES("SIGKILL", "SIGTERM"), slice_string(signal)) < 0)
+    if (os_is_windows(run) && name_index(NAMES("SIGKILL", "SIGTERM"), slice_string(signal)) < 0)
         return run_conflict(run, REASON_WINDOWS, "a Windows pod can't have the stopSignal %.*s",
                             NAME_ARGS(slice_string(signal)));
     return NULL;

@@ -24,11 +24,9 @@ static bool term_requires_windows(struct run *run, const struct slice *term)
 
 static bool pod_is_for_windows(struct run *run)
 {
-    const struct slice *affinity = slice_get(slice_get(run->spec, "affinity"), "nodeAffinity");
-    const struct slice *terms = slice_get(
-        slice_get(affinity, "requiredDuringSchedulingIgnoredDuringExecution"), "nodeSelectorTerms");
+    const struct slice *terms = required_node_terms(run);
 
-    if (text_is(slice_get_string(slice_get(run->spec, "os"), "name"), "windows"))
+    if (os_is_windows(run))
         return true;
     for (const char *const *label = OS_LABELS; *label; label++)
         if (text_is(slice_get_string(slice_get(run->spec, "nodeSelector"), *label), "windows"))

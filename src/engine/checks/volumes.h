@@ -80,13 +80,6 @@ static inline bool is_host_file(const struct slice *volume)
                       slice_string_at(volume, "hostPath.type")) >= 0;
 }
 
-/* Whether an ephemeral volume's claim is for a block device. Other claims' modes aren't known. */
-static inline bool is_block_template(const struct slice *volume)
-{
-    return text_is(slice_string_at(volume, "ephemeral.volumeClaimTemplate.spec.volumeMode"),
-                   "Block");
-}
-
 /* The name of the volume that a variable's value is read from. Absent for most. */
 static inline struct text variable_volume(const struct slice *variable)
 {

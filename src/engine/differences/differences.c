@@ -69,14 +69,13 @@ static bool is_gate(const struct slice *place)
 
 static bool keeps(const struct rule *rule)
 {
-    return rule->kind->pod_path && overlay_keeps((const struct overlay *)rule);
+    return as_overlay(rule) && overlay_keeps(as_overlay(rule));
 }
 
 static bool overwrites(const struct rule *rule)
 {
     return rule->role == ROLE_REMOVES ||
-           (rule->kind->pod_path &&
-            ((const struct overlay *)rule)->on_conflict == ON_CONFLICT_OVERWRITE);
+           (as_overlay(rule) && as_overlay(rule)->on_conflict == ON_CONFLICT_OVERWRITE);
 }
 
 static bool is_unedited(const struct edit *edit, const struct spot *spot)

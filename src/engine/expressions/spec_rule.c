@@ -44,8 +44,7 @@ bool is_running_with(struct run *run, const struct rule *rule)
 /* The same, or it has had it in an earlier round or admission. */
 static bool has_got_rule(struct run *run, const struct rule *rule)
 {
-    return is_running_with(run, rule) ||
-           text_equal(record_find_rule(&run->record, rule->policy->name, rule->id), rule->hash);
+    return is_running_with(run, rule) || text_equal(record_hash_of(&run->record, rule), rule->hash);
 }
 
 static struct computed condition_of(struct run *run, const struct rule *rule)

@@ -60,8 +60,8 @@ static struct overlays recorded_overlays(struct run *run)
         if (!verdict->matched)
             continue;
         VECTOR_EACH(rule, &verdict->policy->rules)
-            if ((*rule)->kind->pod_path && budget_spend(&run->budget, 2) &&
-                record_find_rule(&run->record, verdict->name, (*rule)->id).data)
+            if (as_overlay(*rule) && budget_spend(&run->budget, 2) &&
+                record_hash_of(&run->record, *rule).data)
                 VECTOR_PUSH(run->arena, &overlays, overlay_with_values(run, *rule));
     }
     return overlays;

@@ -133,8 +133,7 @@ static bool suits(const struct slice *container, const struct slice *given,
 
 const struct note *merge_into_container(const struct turn *turn, struct slice *container)
 {
-    const enum on_conflict on_conflict =
-        CONTAINER_OF(turn->rule, struct overlay, rule)->on_conflict;
+    const enum on_conflict on_conflict = as_overlay(turn->rule)->on_conflict;
 
     if ((on_conflict == ON_CONFLICT_KEEP || on_conflict == ON_CONFLICT_SKIP) &&
         merely_passes_by(turn, container))

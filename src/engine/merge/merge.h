@@ -5,7 +5,7 @@
 
 /*
  * Each returns why the rule is to be skipped, or NULL. Only ON_CONFLICT_SKIP gives such a reason
- * here; whether the result is a good pod is for checks/checks.h to say. They leave the pod's lists
+ * here; whether the result is a good pod is for engine/checks/ to say. They leave the pod's lists
  * of containers alone.
  */
 const struct note *merge_into_pod(const struct turn *turn);

@@ -110,9 +110,8 @@ static bool is_ours(struct run *run, const struct slice *entry)
 
     if (!won || won->kind == EDIT_KEEP)
         return false;
-    return edit_changes(won) ||
-           (budget_spend(&run->budget, VISIT_STEPS) &&
-            record_find_rule(&run->record, won->rule->policy->name, won->rule->id).data);
+    return edit_changes(won) || (budget_spend(&run->budget, VISIT_STEPS) &&
+                                 record_hash_of(&run->record, won->rule).data);
 }
 
 /* The first release never moved one. */

@@ -102,6 +102,12 @@ bool record_says_idle(const struct record *record, const struct rule *rule);
 /* The value of a policy's ENTRY_RULE, or absent. */
 struct text record_find_rule(const struct record *record, struct text policy, struct text id);
 
+/* The hash that the rule had when the record listed it, or absent. */
+static inline struct text record_hash_of(const struct record *record, const struct rule *rule)
+{
+    return record_find_rule(record, rule->policy->name, rule->id);
+}
+
 /* Such an entry, for record_put(). */
 struct record_entry record_rule_entry(const struct policy *policy, struct text id,
                                       struct text value);

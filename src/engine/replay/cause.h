@@ -1,4 +1,5 @@
-/* Why a running pod lacks what a rule gives: its age against the policy's history, and its record.
+/*
+ * Why a running pod lacks what a rule gives: its age against the policy's history, and its record.
  */
 #pragma once
 

@@ -259,8 +259,10 @@ static struct placed_trace *sort_traces(struct arena *arena, struct traces trace
     return sorted;
 }
 
-/* Of a place that a rule has added and then replaced, the first trace counts, and the last result.
- * Returns the next place's. */
+/*
+ * Of a place that a rule has added and then replaced, the first trace counts, and the last result.
+ * Returns the next place's.
+ */
 static const struct placed_trace *write_place(struct arena *arena, struct buffer *json,
                                               const struct placed_trace *first,
                                               const struct placed_trace *end)

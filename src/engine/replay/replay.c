@@ -44,7 +44,8 @@ enum giver_state giver_state(struct run *run, const struct record_entry *entry)
         return run_policy_is_deleted(run, entry->policy) ? GIVER_DELETED : GIVER_UNKNOWN;
     bool is_as_it_was =
         entry_is_scheduler(entry) ? has_scheduler_rules(policy) : rule_is_unedited(run, entry);
-    /* A `when` that fails does so for a new pod too. That counts once the policy has been edited.
+    /*
+     * A `when` that fails does so for a new pod too. That counts once the policy has been edited.
      */
     if (giver && giver->verdict.undecided)
         return verdict_has_reason(&giver->verdict, REASON_EXPRESSION_FAILED) &&
@@ -62,12 +63,6 @@ enum giver_state giver_state(struct run *run, const struct record_entry *entry)
     return GIVER_PASSES_BY;
 }
 
-struct walk {
-    struct run *run;
-    struct replay *replay;
-    struct draft undoing;
-};
-
 static bool gives_a_value(const struct trace *trace)
 {
     return trace->kind < TRACE_REMOVED;
@@ -81,19 +76,18 @@ static struct spot *find_like(struct spot *spot, const struct trace *trace)
     return spot;
 }
 
-static void add_spots(struct walk *walk, const struct footprint *footprint)
+static void add_spots(struct run *run, const struct footprint *footprint)
 {
-    struct arena *arena = walk->undoing.arena;
-
     VECTOR_EACH(trace, &footprint->traces) {
-        void **first = places_slot(arena, &walk->replay->spots, trace->path);
+        void **first = places_slot(run->arena, &run->replay->spots, trace->path);
         struct spot *spot = find_like(*first, trace);
         if (!spot) {
-            spot = ARENA_NEW(arena, spot);
+            spot = ARENA_NEW(run->arena, spot);
             *spot = (struct spot){footprint, trace, .next = *first};
             *first = spot;
         } else if (trace->kind < spot->trace->kind) {
-            /* Of two rules that changed one place, the one that added it tells that it was empty.
+            /*
+             * Of two rules that changed one place, the one that added it tells that it was empty.
              */
             *spot = (struct spot){footprint, trace, .next = spot->next, .is_shared = true};
         } else {
@@ -101,6 +95,11 @@ static void add_spots(struct walk *walk, const struct footprint *footprint)
         }
     }
 }
+
+struct walk {
+    struct run *run;
+    struct draft undoing;
+};
 
 /* A scheduler rule only ever replaces the default, so that is what the author had. */
 static bool is_scheduler_of_ours(const struct spot *spot)
@@ -150,11 +149,13 @@ static bool take_out(void *context, const struct found_place *found)
     return goes;
 }
 
-static struct slice *spec_without_spots(struct run *run, struct walk *walk)
+static struct slice *spec_without_spots(struct run *run)
 {
-    places_walk(&walk->replay->spots, &walk->undoing, run->spec, take_out, walk);
+    struct walk walk = {run, .undoing.arena = run->arena};
+
+    places_walk(&run->replay->spots, &walk.undoing, run->spec, take_out, &walk);
     struct slice *copy = slice_copy(run->arena, run->spec);
-    draft_rollback(&walk->undoing, 0);
+    draft_rollback(&walk.undoing, 0);
     copy->parent = run->spec->parent;
     return copy;
 }
@@ -213,7 +214,6 @@ bool replay_begin(struct run *run)
     run->replay = ARENA_NEW(run->arena, replay);
     *run->replay = (struct replay){footprints, .running_spec = run->spec};
     run->is_settled = is_settled(run, &footprints);
-    struct walk walk = {run, run->replay, .undoing.arena = run->arena};
     VECTOR_EACH(each, &footprints) {
         const struct record_entry *entry = (*each)->entry;
         if (!(*each)->is_known || footprint_is_settled(run, *each) ||
@@ -221,12 +221,12 @@ bool replay_begin(struct run *run)
             *hash_index_slot(run->arena, &with_rules_in_place, entry->policy) = run;
             continue;
         }
-        add_spots(&walk, *each);
+        add_spots(run, *each);
         record_drop(&run->record, entry);
         lacks_rules |= entry_is_hash(entry);
     }
     if (run->replay->spots.by_path.count)
-        run->journal.spec = run->spec = spec_without_spots(run, &walk);
+        run->journal.spec = run->spec = spec_without_spots(run);
     forget_rules(run, &with_rules_in_place);
     return lacks_rules;
 }

@@ -39,11 +39,6 @@ static bool is_enforced_here(const struct participant *participant)
     return participant && participant->verdict.matched && !participant->verdict.policy->audit;
 }
 
-static bool has_entry(struct run *run, const struct rule *rule)
-{
-    return record_find_rule(&run->record, rule->policy->name, rule->id).data;
-}
-
 /* By their hashes, the rules that a new pod would get, and that the record lacks. */
 static struct hash_index *newcomers(struct run *run)
 {
@@ -53,7 +48,7 @@ static struct hash_index *newcomers(struct run *run)
         if (!is_enforced_here(*participant))
             continue;
         VECTOR_EACH(rule, &(*participant)->verdict.policy->rules) {
-            if (!(*rule)->hash.data || has_entry(run, *rule))
+            if (!(*rule)->hash.data || record_hash_of(&run->record, *rule).data)
                 continue;
             void **slot = hash_index_slot(run->arena, rules, (*rule)->hash);
             *slot = *slot ?: *rule;
@@ -80,7 +75,7 @@ void succession_of_rules(struct run *run)
             continue;
         const struct rule *heir =
             hash_index_get(candidates = candidates ?: newcomers(run), entry->value);
-        if (!heir || has_entry(run, heir))
+        if (!heir || record_hash_of(&run->record, heir).data)
             continue;
         record_set_footprint(
             &run->record,
@@ -118,7 +113,7 @@ static bool bequeath(struct run *run, const struct trace *trace, const struct ru
     struct footprint *footprint = footprints_open(run, &replay->footprints, heir);
     if (!footprint->is_open)
         return false;
-    if (!has_entry(run, heir))
+    if (!record_hash_of(&run->record, heir).data)
         record_put(&run->record, *footprint->entry);
     VECTOR_PUSH(run->arena, &footprint->traces, *trace);
     return true;

@@ -182,7 +182,7 @@ static void note_idle_rules(struct run *run, const struct policy *policy)
     VECTOR_EACH(rule, &policy->rules)
         if (has_applied_with_expressions(run, *rule) &&
             (run->record.count || has_input((*rule)->inputs, INPUT_REQUEST)) &&
-            !record_find_rule(&run->record, policy->name, (*rule)->id).data)
+            !record_hash_of(&run->record, *rule).data)
             record_if_it_fits(run, record_rule_entry(policy, (*rule)->id, (*rule)->hash),
                               slice_constant(run->arena, "{}"));
 }

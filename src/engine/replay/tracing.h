@@ -1,4 +1,7 @@
-/* Turns the journal's edits into the traces of footprints. */
+/*
+ * What an admission leaves in the record for a later replay: the journal's edits as the traces of
+ * footprints, and which rules held without an edit or have lost their match.
+ */
 #pragma once
 
 #include "engine/replay/footprint.h"

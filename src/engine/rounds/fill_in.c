@@ -120,7 +120,7 @@ static void give_profile_from_annotation(struct run *run, struct slice *containe
     const struct slice *profile = profile_meant_by(
         run, slice_string(profile_annotation(run, APPARMOR_ANNOTATION_PREFIX, container)));
 
-    if (profile && !text_is(slice_string_at(run->spec, "os.name"), "windows"))
+    if (profile && !os_is_windows(run))
         fill_in(run, container, "securityContext", profile);
 }
 

@@ -1,4 +1,5 @@
-/* Results that the server admits, and that the pod's author may not live with. They get a warning.
+/*
+ * Results that the server admits, and that the pod's author may not live with. They get a warning.
  */
 #pragma once
 

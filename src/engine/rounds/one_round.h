@@ -22,6 +22,7 @@ void try_out(struct run *run, struct seats seats, struct participant *participan
 /* False after so much work that nothing is begun which can be done without. */
 bool may_repeat(const struct run *run);
 
-/* For the last round's seats: rewrites the images, and hands the enforced policies their results.
+/*
+ * For the last round's seats: rewrites the images, and hands the enforced policies their results.
  */
 void conclude_rounds(struct run *run, struct seats seats);

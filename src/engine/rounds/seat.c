@@ -33,7 +33,7 @@ void seat_take(struct seat *seat)
 {
     struct turn *turn = &seat->turn;
     const struct rule *rule = turn->rule;
-    struct text hash = record_find_rule(&turn->run->record, rule->policy->name, rule->id);
+    struct text hash = record_hash_of(&turn->run->record, rule);
 
     *seat = (struct seat){.turn = *turn, .withdrawn = seat->withdrawn};
     turn->notes = &seat->notes;
@@ -144,8 +144,10 @@ void seat_conclude(const struct seat *seat, bool has_lifted_skip)
     } else if (turn->conflict) {
         turn_report(turn, turn->conflict);
     } else if (turn->rule->hash.data && (seat->has_edits || reconciling)) {
-        /* Of a running pod this only says that the rule applies: see
-         * engine/differences/differences.h. */
+        /*
+         * Of a running pod this only says that the rule applies: see
+         * engine/differences/differences.h.
+         */
         turn_note(turn, REASON_CHANGED, "%s", turn->rule->kind->change);
         turn->notes->items[turn->notes->count - 1].is_correction =
             has_lifted_skip || !seat->has_old_edits;

@@ -71,8 +71,7 @@ static bool has_given_earlier(struct run *run, const struct rule *rule)
 
     if (footprint)
         return !rule->expressions.count || !footprint->is_known || footprint->traces.count;
-    return record_find_rule(&run->record, rule->policy->name, rule->id).data &&
-           !record_says_idle(&run->record, rule);
+    return record_hash_of(&run->record, rule).data && !record_says_idle(&run->record, rule);
 }
 
 void want_safe_to_evict(const struct turn *turn)

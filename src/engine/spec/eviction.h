@@ -1,4 +1,5 @@
-/* `safeToEvict`: tells the cluster autoscaler that a rule's volumes needn't keep a pod on its node.
+/*
+ * `safeToEvict`: tells the cluster autoscaler that a rule's volumes needn't keep a pod on its node.
  */
 #pragma once
 

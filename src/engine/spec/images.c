@@ -197,8 +197,7 @@ static struct text final_image(struct run *run, const struct use *use)
 /* A tenant's rule must not take the credit for an image that a cluster overlay gave. */
 static bool may_have_rewritten(const struct run *run, const struct rule *rule)
 {
-    return !is_tenants(rule->policy) ||
-           record_find_rule(&run->record, rule->policy->name, rule->id).data;
+    return !is_tenants(rule->policy) || record_hash_of(&run->record, rule).data;
 }
 
 static void undo(struct run *run, struct use use)

@@ -76,8 +76,10 @@ static bool is_the_controllers(const struct run *run, const struct slice *place)
            text_is(slice_get_string(place, "name"), JOB_INDEX_VARIABLE);
 }
 
-/* A running pod has its node from the scheduler, also if its author had named one and we removed
- * that. */
+/*
+ * A running pod has its node from the scheduler, also if its author had named one and we removed
+ * that.
+ */
 static bool is_the_schedulers(struct run *run, const struct slice *place)
 {
     return run->moment == MOMENT_RECONCILE && place->parent == run->spec &&

@@ -11,7 +11,8 @@ enum {
     PATH_STEPS = 40
 };
 
-/* A variable that is joined to a source has two entries, and a list may be joined more than once.
+/*
+ * A variable that is joined to a source has two entries, and a list may be joined more than once.
  */
 struct values {
     VECTOR_FIELDS(struct fragment);
@@ -20,7 +21,7 @@ struct values {
 bool may_return_values(const struct policy *policy)
 {
     VECTOR_EACH(rule, &policy->rules)
-        if ((*rule)->kind->pod_path)
+        if (as_overlay(*rule))
             return true;
     return false;
 }
@@ -104,7 +105,7 @@ static void rehearse(struct turn turn)
     struct run *run = turn.run;
     const struct corrections corrections = run->corrections;
     const struct mark mark = run_mark(run);
-    struct text hash = record_find_rule(&run->record, turn.rule->policy->name, turn.rule->id);
+    struct text hash = record_hash_of(&run->record, turn.rule);
 
     turn.notes = &(struct notes){0};
     turn.recorded = hash.data && text_equal(hash, turn.rule->hash);
@@ -125,7 +126,7 @@ static void note_rehearsal(const struct turn *turn, struct hash_index *index,
     size_t first_edit = run->journal.edits.count;
 
     VECTOR_EACH(rule, &turn->rule->policy->rules)
-        if ((*rule)->kind->pod_path && !run_bar(run, *rule))
+        if (as_overlay(*rule) && !run_bar(run, *rule))
             rehearse(turn_of(run, turn->participant, *rule));
     EDITS_EACH(edit, &run->journal, first_edit)
         if (counts(edit) && edit->after.written && edit->rule && !edit->is_side_effect)
