@@ -5,10 +5,10 @@ ARG TARGETARCH
 WORKDIR /source
 
 # The slow steps come first, so that a change to podmutator finds them in the cache.
-COPY hack/lib/image/install-packages hack/lib/image/
+COPY hack/lib/image/libraries.sh hack/lib/image/install-packages hack/lib/image/
 RUN hack/lib/image/install-packages
-COPY hack/lib/image/target.sh hack/lib/image/build-curl hack/lib/image/
-RUN hack/lib/image/build-curl
+COPY hack/lib/image/target.sh hack/lib/image/build-curl hack/lib/image/install-curl hack/lib/image/
+RUN hack/lib/image/install-curl
 
 COPY . .
 RUN hack/lib/image/build-program

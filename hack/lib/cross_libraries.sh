@@ -2,7 +2,6 @@
 # The libraries that hack/cross links with. Each function fills $SYSROOT/usr for $TRIPLE, with $CC.
 
 CROSS=$BUILD/cross
-DEBIAN_LIBRARIES=(libcurl4-openssl-dev libevent-dev libjson-c-dev libpcre2-dev libssl-dev libyaml-dev)
 
 # For each source package, the options that leave out what podmutator doesn't use.
 declare -A CMAKE_OPTIONS=(
@@ -15,33 +14,10 @@ declare -A CMAKE_OPTIONS=(
     [check]=""
 )
 
-# own_apt ARGUMENT...
-# An apt with its own lists and nothing installed. It takes the machine's Debian sources, for armhf
-# and as source code, and leaves the machine's own apt and dpkg as they are. Source code comes from
-# the point release, whose files stay on a mirror for longer than a security update's.
-own_apt() {
-    local state=$CROSS/apt
-    local apt=("${APT_GET[@]}" -qq -o "Dir::State=$state" -o "Dir::State::status=$state/status"
-        -o "Dir::Cache=$state" -o "Dir::Etc::SourceList=$state/sources.list"
-        -o Dir::Etc::SourceParts=- -o APT::Architecture=armhf -o APT::Architectures=armhf
-        -o "APT::Sandbox::User=$(id -un)")
-    if [[ ! -e $state/updated ]]; then
-        update_package_lists
-        mkdir -p "$state"/{lists,archives}/partial
-        touch "$state/status"
-        # shellcheck disable=SC2016 # apt fills these in
-        apt-get indextargets --format '$(REPO_URI) $(RELEASE) main' 'Origin: Debian' | sort -u |
-            sed 's/.*/deb &/p; /-security /d; s/^deb/deb-src/' >"$state/sources.list"
-        quietly "${apt[@]}" update
-        touch "$state/updated"
-    fi
-    quietly "${apt[@]}" "$@"
-}
-
 unpack_debian_armhf() {
     local archive link
     own_apt install --yes --download-only --no-install-recommends "${DEBIAN_LIBRARIES[@]}" check
-    for archive in "$CROSS"/apt/archives/*.deb; do
+    for archive in "$BUILD"/apt/archives/*.deb; do
         dpkg-deb --extract "$archive" "$SYSROOT"
     done
     find "$SYSROOT" -type l -lname '/*' | while read -r link; do
@@ -53,8 +29,7 @@ unpack_debian_armhf() {
 source_folder() {
     local folder=$CROSS/sources/$1
     if [[ ! -d $folder ]]; then
-        rm -rf "$folder.download" && mkdir -p "$folder.download"
-        (cd "$folder.download" && own_apt source --download-only --only-source "$1")
+        download_source "$1" "$folder.download"
         # Debian's patches suit its own way of building.
         quietly dpkg-source --skip-patches --extract "$folder.download"/*.dsc "$folder"
     fi

@@ -7,6 +7,8 @@ ROOT=$PWD
 BUILD=$ROOT/build
 PATH=$PATH:$BUILD/tools:/usr/sbin:/sbin
 unset KUBECONFIG
+# shellcheck source=hack/lib/image/libraries.sh
+. hack/lib/image/libraries.sh
 
 # Debian's interpreter, which sees the python3-* packages whatever else is on the PATH.
 export PYTHON=/usr/bin/python3
@@ -92,6 +94,35 @@ unpack_program() {
     die "could not download $program from any of: $*"
 }
 
+# own_apt ARGUMENT...
+# An apt with its own lists and nothing installed. It takes the machine's Debian sources, for armhf
+# and as source code, and leaves the machine's own apt and dpkg as they are. Source code comes from
+# the point release, whose files stay on a mirror for longer than a security update's.
+own_apt() {
+    local state=$BUILD/apt
+    local apt=("${APT_GET[@]}" -qq -o "Dir::State=$state" -o "Dir::State::status=$state/status"
+        -o "Dir::Cache=$state" -o "Dir::Etc::SourceList=$state/sources.list"
+        -o Dir::Etc::SourceParts=- -o APT::Architecture=armhf -o APT::Architectures=armhf
+        -o "APT::Sandbox::User=$(id -un)")
+    if [[ ! -e $state/updated ]]; then
+        update_package_lists
+        mkdir -p "$state"/{lists,archives}/partial
+        touch "$state/status"
+        # shellcheck disable=SC2016 # apt fills these in
+        apt-get indextargets --format '$(REPO_URI) $(RELEASE) main' 'Origin: Debian' | sort -u |
+            sed 's/.*/deb &/p; /-security /d; s/^deb/deb-src/' >"$state/sources.list"
+        quietly "${apt[@]}" update
+        touch "$state/updated"
+    fi
+    quietly "${apt[@]}" "$@"
+}
+
+# download_source PACKAGE FOLDER: replaces the folder with one that holds a Debian source package.
+download_source() {
+    rm -rf "$2" && mkdir -p "$2"
+    (cd "$2" && own_apt source --download-only --only-source "$1")
+}
+
 # conda_install PREFIX PACKAGE=VERSION...
 conda_install() {
     has micromamba &&
@@ -119,7 +150,7 @@ quietly() {
 
 install_build_packages() {
     install_packages build-essential autoconf automake pkg-config:pkg-config check \
-        libcurl4-openssl-dev libevent-dev libjson-c-dev libpcre2-dev libssl-dev libyaml-dev
+        "${DEBIAN_LIBRARIES[@]}"
 }
 
 install_cluster_packages() {

@@ -4,6 +4,7 @@ import argparse
 import dataclasses
 import os
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -36,6 +37,7 @@ NOT_IN_THE_LAST_RELEASE = {"tenants"}
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="hack/bench", formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,  # hack/bench looks for some flags too
         description="Measures the operator on a throwaway control plane; see docs/performance.md.",
         epilog="measures:\n" + "\n".join(f"  {name:13}{measure.__doc__}"
                                          for name, measure in MEASURES.items()))
@@ -47,6 +49,8 @@ def parse_arguments() -> argparse.Namespace:
                         help="repeat each comparison this often: fewer for a quick look")
     parser.add_argument("--last-release", action="store_true",
                         help="measure the last release instead of this commit")
+    parser.add_argument("--system-libraries", action="store_true",
+                        help="use this machine's libcurl instead of the image's, as --smoke does")
     arguments = parser.parse_args()
     for name in set(arguments.measures) - set(MEASURES):
         parser.error(f"no measure '{name}'; there are: {', '.join(MEASURES)}")
@@ -58,6 +62,12 @@ def describe_machine(cluster: Cluster) -> str:
     version = cluster.api.request("GET", "/version")["gitVersion"]
     return (f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else os.uname().machine}, "
             f"Kubernetes {version}")
+
+
+def describe_libraries() -> str:
+    """Asks the loader, so that it tells what is really used."""
+    loaded = subprocess.check_output(["ldd", os.environ["PODMUTATOR"]], text=True)
+    return "the image's libraries" if "/image-curl/" in loaded else "this machine's libraries"
 
 
 def main() -> None:
@@ -74,7 +84,7 @@ def main() -> None:
         os.environ["PODMUTATOR"] = last_release()
         chosen = set(chosen) - NOT_IN_THE_LAST_RELEASE
     with Cluster() as cluster:
-        print(describe_machine(cluster))
+        print(f"{describe_machine(cluster)}, {describe_libraries()}")
         if arguments.smoke:
             print("At this size the figures, and whether they meet a target, mean nothing.")
         lab = Lab(cluster, sizes)
