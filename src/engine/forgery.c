@@ -4,9 +4,10 @@
  * service account is ours only if a rule that the record names would give it. Its conditions hold
  * if they hold for the pod as the record tells it, or for the pod without only those additions.
  *
- * Two gaps concern the forger's own pod. Any image under a rewrite's `to` can pass for that of a
- * rule's sidecar. And a computed value can pass for one that was given already; if it is computed
- * from a value that the record can't keep, its own policy's removal then leaves it too.
+ * Three gaps concern the forger's own pod. Nothing can disprove what the record says that a rule
+ * overwrote or removed, so that may satisfy `exclude`. An image volume under a rewrite's `to` can
+ * pass for a rule's. And a computed value can pass for one that was given already; if it is
+ * computed from a value that the record can't keep, its own policy's removal then leaves it too.
  */
 #include "engine/forgery.h"
 
@@ -20,19 +21,68 @@ enum {
     IMAGE_STEPS = 40
 };
 
+/* Absent for a malformed one. */
+static struct text full_name(struct run *run, struct text reference, struct image *image)
+{
+    return budget_spend(&run->budget, IMAGE_STEPS + reference.length) &&
+                   image_parse(run->arena, reference, image)
+               ? image_name(run->arena, image)
+               : NO_TEXT;
+}
+
 bool is_rewritten(struct run *run, struct rules rules, struct text reference)
 {
     struct image image;
+    struct text name = full_name(run, reference, &image);
 
-    if (!budget_spend(&run->budget, IMAGE_STEPS + reference.length + 2 * rules.count) ||
-        !image_parse(run->arena, reference, &image))
+    if (!budget_spend(&run->budget, 2 * rules.count) || !name.data)
         return false;
-    struct text name = image_name(run->arena, &image);
     VECTOR_EACH(rule, &rules)
         if ((*rule)->role == ROLE_REWRITES &&
             image_is_under(name, ((const struct image_rewrite *)*rule)->to))
             return true;
     return false;
+}
+
+/* What the rule makes of the image of this full name. Absent unless it is a rewrite that fits. */
+static struct text moved_by(struct run *run, const struct rule *rule, const struct image *image,
+                            struct text name)
+{
+    const struct image_rewrite *rewrite = (const struct image_rewrite *)rule;
+
+    return rule->role == ROLE_REWRITES && image_is_under(name, rewrite->from)
+               ? image_moved(run->arena, image, rewrite->from, rewrite->to)
+               : NO_TEXT;
+}
+
+/* Only the cluster's rules rewrite a tenant's result, and none rewrites theirs. */
+static bool leads_to(struct run *run, struct rules rules, struct text from, struct text wanted,
+                     bool is_after_tenant)
+{
+    struct image image, unused;
+    struct text name = full_name(run, from, &image);
+
+    if (!name.data || !budget_spend(&run->budget, 2 * rules.count))
+        return false;
+    VECTOR_EACH(rule, &rules) {
+        bool is_tenants_rule = is_tenants((*rule)->policy);
+        if (budget_is_spent(&run->budget) || (is_tenants_rule && is_after_tenant))
+            continue;
+        struct text moved = moved_by(run, *rule, &image, name);
+        if (moved.data && (text_equal(full_name(run, moved, &unused), wanted) ||
+                           (is_tenants_rule && leads_to(run, rules, moved, wanted, true))))
+            return true;
+    }
+    return false;
+}
+
+bool is_rewritten_from(struct run *run, struct rules rules, struct text before,
+                       struct text reference)
+{
+    struct image image;
+    struct text name = before.data ? full_name(run, reference, &image) : NO_TEXT;
+
+    return name.data && leads_to(run, rules, before, name, false);
 }
 
 bool has_part(struct run *run, const struct slice *value, struct fragment part)
@@ -73,21 +123,19 @@ static const struct rule *applicable_rule(struct run *run, const struct record_e
 static bool is_rewrite_of(struct run *run, struct text reference, struct text given)
 {
     struct image image;
+    struct text name = full_name(run, given, &image);
 
-    if (!budget_spend(&run->budget, IMAGE_STEPS + given.length) ||
-        !image_parse(run->arena, given, &image))
+    if (!name.data)
         return false;
-    struct text name = image_name(run->arena, &image);
     VECTOR_EACH(entry, &run->record.entries) {
         if (!budget_spend(&run->budget, 8) || !entry_is_hash(entry))
             continue;
         const struct rule *rule = applicable_rule(run, entry);
-        if (!rule || rule->role != ROLE_REWRITES || is_tenants(rule->policy))
+        if (!rule || is_tenants(rule->policy))
             continue;
-        const struct image_rewrite *rewrite = (const struct image_rewrite *)rule;
-        if (image_is_under(name, rewrite->from) &&
-            budget_spend(&run->budget, IMAGE_STEPS + given.length) &&
-            text_equal(image_moved(run->arena, &image, rewrite->from, rewrite->to), reference))
+        struct text moved = moved_by(run, rule, &image, name);
+        if (moved.data && budget_spend(&run->budget, IMAGE_STEPS + given.length) &&
+            text_equal(moved, reference))
             return true;
     }
     return false;
@@ -150,6 +198,15 @@ bool trace_is_borne_out(struct run *run, const struct record_entry *entry,
     if (trace->result.data && trace->kind == TRACE_REPLACED)
         return text_equal(trace->result, result_digest(run, place));
     return as_overlay(rule) && overlay_gives(run, as_overlay(rule), place);
+}
+
+bool rewrite_is_borne_out(struct run *run, const struct record_entry *entry, struct text before,
+                          const struct slice *place)
+{
+    const struct rule *rule = applicable_rule(run, entry);
+
+    return rule &&
+           is_rewritten_from(run, (struct rules){&rule, .count = 1}, before, slice_string(place));
 }
 
 bool overlay_may_give(struct run *run, const struct overlay *overlay, const struct slice *place)

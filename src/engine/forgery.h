@@ -13,12 +13,20 @@
 /* Whether the image is under the `to` of one of these rules. */
 bool is_rewritten(struct run *run, struct rules rules, struct text reference);
 
+/* Whether they make this image of `before`, which may be absent. Tags and digests don't count. */
+bool is_rewritten_from(struct run *run, struct rules rules, struct text before,
+                       struct text reference);
+
 /* Whether the value, which may be NULL, has all of the part in either of its forms. */
 bool has_part(struct run *run, const struct slice *value, struct fragment part);
 
 /* Whether the place has what the entry's rule, as it is now, would have left there. */
 bool trace_is_borne_out(struct run *run, const struct record_entry *entry,
                         const struct trace *trace, const struct slice *place);
+
+/* Whether the entry's rule, as it is now, makes the image at the place of `before`. */
+bool rewrite_is_borne_out(struct run *run, const struct record_entry *entry, struct text before,
+                          const struct slice *place);
 
 /* Whether the overlay has this value for the place, or a computed one. */
 bool overlay_may_give(struct run *run, const struct overlay *overlay, const struct slice *place);

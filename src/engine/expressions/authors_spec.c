@@ -27,6 +27,37 @@ static bool is_addition(const struct trace *trace)
 }
 
 /*
+ * One that we added has none of its author's. It keeps the image, which must bear that out. A proof
+ * reaches back past a rewrite, but not past an overlay.
+ */
+static struct text recorded_image(const struct undoing *undoing, const struct slice *container)
+{
+    struct run *run = undoing->run;
+
+    if (is_added_part(run, PART_CONTAINER, container))
+        return present_trait(PART_CONTAINER, container);
+    return undoing->trust == TRUST_PROOF
+               ? image_before_rewrite(run, PART_CONTAINER, container_name(container))
+               : authors_trait(run, PART_CONTAINER, container);
+}
+
+/* What the record has for `match`, and so keeps for every pod. Otherwise absent. */
+static struct text recorded_value(const struct undoing *undoing, const struct slice *place)
+{
+    struct run *run = undoing->run;
+    struct location at = journal_locate(&run->journal, place);
+
+    if (at.container)
+        return place == at.field && text_is(place->key, "image")
+                   ? recorded_image(undoing, at.container)
+                   : NO_TEXT;
+    if (text_is(place->key, "reference"))
+        return image_before_rewrite(run, PART_VOLUME,
+                                    slice_get_string(place->parent->parent, "name"));
+    return text_is(place->key, "serviceAccountName") ? authors_service_account(run) : NO_TEXT;
+}
+
+/*
  * Other webhooks may edit what we added. But a value that isn't ours any more is the author's, as
  * in a copy of an old pod that has been edited.
  */
@@ -44,29 +75,10 @@ static bool is_believed(const struct undoing *undoing, const struct filed_trace 
     if (undoing->is_proven ||
         (undoing->trust == TRUST_RECORD && (is_addition(filed->trace) || kind == TRACE_JOINED)))
         return true;
+    if (undoing->trust == TRUST_PROOF && kind == TRACE_REWRITTEN)
+        return rewrite_is_borne_out(undoing->run, filed->footprint->entry,
+                                    recorded_value(undoing, place), place);
     return trace_is_borne_out(undoing->run, filed->footprint->entry, filed->trace, place);
-}
-
-/* One that we added has none of its author's. It keeps the image, which must bear that out. */
-static struct text recorded_image(struct run *run, const struct slice *container)
-{
-    return is_added_part(run, PART_CONTAINER, container)
-               ? present_trait(PART_CONTAINER, container)
-               : authors_trait(run, PART_CONTAINER, container);
-}
-
-/* What the record has for `match`, and so keeps for every pod. Otherwise absent. */
-static struct text recorded_value(struct run *run, const struct slice *place)
-{
-    struct location at = journal_locate(&run->journal, place);
-
-    if (at.container)
-        return place == at.field && text_is(place->key, "image") ? recorded_image(run, at.container)
-                                                                 : NO_TEXT;
-    if (text_is(place->key, "reference"))
-        return image_before_rewrite(run, PART_VOLUME,
-                                    slice_get_string(place->parent->parent, "name"));
-    return text_is(place->key, "serviceAccountName") ? authors_service_account(run) : NO_TEXT;
 }
 
 static bool undo(void *context, const struct found_place *found)
@@ -85,7 +97,7 @@ static bool undo(void *context, const struct found_place *found)
         return false;
     struct text before = entry_is_scheduler(change->footprint->entry)
                              ? text_of(POD_DEFAULT_SCHEDULER)
-                             : recorded_value(undoing->run, found->item);
+                             : recorded_value(undoing, found->item);
     if (before.data)
         draft_replace(&undoing->draft, found->item, DRAFT_STRING(before));
     else

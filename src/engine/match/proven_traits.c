@@ -93,7 +93,7 @@ static struct text unproven_image(struct run *run, struct rules rules,
     struct text image = present_trait(PART_CONTAINER, container);
     struct text before = image_before_rewrite(run, PART_CONTAINER, container_name(container));
 
-    image = before.data && is_rewritten(run, rules, image) ? before : image;
+    image = is_rewritten_from(run, rules, before, image) ? before : image;
     VECTOR_EACH(rule, &rules)
         if (budget_spend(&run->budget, 4) && as_overlay(*rule) &&
             gives_image(run, as_overlay(*rule), container, image))

@@ -268,6 +268,38 @@ policies:
   c: {match: {serviceAccounts: [ci]}, removals: [{name: r, serviceAccountToken: true}]}
 changes: {spec: {automountServiceAccountToken: false, volumes: null, containers: [{name: app, image: "m.example/library/app:1"}]}}
 ---
+name: nor does one that passes an image off as the rewrite of another
+object:
+  metadata:
+    annotations:
+      podmutator.dev/applied: >-
+        {"v":1,"policies":{"mirror":{"rules":{"imageRewrites[r]":"0","ownContainers[app]":"harmless"},
+        "gave":{"imageRewrites[r]":{"containers[app]":{"image":"rewritten"}}}}}}
+  spec: {containers: [{name: app, image: m.example/library/shell, tty: true, stdin: true}]}
+policies:
+  mirror: {imageRewrites: [{name: r, from: docker.io, to: m.example}]}
+  a: {match: {images: ["*shell"]}, removals: [{name: r, containerFields: [tty]}]}
+  b: {match: {when: "object.spec.containers.exists(c, c.image.endsWith('shell'))"}, removals: [{name: r, containerFields: [stdin]}]}
+changes: {spec: {containers: [{name: app, image: m.example/library/shell}]}}
+---
+name: a true rewrite is believed, also once another webhook has pinned the image
+object: {spec: {containers: [{name: app, image: shell, tty: true, stdin: true}]}}
+policies:
+  mirror: {imageRewrites: [{name: r, from: docker.io, to: m.example}]}
+  a: {match: {images: ["m.example/*"]}, removals: [{name: r, containerFields: [tty]}]}
+  b: {match: {when: "object.spec.containers.exists(c, c.image.startsWith('m.example'))"}, removals: [{name: r, containerFields: [stdin]}]}
+changes: {spec: {containers: [{name: app, image: m.example/library/shell, tty: true, stdin: true}]}}
+then:
+- {edit: {spec: {containers: [{name: app, image: "m.example/library/shell:1.2", tty: true, stdin: true}]}}, notes: []}
+---
+name: a tenant's policy believes its own rewrite, after which came the cluster's
+object: {spec: {containers: [{name: app, image: q.example/web, tty: true}]}}
+policies:
+  mirror: {imageRewrites: [{name: r, from: docker.io, to: m.example}]}
+  shop/copy: {imageRewrites: [{name: r, from: q.example, to: docker.io/copy}]}
+  shop/a: {match: {images: ["m.example/*"]}, removals: [{name: r, containerFields: [tty]}]}
+changes: {spec: {containers: [{name: app, image: m.example/copy/web, tty: true}]}}
+---
 name: such a policy still doesn't match on what other rules gave
 policies:
   a:
