@@ -301,6 +301,11 @@ void authors_pod_record_rewrite(const struct turn *turn, enum part part, const s
         record_about(turn, RECORD_KEYS[part].rewritten_prefix, entry, image);
 }
 
+static bool is_volume_at(const struct slice *place, struct location at)
+{
+    return !at.container && place->parent == at.field && text_is(at.field->key, "volumes");
+}
+
 /* For a place that a rule has overwritten or removed. */
 static void record_loss(const struct turn *turn, const struct slice *place, struct location at)
 {
@@ -311,7 +316,7 @@ static void record_loss(const struct turn *turn, const struct slice *place, stru
         bool is_image = place == at.field && text_is(place->key, "image");
         if ((is_image || place == at.container) && at.container->state != SLICE_ADDED)
             record_own(turn, PART_CONTAINER, at.container, original_image(run, at.container));
-    } else if (place->parent == at.field && text_is(at.field->key, "volumes")) {
+    } else if (is_volume_at(place, at)) {
         if (!is_token_volume(original))
             record_own(turn, PART_VOLUME, place, volume_type(original));
     } else if (text_is(at.field->key, "serviceAccountName") && !own_service_account(run)) {
@@ -331,8 +336,7 @@ void authors_pod_record(const struct turn *turn, size_t first, size_t end)
         if (!draft_changed(place) || place->state == SLICE_EDITED_INSIDE)
             continue;
         struct location at = journal_locate(journal, place);
-        bool is_volume =
-            !at.container && place->parent == at.field && text_is(at.field->key, "volumes");
+        bool is_volume = is_volume_at(place, at);
         if (place->state == SLICE_ADDED && (is_volume || place == at.container))
             VECTOR_PUSH(turn->run->arena, &added[is_volume ? PART_VOLUME : PART_CONTAINER],
                         slice_get_string(place, "name"));

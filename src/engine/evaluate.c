@@ -23,7 +23,6 @@
 
 #include "engine/authors_pod.h"
 #include "engine/expressions/authors_spec.h"
-
 #include "engine/metadata/wants.h"
 #include "engine/replay/tracing.h"
 #include "engine/rounds/spec_rules.h"
@@ -76,7 +75,7 @@ static void reconcile_pod(struct run *run)
 /* The request can change nothing else, not even the record. */
 static void admit_debug_containers(struct run *run)
 {
-    run->sees_only_those = true;
+    run->sees_only_debug_containers = true;
     spec_rules_apply(run);
 }
 
@@ -96,8 +95,7 @@ static void run_rules(struct run *run, const struct mark *start)
         skip_every_policy(run, overflow);
     } else if (run->moment == MOMENT_TEMPLATE || draft_changed(run->record.root)) {
         /* A workload's record comes from the stored object, whatever the update has instead. */
-        run_write_metadata(run, NULL, run->object, KEY_ANNOTATION, text_of(RECORD_ANNOTATION),
-                           record_text(&run->record));
+        run_write_record(run);
     }
 }
 

@@ -128,8 +128,7 @@ bool journal_is_superseded(const struct journal *journal, const struct edit *edi
 /* The rule that had won the place when the edit was made, which may be the edit's own; or NULL. */
 const struct rule *journal_winner_then(const struct journal *journal, const struct edit *edit);
 
-/* The value at `place`, or the one that its last changes have made it from. Takes NULL.
- */
+/* The value at `place`, or the one that its last changes have made it from. Takes NULL. */
 const struct slice *journal_untransformed(const struct journal *journal, const struct slice *place);
 
 /* The one of those changes that is a tenant's, or NULL. Takes NULL. */

@@ -212,7 +212,7 @@ bool run_policy_is_deleted(struct run *run, struct text name)
            run_fact(run, (struct fact_query){FACT_POLICY, .name = name}).state == FACT_ABSENT;
 }
 
-/* Only these three are asked for: all other inputs are made for one policy at a time. */
+/* Callers ask only for the three inputs below: the others are made for one policy at a time. */
 const struct reads *run_reads(struct run *run)
 {
     const struct reads *of_cluster = &run->engine->rules->cluster.reads, *own = &run->tenant->reads;
@@ -258,6 +258,12 @@ void run_write_metadata(struct run *run, const struct rule *rule, struct slice *
     }
 }
 
+void run_write_record(struct run *run)
+{
+    run_write_metadata(run, NULL, run->object, KEY_ANNOTATION, text_of(RECORD_ANNOTATION),
+                       record_text(&run->record));
+}
+
 const struct record_entry *run_record(struct run *run, struct record_entry entry)
 {
     ptrdiff_t paid_up_to = run->record.draft.growth + USUAL_ENTRY_BYTES;
@@ -272,7 +278,7 @@ struct slices run_containers(struct run *run)
 {
     struct slices all = {0};
 
-    if (run->sees_only_those)
+    if (run->sees_only_debug_containers)
         return run->debug_containers;
     for (const char *const *list = container_lists; *list; list++) {
         struct slice *containers = slice_get(run->spec, *list);

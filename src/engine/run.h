@@ -116,9 +116,8 @@ struct run {
     struct hash_index participants_by_name;
     struct rules in_doubt; /* enforced rules of the cluster's: see engine/metadata/premises.h */
 
-    /* The containers that MOMENT_DEBUG adds. To the spec rules they are all that the pod has. */
-    struct slices debug_containers;
-    bool sees_only_those;
+    struct slices debug_containers;  /* those that MOMENT_DEBUG adds */
+    bool sees_only_debug_containers; /* as its spec rules do, but not `match` */
 
     /* What the spec rules so far have established. */
     struct rules by_role[ROLE_COUNT]; /* those of the matching policies, but for ROLE_GIVES */
@@ -218,6 +217,9 @@ struct participant *run_participant(struct run *run, struct text policy_name);
 /* Sets a label or annotation of `object`, or removes it if `value` is absent. */
 void run_write_metadata(struct run *run, const struct rule *rule, struct slice *object,
                         enum key_type type, struct text key, struct text value);
+
+/* Puts the record, as it is by now, into the object's annotation. */
+void run_write_record(struct run *run);
 
 /* record_put() for an entry that holds some of the pod's text, which may be of any length. */
 const struct record_entry *run_record(struct run *run, struct record_entry entry);

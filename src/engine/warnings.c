@@ -33,8 +33,7 @@ static bool is_audited(const struct verdict *verdict)
     return verdict->policy && verdict->policy->audit;
 }
 
-/* Of a rule's several notes, as for the items that it appends, the last may show what all change.
- */
+/* A rule that appends items has a note for each, and the last may show what they all change. */
 static bool is_shown_by_next(const struct notes *notes, const struct note *note)
 {
     const struct note *next = note + 1 < notes->items + notes->count ? note + 1 : NULL;

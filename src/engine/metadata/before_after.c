@@ -76,7 +76,7 @@ static void show_item(const struct turn *turn, const struct slot *slot, struct t
 
 static struct text present_value(const struct run *run, const struct slot *slot)
 {
-    return slice_string(slice_find(metadata_map(run->pod, slot->came.type), slot->came.key));
+    return metadata_value(run->pod, slot->came.type, slot->came.key);
 }
 
 static void add_item(struct buffer *list, struct text item)

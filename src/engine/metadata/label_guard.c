@@ -1,25 +1,12 @@
 #include "engine/metadata/label_guard.h"
 
-static const struct {
-    const char *group; /* as it starts an apiVersion */
-    enum fact_kind kind;
-} KNOWN_CONTROLLERS[] = {
-    {"apps/", FACT_REPLICA_SET}, {"apps/", FACT_STATEFUL_SET},        {"apps/", FACT_DAEMON_SET},
-    {"batch/", FACT_JOB},        {"v1", FACT_REPLICATION_CONTROLLER},
+#include "engine/workload.h"
+
+/* The built-in workloads that make pods themselves, as a set of enum fact_kind. */
+enum {
+    KNOWN_CONTROLLERS = 1U << FACT_REPLICA_SET | 1U << FACT_STATEFUL_SET | 1U << FACT_DAEMON_SET |
+                        1U << FACT_JOB | 1U << FACT_REPLICATION_CONTROLLER
 };
-
-static bool find_known_kind(const struct slice *controller, enum fact_kind *kind)
-{
-    struct text api_version = slice_get_string(controller, "apiVersion");
-
-    for (size_t i = 0; i < COUNT_OF(KNOWN_CONTROLLERS); i++) {
-        *kind = KNOWN_CONTROLLERS[i].kind;
-        if (text_is(slice_get_string(controller, "kind"), fact_kind_name(*kind)) &&
-            text_starts_with(api_version, text_of(KNOWN_CONTROLLERS[i].group)))
-            return true;
-    }
-    return false;
-}
 
 static bool selects_on(struct run *run, const struct fact *controller, struct text key)
 {
@@ -33,10 +20,9 @@ static bool selects_on(struct run *run, const struct fact *controller, struct te
 
 const struct note *label_conflict(struct run *run, struct text key, bool only_adding)
 {
-    struct fact_query query = {.namespace = run->namespace,
-                               .name = slice_get_string(run->controller, "name"),
-                               .uid = slice_get_string(run->controller, "uid")};
-    bool is_known = find_known_kind(run->controller, &query.kind);
+    const struct workload_name named = workload_named_by(run->controller);
+    const struct fact_query query = {named.fact, run->namespace, named.name, named.uid};
+    bool is_known = named.is_built_in && (KNOWN_CONTROLLERS & 1U << named.fact);
 
     if (!run->controller || (!is_known && only_adding))
         return NULL;
@@ -57,6 +43,5 @@ const struct note *label_conflict(struct run *run, struct text key, bool only_ad
 
 void add_label_guard_needs(struct needs *needs)
 {
-    for (size_t i = 0; i < COUNT_OF(KNOWN_CONTROLLERS); i++)
-        needs->facts |= 1U << KNOWN_CONTROLLERS[i].kind;
+    needs->facts |= KNOWN_CONTROLLERS;
 }

@@ -89,9 +89,7 @@ static bool is_hearsay(const struct turn *turn, const struct slice *member)
     const struct key_ownership *source = ownership_of(run, transfer->source_type, member->key);
     const struct key_ownership *held = ownership_of(run, transfer->target_type, target);
     /* Items that we have appended to the copy are no part of it. */
-    struct text copy =
-        held ? held->base
-             : slice_string(slice_find(metadata_map(run->pod, transfer->target_type), target));
+    struct text copy = held ? held->base : metadata_value(run->pod, transfer->target_type, target);
     return source && source->owner && !(copy.data && text_equal(copy, member->string));
 }
 

@@ -49,7 +49,7 @@ static struct slot *slot_for(struct slots *slots, enum key_type type, struct tex
 
     if (*place)
         return *place;
-    struct text value = slice_string(slice_find(metadata_map(run->pod, type), key));
+    struct text value = metadata_value(run->pod, type, key);
     return add_slot(slots, place, (struct key_ownership){type, key, value, .base = value});
 }
 

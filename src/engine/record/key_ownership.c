@@ -7,6 +7,11 @@ struct slice *metadata_map(const struct slice *pod, enum key_type type)
     return slice_get(slice_get(pod, "metadata"), metadata_map_names[type]);
 }
 
+struct text metadata_value(const struct slice *pod, enum key_type type, struct text key)
+{
+    return slice_string(slice_find(metadata_map(pod, type), key));
+}
+
 /* Moves each item of the value that has an entry from `base` to `items`, and from `unseen`. */
 static void strip_items(struct arena *arena, struct key_ownership *ownership,
                         struct hash_index *unseen)
@@ -79,7 +84,7 @@ struct key_ownerships key_ownerships_read(const struct record *record, const str
         enum key_type type = entry->type == ENTRY_LABEL ? KEY_LABEL : KEY_ANNOTATION;
         if (entry->type == ENTRY_RULE)
             continue;
-        struct text value = slice_string(slice_find(metadata_map(pod, type), entry->key));
+        struct text value = metadata_value(pod, type, entry->key);
         void **slot = hash_index_slot(arena, &by_key[type], entry->key);
         struct key_ownership *ownership = *slot =
             *slot

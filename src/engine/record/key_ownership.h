@@ -26,6 +26,9 @@ struct key_ownerships {
 /* The labels or annotations of a pod or a template, or NULL. */
 struct slice *metadata_map(const struct slice *pod, enum key_type type);
 
+/* One of those. Absent if it has none of this key. */
+struct text metadata_value(const struct slice *pod, enum key_type type, struct text key);
+
 /* By enum key_type: "labels" and "annotations". */
 extern const char *const metadata_map_names[];
 

@@ -56,8 +56,7 @@
 #define OWN_VALUES "had"
 
 enum {
-
-    LONGEST_RECORD = 256 * 1024,
+    LONGEST_RECORD = 256 * 1024
 };
 
 /* By enum entry_type, and by enum rollout_state. */

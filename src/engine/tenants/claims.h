@@ -7,9 +7,9 @@
 struct claim {
     struct text path, policy;
     struct slices values; /* none for an absence; a variable may have several entries */
-    struct text
-        gone_volume; /* for a mount that went with its volume: another's may take its path */
-    size_t found;    /* how many of those the pod in hand has had so far */
+    /* For a mount that went with its volume: another's may take its path. */
+    struct text gone_volume;
+    size_t found; /* how many of `values` the pod in hand has had so far */
     bool differs;
 };
 

@@ -65,8 +65,7 @@ const struct slice *pod_without_changes(struct stage *stage, struct arena *arena
     match_policies(run);
     authors_spec_set_aside(run);
     replay_begin(run);
-    run_write_metadata(run, NULL, run->pod, KEY_ANNOTATION, text_of(RECORD_ANNOTATION),
-                       record_text(&run->record));
+    run_write_record(run);
     struct slice *spec = draft_put(&draft, run->pod, text_of("spec"), slice_copy(arena, run->spec));
     if (!pod_named_its_node(run->pod))
         draft_remove(&draft, spec, text_of("nodeName"));

@@ -55,7 +55,7 @@ static void disown(struct run *run, struct text key)
 
 static struct text sent_value(const struct run *run, struct text key)
 {
-    return slice_string(slice_find(metadata_map(run->pod, KEY_ANNOTATION), key));
+    return metadata_value(run->pod, KEY_ANNOTATION, key);
 }
 
 static void put_back(struct run *run, const struct key_ownership *old)
@@ -219,8 +219,7 @@ static struct outcome update_job(struct run *run, const struct slice *old_job)
     if (run_overflow(run, &start))
         journal_rollback(&run->journal, &start.journal);
     else
-        run_write_metadata(run, NULL, run->object, KEY_ANNOTATION, text_of(RECORD_ANNOTATION),
-                           record_text(&run->record));
+        run_write_record(run);
     run->outcome.changed = draft_changed(run->object);
     return run->outcome;
 }
