@@ -243,10 +243,11 @@ void conclude_rounds(struct run *run, struct seats seats)
     rewrite_images(run, seats);
     images_restore(run);
     renew_allowance(run, BUDGET_FOR_SPEC);
-    for (size_t i = 0; i < seats.count;) {
-        struct seats own = seats_of_policy(seats, i);
-        if (!is_audit(own.items))
-            report(run, own, own.items->turn.participant);
-        i += own.count;
+    const struct participant *reported = NULL;
+    VECTOR_EACH(seat, &seats) {
+        if (is_audit(seat) || seat->turn.participant == reported)
+            continue;
+        report(run, seats_of_policy(seats, (size_t)(seat - seats.items)), seat->turn.participant);
+        reported = seat->turn.participant;
     }
 }
