@@ -110,13 +110,13 @@ static inline struct text record_hash_of(const struct record *record, const stru
 
 /* Such an entry, for record_put(). */
 struct record_entry record_rule_entry(const struct policy *policy, struct text id,
-/* What the entry's rule gave, or NULL: see engine/replay/footprint.h. It goes with the entry. */
+                                      struct text value);
+
 /* Whether the entry is a rule's id and its hash, or else the scheduler that a rule chose. */
 bool entry_is_hash(const struct record_entry *entry);
 bool entry_is_scheduler(const struct record_entry *entry);
 
-/* What the entry's rule gave: see engine/replay/footprint.h. NULL for none. It goes with the entry.
- */
+/* What the entry's rule gave, or NULL: see engine/replay/footprint.h. It goes with the entry. */
 const struct slice *record_find_footprint(const struct record *record,
                                           const struct record_entry *entry);
 void record_set_footprint(struct record *record, const struct record_entry *entry,
