@@ -1,8 +1,8 @@
 #include "cel/equality.h"
 
-#include "cel/amount.h"
 #include "cel/collection.h"
 #include "cel/order.h"
+#include "pod/exact_amount.h"
 
 static bool texts_equal(struct cel_evaluation *evaluation, struct text a, struct text b)
 {

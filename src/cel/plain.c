@@ -1,9 +1,9 @@
 #include "cel/plain.h"
 
 #include "base/utf8.h"
-#include "cel/amount.h"
 #include "cel/equality.h"
 #include "cel/number.h"
+#include "pod/exact_amount.h"
 
 bool cel_write_plain(struct cel_evaluation *evaluation, struct buffer *out, struct cel_value value)
 {
@@ -27,7 +27,7 @@ bool cel_write_plain(struct cel_evaluation *evaluation, struct buffer *out, stru
     case CEL_QUANTITY:
         if (!cel_spend(evaluation, CEL_STEPS_FOR_AN_AMOUNT))
             return false;
-        cel_amount_write(out, value.amount);
+        exact_amount_write(out, value.amount);
         return true;
     default:
         return false;

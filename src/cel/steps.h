@@ -11,6 +11,7 @@ enum {
     CEL_BYTES_SCANNED_IN_A_STEP = 8, /* by a loop that looks at each */
     CEL_BYTES_DECODED_IN_A_STEP = 3, /* by a loop that takes each character */
     CEL_STEPS_FOR_A_BUFFER = 3,      /* its malloc() and free() */
+    CEL_STEPS_FOR_AN_AMOUNT = 40,    /* for any function of pod/exact_amount.h, beside its text */
     CEL_SMALL_ALLOCATION = 2048,
     CEL_LARGEST_ALLOCATION = 1 << 30, /* whatever the budget, since lengths have 32 bits */
 };

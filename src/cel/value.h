@@ -24,7 +24,7 @@ struct cel_value {
         const struct cel_value *items;   /* of a list or an optional */
         const struct cel_entry *entries; /* of a map, in the order of their keys */
         const struct cel_view *view;
-        const struct cel_amount *amount;
+        const struct exact_amount *amount;
         const struct cel_image *image;
         const struct text *message;
     };

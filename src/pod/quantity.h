@@ -1,23 +1,9 @@
-/* Kubernetes' amounts, such as 100m, 0.5 and 1.5Gi. Each may be a JSON string or number. */
+/* The quantities in an object, such as 100m, 0.5 and 1.5Gi. Each may be a JSON string or number. */
 #pragma once
 
 #include "json/slice.h"
 
 #define MUST_BE_A_QUANTITY "must be a quantity, such as 100m, 2 or 1Gi"
-
-/* The parts of [SIGN] WHOLE [. FRACTION] [e [SIGN] EXPONENT] [SUFFIX]. */
-struct quantity {
-    struct text number; /* all but the suffix */
-    struct text whole, fraction, exponent;
-    bool binary;
-    int steps; /* the suffix, as a power of 1024 if it is binary, or else of 1000 */
-};
-
-/* False if the text lacks that form. It may have no digits. */
-bool quantity_split(struct text written, struct quantity *quantity);
-
-/* From "n" at -3 steps, or "" at none, to "E" or "Ei" at 6. */
-const char *quantity_suffix(bool binary, int steps);
 
 /* NAN if the value is absent or not a quantity, so that every comparison with it is false. */
 double quantity_amount(const struct slice *quantity);

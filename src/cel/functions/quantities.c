@@ -1,7 +1,7 @@
 /* quantity() and its methods. Unlike Kubernetes' they go by the amount, not by its spelling. */
-#include "cel/amount.h"
 #include "cel/functions/function.h"
 #include "cel/number.h"
+#include "pod/exact_amount.h"
 
 enum {
     STEPS_TO_COMPARE = 8,
@@ -9,16 +9,16 @@ enum {
 };
 
 static bool parse(struct cel_evaluation *evaluation, struct cel_value text,
-                  struct cel_amount *amount)
+                  struct exact_amount *amount)
 {
     return cel_spend(evaluation,
                      CEL_STEPS_FOR_AN_AMOUNT + (size_t)text.length * STEPS_FOR_A_CHARACTER) &&
-           cel_amount_parse(cel_text(text), amount);
+           exact_amount_parse(cel_text(text), amount);
 }
 
-static struct cel_value quantity_of(struct cel_evaluation *evaluation, struct cel_amount amount)
+static struct cel_value quantity_of(struct cel_evaluation *evaluation, struct exact_amount amount)
 {
-    struct cel_amount *kept = CEL_NEW(evaluation, cel_amount, 1);
+    struct exact_amount *kept = CEL_NEW(evaluation, exact_amount, 1);
 
     if (!kept)
         return cel_over_budget();
@@ -28,7 +28,7 @@ static struct cel_value quantity_of(struct cel_evaluation *evaluation, struct ce
 
 static struct cel_value quantity(struct cel_evaluation *evaluation, const struct cel_call *call)
 {
-    struct cel_amount amount;
+    struct exact_amount amount;
 
     return parse(evaluation, call->operands[0], &amount)
                ? quantity_of(evaluation, amount)
@@ -38,14 +38,14 @@ static struct cel_value quantity(struct cel_evaluation *evaluation, const struct
 
 static struct cel_value is_quantity(struct cel_evaluation *evaluation, const struct cel_call *call)
 {
-    struct cel_amount amount;
+    struct exact_amount amount;
 
     return cel_bool(parse(evaluation, call->operands[0], &amount));
 }
 
 static struct cel_value sign(UNUSED struct cel_evaluation *evaluation, const struct cel_call *call)
 {
-    const struct cel_amount *amount = call->operands[0].amount;
+    const struct exact_amount *amount = call->operands[0].amount;
 
     return cel_int(wide_compare(amount->digits, wide_of(0)));
 }
@@ -53,7 +53,7 @@ static struct cel_value sign(UNUSED struct cel_evaluation *evaluation, const str
 static bool to_int(struct cel_evaluation *evaluation, const struct cel_call *call, int64_t *integer)
 {
     return cel_spend(evaluation, STEPS_TO_COMPARE) &&
-           cel_amount_to_int(call->operands[0].amount, integer);
+           exact_amount_to_int(call->operands[0].amount, integer);
 }
 
 static struct cel_value is_integer(struct cel_evaluation *evaluation, const struct cel_call *call)
@@ -75,8 +75,8 @@ static struct cel_value as_integer(struct cel_evaluation *evaluation, const stru
 
 static struct cel_value as_double(struct cel_evaluation *evaluation, const struct cel_call *call)
 {
-    return cel_spend(evaluation, cel_steps_to_parse_double(CEL_AMOUNT_DIGITS))
-               ? cel_double(cel_amount_to_double(call->operands[0].amount))
+    return cel_spend(evaluation, cel_steps_to_parse_double(EXACT_AMOUNT_DIGITS))
+               ? cel_double(exact_amount_to_double(call->operands[0].amount))
                : cel_over_budget();
 }
 
@@ -84,18 +84,18 @@ static struct cel_value as_double(struct cel_evaluation *evaluation, const struc
 static struct cel_value add(struct cel_evaluation *evaluation, const struct cel_call *call)
 {
     struct cel_value second = call->operands[1];
-    struct cel_amount sum;
+    struct exact_amount sum;
 
     if (!cel_spend(evaluation, CEL_STEPS_FOR_AN_AMOUNT))
         return cel_over_budget();
-    struct cel_amount addend =
-        second.kind == CEL_INT ? cel_amount_of(second.integer) : *second.amount;
+    struct exact_amount addend =
+        second.kind == CEL_INT ? exact_amount_of(second.integer) : *second.amount;
     if (call->variant < 0)
         addend.digits = wide_negate(addend.digits);
-    return cel_amount_add(*call->operands[0].amount, addend, &sum)
+    return exact_amount_add(*call->operands[0].amount, addend, &sum)
                ? quantity_of(evaluation, sum)
                : cel_fail(evaluation, "the quantity would have more than %d digits",
-                          CEL_AMOUNT_DIGITS);
+                          EXACT_AMOUNT_DIGITS);
 }
 
 /* The variant is the order that is asked about, or 0 for the order itself. */
@@ -103,7 +103,7 @@ static struct cel_value compare(struct cel_evaluation *evaluation, const struct 
 {
     if (!cel_spend(evaluation, STEPS_TO_COMPARE))
         return cel_over_budget();
-    int order = cel_amount_compare(call->operands[0].amount, call->operands[1].amount);
+    int order = exact_amount_compare(call->operands[0].amount, call->operands[1].amount);
     return call->variant ? cel_bool(order == call->variant) : cel_int(order);
 }
 

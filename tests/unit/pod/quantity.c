@@ -1,5 +1,6 @@
 #include "suite.h"
 
+#include "base/names.h"
 #include "pod/quantity.h"
 #include "json/draft.h"
 
@@ -9,21 +10,38 @@
 static const struct {
     const char *written, *canonical;
 } examples[] = {
-    {"0.5", "500m"},      {".5", "500m"},
-    {"1000m", "1"},       {"1.5", "1500m"},
-    {"2000", "2k"},       {"0.0001", "1m"},
-    {"100u", "1m"},       {"0Gi", "0"},
-    {"1.5Gi", "1536Mi"},  {"1024Mi", "1Gi"},
-    {"0.5Ki", "512"},     {"1.1Ki", "1126400m"},
-    {"1000Ki", "1000Ki"}, {"1048576", "1048576"},
-    {"12e2", "1200"},     {"1e+6", "1e6"},
-    {"5e-1", "500e-3"},   {"1000P", "1E"},
-    {"1000E", "1000E"},   {"999999999999999Ei", "999999999999999Ei"},
-    {"", NULL},           {"Gi", NULL},
-    {"1GB", NULL},        {"1.2.3", NULL},
-    {"-1", NULL},         {"1e", NULL},
-    {"1e99", NULL},       {"1e3Mi", NULL},
-    {"1E", "1E"},         {"1234567890123456", NULL},
+    {"0.5", "500m"},
+    {".5", "500m"},
+    {"1000m", "1"},
+    {"1.5", "1500m"},
+    {"2000", "2k"},
+    {"0.0001", "1m"},
+    {"100u", "1m"},
+    {"0Gi", "0"},
+    {"1.5Gi", "1536Mi"},
+    {"1024Mi", "1Gi"},
+    {"0.5Ki", "512"},
+    {"1.1Ki", "1126400m"},
+    {"1000Ki", "1000Ki"},
+    {"1048576", "1048576"},
+    {"12e2", "1200"},
+    {"1e+6", "1e6"},
+    {"5e-1", "500e-3"},
+    {"1000P", "1E"},
+    {"1000E", "1000E"},
+    {"999999999999999Ei", "9223372036854775807"},
+    {"8Ei", "9223372036854775807"},
+    {"1000e18", "1e21"},
+    {"", NULL},
+    {"Gi", NULL},
+    {"1GB", NULL},
+    {"1.2.3", NULL},
+    {"-1", NULL},
+    {"1e", NULL},
+    {"1e99", NULL},
+    {"1e3Mi", NULL},
+    {"1E", "1E"},
+    {"1234567890123456", NULL},
 };
 
 START_TEST(spellings_are_the_servers)
@@ -66,8 +84,18 @@ START_TEST(of_other_types_only_a_number_is_a_quantity)
 }
 END_TEST
 
+START_TEST(only_what_the_server_reads_as_zero_lacks_digits)
+{
+    for (const char *const *zero = NAMES("Mi", " Ti", "m", "e-9"); *zero; zero++)
+        ck_assert_msg(quantity_lacks_digits(DRAFT_STRING(text_of(*zero))), "%s", *zero);
+    for (const char *const *other = NAMES("", "0", "Pi", "e-10", "x"); *other; other++)
+        ck_assert_msg(!quantity_lacks_digits(DRAFT_STRING(text_of(*other))), "%s", *other);
+}
+END_TEST
+
 SUITE(quantity)
 {
+    tcase_add_test(tests, only_what_the_server_reads_as_zero_lacks_digits);
     tcase_add_loop_test(tests, an_amount_is_a_number_or_nan, 0, COUNT_OF(amounts));
     tcase_add_test(tests, of_other_types_only_a_number_is_a_quantity);
     tcase_add_loop_test(tests, spellings_are_the_servers, 0, COUNT_OF(examples));

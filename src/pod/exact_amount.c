@@ -1,6 +1,7 @@
-#include "cel/amount.h"
+#include "pod/exact_amount.h"
 
-#include "pod/quantity.h"
+#include "base/names.h"
+#include "base/utf8.h"
 
 #include <inttypes.h>
 
@@ -9,22 +10,71 @@ enum {
     LARGEST_EXPONENT = 1000 * 1000 * 1000,
     DIGITS_IN_A_STEP = 3,
     BINARY_STEP = 1024,
+    PLAIN_DECIMAL = 3,            /* the index of "" among the decimal suffixes */
     LAST_STEP = 6,                /* E and Ei */
     LAST_STEP_WITHOUT_DIGITS = 4, /* "Ti" alone is read, and "Pi" isn't */
-    HALF_OF_THE_DIGITS = CEL_AMOUNT_DIGITS / 2,
+    HALF_OF_THE_DIGITS = EXACT_AMOUNT_DIGITS / 2,
 };
 
 #define BILLION 1000000000
 
-/* 10^CEL_AMOUNT_DIGITS */
+/* 10^EXACT_AMOUNT_DIGITS */
 static const struct wide LIMIT = {0xC097CE7BC90715, 0xB34B9F1000000000};
+
+static const char *const decimal_suffixes[] = {"n", "u", "m", "",  "k", "M",
+                                               "G", "T", "P", "E", NULL};
+static const char *const binary_suffixes[] = {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei", NULL};
+
+static bool take_either(struct text *rest, const char *one, const char *other)
+{
+    return take_prefix(rest, one) || take_prefix(rest, other);
+}
+
+/* With a minus sign, if it has one. An E that no digit follows is a suffix, and isn't taken. */
+static struct text take_exponent(struct text *rest)
+{
+    struct text after = *rest;
+
+    if (!take_either(&after, "e", "E"))
+        return NO_TEXT;
+    bool is_negative = !take_prefix(&after, "+") && take_prefix(&after, "-");
+    struct text digits = take_digits(&after, 10, SIZE_MAX);
+    if (!digits.length)
+        return NO_TEXT;
+    *rest = after;
+    return (struct text){digits.data - is_negative, digits.length + is_negative};
+}
+
+bool quantity_split(struct text written, struct quantity *quantity)
+{
+    struct text rest = written;
+
+    take_either(&rest, "+", "-");
+    quantity->whole = take_digits(&rest, 10, SIZE_MAX);
+    quantity->fraction = take_prefix(&rest, ".") ? take_digits(&rest, 10, SIZE_MAX) : NO_TEXT;
+    quantity->exponent = take_exponent(&rest);
+    quantity->number = (struct text){written.data, written.length - rest.length};
+
+    int decimal = name_index(decimal_suffixes, rest), binary = name_index(binary_suffixes, rest);
+    quantity->binary = binary > 0;
+    quantity->steps = quantity->binary ? binary : decimal - PLAIN_DECIMAL;
+    /* The server takes an exponent or a suffix, but not both. */
+    return quantity->exponent.length ? !rest.length : decimal >= 0 || binary >= 0;
+}
+
+enum exact_amount_notation quantity_notation(const struct quantity *quantity)
+{
+    if (quantity->binary)
+        return EXACT_AMOUNT_BINARY;
+    return quantity->exponent.length ? EXACT_AMOUNT_EXPONENT : EXACT_AMOUNT_DECIMAL;
+}
 
 static bool is_within_limit(struct wide digits)
 {
     return wide_compare(wide_magnitude(digits), LIMIT) < 0;
 }
 
-static struct cel_amount normalized(struct cel_amount amount)
+static struct exact_amount normalized(struct exact_amount amount)
 {
     if (wide_is_zero(amount.digits))
         amount.exponent = 0;
@@ -83,12 +133,14 @@ static bool apply_binary_suffix(struct wide *digits, int64_t *exponent, int step
     return is_beyond_the_cap;
 }
 
-static struct cel_amount rounded_up(struct wide digits, int64_t exponent)
+struct exact_amount exact_amount_rounded_up(struct exact_amount amount, int exponent)
 {
-    for (; exponent < SMALLEST_EXPONENT && wide_compare(digits, wide_of(1)) > 0; exponent++)
-        digits = wide_divide_up(digits, 10);
-    return normalized((struct cel_amount){
-        digits, .exponent = exponent < SMALLEST_EXPONENT ? SMALLEST_EXPONENT : (int)exponent});
+    for (; amount.exponent < exponent && wide_compare(amount.digits, wide_of(1)) > 0;
+         amount.exponent++)
+        amount.digits = wide_divide_up(amount.digits, 10);
+    if (amount.exponent < exponent)
+        amount.exponent = exponent;
+    return normalized(amount);
 }
 
 static bool read_exponent(const struct quantity *parts, int64_t *exponent)
@@ -98,14 +150,13 @@ static bool read_exponent(const struct quantity *parts, int64_t *exponent)
                                    *exponent > LARGEST_EXPONENT || *exponent < -LARGEST_EXPONENT))
         return false;
     /* Kubernetes takes a missing number for 0 only on its fast path. */
-    return parts->whole.length || parts->fraction.length ||
-           (parts->binary ? parts->steps <= LAST_STEP_WITHOUT_DIGITS
-                          : *exponent >= SMALLEST_EXPONENT);
+    return quantity_has_digits(parts) || (parts->binary ? parts->steps <= LAST_STEP_WITHOUT_DIGITS
+                                                        : *exponent >= SMALLEST_EXPONENT);
 }
 
-bool cel_amount_parse(struct text text, struct cel_amount *amount)
+bool exact_amount_parse(struct text text, struct exact_amount *amount)
 {
-    const struct cel_amount cap = {.digits = wide_of(INT64_MAX)};
+    const struct exact_amount cap = {.digits = wide_of(INT64_MAX)};
     struct quantity parts;
     struct wide digits = {0};
     int64_t exponent;
@@ -114,23 +165,22 @@ bool cel_amount_parse(struct text text, struct cel_amount *amount)
         !read_digits(&parts, &digits, &exponent) ||
         (parts.binary && !apply_binary_suffix(&digits, &exponent, parts.steps)))
         return false;
-    *amount = rounded_up(digits, exponent);
-    if (parts.binary && cel_amount_compare(amount, &cap) > 0)
+    *amount = exact_amount_rounded_up((struct exact_amount){digits, .exponent = (int)exponent},
+                                      SMALLEST_EXPONENT);
+    if (parts.binary && exact_amount_compare(amount, &cap) > 0)
         *amount = cap;
     if (text.data[0] == '-')
         amount->digits = wide_negate(amount->digits);
-    amount->notation = parts.binary            ? CEL_AMOUNT_BINARY
-                       : parts.exponent.length ? CEL_AMOUNT_EXPONENT
-                                               : CEL_AMOUNT_DECIMAL;
+    amount->notation = quantity_notation(&parts);
     return true;
 }
 
-struct cel_amount cel_amount_of(int64_t integer)
+struct exact_amount exact_amount_of(int64_t integer)
 {
-    return normalized((struct cel_amount){.digits = wide_of(integer)});
+    return normalized((struct exact_amount){.digits = wide_of(integer)});
 }
 
-bool cel_amount_add(struct cel_amount a, struct cel_amount b, struct cel_amount *sum)
+bool exact_amount_add(struct exact_amount a, struct exact_amount b, struct exact_amount *sum)
 {
     if (wide_is_zero(a.digits) || wide_is_zero(b.digits)) {
         *sum = wide_is_zero(a.digits) ? b : a;
@@ -140,11 +190,11 @@ bool cel_amount_add(struct cel_amount a, struct cel_amount b, struct cel_amount 
     if (!shift_left(&a.digits, a.exponent - exponent) ||
         !shift_left(&b.digits, b.exponent - exponent))
         return false;
-    *sum = normalized((struct cel_amount){wide_add(a.digits, b.digits), exponent, a.notation});
+    *sum = normalized((struct exact_amount){wide_add(a.digits, b.digits), exponent, a.notation});
     return is_within_limit(sum->digits);
 }
 
-int cel_amount_compare(const struct cel_amount *a, const struct cel_amount *b)
+int exact_amount_compare(const struct exact_amount *a, const struct exact_amount *b)
 {
     struct wide left = a->digits, right = b->digits;
 
@@ -154,13 +204,13 @@ int cel_amount_compare(const struct cel_amount *a, const struct cel_amount *b)
     return wide_compare(left, right);
 }
 
-static bool to_whole(const struct cel_amount *amount, struct wide *whole)
+static bool to_whole(const struct exact_amount *amount, struct wide *whole)
 {
     *whole = amount->digits;
     return amount->exponent >= 0 && shift_left(whole, amount->exponent);
 }
 
-bool cel_amount_to_int(const struct cel_amount *amount, int64_t *integer)
+bool exact_amount_to_int(const struct exact_amount *amount, int64_t *integer)
 {
     struct wide whole;
 
@@ -180,7 +230,7 @@ static void write_digits(struct buffer *out, struct wide digits)
     buffer_printf(out, "%09" PRIu32, billions.remainder);
 }
 
-double cel_amount_to_double(const struct cel_amount *amount)
+double exact_amount_to_double(const struct exact_amount *amount)
 {
     AUTO(buffer) text = {0};
 
@@ -190,7 +240,7 @@ double cel_amount_to_double(const struct cel_amount *amount)
 }
 
 /* False for a fraction and for less than 1Ki, which are written in decimal. */
-static bool write_binary(struct buffer *out, const struct cel_amount *amount)
+static bool write_binary(struct buffer *out, const struct exact_amount *amount)
 {
     struct wide whole;
     int steps = 0;
@@ -201,17 +251,17 @@ static bool write_binary(struct buffer *out, const struct cel_amount *amount)
     while (steps < LAST_STEP && wide_divide_evenly(&whole, BINARY_STEP))
         steps++;
     write_digits(out, whole);
-    buffer_add(out, quantity_suffix(true, steps));
+    buffer_add(out, binary_suffixes[steps]);
     return true;
 }
 
-void cel_amount_write(struct buffer *out, const struct cel_amount *amount)
+void exact_amount_write(struct buffer *out, const struct exact_amount *amount)
 {
     int steps = (amount->exponent - SMALLEST_EXPONENT) / DIGITS_IN_A_STEP +
                 SMALLEST_EXPONENT / DIGITS_IN_A_STEP;
-    bool has_suffix = amount->notation != CEL_AMOUNT_EXPONENT && steps <= 2 * LAST_STEP;
+    bool has_suffix = amount->notation != EXACT_AMOUNT_EXPONENT && steps <= 2 * LAST_STEP;
 
-    if (amount->notation == CEL_AMOUNT_BINARY && write_binary(out, amount))
+    if (amount->notation == EXACT_AMOUNT_BINARY && write_binary(out, amount))
         return;
     if (has_suffix && steps > LAST_STEP)
         steps = LAST_STEP;
@@ -219,7 +269,7 @@ void cel_amount_write(struct buffer *out, const struct cel_amount *amount)
     for (int zeros = amount->exponent - steps * DIGITS_IN_A_STEP; zeros > 0; zeros--)
         buffer_add_byte(out, '0');
     if (has_suffix)
-        buffer_add(out, quantity_suffix(false, steps));
+        buffer_add(out, decimal_suffixes[PLAIN_DECIMAL + steps]);
     else if (steps)
         buffer_printf(out, "e%d", steps * DIGITS_IN_A_STEP);
 }
