@@ -50,8 +50,12 @@ const char *name_mistyped(const char *const *names, struct text word)
 
     for (; *names; names++) {
         struct text name = text_of(*names);
+        size_t allowed = name.length < SHORTEST_WITH_TWO_TYPOS ? 1 : 2;
+        /* Counting is slow, and a policy may have hundreds of unknown words. */
+        if (word.length > name.length + allowed || name.length > word.length + allowed)
+            continue;
         size_t typos = typos_between(word, name);
-        if (typos < fewest && typos <= (name.length < SHORTEST_WITH_TWO_TYPOS ? 1 : 2)) {
+        if (typos < fewest && typos <= allowed) {
             fewest = typos;
             nearest = *names;
         }
