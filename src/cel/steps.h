@@ -57,13 +57,13 @@ static inline struct cel_value cel_over_budget(void)
 }
 
 /* Uninitialised memory, or NULL if the steps don't cover it. */
-static inline void *cel_allocate(struct cel_evaluation *evaluation, size_t count, size_t size)
+static inline void *cel_allocate(struct cel_evaluation *evaluation, uint64_t count, size_t size)
 {
     if (count > CEL_LARGEST_ALLOCATION / size) {
         cel_spend(evaluation, SIZE_MAX);
         return NULL;
     }
-    size_t bytes = count * size;
+    size_t bytes = (size_t)count * size;
     /* One that doesn't fit in the arena's block leaves up to as much of that unused. */
     size_t taken = bytes > CEL_SMALL_ALLOCATION ? 2 * bytes : bytes;
     return cel_spend(evaluation, (taken + CEL_BYTES_IN_A_STEP - 1) / CEL_BYTES_IN_A_STEP)

@@ -177,12 +177,12 @@ static struct cel_value sort(struct cel_evaluation *evaluation, const struct cel
 
 static struct cel_value range(struct cel_evaluation *evaluation, const struct cel_call *call)
 {
-    size_t count = call->operands[0].integer > 0 ? call->operands[0].natural : 0;
+    uint64_t count = call->operands[0].integer > 0 ? call->operands[0].natural : 0;
     struct cel_value *items = CEL_NEW(evaluation, cel_value, count);
 
     for (size_t i = 0; items && i < count; i++)
         items[i] = cel_int((int64_t)i);
-    return cel_list(evaluation, items, count);
+    return cel_list(evaluation, items, (size_t)count);
 }
 
 /* Whether `list` has, or else lacks, any item of `others`. */

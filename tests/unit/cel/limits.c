@@ -114,6 +114,7 @@ static const char *const costly[] = {
     "size(data.map)",
     "data.map == data.map",
     "lists.range(2100)",
+    "lists.range(4294967296)",
     "lists.range(9223372036854775807)",
     "data.a.matches('[a-z]+[0-9]')",
     "data.a.matches('(a+)+b')",
