@@ -50,8 +50,7 @@ static inline const char *cel_named(struct cel_checker *checker, const struct ce
     return cel_type_name(checker->scratch, type).data;
 }
 
-/* Ends a message about what follows a checked node, if that took a map's key with a dot. Or NULL.
- */
+/* Ends a message about what follows a checked node. NULL unless that is a map's `.key`. */
 const char *cel_key_advice(const struct cel_node *value);
 
 /* Ends a message about a type that doesn't fit. */

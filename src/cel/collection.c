@@ -17,7 +17,7 @@ static struct cel_value read_number(struct cel_evaluation *evaluation, struct te
     int64_t integer;
     double real;
 
-    if (!cel_spend(evaluation, 1 + raw.length / 4))
+    if (!cel_spend(evaluation, cel_steps_to_parse_int(raw.length)))
         return cel_over_budget();
     if (cel_parse_int(raw, &integer))
         return cel_int(integer);

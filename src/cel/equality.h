@@ -2,12 +2,6 @@
 #pragma once
 
 #include "cel/steps.h"
-#include "pod/image.h"
-
-struct cel_image {
-    struct image parts;
-    struct text full; /* such as docker.io/library/nginx:1 */
-};
 
 bool cel_equal(struct cel_evaluation *evaluation, struct cel_value a, struct cel_value b);
 

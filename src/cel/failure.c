@@ -77,7 +77,8 @@ const char *cel_shown(struct cel_evaluation *evaluation, struct cel_value value)
     return evaluation->quotes_values ? cel_quoted(evaluation, value) : unquoted(value);
 }
 
-struct text cel_message_at(struct arena *arena, struct cel_position position, struct text message)
+static struct text message_at(struct arena *arena, struct cel_position position,
+                              struct text message)
 {
     if (position.line)
         return arena_printf(arena, "line %u, column %u: %.*s", position.line, position.column,
@@ -89,7 +90,7 @@ struct text cel_message_at(struct arena *arena, struct cel_position position, st
 
 struct text cel_error_message(struct cel_evaluation *evaluation, struct cel_value value)
 {
-    return cel_is_error(value) ? cel_message_at(evaluation->arena, value.position, *value.message)
+    return cel_is_error(value) ? message_at(evaluation->arena, value.position, *value.message)
                                : NO_TEXT;
 }
 
@@ -98,5 +99,5 @@ bool cel_refuse(struct error **error, struct cel_position position, const char *
     AUTO_FREE char *message = FORMAT_ARGUMENTS(format);
     AUTO(arena) arena = {0};
 
-    return error_set(error, "%s", cel_message_at(&arena, position, text_of(message)).data);
+    return error_set(error, "%s", message_at(&arena, position, text_of(message)).data);
 }

@@ -16,9 +16,6 @@ const char *cel_quoted(struct cel_evaluation *evaluation, struct cel_value value
 /* Such as "a list" or "an int". */
 const char *cel_a_kind(enum cel_kind kind);
 
-/* `line 2, column 13: ` and the message. */
-struct text cel_message_at(struct arena *arena, struct cel_position position, struct text message);
-
 /* Reports a mistake in the expression's text. Always false. */
 bool cel_refuse(struct error **error, struct cel_position position, const char *format, ...)
     PRINTF_LIKE(3, 4);

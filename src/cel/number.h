@@ -12,6 +12,11 @@ bool cel_signed(uint64_t magnitude, bool is_negative, int64_t *result);
 /* Decimal, with an optional sign. */
 bool cel_parse_int(struct text text, int64_t *result);
 
+static inline size_t cel_steps_to_parse_int(size_t length)
+{
+    return 1 + length / 4;
+}
+
 /* Also hexadecimal, "inf" and "nan". False if it is too large, and the result is then infinite. */
 bool cel_parse_double(struct text text, double *result);
 

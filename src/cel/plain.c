@@ -1,7 +1,6 @@
 #include "cel/plain.h"
 
 #include "base/utf8.h"
-#include "cel/equality.h"
 #include "cel/number.h"
 #include "pod/exact_amount.h"
 

@@ -64,7 +64,7 @@ const struct cel_type *cel_map_type(struct arena *arena, const struct cel_type *
     return new_type(arena, (struct cel_type){CEL_MAP, .key = key, .element = value});
 }
 
-const struct cel_type *cel_schema_type(UNUSED struct arena *arena, const struct schema *field)
+const struct cel_type *cel_schema_type(const struct schema *field)
 {
     return field ? &schema_forms[field->type][field->form] : &cel_dyn_type;
 }
@@ -131,7 +131,7 @@ const struct cel_type *cel_field_type(const struct cel_type *object, struct text
 {
     if (object->schema) {
         const struct schema *field = schema_member(&schemas[object->schema], name);
-        return field ? cel_schema_type(NULL, field) : NULL;
+        return field ? cel_schema_type(field) : NULL;
     }
     for (const struct cel_field *field = object->fields; field->name; field++)
         if (text_is(name, field->name))

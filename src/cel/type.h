@@ -52,7 +52,7 @@ const struct cel_type *cel_map_type(struct arena *arena, const struct cel_type *
  * That of a field, or of a type's own row. A Quantity and a Time are strings. NULL, an IntOrString
  * and FieldsV1 are dyn.
  */
-const struct cel_type *cel_schema_type(struct arena *arena, const struct schema *field);
+const struct cel_type *cel_schema_type(const struct schema *field);
 
 /* The fields end with a NULL name. They are copied, but their names and types are borrowed. */
 const struct cel_type *cel_object_type(struct arena *arena, const char *name,

@@ -2,10 +2,16 @@
 #pragma once
 
 #include "cel/type.h"
+#include "pod/image.h"
 
 /* Both count from 1, in characters. The line is 0 in a text of one line. */
 struct cel_position {
     uint16_t line, column;
+};
+
+struct cel_image {
+    struct image parts;
+    struct text full; /* such as docker.io/library/nginx:1 */
 };
 
 struct cel_value {

@@ -24,14 +24,13 @@ const struct input_info inputs[INPUT_COUNT] = {
  */
 static const struct cel_type *pod_type(struct arena *arena)
 {
-    const struct cel_type *owners =
-        cel_schema_type(arena, &schemas[SCHEMA_ObjectMeta_ownerReferences]);
+    const struct cel_type *owners = cel_schema_type(&schemas[SCHEMA_ObjectMeta_ownerReferences]);
     const struct cel_type *metadata =
         OBJECT_TYPE("PodMetadata", NAME_AND_METADATA, TEXT("generateName"), TEXT("namespace"),
                     {"ownerReferences", owners}, {"finalizers", &cel_string_list_type});
 
     return OBJECT_TYPE("Pod", TEXT("apiVersion"), TEXT("kind"), {"metadata", metadata},
-                       {"spec", cel_schema_type(arena, pod_spec_schema)});
+                       {"spec", cel_schema_type(pod_spec_schema)});
 }
 
 static const struct cel_type *request_type(struct arena *arena)
@@ -50,8 +49,8 @@ const struct cel_type *const *input_types(struct arena *arena)
         [INPUT_NAMESPACE] = OBJECT_TYPE(
             "Namespace", {"metadata", OBJECT_TYPE("NamespaceMetadata", NAME_AND_METADATA)}),
         [INPUT_WORKLOAD] = OBJECT_TYPE("Workload", TEXT("kind"), NAME_AND_METADATA),
-        [INPUT_CONTAINER] = cel_schema_type(arena, container_schema),
-        [INPUT_VOLUME] = cel_schema_type(arena, &schemas[SCHEMA_Volume]),
+        [INPUT_CONTAINER] = cel_schema_type(container_schema),
+        [INPUT_VOLUME] = cel_schema_type(&schemas[SCHEMA_Volume]),
         [INPUT_NODE] = OBJECT_TYPE("Node", NAME_AND_METADATA),
         [INPUT_REQUEST] = request_type(arena),
     };

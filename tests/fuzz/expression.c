@@ -74,7 +74,7 @@ static const struct cel_type *take_wanted(struct text *input)
     if (!mark)
         return NULL;
     *input = text_from(*input, 1);
-    return mark == marks ? &cel_bool_type : cel_schema_type(NULL, &schemas[fields[mark - marks]]);
+    return mark == marks ? &cel_bool_type : cel_schema_type(&schemas[fields[mark - marks]]);
 }
 
 FUZZ(input)

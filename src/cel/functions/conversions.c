@@ -4,10 +4,6 @@
 #include "cel/number.h"
 #include "cel/plain.h"
 
-enum {
-    DIGITS_READ_IN_A_STEP = 4
-};
-
 static struct cel_value unchanged(UNUSED struct cel_evaluation *evaluation,
                                   const struct cel_call *call)
 {
@@ -39,8 +35,7 @@ static struct cel_value to_int(struct cel_evaluation *evaluation, const struct c
     /* CEL leaves out -2^63, which may be what something less was rounded to. */
     if (value.kind == CEL_DOUBLE && value.real > -0x1p63 && value.real < 0x1p63)
         return cel_int((int64_t)value.real);
-    if (value.kind == CEL_STRING &&
-        cel_spend(evaluation, 1 + value.length / DIGITS_READ_IN_A_STEP) &&
+    if (value.kind == CEL_STRING && cel_spend(evaluation, cel_steps_to_parse_int(value.length)) &&
         cel_parse_int(cel_text(value), &integer))
         return cel_int(integer);
     return cannot_convert(evaluation, value, CEL_INT);
@@ -55,8 +50,7 @@ static struct cel_value to_uint(struct cel_evaluation *evaluation, const struct 
         return cel_uint(value.natural);
     if (value.kind == CEL_DOUBLE && value.real >= 0 && value.real < 0x1p64)
         return cel_uint((uint64_t)value.real);
-    if (value.kind == CEL_STRING &&
-        cel_spend(evaluation, 1 + value.length / DIGITS_READ_IN_A_STEP) &&
+    if (value.kind == CEL_STRING && cel_spend(evaluation, cel_steps_to_parse_int(value.length)) &&
         cel_parse_digits(cel_text(value), 10, &natural))
         return cel_uint(natural);
     return cannot_convert(evaluation, value, CEL_UINT);

@@ -8,7 +8,6 @@
 #include <math.h>
 
 enum {
-    DEFAULT_PRECISION = 6,
     LARGEST_PRECISION = 255,
     STEPS_FOR_A_CLAUSE = 2,
 };
@@ -44,7 +43,7 @@ struct clause {
 static struct cel_value take_clause(struct cel_evaluation *evaluation, struct text *rest,
                                     struct clause *clause)
 {
-    uint64_t precision = DEFAULT_PRECISION;
+    uint64_t precision = CEL_DEFAULT_PRECISION;
 
     *clause = (struct clause){0};
     if (!cel_spend(evaluation, STEPS_FOR_A_CLAUSE))

@@ -1,5 +1,4 @@
 /* image() and its methods, which Kubernetes lacks. */
-#include "cel/equality.h"
 #include "cel/functions/function.h"
 
 enum {

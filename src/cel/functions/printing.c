@@ -9,7 +9,6 @@
 #include <math.h>
 
 enum {
-    DEFAULT_PRECISION = 6,
     DIGITS_IN_A_GROUP = 3,
     STEPS_FOR_A_CODE = 8,
 };
@@ -69,7 +68,7 @@ static bool print_item(struct cel_evaluation *evaluation, struct buffer *out, st
     if (item.kind != CEL_DOUBLE)
         return cel_print(evaluation, out, item);
     if (isfinite(item.real))
-        return cel_write_rounded(evaluation, out, item.real, 'f', DEFAULT_PRECISION);
+        return cel_write_rounded(evaluation, out, item.real, 'f', CEL_DEFAULT_PRECISION);
     buffer_add_byte(out, '"');
     return cel_print(evaluation, out, item) && cel_write(evaluation, out, text_of("\""));
 }
@@ -168,7 +167,7 @@ static bool print_with_power(struct cel_evaluation *evaluation, struct buffer *o
     AUTO(buffer) plain = {0};
     struct text digits;
 
-    if (!cel_write_rounded(evaluation, &plain, real, 'e', DEFAULT_PRECISION))
+    if (!cel_write_rounded(evaluation, &plain, real, 'e', CEL_DEFAULT_PRECISION))
         return false;
     struct text exponent = buffer_text(&plain);
     text_split(&exponent, 'e', &digits);

@@ -3,6 +3,10 @@
 
 #include "cel/failure.h"
 
+enum {
+    CEL_DEFAULT_PRECISION = 6
+};
+
 /* Each appends to `out`. It is false if the steps ran out, or the value has no such form. */
 
 /* %s */

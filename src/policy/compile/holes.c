@@ -54,7 +54,7 @@ static void compile_hole(struct search *search, struct field field, const struct
     source.value = slice_first(field.value);
     VECTOR_PUSH(
         arena, &search->found,
-        (struct hole){compile_expression(source, search->available, cel_schema_type(arena, schema)),
+        (struct hole){compile_expression(source, search->available, cel_schema_type(schema)),
                       arena_copy(arena, field.path), arena_copy(arena, surroundings)});
 }
 

@@ -162,7 +162,7 @@ START_TEST(a_result_must_fit_its_place)
     for (size_t i = 0; i < COUNT_OF(wishes); i++) {
         AUTO(error) *error = NULL;
         context.wanted =
-            wishes[i].field ? cel_schema_type(&arena, &schemas[wishes[i].field]) : &cel_bool_type;
+            wishes[i].field ? cel_schema_type(&schemas[wishes[i].field]) : &cel_bool_type;
         cel_compile(&arena, with_quotes(&arena, wishes[i].expression), &context, &error);
         const char *said = error ? error->message : "";
         if (wishes[i].problem ? !strstr(said, with_quotes(&arena, wishes[i].problem).data) : *said)

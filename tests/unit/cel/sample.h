@@ -62,10 +62,9 @@ static inline struct cel_value sample_variable(struct cel_evaluation *evaluation
 
 static inline struct sample *sample_new(struct arena *arena)
 {
-    const struct cel_field pod[] = {
-        {"metadata", cel_schema_type(arena, &schemas[SCHEMA_ObjectMeta])},
-        {"spec", cel_schema_type(arena, pod_spec_schema)},
-        {0}};
+    const struct cel_field pod[] = {{"metadata", cel_schema_type(&schemas[SCHEMA_ObjectMeta])},
+                                    {"spec", cel_schema_type(pod_spec_schema)},
+                                    {0}};
     const struct cel_field workload[] = {{"kind", &cel_string_type},
                                          {"name", &cel_string_type},
                                          {"labels", &cel_string_map_type},
