@@ -7,7 +7,8 @@
 #include "pod/quantity.h"
 #include "pod/resources.h"
 
-static const char *const bound_members[] = {[REQUEST] = "requests", [LIMIT] = "limits"};
+/* The server's order, in which init containers come last. */
+static const char *const lists_to_default[] = {"containers", INIT_CONTAINERS, NULL};
 
 /* False if the container, or the spec, has its own. */
 static bool give_amount(struct draft *draft, struct slice *owner, enum bound bound,
@@ -16,7 +17,7 @@ static bool give_amount(struct draft *draft, struct slice *owner, enum bound bou
     if (slice_find(written_amounts(owner, bound), resource))
         return false;
     struct slice *resources = draft_ensure(draft, owner, "resources", SLICE_OBJECT);
-    draft_put(draft, draft_ensure(draft, resources, bound_members[bound], SLICE_OBJECT), resource,
+    draft_put(draft, draft_ensure(draft, resources, bound_names[bound], SLICE_OBJECT), resource,
               amount);
     return true;
 }
@@ -30,8 +31,8 @@ static bool is_main(struct text resource)
 static void give_totals(struct draft *draft, struct slice *spec, enum bound bound,
                         bool (*is_wanted)(struct text resource))
 {
-    for (size_t list = 2; list--;)
-        SLICE_EACH(container, slice_get(spec, container_lists[list]))
+    for (const char *const *list = lists_to_default; *list; list++)
+        SLICE_EACH(container, slice_get(spec, *list))
             SLICE_EACH(amount, written_amounts(container, bound)) {
                 if (!is_wanted(amount->key) ||
                     slice_find(written_amounts(spec, REQUEST), amount->key) ||
@@ -50,8 +51,7 @@ static void derive_pod_level(struct draft *draft, struct slice *spec)
         give_totals(draft, spec, LIMIT, is_huge_pages);
     if (slice_first(written_amounts(spec, LIMIT)))
         give_totals(draft, spec, REQUEST, is_main);
-    SLICE_EACH(limit, written_amounts(spec, LIMIT))
-        give_amount(draft, spec, REQUEST, limit->key, limit);
+    default_requests(draft, spec);
 }
 
 /* Appends such as "cpu, memory request for container app". */
@@ -60,7 +60,7 @@ static void give_defaults(struct draft *draft, struct slice *container, enum bou
 {
     struct texts given = {0};
 
-    SLICE_EACH(amount, slice_get(defaults, bound_members[bound]))
+    SLICE_EACH(amount, slice_get(defaults, bound_names[bound]))
         if (give_amount(draft, container, bound, amount->key, amount))
             VECTOR_PUSH(draft->arena, &given, amount->key);
     if (!given.count)
@@ -79,8 +79,8 @@ static void apply_limit_range(struct draft *draft, struct slice *pod, const stru
     const struct slice *defaults = limit_range_defaults(draft->arena, NULL, range);
     AUTO(buffer) account = {0};
 
-    for (size_t list = 2; list--;)
-        SLICE_EACH(container, slice_get(slice_get(pod, "spec"), container_lists[list]))
+    for (const char *const *list = lists_to_default; *list; list++)
+        SLICE_EACH(container, slice_get(slice_get(pod, "spec"), *list))
             for (enum bound bound = REQUEST; bound <= LIMIT && container->type == SLICE_OBJECT;
                  bound++)
                 give_defaults(draft, container, bound, defaults, &account);

@@ -1,4 +1,5 @@
 #include "pod/containers.h"
+
 #include "base/names.h"
 
 const char *const container_lists[] = {INIT_CONTAINERS, "containers", NULL};

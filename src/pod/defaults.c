@@ -271,14 +271,19 @@ static void append_json(struct draft *draft, struct slice *object, const char *k
                  slice_constant(draft->arena, json));
 }
 
-void default_container(struct draft *draft, const struct slice *spec, struct slice *container)
+void default_requests(struct draft *draft, struct slice *owner)
 {
-    struct slice *amounts = slice_get(container, "resources");
+    struct slice *amounts = slice_get(owner, "resources");
 
     SLICE_EACH(limit, slice_get(amounts, "limits"))
         if (limit->key.data)
             fill_in(draft, draft_ensure(draft, amounts, "requests", SLICE_OBJECT), limit->key,
                     limit);
+}
+
+void default_container(struct draft *draft, const struct slice *spec, struct slice *container)
+{
+    default_requests(draft, container);
     if (slice_is_true(slice_get(spec, "hostNetwork")))
         SLICE_EACH(port, slice_get(container, "ports"))
             fill_in(draft, port, text_of("hostPort"), slice_get(port, "containerPort"));

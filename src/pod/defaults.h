@@ -29,6 +29,9 @@ void normalise_spec(struct draft *draft, struct slice *spec);
 void normalise(struct draft *draft, const struct schema *field, struct slice *value);
 void normalise_items(struct draft *draft, const struct schema *field, struct slice *collection);
 
+/* Gives a container, or a pod's spec, each of its limits as a request that it lacks. */
+void default_requests(struct draft *draft, struct slice *owner);
+
 /* Adds what the server derives in a pod's container, but not in a template's. */
 void default_container(struct draft *draft, const struct slice *spec, struct slice *container);
 

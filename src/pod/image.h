@@ -1,5 +1,4 @@
-/* References to images, as the OCI distribution grammar has them:
- * [HOST[:PORT]/]PATH[:TAG][@DIGEST]. */
+/* References to images, in the OCI distribution grammar: [HOST[:PORT]/]PATH[:TAG][@DIGEST]. */
 #pragma once
 
 #include "base/arena.h"
@@ -43,8 +42,7 @@ bool image_is_well_formed(struct text reference);
 /* Whether the full name starts with the prefix, at a path boundary. An empty one has them all. */
 bool image_is_under(struct text name, struct text prefix);
 
-/* How much of such a name the prefix stands for. docker.io/nginx is also docker.io/library/nginx.
- */
+/* How much of such a name the prefix covers. docker.io/nginx is docker.io/library/nginx. */
 size_t image_prefix_length(struct text name, struct text prefix);
 
 /* The reference with `to` in place of `from`, a prefix that its full name is under. */

@@ -8,8 +8,7 @@
 /* Reading 0.1 or 100m into a double is off by less than this share. */
 #define READING_ERROR 1e-14
 
-static const char *const bound_names[] = {[REQUEST] = "requests", [LIMIT] = "limits"};
-
+const char *const bound_names[] = {[REQUEST] = "requests", [LIMIT] = "limits"};
 const char *const main_resources[] = {"cpu", "memory", NULL};
 const char *const qos_class_names[] = {"BestEffort", "Burstable", "Guaranteed"};
 

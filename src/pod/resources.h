@@ -12,6 +12,9 @@ enum bound {
     LIMIT,
 };
 
+/* The members of `resources` that hold them. */
+extern const char *const bound_names[];
+
 /* The map of a container's requests or limits as it is written, or that of the pod's spec. */
 struct slice *written_amounts(const struct slice *owner, enum bound bound);
 
