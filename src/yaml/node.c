@@ -1,6 +1,7 @@
 #include "yaml/node.h"
 
 #include "base/map.h"
+#include "base/utf8.h"
 
 static const char LIST_KEY[] = "items";
 
@@ -34,13 +35,11 @@ void yaml_start_item(struct yaml_reader *reader, struct text key, unsigned depth
 
 struct yaml_position yaml_advance(struct yaml_position start, struct text text)
 {
-    for (size_t i = 0; i < text.length; i++) {
-        bool continues_character = (text.data[i] & 0xC0) == 0x80;
+    for (size_t i = 0; i < text.length; i++)
         if (text.data[i] == '\n')
             start = (struct yaml_position){start.line + 1, 1};
-        else if (!continues_character)
+        else if (!utf8_continues(text.data[i]))
             start.column++;
-    }
     return start;
 }
 

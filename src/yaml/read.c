@@ -18,8 +18,7 @@ static bool decode_utf16(struct yaml_reader *reader, struct text bytes, struct b
 
 static void decode_utf8(struct text bytes, struct buffer *out, struct yaml_position *invalid_utf8)
 {
-    if (text_starts_with(bytes, text_of(UTF8_MARK)))
-        bytes = text_from(bytes, strlen(UTF8_MARK));
+    take_prefix(&bytes, UTF8_MARK);
     size_t sound = escape_utf8(out, bytes);
     if (sound < bytes.length)
         *invalid_utf8 = yaml_advance(FILE_START, (struct text){bytes.data, sound});
