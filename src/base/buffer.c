@@ -52,12 +52,3 @@ void buffer_cleanup(struct buffer *buffer)
     free(buffer->data);
     *buffer = (struct buffer){0};
 }
-
-bool string_set(char **string, struct text text)
-{
-    if (text_is(text, *string))
-        return false;
-    free(*string);
-    *string = text.length ? text_copy(text) : NULL;
-    return true;
-}

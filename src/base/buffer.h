@@ -52,9 +52,6 @@ static inline void buffer_set(struct buffer *buffer, struct text text)
     buffer_add_text(buffer, text);
 }
 
-/* Replaces an owned string with a copy of `text`, or NULL if that is empty. True if it differs. */
-bool string_set(char **string, struct text text);
-
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 void buffer_add_unsigned(struct buffer *buffer, uint64_t number);
 

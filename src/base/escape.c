@@ -1,35 +1,18 @@
 #include "base/escape.h"
 
+#include "base/utf8.h"
+
 #include <ctype.h>
 #include <openssl/evp.h>
-
-/* The length of the UTF-8 character that starts `text`, or 0 if it is malformed. */
-static size_t character_length(struct text text)
-{
-    const unsigned char *bytes = (const unsigned char *)text.data;
-
-    if (bytes[0] < 0x80)
-        return 1;
-    size_t length = bytes[0] >= 0xF0 ? 4 : bytes[0] >= 0xE0 ? 3 : 2;
-    if (bytes[0] < 0xC2 || bytes[0] > 0xF4 || length > text.length)
-        return 0;
-    for (size_t i = 1; i < length; i++)
-        if ((bytes[i] & 0xC0) != 0x80)
-            return 0;
-    bool overlong = (bytes[0] == 0xE0 && bytes[1] < 0xA0) || (bytes[0] == 0xF0 && bytes[1] < 0x90);
-    bool not_a_character =
-        (bytes[0] == 0xED && bytes[1] > 0x9F) || (bytes[0] == 0xF4 && bytes[1] > 0x8F);
-    return overlong || not_a_character ? 0 : length;
-}
 
 /* Takes one character off `text`. Absent if it is malformed, and then one byte is taken. */
 static struct text take_character(struct text *text)
 {
-    size_t length = character_length(*text);
-    struct text character = length ? (struct text){text->data, length} : NO_TEXT;
+    const char *start = text->data;
 
-    *text = text_from(*text, length ? length : 1);
-    return character;
+    if (utf8_take(text) == UTF8_MALFORMED)
+        return NO_TEXT;
+    return (struct text){start, (size_t)(text->data - start)};
 }
 
 /* Without printf, which is too slow for a long string of these. */

@@ -24,7 +24,7 @@
 /* `AUTO_FREE char *name = ...` is freed when it leaves scope. */
 #define AUTO_FREE __attribute__((cleanup(free_indirect)))
 
-/* `AUTO(map) *names = map_new()` is passed to map_free() when it leaves scope. */
+/* `AUTO(buffer) out = {0}` is passed to buffer_cleanup() when it leaves scope. */
 #define AUTO(type) __attribute__((cleanup(type##_cleanup))) struct type
 
 /* Makes AUTO(type) work for pointers to `struct type`. */

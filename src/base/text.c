@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include "base/memory.h"
+#include "base/utf8.h"
 
 int text_compare(struct text a, struct text b)
 {
@@ -48,7 +49,7 @@ struct text text_truncate(struct text text, size_t limit)
 {
     if (text.length <= limit)
         return text;
-    while (limit && ((unsigned char)text.data[limit] & 0xC0) == 0x80)
+    while (limit && utf8_continues(text.data[limit]))
         limit--;
     return (struct text){text.data, limit};
 }
@@ -138,4 +139,13 @@ char *text_copy(struct text text)
         memcpy(copy, text.data, text.length);
     copy[text.length] = '\0';
     return copy;
+}
+
+bool string_set(char **string, struct text text)
+{
+    if (text_is(text, *string))
+        return false;
+    free(*string);
+    *string = text.length ? text_copy(text) : NULL;
+    return true;
 }

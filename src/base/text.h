@@ -78,6 +78,44 @@ static inline bool text_is_glob(struct text text)
     return text.length && memchr(text.data, '*', text.length);
 }
 
+/* The value of a digit of any base up to 16, or else 16. */
+static inline unsigned digit_value(char digit)
+{
+    if (digit >= '0' && digit <= '9')
+        return (unsigned)(digit - '0');
+    return (digit | ' ') >= 'a' && (digit | ' ') <= 'f' ? (unsigned)((digit | ' ') - 'a' + 10) : 16;
+}
+
+/* A letter, a digit or an underscore of ASCII, whatever the locale. */
+static inline bool is_word_character(uint32_t character)
+{
+    return ((character | ' ') >= 'a' && (character | ' ') <= 'z') ||
+           (character >= '0' && character <= '9') || character == '_';
+}
+
+/* Takes `prefix` off the text, if it starts with that. */
+static inline bool take_prefix(struct text *text, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    bool starts = text->length >= length && memcmp(text->data, prefix, length) == 0;
+
+    if (starts)
+        *text = text_from(*text, length);
+    return starts;
+}
+
+/* Takes up to `most` digits of a base off the text. */
+static inline struct text take_digits(struct text *text, unsigned base, size_t most)
+{
+    struct text digits = {text->data, 0};
+
+    while (digits.length < text->length && digits.length < most &&
+           digit_value(text->data[digits.length]) < base)
+        digits.length++;
+    *text = text_from(*text, digits.length);
+    return digits;
+}
+
 /* A whole decimal integer, with an optional minus sign. */
 bool text_to_integer(struct text text, int64_t *result);
 
@@ -89,3 +127,6 @@ struct text text_lower(char *string);
 
 /* A terminated copy that the caller frees. */
 char *text_copy(struct text text);
+
+/* Replaces an owned string with a copy of `text`, or NULL if that is empty. True if it differs. */
+bool string_set(char **string, struct text text);

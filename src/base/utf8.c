@@ -4,7 +4,6 @@ enum {
     HIGH_SURROGATE = 0xD800,
     LOW_SURROGATE = 0xDC00,
     SURROGATE_MASK = 0xFC00,
-    REPLACEMENT_CODE = 0xFFFD,
 };
 
 size_t utf8_count(struct text text)
@@ -63,14 +62,29 @@ bool utf8_is_valid(struct text text)
     return true;
 }
 
+size_t utf8_encode(char *out, uint32_t character)
+{
+    size_t length = encoded_length(character), following = length - 1;
+
+    *out++ = (char)((following ? 0xFF80U >> following : 0) | character >> 6 * following);
+    while (following--)
+        *out++ = (char)(0x80 | (character >> 6 * following & 0x3F));
+    return length;
+}
+
 void utf8_add(struct buffer *out, uint32_t character)
 {
-    size_t following = encoded_length(character) - 1;
+    char *space = buffer_reserve(out, UTF8_LONGEST);
 
-    buffer_add_byte(out,
-                    (char)((following ? 0xFF80U >> following : 0) | character >> 6 * following));
-    while (following--)
-        buffer_add_byte(out, (char)(0x80 | (character >> 6 * following & 0x3F)));
+    out->length += utf8_encode(space, character);
+}
+
+struct utf16_character utf16_decode(uint32_t unit, uint32_t next_unit)
+{
+    if ((unit & SURROGATE_MASK) != HIGH_SURROGATE || (next_unit & SURROGATE_MASK) != LOW_SURROGATE)
+        return (struct utf16_character){utf8_can_encode(unit) ? unit : UTF8_REPLACEMENT, false};
+    return (struct utf16_character){
+        0x10000 + ((unit - HIGH_SURROGATE) << 10) + (next_unit - LOW_SURROGATE), true};
 }
 
 static uint32_t unit_at(struct text bytes, size_t offset)
@@ -84,14 +98,10 @@ static uint32_t unit_at(struct text bytes, size_t offset)
 /* iconv() would load a module for this, which the release's static programs don't have. */
 void utf8_add_utf16(struct buffer *out, struct text bytes)
 {
-    for (size_t offset = 2; offset < bytes.length; offset += 2) {
-        uint32_t character = unit_at(bytes, offset);
+    for (size_t offset = 2; offset < bytes.length;) {
         uint32_t next = offset + 2 < bytes.length ? unit_at(bytes, offset + 2) : 0;
-        if ((character & SURROGATE_MASK) == HIGH_SURROGATE &&
-            (next & SURROGATE_MASK) == LOW_SURROGATE) {
-            character = 0x10000 + ((character - HIGH_SURROGATE) << 10) + (next - LOW_SURROGATE);
-            offset += 2;
-        }
-        utf8_add(out, utf8_can_encode(character) ? character : REPLACEMENT_CODE);
+        struct utf16_character character = utf16_decode(unit_at(bytes, offset), next);
+        utf8_add(out, character.code);
+        offset += character.is_pair ? 4 : 2;
     }
 }

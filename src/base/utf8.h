@@ -9,6 +9,7 @@
 enum {
     UTF8_LAST_CHARACTER = 0x10FFFF,
     UTF8_MALFORMED = UTF8_LAST_CHARACTER + 1,
+    UTF8_REPLACEMENT = 0xFFFD,
     UTF8_LONGEST = 4,
 };
 
@@ -42,48 +43,19 @@ static inline uint32_t utf8_take(struct text *text)
 }
 
 bool utf8_is_valid(struct text text);
+
+/* Writes up to UTF8_LONGEST bytes, and returns how many. */
+size_t utf8_encode(char *out, uint32_t character);
 void utf8_add(struct buffer *out, uint32_t character);
 
-/*
- * Appends UTF-16 of an even length, without the byte order mark that it starts with. As in Go, half
- * a surrogate pair becomes U+FFFD.
- */
+/* A character of UTF-16, and whether it took two code units. */
+struct utf16_character {
+    uint32_t code;
+    bool is_pair;
+};
+
+/* The one that starts with `unit`. As in Go, half a surrogate pair becomes U+FFFD. */
+struct utf16_character utf16_decode(uint32_t unit, uint32_t next_unit);
+
+/* Appends UTF-16 of an even length, without the byte order mark that it starts with. */
 void utf8_add_utf16(struct buffer *out, struct text bytes);
-
-/* The value of a digit of any base up to 16, or else 16. */
-static inline unsigned digit_value(char digit)
-{
-    if (digit >= '0' && digit <= '9')
-        return (unsigned)(digit - '0');
-    return (digit | ' ') >= 'a' && (digit | ' ') <= 'f' ? (unsigned)((digit | ' ') - 'a' + 10) : 16;
-}
-
-/* A letter, a digit or an underscore of ASCII, whatever the locale. */
-static inline bool is_word_character(uint32_t character)
-{
-    return ((character | ' ') >= 'a' && (character | ' ') <= 'z') ||
-           (character >= '0' && character <= '9') || character == '_';
-}
-
-/* Takes `prefix` off the text, if it starts with that. */
-static inline bool take_prefix(struct text *text, const char *prefix)
-{
-    size_t length = strlen(prefix);
-    bool starts = text->length >= length && memcmp(text->data, prefix, length) == 0;
-
-    if (starts)
-        *text = text_from(*text, length);
-    return starts;
-}
-
-/* Takes up to `most` digits of a base off the text. */
-static inline struct text take_digits(struct text *text, unsigned base, size_t most)
-{
-    struct text digits = {text->data, 0};
-
-    while (digits.length < text->length && digits.length < most &&
-           digit_value(text->data[digits.length]) < base)
-        digits.length++;
-    *text = text_from(*text, digits.length);
-    return digits;
-}

@@ -1,14 +1,10 @@
 #include "json/slice.h"
 
+#include "base/utf8.h"
+
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
-
-enum {
-    REPLACEMENT_CODE = 0xFFFD,
-    HIGH_SURROGATE = 0xD800,
-    LOW_SURROGATE = 0xDC00
-};
 
 struct slicer {
     struct arena *arena;
@@ -69,48 +65,31 @@ static inline const char *skip_plain_bytes(const char *cursor, const char *end)
     return cursor;
 }
 
-static bool read_code_unit(struct slicer *slicer, unsigned *unit)
+static bool read_code_unit(struct slicer *slicer, uint32_t *unit)
 {
     *unit = 0;
     for (int i = 0; i < 4; i++, slicer->cursor++) {
-        int digit = (unsigned char)peek(slicer), lower = digit | 0x20;
-        if (digit >= '0' && digit <= '9')
-            *unit = *unit * 16 + (unsigned)(digit - '0');
-        else if (lower >= 'a' && lower <= 'f')
-            *unit = *unit * 16 + (unsigned)(lower - 'a' + 10);
-        else
+        unsigned digit = digit_value(peek(slicer));
+        if (digit >= 16)
             return fail(slicer, "\\u needs four hexadecimal digits");
+        *unit = *unit * 16 + digit;
     }
     return true;
 }
 
-static char *write_utf8(char *out, unsigned code)
-{
-    static const unsigned char lead[] = {0x00, 0xC0, 0xE0, 0xF0};
-    int following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-
-    *out++ = (char)(lead[following] | code >> (6 * following));
-    while (following--)
-        *out++ = (char)(0x80 | (code >> (6 * following) & 0x3F));
-    return out;
-}
-
-/* After "\u". Half a surrogate pair becomes U+FFFD, as in Go. */
+/* After "\u". */
 static bool decode_unicode(struct slicer *slicer, char **out)
 {
-    unsigned code, low;
+    uint32_t unit, next;
 
-    if (!read_code_unit(slicer, &code))
+    if (!read_code_unit(slicer, &unit))
         return false;
     struct slicer ahead = *slicer;
-    if ((code & 0xFC00) == HIGH_SURROGATE && take(&ahead, '\\') && take(&ahead, 'u') &&
-        read_code_unit(&ahead, &low) && (low & 0xFC00) == LOW_SURROGATE) {
-        code = 0x10000 + ((code - HIGH_SURROGATE) << 10) + (low - LOW_SURROGATE);
+    bool has_next = take(&ahead, '\\') && take(&ahead, 'u') && read_code_unit(&ahead, &next);
+    struct utf16_character character = utf16_decode(unit, has_next ? next : 0);
+    if (character.is_pair)
         slicer->cursor = ahead.cursor;
-    } else if ((code & 0xF800) == HIGH_SURROGATE) {
-        code = REPLACEMENT_CODE;
-    }
-    *out = write_utf8(*out, code);
+    *out += utf8_encode(*out, character.code);
     return true;
 }
 
