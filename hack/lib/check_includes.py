@@ -16,9 +16,11 @@ BELOW = {
     "cel": ["pod"],
     "policy": ["cel"],
     "policy/validity": ["policy"],
-    "policy/critique": ["policy/validity"],
-    "policy/dry_run": ["policy"],
-    "engine": ["policy/validity"],
+    "policy/compile": ["policy/validity"],
+    "policy/critique": ["policy/compile"],
+    "policy/dry_run": ["policy/compile"],
+    "policy/history": ["policy/compile"],
+    "engine": ["policy/history"],
     "net": ["base"],
     "kube": ["net", "yaml"],
     "cache/policies": ["engine", "policy/dry_run", "kube"],
@@ -42,8 +44,8 @@ BELOW = {
 
 # Their subfolders only gather files of that one layer.
 WITH_SUBFOLDERS = ("cel", "engine", "controller/reconciler")
-# And so do these, of the layer that holds them.
-GATHERING = (Path("policy/compile"),)
+# Modules that are a layer by themselves, without a folder.
+LONE_MODULES = (Path("policy/history"),)
 
 # The engine's folders that work on a pod's spec. None may include one that is named before it.
 SPEC_FOLDERS = ("engine/rounds", "engine/spec", "engine/differences", "engine/merge",
@@ -60,8 +62,8 @@ INCLUDE = re.compile(r'\s*#\s*include\s*([<"])(.+?)[>"]')
 
 def layer_of(file: Path) -> str:
     """`file` is a path from src/."""
-    folder = file.parent.parent if file.parent in GATHERING else file.parent
-    return next((layer for layer in WITH_SUBFOLDERS if file.is_relative_to(layer)), str(folder))
+    own = file.with_suffix("") if file.with_suffix("") in LONE_MODULES else file.parent
+    return next((layer for layer in WITH_SUBFOLDERS if file.is_relative_to(layer)), str(own))
 
 
 def reachable(layer: str) -> set[str]:

@@ -29,6 +29,8 @@ def test_the_engines_subfolders_are_one_layer(check):
     ("engine/checks/a.c", '"base/clock.h"', NO_IO),
     ("engine/metadata/a.c", '"kube/client.h"', "engine may not use kube"),
     ("policy/a.c", '"engine/spec/b.h"', "policy may not use engine"),
+    ("policy/a.c", '"policy/compile/b.h"', "policy may not use policy/compile"),
+    ("policy/compile/a.c", '"policy/history.h"', "policy/compile may not use policy/history"),
     ("engine/replay/a.c", '"engine/merge/b.h"', "engine/replay may not use engine/merge"),
     ("engine/spec/a.c", '"b.h"', "write the path from src/"),
     ("kube/more/a.c", "<math.h>", "not in a known layer"),

@@ -13,7 +13,6 @@
 #include "engine/spec/eviction.h"
 #include "pod/containers.h"
 #include "policy/compile/compile.h"
-#include "policy/validity/compile.h"
 
 /* Its parts may have holes. */
 static const struct overlay *overlay_of(const struct turn *turn)
@@ -441,24 +440,12 @@ static void add_overlay_needs(const struct rule *rule, struct needs *needs)
     add_debug_needs((const struct overlay *)rule, needs);
 }
 
-static void compile_and_check_injection(struct field field, struct rule *rule)
-{
-    compile_volume_injection(field, rule);
-    check_beyond_dry_run(field, as_overlay(rule));
-}
-
-static void compile_and_check_overlay(struct field field, struct rule *rule)
-{
-    compile_overlay(field, rule);
-    check_beyond_dry_run(field, as_overlay(rule));
-}
-
 const struct rule_kind volume_injection_kind = {
     .list = "volumeInjections",
     .identity = "name",
     .identity_fault = dns_label_fault,
     .size = sizeof(struct overlay),
-    .compile = compile_and_check_injection,
+    .compile = compile_volume_injection,
     .add_needs = add_injection_needs,
     .pod_path = "",
     .container_path = "",
@@ -472,7 +459,7 @@ const struct rule_kind overlay_kind = {
     .identity = "name",
     .identity_fault = dns_label_fault,
     .size = sizeof(struct overlay),
-    .compile = compile_and_check_overlay,
+    .compile = compile_overlay,
     .add_needs = add_overlay_needs,
     .pod_path = ".pod",
     .container_path = ".container",

@@ -13,9 +13,9 @@
 #include "pod/defaults.h"
 #include "pod/pod.h"
 #include "pod/workloads.h"
+#include "policy/compile/compile.h"
 #include "policy/kind.h"
 #include "policy/syntax.h"
-#include "policy/validity/compile.h"
 
 #define AUTOMOUNT "automountServiceAccountToken"
 /* In the record, for `match.volumeTypes`. The volume's own name differs from pod to pod. */

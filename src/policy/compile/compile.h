@@ -23,6 +23,7 @@ void compile_label_transfer(struct field field, struct rule *rule);
 void compile_label(struct field field, struct rule *rule);
 void compile_annotation(struct field field, struct rule *rule);
 void compile_overlay(struct field field, struct rule *rule);
+void compile_removal(struct field field, struct rule *rule);
 void compile_image_rewrite(struct field field, struct rule *rule);
 
 /* For a value that is written out, or computed. */

@@ -2,6 +2,7 @@
 
 #include "pod/containers.h"
 #include "pod/defaults.h"
+#include "policy/compile/beyond_dry_run.h"
 #include "policy/compile/fragment.h"
 #include "policy/compile/holes.h"
 #include "policy/compile/recipe.h"
@@ -305,4 +306,5 @@ void compile_overlay(struct field field, struct rule *rule)
     rule->containers = &overlay->containers;
     rule->role = overlay_joins(overlay) || overlay->volume.written ? ROLE_BUILDS : ROLE_GIVES;
     rule->hash = hash_of(&field.policy->arena, overlay);
+    check_beyond_dry_run(field, overlay);
 }

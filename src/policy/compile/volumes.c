@@ -1,6 +1,7 @@
 #include "policy/compile/compile.h"
 
 #include "pod/pod.h"
+#include "policy/compile/beyond_dry_run.h"
 #include "policy/compile/fragment.h"
 #include "policy/compile/holes.h"
 #include "policy/compile/recipe.h"
@@ -100,4 +101,5 @@ void compile_volume_injection(struct field field, struct rule *rule)
     AUTO(buffer) recipe = {0};
     recipe_begin(&recipe, "volumes", volume_list, mount_list, &injection->containers);
     rule->hash = recipe_hash(&field.policy->arena, &recipe);
+    check_beyond_dry_run(field, injection);
 }
