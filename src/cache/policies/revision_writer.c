@@ -15,8 +15,7 @@ enum {
     WRITE_TIMEOUT_SECONDS = 5, /* a status waits for it */
 };
 
-/* Also after a success, so that the watch can show it, and whoever deletes it can't start a loop.
- */
+/* Also after a success: the watch needs time, and whoever deletes it mustn't start a loop. */
 static const struct backoff OWN_RETRY = {.first = 2, .longest = 30};
 /* Between the retries of all policies together, while writes fail. */
 static const struct backoff SHARED_RETRY = {.first = 0.1, .longest = 5};
@@ -29,7 +28,10 @@ struct job {
     double not_before;
     int attempts;
     bool is_awaited, has_failed, was_refused;
-    struct pass pass; /* while it needs to be stored */
+
+    /* While it needs to be stored. */
+    struct pass pass;
+    TAILQ_ENTRY(job) link;
 };
 
 /* Of the cluster's policies together, or of the tenants'. */
@@ -42,8 +44,10 @@ struct revision_writer {
     struct kube_client *client;
     const struct revisions *revisions;
     struct revision_writer_options options;
-    struct map jobs; /* by policy */
-    struct map open; /* the same, for those that may need to be stored */
+    struct map jobs;      /* by policy */
+    struct map to_update; /* the same, for those whose circumstances have changed */
+    TAILQ_HEAD(, job) needed;
+    size_t running;
     struct turnstile turnstile;
     struct timer *timer;
     enum revision_role role;
@@ -81,6 +85,14 @@ static bool is_refusal(int status)
            status != KUBE_UNAUTHORIZED && status != KUBE_TOO_MANY_REQUESTS;
 }
 
+static void review_needed(struct revision_writer *writer)
+{
+    struct job *job;
+
+    TAILQ_FOREACH(job, &writer->needed, link)
+        revision_writer_review(writer, job->generation->policy->name);
+}
+
 static void end_attempt(struct job *job, int status, const char *failure)
 {
     struct revision_writer *writer = job->writer;
@@ -97,6 +109,9 @@ static void end_attempt(struct job *job, int status, const char *failure)
     job->was_refused = failure && is_refusal(status) && !scope_of(policy).data;
     job->not_before = now + backoff_pause(OWN_RETRY, job->attempts++);
     streak->no_retry_before = failure ? now + backoff_pause(SHARED_RETRY, streak->failures) : 0;
+    /* None is awaited while writes fail. */
+    if (job->has_failed != (streak->failures > 0))
+        review_needed(writer);
     streak->failures = failure ? streak->failures + 1 : 0;
     turnstile_leave(&writer->turnstile, &job->pass);
     revision_writer_review(writer, policy);
@@ -110,6 +125,7 @@ static void on_reply(void *context, const struct kube_reply *reply)
     struct job *job = context;
 
     job->call = NULL;
+    job->writer->running--;
     end_attempt(job, reply->status, reply->status == KUBE_CONFLICT ? NULL : reply->failure);
 }
 
@@ -132,6 +148,7 @@ static void start_attempt(struct job *job)
         .timeout = WRITE_TIMEOUT_SECONDS,
     };
     job->call = kube_send(job->writer->client, &request, on_reply, job);
+    job->writer->running++;
 }
 
 static double due_time(const struct job *job)
@@ -144,20 +161,27 @@ static double due_time(const struct job *job)
                          : first;
 }
 
+static void end_need(struct job *job)
+{
+    if (job->needed_since)
+        TAILQ_REMOVE(&job->writer->needed, job, link);
+    turnstile_leave(&job->writer->turnstile, &job->pass);
+    job->needed_since = 0;
+    job->was_refused = false;
+}
+
 static void update_job(struct job *job, struct text policy)
 {
     const struct revision_writer_options *options = &job->writer->options;
     bool was_awaited = job->is_awaited;
 
     if (!is_needed(job)) {
-        job->needed_since = 0;
-        job->was_refused = false;
+        end_need(job);
     } else if (!job->needed_since) {
         job->needed_since = clock_monotonic();
+        TAILQ_INSERT_TAIL(&job->writer->needed, job, link);
     }
-    if (!job->needed_since)
-        turnstile_leave(&job->writer->turnstile, &job->pass);
-    else if (!job->pass.line)
+    if (job->needed_since && !job->pass.line)
         turnstile_join(&job->writer->turnstile, &job->pass, scope_of(policy));
     job->is_awaited = is_awaited(job);
     if (job->is_awaited != was_awaited)
@@ -187,44 +211,31 @@ static bool goes_before(const struct job *a, const struct job *b, double now)
     return due_time(a) != due_time(b) ? due_time(a) < due_time(b) : a->not_before < b->not_before;
 }
 
-static void update_jobs(struct revision_writer *writer)
-{
-    MAP_EACH(entry, &writer->open) {
-        const struct job *job = entry->value;
-
-        update_job(entry->value, map_key(entry));
-        if (!job->needed_since && !job->call)
-            map_remove(&writer->open, entry);
-    }
-    if (!writer->open.count)
-        map_cleanup(&writer->open);
-}
-
 /* Starts one write a turn, since a large policy takes a while to write out. */
 static void review(void *context)
 {
     struct revision_writer *writer = context;
-    const double now = clock_monotonic();
-    struct job *next = NULL;
-    size_t running = 0;
+    struct job *job, *next = NULL;
     bool refused = false;
 
-    update_jobs(writer);
-    MAP_EACH(entry, &writer->open) {
-        struct job *job = entry->value;
+    MAP_EACH(entry, &writer->to_update)
+        update_job(entry->value, map_key(entry));
+    map_cleanup(&writer->to_update);
 
+    const double now = clock_monotonic();
+    TAILQ_FOREACH(job, &writer->needed, link) {
         refused |= job->was_refused;
-        running += job->call != NULL;
-        if (job->needed_since && !job->call && !pass_is_waiting(&job->pass) &&
-            goes_before(job, next, now))
+        if (!job->call && !pass_is_waiting(&job->pass) && goes_before(job, next, now))
             next = job;
     }
     report_lack(writer, refused);
-    if (!next || running >= MOST_WRITES_AT_ONCE)
+    if (!next || writer->running >= MOST_WRITES_AT_ONCE)
         return;
-    double wait = due_time(next) - clock_monotonic();
+    double wait = due_time(next) - now;
     timer_start(writer->timer, fmax(wait, 0));
-    if (wait <= 0)
+    if (!is_needed(next)) /* Nothing tells us when the revisions are being listed again. */
+        review_needed(writer);
+    else if (wait <= 0)
         start_attempt(next);
 }
 
@@ -237,6 +248,7 @@ struct revision_writer *revision_writer_new(struct kube_client *client,
     writer->client = client;
     writer->revisions = revisions;
     writer->options = *options;
+    TAILQ_INIT(&writer->needed);
     writer->timer = timer_new(kube_client_loop(client), review, writer);
     return writer;
 }
@@ -244,12 +256,12 @@ struct revision_writer *revision_writer_new(struct kube_client *client,
 static void remove_job(struct revision_writer *writer, struct map_entry *entry)
 {
     struct job *job = entry->value;
+    struct map_entry *to_update = map_find(&writer->to_update, map_key(entry));
 
-    struct map_entry *open = map_find(&writer->open, map_key(entry));
-
-    if (open)
-        map_remove(&writer->open, open);
-    turnstile_leave(&writer->turnstile, &job->pass);
+    if (to_update)
+        map_remove(&writer->to_update, to_update);
+    end_need(job);
+    writer->running -= job->call != NULL;
     kube_cancel(job->call);
     free(job);
     map_remove(&writer->jobs, entry);
@@ -262,7 +274,7 @@ void revision_writer_free(struct revision_writer *writer)
     MAP_EACH(entry, &writer->jobs)
         remove_job(writer, entry);
     map_cleanup(&writer->jobs);
-    map_cleanup(&writer->open);
+    map_cleanup(&writer->to_update);
     timer_free(writer->timer);
     free(writer);
 }
@@ -310,10 +322,10 @@ void revision_writer_review(struct revision_writer *writer, struct text policy)
     struct job *job = policy.data ? map_get(&writer->jobs, policy) : NULL;
 
     if (job) {
-        map_insert(&writer->open, policy)->value = job;
+        map_insert(&writer->to_update, policy)->value = job;
     } else if (!policy.data) {
         MAP_EACH(entry, &writer->jobs)
-            map_insert(&writer->open, map_key(entry))->value = entry->value;
+            map_insert(&writer->to_update, map_key(entry))->value = entry->value;
     }
     timer_start(writer->timer, 0);
 }
