@@ -59,7 +59,7 @@ const struct slice *ready_condition(const struct slice *status, int64_t generati
 
 int edition_in_status(const struct slice *status, int64_t generation, int fallback)
 {
-    const struct slice *ready = condition_of(status, generation, "Ready");
+    const struct slice *ready = ready_condition(status, generation);
     int64_t edition = slice_integer(slice_get(ready, EDITION_MEMBER), FIRST_EDITION);
 
     if (!ready)
@@ -72,7 +72,7 @@ int edition_in_status(const struct slice *status, int64_t generation, int fallba
 
 bool edition_found_invalid(const struct slice *status, int64_t generation)
 {
-    struct text reason = slice_get_string(condition_of(status, generation, "Ready"), "reason");
+    struct text reason = slice_get_string(ready_condition(status, generation), "reason");
 
     return edition_in_status(status, generation, THIS_EDITION) < THIS_EDITION &&
            (text_is(reason, "Invalid") ||

@@ -172,13 +172,10 @@ static void continue_periods(struct policy *policy, struct history *history,
 static struct text rule_digest(struct arena *arena, const struct rule *rule,
                                const struct slice *spec)
 {
-    const struct slice *written = slice_first(slice_get(spec, rule->kind->list));
-
     if (rule->hash.data)
         return rule->hash;
-    for (size_t i = 0; written && i < rule->position; i++)
-        written = written->next;
-    struct slice *nameless = slice_copy(arena, written ?: DRAFT_EMPTY(SLICE_OBJECT));
+    struct slice *nameless =
+        slice_copy(arena, rule_source(rule, spec) ?: DRAFT_EMPTY(SLICE_OBJECT));
     draft_remove(&(struct draft){.arena = arena}, nameless, text_of(rule->kind->identity));
     return digest_with(arena, nameless, rule->policy, rule->expressions);
 }

@@ -20,8 +20,7 @@ const struct input_info inputs[INPUT_COUNT] = {
     TEXT("name"), {"labels", &cel_string_map_type}, {"annotations", &cel_string_map_type}
 /* clang-format on */
 
-/* Without what the server sets after admission, which a running pod would have and a new one not.
- */
+/* Without what the server sets after admission, which only a running pod would have. */
 static const struct cel_type *pod_type(struct arena *arena)
 {
     const struct cel_type *owners = cel_schema_type(&schemas[SCHEMA_ObjectMeta_ownerReferences]);

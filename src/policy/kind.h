@@ -45,6 +45,16 @@ struct rule_kind {
     bool (*covers)(const struct rule *rule, enum key_type type, struct text key);
 };
 
+/* The rule as it is written in the spec that it was compiled from; NULL if it isn't there. */
+static inline const struct slice *rule_source(const struct rule *rule, const struct slice *spec)
+{
+    const struct slice *source = slice_first(slice_get(spec, rule->kind->list));
+
+    for (size_t i = 0; source && i < rule->position; i++)
+        source = source->next;
+    return source;
+}
+
 /* NULL if the rule is neither an overlay nor a volume injection. */
 static inline const struct overlay *as_overlay(const struct rule *rule)
 {

@@ -127,8 +127,7 @@ static inline bool has_a_hole(const struct slice *value)
 
 struct hole {
     const struct expression *expression;
-    /* From the policy: its own path, and that of the fields which the server checks along with it.
-     */
+    /* From the policy: its own path, and that of the fields that the server checks with it. */
     struct text path, surroundings;
 };
 

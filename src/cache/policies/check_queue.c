@@ -66,7 +66,6 @@ static void on_checked(void *context, const char *failure)
         retry_later(ticket, failure);
     else
         check_queue_leave(ticket);
-    timer_start(queue->timer, 0);
     queue->attempted(ticket);
 }
 

@@ -1,3 +1,4 @@
+/* A policy's `match`, and label selectors wherever they stand. */
 #include "policy/compile/compile.h"
 
 #include "pod/pod.h"

@@ -1,3 +1,4 @@
+/* Overlays. */
 #include "policy/compile/compile.h"
 
 #include "pod/containers.h"

@@ -1,3 +1,4 @@
+/* Volume injections, each of which becomes an overlay. */
 #include "policy/compile/compile.h"
 
 #include "pod/pod.h"

@@ -11,3 +11,9 @@ const struct requirement *selector_choices(const struct selector *selector, stru
 
 /* A key for which no object can pass the tests of both, or an absent text. */
 struct text selectors_contradiction(const struct selector *a, const struct selector *b);
+
+/* The same for one selector's own tests. */
+static inline struct text own_contradiction(const struct selector *selector)
+{
+    return selectors_contradiction(selector, &(struct selector){0});
+}

@@ -81,12 +81,8 @@
 
 static struct field source_of(const struct rule *rule, struct field spec)
 {
-    struct field list = field_member(spec, rule->kind->list);
-    const struct slice *source = slice_first(list.value);
-
-    for (size_t i = 0; source && i < rule->position; i++)
-        source = source->next;
-    return field_element(list, rule->position, source);
+    return field_element(field_member(spec, rule->kind->list), rule->position,
+                         rule_source(rule, spec.value));
 }
 
 /* What the compiler made of a field with a problem says nothing of what its author meant. */
@@ -170,8 +166,8 @@ static struct objections find_all(struct policy *policy, const struct slice *res
     }
     VECTOR_EACH(rule, &policy->rules) {
         struct field source = source_of(*rule, spec);
-        if ((*rule)->kind->pod_path)
-            add_overlays_news(&found, source, (const struct overlay *)*rule);
+        if (as_overlay(*rule))
+            add_overlays_news(&found, source, as_overlay(*rule));
         else if ((*rule)->role == ROLE_REMOVES && is_sound(source))
             critique_removal(&found, source, (const struct removal *)*rule);
         else if ((*rule)->role == ROLE_REWRITES && !policy->problems.count)

@@ -8,8 +8,7 @@
     NAMES("Pod", "Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet", \
           "CronJob", "Job")
 
-/* Kinds that people think of as owners, the kind that their pods name instead, and their workload.
- */
+/* Kinds that people think of as owners, the kind that their pods name, and their workload. */
 static const struct owner {
     const char *kind, *controller, *workload;
 } owners[] = {

@@ -33,7 +33,7 @@ bool critique_selector(struct objections *found, struct field field,
                        const struct selector *selector, const char *subject,
                        const char *consequence)
 {
-    struct text key = selectors_contradiction(selector, &(struct selector){0});
+    struct text key = own_contradiction(selector);
 
     /* A bare {} is how Kubernetes spells "all". An empty part looks more like an oversight. */
     if (!selector->count && slice_first(field.value))
@@ -62,7 +62,7 @@ static void critique_tests(struct objections *found, struct field field, const s
 
 static bool contradicts_itself(const struct selector *selector)
 {
-    return selectors_contradiction(selector, &(struct selector){0}).data;
+    return own_contradiction(selector).data;
 }
 
 static bool shares_a_namespace(const struct match *entry, const struct match *match)

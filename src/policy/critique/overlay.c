@@ -88,6 +88,15 @@ static bool is_near_a_hole(const struct overlay *overlay, const struct objection
            (objection->related.data && has_hole_within(overlay, objection->related));
 }
 
+/* What is wrong with `volume`, or near a hole, is for the compiler to report. */
+static bool is_ours_to_report(const struct objection *objection, const struct overlay *overlay,
+                              const struct schema *schema)
+{
+    if (schema == &schemas[SCHEMA_Volume])
+        return objection->kind == OBJECTION_POINTLESS || objection->kind == OBJECTION_GATED;
+    return objection->kind != OBJECTION_INVALID || !is_near_a_hole(overlay, objection);
+}
+
 static void critique_part(struct critique *critique, const struct schema *schema, struct field part)
 {
     struct objections all = {.arena = critique->found->arena};
@@ -95,27 +104,19 @@ static void critique_part(struct critique *critique, const struct schema *schema
     part.value = without_holes(part.scratch, part.value);
     find_objections(&all, schema, part.value, part.path);
     VECTOR_EACH(objection, &all)
-        if (objection->kind != OBJECTION_INVALID || !is_near_a_hole(critique->overlay, objection))
+        if (is_ours_to_report(objection, critique->overlay, schema))
             objection_keep(critique->found, objection);
     pod_walk(schema, part.value, part.path, check_text, critique->found);
     pod_walk(schema, part.value, part.path, check_effect, critique);
 }
 
 /* As only `*` is special, a glob that matches another's text matches all that the other does. */
-static bool is_excluded(struct text glob, const struct container_selector *selector)
-{
-    VECTOR_EACH(exclusion, &selector->exclude_names)
-        if (text_matches_glob(glob, *exclusion))
-            return true;
-    return false;
-}
-
 static bool excludes_every_name(const struct container_selector *selector)
 {
     VECTOR_EACH(name, &selector->names)
-        if (!is_excluded(*name, selector))
+        if (!texts_match_glob(&selector->exclude_names, *name))
             return false;
-    return selector->names.count || is_excluded(text_of("*"), selector);
+    return selector->names.count || texts_match_glob(&selector->exclude_names, text_of("*"));
 }
 
 void critique_containers(struct objections *found, struct field field,
@@ -177,24 +178,6 @@ static void critique_options(struct objections *found, struct field rule,
                                 "change nothing else in a pod");
 }
 
-/* What is wrong with it has been a problem already. */
-static void critique_volume(struct critique *critique, struct field rule)
-{
-    struct field volume = field_member(rule, "volume");
-    struct objections all = {.arena = critique->found->arena};
-
-    volume.value = without_holes(volume.scratch, volume.value);
-    find_objections(&all, &schemas[SCHEMA_Volume], volume.value, volume.path);
-    VECTOR_EACH(objection, &all)
-        if (objection->kind == OBJECTION_POINTLESS || objection->kind == OBJECTION_GATED)
-            objection_keep(critique->found, objection);
-    pod_walk(&schemas[SCHEMA_Volume], volume.value, volume.path, check_text, critique->found);
-    pod_walk(&schemas[SCHEMA_Volume], volume.value, volume.path, check_effect, critique);
-    for (const char *const *list = NAMES("types", "names"); *list; list++)
-        critique_list(critique->found, field_member(field_member(rule, "volumeSelector"), *list),
-                      "volume");
-}
-
 void critique_overlay(struct objections *found, struct field rule, const struct overlay *overlay)
 {
     struct critique critique = {found, overlay};
@@ -206,7 +189,10 @@ void critique_overlay(struct objections *found, struct field rule, const struct 
     } else {
         critique_part(&critique, pod_spec_schema, field_member(rule, "pod"));
         critique_part(&critique, container_schema, field_member(rule, "container"));
-        critique_volume(&critique, rule);
+        critique_part(&critique, &schemas[SCHEMA_Volume], field_member(rule, "volume"));
+        for (const char *const *list = NAMES("types", "names"); *list; list++)
+            critique_list(found, field_member(field_member(rule, "volumeSelector"), *list),
+                          "volume");
     }
     critique_options(found, rule, overlay);
     bool is_explained = rule.policy->problems.count || found->counts[OBJECTION_POINTLESS];

@@ -15,7 +15,7 @@ static void check_against_match(struct objections *found, struct field field,
 {
     struct text key = selectors_contradiction(selector, of_match);
 
-    if (key.data && !selectors_contradiction(of_match, &(struct selector){0}).data)
+    if (key.data && !own_contradiction(of_match).data)
         objection_add(found, OBJECTION_POINTLESS, field.path,
                       "its tests of %s contradict those of match.%s, so " NEVER,
                       field_quote(field, key), name);

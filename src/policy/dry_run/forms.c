@@ -1,5 +1,4 @@
-/* The normal forms of a rule's fragments: foreseen, completed by the server's answer, and stored.
- */
+/* The normal forms of a rule's fragments: foreseen, completed by the server, and stored. */
 #include "policy/dry_run/dry_run.h"
 
 #include "pod/defaults.h"

@@ -15,11 +15,9 @@ enum {
 /* The offset of `needle`, or the text's length. */
 static size_t offset_of(struct text text, const char *needle)
 {
-    size_t offset = 0;
+    const char *found = text.length ? memmem(text.data, text.length, needle, strlen(needle)) : NULL;
 
-    while (offset < text.length && !text_starts_with(text_from(text, offset), text_of(needle)))
-        offset++;
-    return offset;
+    return found ? (size_t)(found - text.data) : text.length;
 }
 
 static bool skip_prefix(struct text *text, struct text prefix)

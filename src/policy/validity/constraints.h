@@ -7,8 +7,7 @@ struct range {
     int64_t least, most;
 };
 
-/* But for `is_required` and `most_entries`, that of a list or a map holds for each of its entries.
- */
+/* That of a list or a map holds for each entry, but for `is_required` and `most_entries`. */
 struct constraint {
     const char *const *choices;
     text_fault *fault, *key_fault;

@@ -1,6 +1,5 @@
 #include "policy/validity/formats.h"
 
-#include "base/names.h"
 #include "policy/syntax.h"
 
 #include <arpa/inet.h>
@@ -17,7 +16,6 @@ enum {
     IPV4_PARTS = 4,
 };
 
-#define FITS(text, ...) matches_one_of(text, NAMES(__VA_ARGS__))
 #define DIGITS "0123456789"
 #define LOWERCASE "abcdefghijklmnopqrstuvwxyz" DIGITS
 #define ALPHANUMERIC "ABCDEFGHIJKLMNOPQRSTUVWXYZ" LOWERCASE

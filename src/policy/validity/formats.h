@@ -1,7 +1,11 @@
 /* The forms that the API server asks of a pod's strings, beyond those of policy/syntax.h. */
 #pragma once
 
+#include "base/names.h"
 #include "policy/field.h"
+
+/* Whether the text matches one of these globs. */
+#define FITS(text, ...) matches_one_of(text, NAMES(__VA_ARGS__))
 
 text_fault port_name_fault;
 text_fault variable_name_fault;

@@ -1,15 +1,13 @@
 #include "policy/validity/sources.h"
 
 #include "base/map.h"
-#include "base/names.h"
 #include "pod/resources.h"
 #include "policy/syntax.h"
+#include "policy/validity/formats.h"
 
 enum {
     LONGEST_ISCSI_NAME = 64
 };
-
-#define FITS(text, ...) matches_one_of(text, NAMES(__VA_ARGS__))
 
 static bool has(const struct slice *object, const char *member)
 {
