@@ -231,6 +231,10 @@ items:
   spec: {match: {}, overlays: [{name: a, pod: {nodeSelector: {$cel: workload.labels, a: b}}}]}
 - metadata: {name: cel-number, annotations: {problem: 'spec.overlays[0].pod.hostname: must have a string after $cel: put the expression in quotes'}}
   spec: {match: {}, overlays: [{name: a, pod: {hostname: {$cel: 1}}}]}
+- metadata: {name: cel-null, annotations: {problem: 'spec.overlays[0].container.securityContext: must have a string after $cel: put the expression in quotes'}}
+  spec: {match: {}, overlays: [{name: a, container: {securityContext: {$cel: null}}}]}
+- metadata: {name: cel-empty-list, annotations: {problem: 'spec.volumeInjections[0].volumes[0].emptyDir: must have a string after $cel: put the expression in quotes'}}
+  spec: {match: {}, volumeInjections: [{name: a, volumes: [{name: v, emptyDir: {$cel: []}}]}]}
 - metadata: {name: constant-in-another-entry, annotations: {problem: 'spec.overlays[0].container.ports[1].containerPort: must be a whole number from 1 to 65535'}}
   spec: {match: {}, overlays: [{name: a, container: {ports: [{containerPort: {$cel: '80'}}, {containerPort: 70000}]}}]}
 - metadata: {name: cel-empty, annotations: {problem: 'spec.overlays[0].pod.hostname: column 1: expected a value, but the expression ends'}}

@@ -157,6 +157,7 @@ struct fragment fragment_compile(struct field field, const struct schema *schema
         field_problem(field, "takes %zu bytes as JSON; the limit is %d", copy->raw.length,
                       FRAGMENT_MOST_BYTES);
     } else {
+        refuse_empty_holes(field, schema);
         field.value = without_holes(field.scratch, copy);
         field_check_types(field, schema);
     }

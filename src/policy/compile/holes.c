@@ -4,6 +4,8 @@
 #include "policy/compile/expression.h"
 #include "json/draft.h"
 
+#define NEEDS_A_STRING "must have a string after " HOLE_KEY ": put the expression in quotes"
+
 static void blank_out(struct draft *draft, struct slice *collection)
 {
     static const struct slice null = {.type = SLICE_NULL, .raw = {"null", sizeof("null") - 1}};
@@ -23,6 +25,23 @@ const struct slice *without_holes(struct arena *arena, const struct slice *value
     return copy;
 }
 
+void refuse_empty_holes(struct field field, const struct schema *schema)
+{
+    size_t index = 0;
+
+    if (is_hole(field.value)) {
+        const struct slice *source = slice_get(field.value, HOLE_KEY);
+        if (!source || (source->type == SLICE_ARRAY && !slice_first(source)))
+            field_problem(field, NEEDS_A_STRING);
+        return;
+    }
+    SLICE_EACH(item, field.value) {
+        if (has_a_hole(item))
+            refuse_empty_holes(field_child(field, schema, index, item), schema_item(schema, item));
+        index++;
+    }
+}
+
 struct search {
     unsigned available;
     struct holes found;
@@ -36,7 +55,7 @@ static const char *why_not_computed(const struct schema *schema, const struct sl
     if (schema == &schemas[SCHEMA_Container_name] || schema == &schemas[SCHEMA_Volume_name])
         return "can't be computed: the name of a container or a volume must be written out";
     if (!slice_is(slice_get(hole, HOLE_KEY), SLICE_STRING))
-        return "must have a string after " HOLE_KEY ": put the expression in quotes";
+        return NEEDS_A_STRING;
     return slice_count(hole) > 1 ? "must have nothing beside " HOLE_KEY : NULL;
 }
 

@@ -6,6 +6,9 @@
 /* A copy with null in place of each, for the checks of what is constant. Takes NULL. */
 const struct slice *without_holes(struct arena *arena, const struct slice *value);
 
+/* Notes each whose expression is null or [], which a fragment's copy would turn into a plain {}. */
+void refuse_empty_holes(struct field field, const struct schema *schema);
+
 /* `part` has the path at which the policy's author wrote `value`, which is part of a fragment. */
 struct holes compile_holes(struct field part, const struct slice *value,
                            const struct schema *schema, unsigned available);
