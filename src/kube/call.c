@@ -314,6 +314,7 @@ void call_admit(struct ticket *ticket)
         .target = buffer_string(&call->message.target),
         .headers = gather_headers(&arena, call),
         .body = call->message.content_type ? buffer_text(&call->message.body) : NO_TEXT,
+        .mostly_quiet = call->lane == &client->lanes[KUBE_LANE_WATCH],
         .may_send = may_send,
         .progressed = on_progress,
         .context = call,

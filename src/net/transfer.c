@@ -6,6 +6,7 @@
 
 #include <curl/curl.h>
 #include <event2/event.h>
+#include <sys/param.h>
 
 enum {
     CONNECT_SECONDS = 10,
@@ -14,8 +15,10 @@ enum {
     KEEP_ALIVE_INTERVAL_SECONDS = 5,
     UNACKNOWLEDGED_SECONDS = 30,
     FIRST_FINAL_STATUS = 200,
-    /* libcurl's least. Each watch holds one for its whole life. */
-    SEND_BUFFER_BYTES = 16 * 1024,
+    TLS_RECORD_BYTES = 16 * 1024,
+    QUIET_RECEIVE_BYTES = 2 * 1024,
+    /* For the request line's fixed parts, and the headers that libcurl adds. */
+    SPARE_SEND_BYTES = 512,
 };
 
 struct pool {
@@ -134,12 +137,14 @@ static void set_blob(CURL *handle, CURLoption option, struct text pem)
         curl_easy_setopt(handle, option, &blob);
 }
 
-static void set_tls(CURL *handle, const struct transfer_tls *tls)
+static void set_tls(CURL *handle, const struct transfer_tls *tls, const struct route *route)
 {
     curl_easy_setopt(handle, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
+    /* Sessions are kept with the handle, which never makes a second connection. */
+    curl_easy_setopt(handle, CURLOPT_SSL_SESSIONID_CACHE, 0L);
     set_blob(handle, CURLOPT_CAINFO_BLOB, tls->authority);
-    /* As in kubectl, it also vouches for an https:// proxy. */
-    set_blob(handle, CURLOPT_PROXY_CAINFO_BLOB, tls->authority);
+    if (*route->proxy) /* As in kubectl, it also vouches for an https:// proxy. */
+        set_blob(handle, CURLOPT_PROXY_CAINFO_BLOB, tls->authority);
     set_blob(handle, CURLOPT_SSLCERT_BLOB, tls->certificate);
     set_blob(handle, CURLOPT_SSLKEY_BLOB, tls->key);
     if (tls->authority.length || tls->insecure) {
@@ -177,7 +182,6 @@ static void set_connection(struct transfer *transfer, const struct route *route)
     curl_easy_setopt(handle, CURLOPT_TCP_KEEPIDLE, (long)KEEP_ALIVE_IDLE_SECONDS);
     curl_easy_setopt(handle, CURLOPT_TCP_KEEPINTVL, (long)KEEP_ALIVE_INTERVAL_SECONDS);
     curl_easy_setopt(handle, CURLOPT_SOCKOPTFUNCTION, on_socket);
-    curl_easy_setopt(handle, CURLOPT_UPLOAD_BUFFERSIZE, (long)SEND_BUFFER_BYTES);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
     /* Ending a transfer would otherwise block until its name look-up returns. */
@@ -204,6 +208,22 @@ static void set_message(struct transfer *transfer, const struct transfer_request
     }
 }
 
+/*
+ * A transfer holds both for its whole life. libcurl 7.88 can stall on headers that don't fit into
+ * the one for sending. It rounds each up to the least that it allows.
+ */
+static void set_buffers(struct transfer *transfer, const struct transfer_request *request)
+{
+    size_t sending = SPARE_SEND_BYTES + strlen(request->route->base_url) + strlen(request->target) +
+                     MIN(request->body.length, TLS_RECORD_BYTES);
+
+    VECTOR_EACH(header, &request->headers)
+        sending += header->length + strlen("\r\n");
+    curl_easy_setopt(transfer->handle, CURLOPT_UPLOAD_BUFFERSIZE, (long)sending);
+    curl_easy_setopt(transfer->handle, CURLOPT_BUFFERSIZE,
+                     (long)(request->mostly_quiet ? QUIET_RECEIVE_BYTES : TLS_RECORD_BYTES));
+}
+
 static void set_callbacks(struct transfer *transfer)
 {
     CURL *handle = transfer->handle;
@@ -228,8 +248,9 @@ struct transfer *transfer_start(struct pool *pool, const struct transfer_request
     transfer->may_send = request->may_send;
     transfer->context = request->context;
     set_connection(transfer, request->route);
-    set_tls(transfer->handle, &request->tls);
+    set_tls(transfer->handle, &request->tls, request->route);
     set_message(transfer, request);
+    set_buffers(transfer, request);
     set_callbacks(transfer);
     curl_multi_add_handle(pool->multi, transfer->handle);
     return transfer;

@@ -34,6 +34,7 @@ struct transfer_request {
     const char *target;   /* the path and query */
     struct texts headers; /* terminated lines: "Name: value" */
     struct text body;     /* absent for none */
+    bool mostly_quiet;    /* the reply will trickle in for a long time, so it gets a small buffer */
 
     /* Asked once connected, just before each sending. It must only answer. */
     bool (*may_send)(void *context);

@@ -8,7 +8,7 @@ import shlex
 import pytest
 import yaml
 
-from support import OPERATOR_NAMESPACE, OPERATOR_USER, free_port, podmutator, wait_for
+from support import OPERATOR_NAMESPACE, OPERATOR_USER, ROOT, free_port, podmutator, wait_for
 from support.authority import Identity
 from support.loopback import new_tls
 from support.tunnel import Tunnel
@@ -104,6 +104,17 @@ def test_impersonation(cluster, start):
     admin = yaml.safe_load(cluster.kubeconfig.read_text())["users"][0]["user"]
     operator = start({**admin, "as": "nobody", "as-groups": ["a", "b"]}, wait=False)
     wait_for(lambda: r'User \"nobody\" cannot list' in operator.log)
+
+
+def test_headers_of_fifty_kilobytes_hold_up_no_write(cluster, tmp_path):
+    admin = yaml.safe_load(cluster.kubeconfig.read_text())["users"][0]["user"]
+    groups = ["system:masters", *(f"team-{number}" for number in range(1700))]
+    server = {"server": cluster.url, "certificate-authority": str(cluster.ca_file)}
+    path = write_kubeconfig(tmp_path / "config", server,
+                            {**admin, "as": "somebody", "as-groups": groups})
+    result = podmutator("validate", "--server", "-p", ROOT / "examples/lxcfs.yaml",
+                        f"--kubeconfig={path}")
+    assert (result.returncode, result.stdout) == (0, "1 policy is valid\n"), result.stderr
 
 
 def test_a_plugin_is_told_of_the_cluster_and_run_again_on_a_401(cluster, start, token, tmp_path):
