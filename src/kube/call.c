@@ -5,8 +5,8 @@
  *
  * - up to 10 times after a 429 or 5xx with Retry-After, after that pause;
  * - 3 times after a 429 without it, or with no connection, after up to 0.1, 0.2 and 0.4 s;
- * - 3 times after another 5xx or a broken reply, but only if it is a read. A write may have taken
- *   effect, so the reconciler starts afresh from the object's state;
+ * - 3 times after another 5xx or a broken reply, but only a read or a delete. Another write
+ *   may have taken effect, so the reconciler starts afresh from the object's state;
  * - once after a 401 or a failed TLS verification, if the credentials have changed or come from a
  *   plugin.
  */
@@ -150,17 +150,17 @@ static void answer_with_body(struct kube_call *call, int status, double retry_af
     answer(call, &reply);
 }
 
-/* A write that the server may have carried out is never repeated here. */
+/* A request with a body is never repeated here if the server may have carried it out. */
 static bool worth_repeating(const struct kube_call *call, const struct transfer_progress *progress)
 {
-    bool reads = !call->message.content_type;
+    bool harmless = !call->message.content_type;
 
     if (call->reader || progress->outcome == TRANSFER_TLS_FAILED)
         return false;
     if (progress->outcome == TRANSFER_FAILED)
-        return reads || !progress->sent;
+        return harmless || !progress->sent;
     return progress->status == KUBE_TOO_MANY_REQUESTS ||
-           (progress->status >= KUBE_SERVER_ERROR && (reads || progress->retry_after > 0));
+           (progress->status >= KUBE_SERVER_ERROR && (harmless || progress->retry_after > 0));
 }
 
 static bool renew_credentials(struct kube_call *call, const struct transfer_progress *progress)

@@ -1,9 +1,9 @@
 #include "kube/lacks.h"
 
+#include "base/buffer.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/metrics.h"
-#include "base/text.h"
 
 static const char *const LACK_NAMES[LACK_COUNT] = {
     [LACK_REVISIONS] = "controllerrevisions",
@@ -29,10 +29,8 @@ static struct {
 
 void lack_set(enum lack lack, const char *message)
 {
-    if (message ? text_is(text_of(messages[lack]), message) : !messages[lack])
+    if (!string_set(&messages[lack], text_of(message)))
         return;
-    free(messages[lack]);
-    messages[lack] = message ? xstrdup(message) : NULL;
     metric_set(&lacking_gauge, message != NULL, LABELS(LACK_NAMES[lack]));
     if (message)
         log_warn("the installation is incomplete", "lacks", LACK_NAMES[lack], "detail", message);

@@ -5,7 +5,7 @@
 
 struct message {
     const char *method;
-    const char *accept, *content_type; /* whole header lines; the second is NULL for a GET */
+    const char *accept, *content_type; /* whole header lines; the second is NULL without a body */
     const char *verb;                  /* as RBAC and our metrics name it */
     struct buffer target;              /* the path and query */
     struct buffer body;

@@ -31,7 +31,6 @@ struct version_tracker {
     struct kube_call *call;
     int minor;
     int failures; /* in a row */
-    bool warned;
 };
 
 /* Vendors add to the number, as in "34+". */
@@ -63,9 +62,8 @@ int version_minor(const struct slice *reply)
 
 static void note_failure(struct version_tracker *tracker, const char *failure)
 {
-    if (!tracker->minor && !tracker->warned)
+    if (!tracker->minor && !tracker->failures)
         log_warn("cannot learn the API server's release; will keep trying", "error", failure);
-    tracker->warned = true;
     timer_start(tracker->next, backoff_pause(RETRY, tracker->failures++));
 }
 

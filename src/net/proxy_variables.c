@@ -17,7 +17,7 @@ enum {
 
 #define ALWAYS_DIRECT "127.0.0.0/8,::1"
 
-struct server {
+struct destination {
     struct text host, port; /* in lower case */
     bool has_address;
     struct in6_addr address;
@@ -51,7 +51,7 @@ static bool share_bits(const struct in6_addr *a, const struct in6_addr *b, int64
 }
 
 /* No IPv6 range holds an IPv4 address, not even ::/0. */
-static bool is_in_range(const struct server *server, struct text start, struct text length)
+static bool is_in_range(const struct destination *server, struct text start, struct text length)
 {
     struct in6_addr network;
     int64_t bits = 0;
@@ -93,7 +93,7 @@ static bool is_in_domain(struct text host, struct text domain)
            host.data[host.length - domain.length - 1] == '.';
 }
 
-static bool matches_entry(const struct server *server, struct text entry)
+static bool matches_entry(const struct destination *server, struct text entry)
 {
     struct text length = entry, start;
     struct in6_addr address;
@@ -110,7 +110,7 @@ static bool matches_entry(const struct server *server, struct text entry)
     return parse_address(entry, &address) && share_bits(&server->address, &address, IPV6_BITS);
 }
 
-static bool is_listed(const struct server *server, const char *entries)
+static bool is_listed(const struct destination *server, const char *entries)
 {
     AUTO_FREE char *list = text_copy(text_of(entries ? entries : ""));
     struct text rest = text_lower(list);
@@ -124,7 +124,7 @@ static bool is_listed(const struct server *server, const char *entries)
 struct proxy_variable proxy_variable_for(bool encrypted, struct text host, struct text port)
 {
     AUTO_FREE char *name = text_copy(host);
-    struct server server = {.host = text_lower(name), .port = port};
+    struct destination server = {.host = text_lower(name), .port = port};
 
     server.has_address = parse_address(server.host, &server.address);
     if (text_is(server.host, "localhost") || is_listed(&server, ALWAYS_DIRECT) ||

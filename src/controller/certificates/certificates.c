@@ -13,8 +13,8 @@ enum {
     LARGEST_FILE = 1024 * 1024
 };
 
-/* PEM. */
-struct material {
+/* All that the webhook's TLS is made from. */
+struct pem_set {
     struct key_pair identity;
     struct text bundle;
     struct text client_authorities;
@@ -25,8 +25,8 @@ struct certificates {
     struct certificates_options options;
     struct certificate_secret *secret; /* NULL if the certificate comes from a file */
     struct timer *reload;
-    struct material shared; /* the newest from the Secret */
-    struct material served;
+    struct pem_set shared; /* the newest from the Secret */
+    struct pem_set served;
     char *last_failure;
 };
 
@@ -38,33 +38,33 @@ static struct metric failing = {
     .help = "1 while the newest certificate is unusable, so that the last good one is served.",
     .type = METRIC_GAUGE};
 
-static void material_cleanup(struct material *material)
+static void pem_set_cleanup(struct pem_set *set)
 {
-    arena_cleanup(&material->arena);
+    arena_cleanup(&set->arena);
 }
 
-static bool is_same(const struct material *a, const struct material *b)
+static bool is_same(const struct pem_set *a, const struct pem_set *b)
 {
     return text_equal(a->identity.certificate, b->identity.certificate) &&
            text_equal(a->identity.key, b->identity.key) && text_equal(a->bundle, b->bundle) &&
            text_equal(a->client_authorities, b->client_authorities);
 }
 
-static void keep(struct material *kept, const struct material *offered)
+static void keep(struct pem_set *kept, const struct pem_set *offered)
 {
-    struct material copy = {0};
+    struct pem_set copy = {0};
 
     copy.identity.certificate = arena_copy(&copy.arena, offered->identity.certificate);
     copy.identity.key = arena_copy(&copy.arena, offered->identity.key);
     copy.bundle = arena_copy(&copy.arena, offered->bundle);
     copy.client_authorities = arena_copy(&copy.arena, offered->client_authorities);
-    material_cleanup(kept);
+    pem_set_cleanup(kept);
     *kept = copy;
 }
 
 static void announce(const struct certificates *certificates)
 {
-    const struct material *served = &certificates->served;
+    const struct pem_set *served = &certificates->served;
     double expires = x509_validity(served->identity.certificate).expires;
     struct timestamp when = timestamp_seconds(expires);
 
@@ -84,7 +84,7 @@ static void announce(const struct certificates *certificates)
  * Only certificates pass, so that a file that also holds a key isn't published in the registration.
  * Without a bundle, a self-signed certificate is its own.
  */
-static bool write_bundle(struct buffer *out, const struct material *offered, struct error **error)
+static bool write_bundle(struct buffer *out, const struct pem_set *offered, struct error **error)
 {
     AUTO(arena) arena = {0};
     struct texts authorities = {0};
@@ -100,7 +100,7 @@ static bool write_bundle(struct buffer *out, const struct material *offered, str
     return true;
 }
 
-static bool serve(struct certificates *certificates, const struct material *offered,
+static bool serve(struct certificates *certificates, const struct pem_set *offered,
                   struct error **error)
 {
     AUTO(buffer) bundle = {0};
@@ -114,7 +114,7 @@ static bool serve(struct certificates *certificates, const struct material *offe
     return true;
 }
 
-static bool read_file(const char *path, struct material *material, struct text *contents,
+static bool read_file(const char *path, struct pem_set *set, struct text *contents,
                       struct error **error)
 {
     AUTO(buffer) bytes = {0};
@@ -123,11 +123,11 @@ static bool read_file(const char *path, struct material *material, struct text *
         return true;
     if (!file_read(path, LARGEST_FILE, &bytes, error))
         return false;
-    *contents = arena_copy(&material->arena, buffer_text(&bytes));
+    *contents = arena_copy(&set->arena, buffer_text(&bytes));
     return true;
 }
 
-static bool check_client_authorities(struct material *offered, struct error **error)
+static bool check_client_authorities(struct pem_set *offered, struct error **error)
 {
     struct texts authorities = {0};
 
@@ -140,7 +140,7 @@ static bool check_client_authorities(struct material *offered, struct error **er
 static bool load(struct certificates *certificates, struct error **error)
 {
     const struct certificate_files *files = &certificates->options.files;
-    AUTO(material)
+    AUTO(pem_set)
     offered = {.identity = certificates->shared.identity, .bundle = certificates->shared.bundle};
 
     if (!read_file(files->certificate, &offered, &offered.identity.certificate, error) ||
@@ -173,7 +173,7 @@ static void on_found(void *context, struct key_pair identity, struct text bundle
 {
     struct certificates *certificates = context;
 
-    keep(&certificates->shared, &(struct material){.identity = identity, .bundle = bundle});
+    keep(&certificates->shared, &(struct pem_set){.identity = identity, .bundle = bundle});
     reload(certificates);
 }
 
@@ -208,8 +208,8 @@ void certificates_free(struct certificates *certificates)
         return;
     certificate_secret_free(certificates->secret);
     timer_free(certificates->reload);
-    material_cleanup(&certificates->shared);
-    material_cleanup(&certificates->served);
+    pem_set_cleanup(&certificates->shared);
+    pem_set_cleanup(&certificates->served);
     free(certificates->last_failure);
     free(certificates);
 }
