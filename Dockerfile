@@ -12,8 +12,7 @@ RUN hack/lib/image/install-curl
 
 COPY . .
 RUN hack/lib/image/build-program
-RUN install -D podmutator /image/usr/bin/podmutator \
- && hack/lib/image/copy-libraries podmutator /image
+RUN hack/lib/image/lay-out /image
 # hack/release mounts a folder there.
 RUN hack/lib/image/export-for-release /release
 

@@ -20,6 +20,7 @@ from usage import LONG_WAIT, memory, wait_until_idle
 JOBS = ["lxcfs", "longhorn-scheduler", "istio-locality", "node-labels"]
 # With this many, the pod is ten times the size of one with a single container.
 LARGE_POD_CONTAINERS = 26
+WARM_UP_REVIEWS = 300
 
 
 @dataclass(frozen=True)
@@ -75,11 +76,11 @@ class Lab:
 
     @cached_property
     def empty_memory(self) -> int:
-        """The leader's resident bytes, with all four jobs on and a review behind it."""
+        """The leader's resident bytes, with all four jobs on and some hundred reviews behind it."""
         assert not self.shape
         review = self.reviews[0]
         with self.operator() as operator:
-            review_load(operator, operator.replica, review).once()
+            review_load(operator, operator.replica, review).start(WARM_UP_REVIEWS, 1).wait()
             return memory(operator.replica.process)
 
     @cached_property

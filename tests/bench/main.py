@@ -4,7 +4,6 @@ import argparse
 import dataclasses
 import os
 import re
-import subprocess
 import sys
 from pathlib import Path
 
@@ -50,7 +49,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--last-release", action="store_true",
                         help="measure the last release instead of this commit")
     parser.add_argument("--system-libraries", action="store_true",
-                        help="use this machine's libcurl instead of the image's, as --smoke does")
+                        help="use this machine's libraries instead of the image's, as --smoke does")
     arguments = parser.parse_args()
     for name in set(arguments.measures) - set(MEASURES):
         parser.error(f"no measure '{name}'; there are: {', '.join(MEASURES)}")
@@ -65,9 +64,8 @@ def describe_machine(cluster: Cluster) -> str:
 
 
 def describe_libraries() -> str:
-    """Asks the loader, so that it tells what is really used."""
-    loaded = subprocess.check_output(["ldd", os.environ["PODMUTATOR"]], text=True)
-    return "the image's libraries" if "/image-curl/" in loaded else "this machine's libraries"
+    is_as_in_image = os.environ["PODMUTATOR"].endswith("-image")
+    return "the image's libraries" if is_as_in_image else "this machine's libraries"
 
 
 def main() -> None:

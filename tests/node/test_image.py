@@ -11,9 +11,8 @@ from support.release import run_under
 
 SIZE_LIMIT = 15_000_000
 PROGRAM = "usr/bin/podmutator"
-PACKAGES = {"libc6", "libcurl4", "libevent-core-2.1-7", "libevent-extra-2.1-7",
-            "libevent-openssl-2.1-7", "libjson-c5", "libpcre2-8-0", "libssl3", "libyaml-0-2"}
-MOST_LIBRARIES = 15
+PACKAGES = {"libc6-dev", "libcurl4", "libevent-dev", "libjson-c-dev", "libpcre2-dev", "libssl-dev",
+            "libyaml-dev"}
 
 
 @pytest.fixture
@@ -27,7 +26,7 @@ def files_in(root):
 
 def records_in(root):
     return {path.name: email.message_from_string(path.read_text())
-            for path in (root / "var/lib/dpkg/status.d").iterdir() if path.suffix != ".md5sums"}
+            for path in (root / "var/lib/dpkg/status.d").iterdir()}
 
 
 def test_it_is_small(root):
@@ -52,25 +51,22 @@ def test_it_tells_its_architecture_and_version(release, architecture, root):
 def test_each_library_has_a_record_for_scanners_and_a_licence(architecture, root):
     assert "ID=debian" in (root / "etc/os-release").read_text()
     records = records_in(root)
-    assert set(records) == PACKAGES
+    assert {name for name in records if not name.startswith("libgcc-")} == PACKAGES
     for name, record in records.items():
-        assert (record["Package"], record["Architecture"]) == (name, architecture)
+        assert record["Package"] == name
+        # A cross-compiler's libgcc is a package for any architecture.
+        assert record["Architecture"] == architecture or name.endswith("-cross")
         notice = (root / f"usr/share/doc/{name}/copyright").read_text()
         for licence in re.findall(r"usr/share/common-licenses/[\w.-]*\w", notice):
             assert (root / licence).exists()
-    owned = subprocess.check_output("md5sum --check var/lib/dpkg/status.d/*.md5sums", shell=True,
-                                    cwd=root, text=True).replace(": OK", "").split()
-    libraries = [name for name in files_in(root) if re.search(r"\.so(\.\d+)*$", name)]
-    assert set(libraries) <= set(owned) and len(PACKAGES) < len(libraries) <= MOST_LIBRARIES
+    openssl = records["libssl-dev"]["Version"].partition("-")[0]
+    assert f"OpenSSL {openssl} ".encode() in (root / PROGRAM).read_bytes()
 
 
 def test_libcurl_is_known_as_debians_and_speaks_only_http(root):
     record = records_in(root)["libcurl4"]
-    [library] = root.glob("lib/*/libcurl.so.4")
-    content = library.read_bytes()
-    upstream, _, revision = record["Version"].partition("-")
-    assert record["Source"] == "curl" and "deb12" in revision
-    assert f"{upstream}\0".encode() in content
+    content = (root / PROGRAM).read_bytes()
+    assert record["Source"] == "curl" and "deb12" in record["Version"]
     # Each protocol's handler has its scheme in capitals.
     schemes = set(re.findall(rb"\0(HTTPS|FTPS?|LDAPS?|SFTP|SCP|SMTPS?|IMAPS?|TELNET|MQTT)(?=\0)",
                              content))
@@ -84,11 +80,13 @@ def test_the_bill_of_materials_lists_its_packages(release, architecture, root):
         name: record["Version"] for name, record in records_in(root).items()}
 
 
-def test_the_program_is_hardened(root):
+def test_the_program_is_static_and_hardened(root):
+    """The build itself checks for the stack protector and _FORTIFY_SOURCE."""
     facts = subprocess.check_output(
-        ["readelf", "--wide", "--dynamic", "--segments", "--dyn-syms", root / PROGRAM], text=True)
-    for sign in ("PIE", "GNU_RELRO", "BIND_NOW", "__stack_chk_fail", "printf_chk"):
+        ["readelf", "--wide", "--dynamic", "--segments", root / PROGRAM], text=True)
+    for sign in ("PIE", "GNU_RELRO", "BIND_NOW"):
         assert sign in facts
+    assert "NEEDED" not in facts and "INTERP" not in facts
 
 
 def test_the_program_reads_utf16_with_only_the_images_files(architecture, root):

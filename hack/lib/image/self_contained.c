@@ -1,5 +1,5 @@
 /*
- * Linked into the static program alone. Even there, glibc and OpenSSL would load the modules that
+ * Linked into the archives' program alone. Static glibc and OpenSSL would load the modules that
  * the user's nsswitch.conf and openssl.cnf name, and those were built for another C library.
  */
 #include <nss.h>

@@ -33,7 +33,7 @@ def _package(record: str) -> Component:
 def _image_records(build: Build) -> list[str]:
     with open_layer(build) as layer:
         return [layer.extractfile(entry).read().decode() for entry in layer
-                if "/status.d/" in entry.name and not entry.name.endswith(".md5sums")]
+                if "/status.d/" in entry.name]
 
 
 def _product(plan: Plan, kind: str, reference: str, name: str, checksum: str) -> Component:

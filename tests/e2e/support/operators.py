@@ -29,7 +29,7 @@ def binary():
 def _environment(extra):
     """Nothing is inherited that could lead to the user's own cluster, proxy or settings."""
     kept = {name: value for name, value in os.environ.items()
-            if name in ("PATH", "LD_LIBRARY_PATH", "ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS")}
+            if name in ("PATH", "ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS")}
     return {"HOME": "/nonexistent", "UBSAN_OPTIONS": "print_stacktrace=1", **kept,
             **{name: str(value) for name, value in (extra or {}).items()}}
 
