@@ -21,7 +21,7 @@ ANY_RELEASE = [
         "proxy_variables", "kuberc", "completion", "match", "percent",
         "reconcile", "revert", "rollback", "rollouts", "safe_rollout", "serving", "stages",
         "staleness", "status", "status_command", "tenant_commands", "tenant_property",
-        "tenants", "policy_tests")),
+        "tenants", "policy_tests", "edits", "large_pods")),
     # On every release, test_render.py admits a pod under each example.
     "test_changing_examples.py::*",
     "test_overlay_examples.py::*",

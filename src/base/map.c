@@ -33,17 +33,17 @@ static inline void sip_absorb(uint64_t state[4], uint64_t word)
 }
 
 /* SipHash-1-3 from a random state. OpenSSL's needs an allocation for each key that it hashes. */
-uint32_t map_hash(struct text key)
+static inline void sip_absorb_text(uint64_t state[4], struct text key)
 {
     static uint64_t seed[4];
     static bool seeded;
-    uint64_t state[4], word = 0;
+    uint64_t word = 0;
 
     if (!seeded) {
         random_fill(seed, sizeof(seed));
         seeded = true;
     }
-    memcpy(state, seed, sizeof(state));
+    memcpy(state, seed, sizeof(seed));
     size_t offset = 0;
     for (; offset + sizeof(word) <= key.length; offset += sizeof(word)) {
         memcpy(&word, key.data + offset, sizeof(word));
@@ -53,10 +53,33 @@ uint32_t map_hash(struct text key)
     for (int shift = 0; offset < key.length; offset++, shift += 8)
         word |= (uint64_t)(unsigned char)key.data[offset] << shift;
     sip_absorb(state, word);
+}
+
+static inline uint64_t sip_squeeze(uint64_t state[4])
+{
     state[2] ^= 0xff;
     for (int i = 0; i < SIPHASH_FINAL_ROUNDS; i++)
         sip_round(state);
-    return (uint32_t)(state[0] ^ state[1] ^ state[2] ^ state[3]);
+    return state[0] ^ state[1] ^ state[2] ^ state[3];
+}
+
+uint32_t map_hash(struct text key)
+{
+    uint64_t state[4];
+
+    sip_absorb_text(state, key);
+    return (uint32_t)sip_squeeze(state);
+}
+
+struct map_digest map_digest(struct text text)
+{
+    struct map_digest digest;
+    uint64_t state[4];
+
+    sip_absorb_text(state, text);
+    for (size_t offset = 0; offset < sizeof(digest.bytes); offset += sizeof(uint64_t))
+        memcpy(digest.bytes + offset, &(uint64_t){sip_squeeze(state)}, sizeof(uint64_t));
+    return digest;
 }
 
 static struct map_entry **bucket_of(const struct map *map, uint32_t hash)
@@ -105,6 +128,18 @@ static void grow(struct map *map)
     free(old.buckets);
 }
 
+static void add_hashed(struct map *map, struct map_entry *entry, struct text key, uint32_t hash)
+{
+    if (map->count == map->bucket_count)
+        grow(map);
+    entry->hash = hash;
+    entry->key_length = (uint32_t)key.length;
+    if (key.length)
+        memcpy(entry->key, key.data, key.length);
+    link_entry(map, entry);
+    map->count++;
+}
+
 struct map_entry *map_insert(struct map *map, struct text key)
 {
     uint32_t hash = map_hash(key);
@@ -112,19 +147,17 @@ struct map_entry *map_insert(struct map *map, struct text key)
 
     if (entry)
         return entry;
-    if (map->count == map->bucket_count)
-        grow(map);
     entry = xcalloc(1, sizeof(*entry) + key.length + 1);
-    entry->hash = hash;
-    entry->key_length = (uint32_t)key.length;
-    if (key.length)
-        memcpy(entry->key, key.data, key.length);
-    link_entry(map, entry);
-    map->count++;
+    add_hashed(map, entry, key, hash);
     return entry;
 }
 
-void map_remove(struct map *map, struct map_entry *entry)
+void map_link(struct map *map, struct map_entry *entry, struct text key)
+{
+    add_hashed(map, entry, key, map_hash(key));
+}
+
+void map_unlink(struct map *map, struct map_entry *entry)
 {
     struct map_entry **link = bucket_of(map, entry->hash);
 
@@ -132,6 +165,11 @@ void map_remove(struct map *map, struct map_entry *entry)
         link = &(*link)->next;
     *link = entry->next;
     map->count--;
+}
+
+void map_remove(struct map *map, struct map_entry *entry)
+{
+    map_unlink(map, entry);
     free(entry);
 }
 

@@ -31,6 +31,17 @@ static inline struct text map_key(const struct map_entry *entry)
 /* Differs from one process to the next. */
 uint32_t map_hash(struct text key);
 
+enum {
+    MAP_DIGEST_LENGTH = 16
+};
+
+/* The same, but so long that it can stand for the text. */
+struct map_digest {
+    char bytes[MAP_DIGEST_LENGTH];
+};
+
+struct map_digest map_digest(struct text text);
+
 struct map_entry *map_find(const struct map *map, struct text key);
 
 /* The value, or NULL. */
@@ -41,6 +52,13 @@ struct map_entry *map_insert(struct map *map, struct text key);
 
 /* Frees the entry, but not its value. */
 void map_remove(struct map *map, struct map_entry *entry);
+
+/*
+ * The same two for an entry that ends a larger allocation, which stays the caller's. It is zeroed,
+ * and has room for the key and a terminator. The map must not have that key.
+ */
+void map_link(struct map *map, struct map_entry *entry, struct text key);
+void map_unlink(struct map *map, struct map_entry *entry);
 
 /* The entry after `entry`, or the first for NULL. */
 struct map_entry *map_next(const struct map *map, const struct map_entry *entry);

@@ -328,11 +328,11 @@ static const struct slice *find_object(const struct store *store, struct arena *
         return store_read_namespace(store, query->namespace, arena);
     if (query->kind == FACT_DEFAULT_CLASS) {
         MAP_EACH(entry, store_objects(store))
-            found = better_default_class(found, stored_object_read(entry->value, arena));
+            found = better_default_class(found, store_read(store, stored_object_of(entry), arena));
         return found;
     }
     const struct stored_object *stored = store_find(store, query->namespace, query->name);
-    found = stored ? stored_object_read(stored, arena) : NULL;
+    found = stored ? store_read(store, stored, arena) : NULL;
     return fact_query_accepts(query, found) ? found : NULL;
 }
 

@@ -23,23 +23,12 @@
 #define TOKEN_VOLUME_PREFIX "\"kube-api-access-"
 enum {
     TOKEN_VOLUME_SUFFIX_LENGTH = 5,
-    /* A volume, a mount or a label fits in a piece. A shorter one would cost more than it saves. */
-    LONGEST_UNCUT_VALUE = 200,
-    SHORTEST_PIECE = 24,
     LONGEST_REFUSAL = 2048,
 };
 
-static void end_piece(struct projection *out)
-{
-    if (out->json.length - out->cuts.items[out->cuts.count - 1] >= SHORTEST_PIECE)
-        VECTOR_PUSH(NULL, &out->cuts, out->json.length);
-}
-
 static void end_part(struct projection *out)
 {
-    if (out->json.length > out->cuts.items[out->cuts.count - 1])
-        VECTOR_PUSH(NULL, &out->cuts, out->json.length);
-    out->part_bounds[++out->part_count] = out->cuts.count - 1;
+    out->bounds[++out->part_count] = out->json.length;
 }
 
 static void separate(struct buffer *json)
@@ -63,33 +52,12 @@ static void open_member(struct projection *out, const char *name, char bracket)
     buffer_add_byte(&out->json, bracket);
 }
 
-/* A long collection is cut between its entries, so that those it has in common are shared. */
-static void copy_value(struct projection *out, const struct slice *value)
-{
-    bool object = value->type == SLICE_OBJECT;
-
-    if (!slice_is_collection(value) || value->raw.length <= LONGEST_UNCUT_VALUE) {
-        slice_write(&out->json, value);
-        end_piece(out);
-        return;
-    }
-    buffer_add_byte(&out->json, object ? '{' : '[');
-    SLICE_EACH(entry, value) {
-        if (object)
-            write_name(&out->json, entry->key);
-        else
-            separate(&out->json);
-        copy_value(out, entry);
-    }
-    buffer_add_byte(&out->json, object ? '}' : ']');
-}
-
 static void copy_member(struct projection *out, const struct slice *member)
 {
     if (!member)
         return;
     write_name(&out->json, member->key);
-    copy_value(out, member);
+    slice_write(&out->json, member);
 }
 
 static void copy_named(struct projection *out, const struct slice *object, const char *const *names)
@@ -110,7 +78,7 @@ static void copy_others(struct projection *out, const struct slice *object,
         if (!part || name_index(names, member->key) >= 0)
             continue;
         write_name(&out->json, member->key);
-        copy_value(out, part->is_whole ? member : subset_copy(&scratch, part, member));
+        slice_write(&out->json, part->is_whole ? member : subset_copy(&scratch, part, member));
     }
 }
 
@@ -136,7 +104,6 @@ static void copy_controller(struct projection *out, const struct slice *object)
     open_member(out, "ownerReferences", '[');
     slice_write(&out->json, controller);
     buffer_add_byte(&out->json, ']');
-    end_piece(out);
 }
 
 static void copy_annotations(struct projection *out, const struct slice *object,
@@ -291,9 +258,7 @@ static void project_pod(struct projection *out, enum detail detail, const struct
 {
     const struct slice *metadata = slice_get(pod, "metadata"), *spec = slice_get(pod, "spec");
 
-    copy_named(out, metadata, NAMES("labels"));
-    end_part(out);
-    copy_named(out, metadata, NAMES("annotations"));
+    copy_named(out, metadata, NAMES("labels", "annotations"));
     end_part(out);
     copy_named(out, metadata, NAMES("generateName"));
     copy_managers(out, pod);
@@ -307,7 +272,6 @@ static void project_pod(struct projection *out, enum detail detail, const struct
     open_member(out, "spec", '{');
     size_t start = out->json.length;
     copy_named(out, spec, NAMES("volumes"));
-    end_part(out);
     if (detail == DETAIL_FULL)
         copy_others(out, spec, &everything, NAMES("nodeName", "hostname", "affinity", "volumes"));
     else
@@ -476,7 +440,7 @@ bool project(struct projection *out, enum resource resource, enum detail detail,
     if (resource == RESOURCE_POD && (pod_is_finished(object) || pod_is_mirror(object)))
         return false;
     project_identity(&out->json, identity_of(resource, object));
-    VECTOR_PUSH(NULL, &out->cuts, out->json.length);
+    out->bounds[0] = out->json.length;
     /* Each finds `metadata` open, and leaves one member open. */
     if (resource == RESOURCE_POD)
         project_pod(out, detail, extras, object);
@@ -496,12 +460,4 @@ bool project(struct projection *out, enum resource resource, enum detail detail,
     buffer_add(&out->json, "}}");
     end_part(out);
     return true;
-}
-
-struct rope *projection_intern(const struct projection *projection, size_t part,
-                               struct rope_pool *pool)
-{
-    size_t first = projection->part_bounds[part], end = projection->part_bounds[part + 1];
-
-    return rope_intern(pool, projection->json.data, &projection->cuts.items[first], end - first);
 }

@@ -2,8 +2,8 @@
  * What we keep of each kind of object. All have their name, namespace and uid.
  *
  *   Pod          creation time, labels, annotations, controller, and the spec that the rules read;
- *                with DETAIL_FULL, for overlays, the whole spec. The condition PodScheduled until
- * it is bound, and then Ready if it is a StatefulSet's. Finished and mirror pods aren't kept.
+ *                with DETAIL_FULL, for overlays, the whole spec. Its condition PodScheduled, and
+ *                once it is bound, Ready if it is a StatefulSet's. No finished or mirror pod.
  *   ReplicaSet   controller and selector; while it has the condition ReplicaFailure also that, its
  *                template and our record. The same goes for a ReplicationController.
  *   Workloads    controller and selector; with DETAIL_FULL also generation, our record, deletion,
@@ -16,8 +16,6 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/rope.h"
-#include "base/vector.h"
 #include "cache/extras.h"
 #include "json/slice.h"
 
@@ -28,18 +26,14 @@ enum detail {
 };
 
 enum {
-    PROJECTION_MOST_PARTS = 5
+    PROJECTION_MOST_PARTS = 3
 };
 
-/*
- * One JSON text: the object's identity, and then parts. Replicas of a workload have most parts in
- * common. Parts are cut into pieces, of which unrelated objects have many in common.
- */
+/* One JSON text: the object's identity, and then parts, which replicas mostly have in common. */
 struct projection {
     struct buffer json;
-    VECTOR(size_t) cuts; /* offsets in `json`; the first is the end of the identity */
-    size_t part_bounds[PROJECTION_MOST_PARTS + 1]; /* indexes of `cuts` */
-    size_t part_count;                             /* the same for all objects of a resource */
+    size_t bounds[PROJECTION_MOST_PARTS + 1]; /* offsets in `json` */
+    size_t part_count;                        /* the same for all objects of a resource */
 };
 
 /* What never changes, and no other object shares. */
@@ -57,12 +51,14 @@ void project_identity(struct buffer *json, struct object_identity identity);
 bool project(struct projection *out, enum resource resource, enum detail detail,
              const struct extras *extras, const struct slice *object);
 
-/* A reference to one of its parts. */
-struct rope *projection_intern(const struct projection *projection, size_t part,
-                               struct rope_pool *pool);
+static inline struct text projection_part(const struct projection *projection, size_t part)
+{
+    const size_t *bounds = &projection->bounds[part];
+
+    return (struct text){projection->json.data + bounds[0], bounds[1] - bounds[0]};
+}
 
 static inline void projection_cleanup(struct projection *projection)
 {
     buffer_cleanup(&projection->json);
-    free(projection->cuts.items);
 }

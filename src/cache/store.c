@@ -2,7 +2,15 @@
 
 #include "base/system.h"
 
-#include <stdio.h>
+#include <sys/param.h>
+
+enum {
+    /* Nothing is shed while the pool is within either of these. */
+    BYTES_ALWAYS_KEPT = 1024 * 1024,
+    BYTES_KEPT_FOR_A_POD = 1024,
+    /* Nor is a part that takes no more than this for each pod that has it. */
+    LARGEST_KEPT_SHARE = 768,
+};
 
 struct store {
     struct store_options options;
@@ -10,6 +18,7 @@ struct store {
     struct extras extras;
     struct arena extras_arena;
     struct map objects;
+    struct map stencils;
     struct map namespaces; /* with `by_namespace`: from their names to `struct neighbours` */
 };
 
@@ -29,17 +38,16 @@ static void write_key(struct buffer *key, struct text namespace, struct text nam
 
 struct text stored_object_namespace(const struct stored_object *object)
 {
-    const char *slash = strchr(object->entry->key, '/');
+    const char *slash = strchr(object->entry.key, '/');
 
-    return slash ? (struct text){object->entry->key, (size_t)(slash - object->entry->key)}
-                 : NO_TEXT;
+    return slash ? (struct text){object->entry.key, (size_t)(slash - object->entry.key)} : NO_TEXT;
 }
 
 struct text stored_object_name(const struct stored_object *object)
 {
     struct text namespace = stored_object_namespace(object);
 
-    return text_from(map_key(object->entry), namespace.data ? namespace.length + 1 : 0);
+    return text_from(map_key(&object->entry), namespace.data ? namespace.length + 1 : 0);
 }
 
 struct stored_object *store_find(const struct store *store, struct text namespace, struct text name)
@@ -49,30 +57,70 @@ struct stored_object *store_find(const struct store *store, struct text namespac
     if (!store)
         return NULL;
     write_key(&key, namespace, name);
-    return map_get(&store->objects, buffer_text(&key));
+    return stored_object_of(map_find(&store->objects, buffer_text(&key)));
 }
 
-static struct text uid_of(const struct stored_object *object)
+struct stamps {
+    struct text uid, created, version;
+};
+
+static struct stamps stamps_of(const struct stored_object *object, struct buffer *room)
 {
-    return text_of((const char *)&object->parts[object->part_count]);
+    struct stamps stamps = {0};
+
+    stenciled_write(room, &object->stamps);
+    stamps.version = buffer_text(room);
+    text_split(&stamps.version, '\0', &stamps.uid);
+    text_split(&stamps.version, '\0', &stamps.created);
+    return stamps;
 }
 
-static void write_object(struct buffer *json, const struct stored_object *object)
+/* False if they are as before. */
+static bool set_stamps(struct store *store, struct stored_object *object, struct stamps stamps)
 {
-    struct text uid = uid_of(object);
+    AUTO(buffer) text = {0};
+
+    buffer_add_text(&text, stamps.uid);
+    buffer_add_byte(&text, '\0');
+    buffer_add_text(&text, stamps.created);
+    buffer_add_byte(&text, '\0');
+    buffer_add_text(&text, stamps.version);
+    return stenciled_set(&object->stamps, &store->stencils, buffer_text(&text));
+}
+
+static bool has_uid(const struct stored_object *object, struct text uid)
+{
+    AUTO(buffer) room = {0};
+
+    return text_equal(stamps_of(object, &room).uid, uid);
+}
+
+struct text stored_object_version(const struct stored_object *object, struct arena *arena)
+{
+    AUTO(buffer) room = {0};
+
+    return arena_copy(arena, stamps_of(object, &room).version);
+}
+
+static void write_object(struct buffer *json, const struct store *store,
+                         const struct stored_object *object)
+{
+    AUTO(buffer) room = {0};
+    const struct stamps stamps = stamps_of(object, &room);
 
     project_identity(json, (struct object_identity){stored_object_namespace(object),
-                                                    stored_object_name(object), uid,
-                                                    text_of(uid.data + uid.length + 1)});
+                                                    stored_object_name(object), stamps.uid,
+                                                    stamps.created});
     for (size_t i = 0; i < object->part_count; i++)
-        rope_write(json, object->parts[i]);
+        rope_write(json, store->options.pool, object->parts[i]);
 }
 
-struct slice *stored_object_read(const struct stored_object *object, struct arena *arena)
+struct slice *store_read(const struct store *store, const struct stored_object *object,
+                         struct arena *arena)
 {
     AUTO(buffer) json = {0};
 
-    write_object(&json, object);
+    write_object(&json, store, object);
     return slice_parse(arena, arena_copy(arena, buffer_text(&json)), NULL);
 }
 
@@ -85,7 +133,7 @@ struct slice *store_read_namespace(const struct store *store, struct text namesp
     buffer_add_byte(&json, '[');
     for (size_t i = 0; neighbours && i < neighbours->count; i++) {
         buffer_add(&json, i ? "," : "");
-        write_object(&json, neighbours->items[i]);
+        write_object(&json, store, neighbours->items[i]);
     }
     buffer_add_byte(&json, ']');
     return slice_parse(arena, arena_copy(arena, buffer_text(&json)), NULL);
@@ -100,8 +148,7 @@ static void join_neighbours(struct store *store, struct stored_object *object)
     struct neighbours *neighbours = entry->value;
     size_t place = neighbours->count;
     VECTOR_PUSH(NULL, neighbours, object);
-    for (; place && strcmp(object->entry->key, neighbours->items[place - 1]->entry->key) < 0;
-         place--)
+    for (; place && strcmp(object->entry.key, neighbours->items[place - 1]->entry.key) < 0; place--)
         neighbours->items[place] = neighbours->items[place - 1];
     neighbours->items[place] = object;
 }
@@ -128,6 +175,34 @@ static void notify(struct store *store, struct stored_object *object, enum objec
     store->options.object_changed(store->options.context, store->options.resource, object, change);
 }
 
+static void unpin_parts(struct stored_object *object)
+{
+    for (size_t i = 0; object->is_in_use && i < object->part_count; i++)
+        rope_unpin(object->parts[i]);
+    object->is_in_use = false;
+}
+
+bool stored_object_is_shed(const struct stored_object *object)
+{
+    for (size_t i = 0; i < object->part_count; i++)
+        if (rope_is_shed(object->parts[i]))
+            return true;
+    return false;
+}
+
+void store_put_away(struct store *store, struct stored_object *object)
+{
+    struct rope_pool *pool = store->options.pool;
+
+    if (store->options.resource != RESOURCE_POD || !object->is_in_use)
+        return;
+    unpin_parts(object);
+    if (pool->bytes <= MAX(BYTES_ALWAYS_KEPT, store->objects.count * BYTES_KEPT_FOR_A_POD))
+        return;
+    for (size_t i = 0; i < object->part_count; i++)
+        rope_shed_above(pool, object->parts[i], LARGEST_KEPT_SHARE);
+}
+
 static void remove_object(struct store *store, struct stored_object *object)
 {
     if (!object)
@@ -135,45 +210,71 @@ static void remove_object(struct store *store, struct stored_object *object)
     notify(store, object, OBJECT_DELETED);
     if (store->options.by_namespace)
         leave_neighbours(store, object);
+    unpin_parts(object);
     for (size_t i = 0; i < object->part_count; i++)
         rope_release(store->options.pool, object->parts[i]);
-    map_remove(&store->objects, object->entry);
-    free(object->resource_version);
+    map_unlink(&store->objects, &object->entry);
+    stenciled_release(&object->stamps, &store->stencils);
     free(object);
 }
 
 static struct stored_object *add_object(struct store *store, struct object_identity identity,
                                         size_t part_count)
 {
-    size_t tail_size = identity.uid.length + 1 + identity.created.length + 1;
-    struct stored_object *object =
-        xcalloc(1, sizeof(*object) + part_count * sizeof(struct rope *) + tail_size);
     AUTO(buffer) key = {0};
 
-    snprintf((char *)&object->parts[part_count], tail_size, "%.*s%c%.*s", TEXT_ARGS(identity.uid),
-             '\0', TEXT_ARGS(identity.created));
     write_key(&key, identity.namespace, identity.name);
+    struct stored_object *object = xcalloc(1, sizeof(*object) + key.length + 1);
     object->part_count = (unsigned char)part_count;
-    object->entry = map_insert(&store->objects, buffer_text(&key));
-    object->entry->value = object;
+    map_link(&store->objects, &object->entry, buffer_text(&key));
     if (store->options.by_namespace)
         join_neighbours(store, object);
     return object;
 }
 
+/* The object is then in use. */
 static enum object_change update_parts(struct store *store, struct stored_object *object,
                                        const struct projection *projection)
 {
     enum object_change change = OBJECT_TOUCHED;
 
+    unpin_parts(object);
     for (size_t i = 0; i < object->part_count; i++) {
-        struct rope *part = projection_intern(projection, i, store->options.pool);
+        struct rope *part = rope_intern(store->options.pool, projection_part(projection, i));
         if (part != object->parts[i] && change == OBJECT_TOUCHED)
             change = i ? OBJECT_CHANGED_IN_PART : OBJECT_CHANGED;
-        rope_release(store->options.pool, object->parts[i]);
+        if (object->parts[i])
+            rope_release(store->options.pool, object->parts[i]);
         object->parts[i] = part;
     }
+    object->is_in_use = true;
     return change;
+}
+
+static bool project_for(const struct store *store, struct projection *projection,
+                        const struct slice *object)
+{
+    return project(projection, store->options.resource, store->options.detail, &store->extras,
+                   object);
+}
+
+static struct text version_of(const struct slice *object)
+{
+    return slice_string_at(object, "metadata.resourceVersion");
+}
+
+static void update_object(struct store *store, struct stored_object *object,
+                          const struct projection *projection, struct stamps stamps)
+{
+    const bool was_in_use = object->is_in_use;
+    const enum object_change change = update_parts(store, object, projection);
+
+    object->unseen = false;
+    /* Nobody reads a store before its list has ended, and it can't hold all of the list. */
+    if (!store_synced(store) || (change == OBJECT_TOUCHED && !was_in_use))
+        store_put_away(store, object);
+    if (set_stamps(store, object, stamps) || change != OBJECT_TOUCHED)
+        notify(store, object, change);
 }
 
 static void on_seen(void *context, const struct slice *seen)
@@ -181,26 +282,41 @@ static void on_seen(void *context, const struct slice *seen)
     struct store *store = context;
     const struct store_options *options = &store->options;
     struct object_identity identity = identity_of(options->resource, seen);
-    struct text version = slice_string_at(seen, "metadata.resourceVersion");
     AUTO(projection) projection = {0};
 
     if (identity.namespace.length && !options->covers(options->context, identity.namespace))
         return;
     struct stored_object *object = store_find(store, identity.namespace, identity.name);
-    bool kept = project(&projection, options->resource, options->detail, &store->extras, seen);
-    if (object && (!kept || !text_equal(uid_of(object), identity.uid)))
+    bool kept = project_for(store, &projection, seen);
+    if (object && (!kept || !has_uid(object, identity.uid)))
         remove_object(store, MOVE(object));
-    if (!kept)
-        return;
-    if (!object)
-        object = add_object(store, identity, projection.part_count);
-    object->unseen = false;
-    enum object_change change = update_parts(store, object, &projection);
-    if (change == OBJECT_TOUCHED && text_is(version, object->resource_version))
-        return;
-    free(object->resource_version);
-    object->resource_version = text_copy(version);
-    notify(store, object, change);
+    if (kept)
+        update_object(store, object ?: add_object(store, identity, projection.part_count),
+                      &projection,
+                      (struct stamps){identity.uid, identity.created, version_of(seen)});
+}
+
+static bool has_parts(const struct stored_object *object, const struct projection *projection)
+{
+    for (size_t i = 0; i < object->part_count; i++)
+        if (!rope_is(object->parts[i], projection_part(projection, i)))
+            return false;
+    return true;
+}
+
+/* After its upgrade, the API server gives the same version with new defaults, and sends no event.
+ */
+bool store_restore(struct store *store, struct stored_object *object, const struct slice *fresh)
+{
+    AUTO(projection) projection = {0};
+    AUTO(arena) arena = {0};
+
+    if (!store_synced(store) || !project_for(store, &projection, fresh) ||
+        !(text_equal(version_of(fresh), stored_object_version(object, &arena)) ||
+          has_parts(object, &projection)))
+        return false;
+    update_parts(store, object, &projection);
+    return true;
 }
 
 static void on_deleted(void *context, const struct slice *object)
@@ -219,7 +335,7 @@ static void on_list_started(void *context, struct text namespace)
     struct store *store = context;
 
     MAP_EACH(entry, &store->objects) {
-        struct stored_object *object = entry->value;
+        struct stored_object *object = stored_object_of(entry);
         if (is_within(object, namespace))
             object->unseen = true;
     }
@@ -237,7 +353,7 @@ static void on_list_finished(void *context, struct text namespace)
     struct store *store = context;
 
     MAP_EACH(entry, &store->objects) {
-        struct stored_object *object = entry->value;
+        struct stored_object *object = stored_object_of(entry);
         if (object->unseen && is_within(object, namespace))
             remove_object(store, object);
     }
@@ -270,8 +386,9 @@ void store_free(struct store *store)
         return;
     informer_free(store->informer);
     MAP_EACH(entry, &store->objects)
-        remove_object(store, entry->value);
+        remove_object(store, stored_object_of(entry));
     map_cleanup(&store->objects);
+    map_cleanup(&store->stencils);
     map_cleanup(&store->namespaces);
     arena_cleanup(&store->extras_arena);
     free(store);

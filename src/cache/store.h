@@ -1,20 +1,37 @@
-/* One resource's objects, kept current by an informer, as interned bytes of just what we read. */
+/*
+ * One resource's objects, kept current by an informer, as interned bytes of just what we read.
+ *
+ * Pods that are large and unlike all others would take most of the memory. So once the stores have
+ * more than a kilobyte for each pod, such a pod sheds its text, and only a digest tells whether it
+ * changes. Whoever wants to read it must fetch it, and restore it.
+ */
 #pragma once
 
+#include "base/rope.h"
+#include "base/stencil.h"
 #include "cache/projection.h"
 #include "kube/informer.h"
 
 struct store;
 
-/* Stays at its address until OBJECT_DELETED. An object that is recreated is deleted first. */
+/*
+ * Stays at its address until OBJECT_DELETED. An object that is recreated is deleted first. There is
+ * one for every pod in the cluster, so it has to stay small.
+ */
 struct stored_object {
-    struct map_entry *entry; /* its key is "NAMESPACE/NAME", or "NAME" */
-    char *resource_version;
-    void *tracking; /* the reconciler's, to set and to free */
-    bool unseen;    /* by the list that is under way */
+    struct stenciled stamps; /* its uid, creation time and resourceVersion */
+    bool unseen;             /* by the list that is under way */
+    bool is_in_use;          /* see store_put_away() */
     unsigned char part_count;
-    struct rope *parts[]; /* see cache/projection.h; its uid and creation time follow them */
+    struct rope *parts[PROJECTION_MOST_PARTS];
+    /* Its key is "NAMESPACE/NAME", or "NAME". Its value is the reconciler's, to set and to free. */
+    struct map_entry entry;
 };
+
+static inline struct stored_object *stored_object_of(struct map_entry *entry)
+{
+    return entry ? CONTAINER_OF(entry, struct stored_object, entry) : NULL;
+}
 
 enum object_change {
     OBJECT_CHANGED,         /* or new */
@@ -55,16 +72,31 @@ bool store_denied(const struct store *store);
 struct stored_object *store_find(const struct store *store, struct text namespace,
                                  struct text name);
 
-/* From keys to `struct stored_object`. */
+/* Its entries are for stored_object_of(). */
 const struct map *store_objects(const struct store *store);
 double store_last_heard(const struct store *store);
 
-/* A copy to read or edit. It has no resourceVersion, `kind` or `apiVersion`. */
-struct slice *stored_object_read(const struct stored_object *object, struct arena *arena);
+/* A copy to read or edit. It has no resourceVersion, `kind` or `apiVersion`. Not if it's shed. */
+struct slice *store_read(const struct store *store, const struct stored_object *object,
+                         struct arena *arena);
 
 /* An array of such copies, in order of name, from a store that is kept `by_namespace`. */
 struct slice *store_read_namespace(const struct store *store, struct text namespace,
                                    struct arena *arena);
+
+bool stored_object_is_shed(const struct stored_object *object);
+
+/*
+ * A pod keeps its text from when a synced store sees it change, or it is restored, until this call.
+ * Other objects always do.
+ */
+void store_put_away(struct store *store, struct stored_object *object);
+
+/* Gives it its text back. False if `fresh` differs, in a version that the watch has yet to bring.
+ */
+bool store_restore(struct store *store, struct stored_object *object, const struct slice *fresh);
+
+struct text stored_object_version(const struct stored_object *object, struct arena *arena);
 
 /* Absent for a cluster-scoped object. */
 struct text stored_object_namespace(const struct stored_object *object);

@@ -31,6 +31,7 @@ struct engine {
     struct tenancy tenancy; /* only its node labels count: the rule set has what is in force */
     int kubernetes;         /* the API server's minor release: 34 for 1.34 */
     bool explain;           /* also say why each policy and rule did nothing */
+    bool sketches;          /* also give the outcome its `sketch` */
 };
 
 enum moment {

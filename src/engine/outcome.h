@@ -117,6 +117,7 @@ struct outcome {
     bool incomplete;                 /* some are FACT_PENDING, and were taken as failed */
     bool changed;                    /* there are edits to write: see json/draft.h */
     size_t steps;                    /* the work that it took: see engine/budget.h */
+    struct text sketch;              /* see engine/match/sketch.h */
     /* The pod is unbound, but has labels or annotations that a binding may just have given. */
     bool awaits_binding;
     /* At a binding: the labels and annotations that the Binding's own must not displace. */

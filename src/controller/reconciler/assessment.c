@@ -15,7 +15,7 @@ static struct metric evaluations = {
     .labels = {"resource"},
 };
 
-/* With no name, it stands for all objects of the namespace; with neither, for the whole store. */
+/* With no namespace and no name, it stands for the whole store. */
 static struct text dependency_name(struct arena *arena, enum resource resource,
                                    struct text namespace, struct text name)
 {
@@ -29,11 +29,23 @@ static struct text store_name(struct arena *arena, enum resource resource)
     return dependency_name(arena, resource, NO_TEXT, NO_TEXT);
 }
 
+/* Most pods read these, so it isn't worth the memory to note which do. */
+static bool is_read_by_whole_namespace(enum resource resource)
+{
+    return resource == RESOURCE_NAMESPACE || resource == RESOURCE_LIMIT_RANGE;
+}
+
 void dependents_requeue(struct reconciler *reconciler, enum resource resource,
                         const struct stored_object *object)
 {
     AUTO(arena) arena = {0};
 
+    if (is_read_by_whole_namespace(resource)) {
+        queue_namespace(&reconciler->queue, resources[resource].namespaced
+                                                ? stored_object_namespace(object)
+                                                : stored_object_name(object));
+        return;
+    }
     group_visit(&reconciler->dependents,
                 dependency_name(&arena, resource, stored_object_namespace(object),
                                 stored_object_name(object)),
@@ -41,10 +53,6 @@ void dependents_requeue(struct reconciler *reconciler, enum resource resource,
     /* Any class may be, or have been, the default one. */
     if (resource == RESOURCE_STORAGE_CLASS)
         group_visit(&reconciler->dependents, store_name(&arena, resource), requeue_for_input);
-    if (resource == RESOURCE_LIMIT_RANGE)
-        group_visit(&reconciler->dependents,
-                    dependency_name(&arena, resource, stored_object_namespace(object), NO_TEXT),
-                    requeue_for_input);
 }
 
 void dependents_requeue_store(struct reconciler *reconciler, enum resource resource)
@@ -83,7 +91,7 @@ static void find_fact(void *context, struct arena *arena, struct fact *fact)
     cache_find_fact(reconciler->cache, arena, fact);
     if (fact->state == FACT_PENDING || fact->state == FACT_FAILED)
         depend_on_store(assessment, resource, fact->state == FACT_FAILED);
-    else
+    else if (!is_read_by_whole_namespace(resource))
         placement_join(&assessment->placement, &reconciler->dependents,
                        dependency_name(assessment->arena, resource, query->namespace, query->name));
 }
@@ -138,19 +146,42 @@ static struct text subject_of(struct assessment *assessment)
     return assessment->subject;
 }
 
-static void remember_subject(struct reconciler *reconciler, struct tracked *tracked,
-                             struct text subject)
+static void remember(struct map *pool, struct map_entry **kept, struct text text)
 {
-    struct map_entry *before = tracked->subject;
+    struct map_entry *before = *kept;
 
-    tracked->subject = subject.data ? intern(&reconciler->subjects, subject) : NULL;
-    intern_release(&reconciler->subjects, before);
+    *kept = text.data ? intern(pool, text) : NULL;
+    intern_release(pool, before);
+}
+
+struct slice *assessment_read(const struct assessment *assessment)
+{
+    const struct tracked *tracked = assessment->tracked;
+
+    return store_read(cache_store(assessment->reconciler->cache, tracked->resource),
+                      tracked->object, assessment->arena);
+}
+
+static void keep_results(struct assessment *assessment)
+{
+    struct reconciler *reconciler = assessment->reconciler;
+    struct tracked *tracked = assessment->tracked;
+
+    remember(&reconciler->sketches, &tracked->sketch,
+             assessment->incomplete ? NO_TEXT : assessment->sketch);
+    if (assessment->incomplete) {
+        placement_keep(&assessment->placement);
+        return;
+    }
+    reports_count(reconciler, tracked, assessment->counts);
+    remember(&reconciler->subjects, &tracked->subject,
+             assessment->names_workload ? assessment->subject : NO_TEXT);
 }
 
 void assess(struct reconciler *reconciler, struct tracked *tracked,
             void (*look)(struct assessment *assessment))
 {
-    const struct store *store = cache_store(reconciler->cache, tracked->resource);
+    struct store *store = cache_store(reconciler->cache, tracked->resource);
     AUTO(arena) arena = {0};
     struct assessment assessment = {
         .reconciler = reconciler,
@@ -158,13 +189,12 @@ void assess(struct reconciler *reconciler, struct tracked *tracked,
         .arena = &arena,
         .now = clock_monotonic(),
         .engine = cache_engine(reconciler->cache, (struct facts){find_fact, &assessment}),
-        .object = stored_object_read(tracked->object, &arena),
+        .object = store_read(store, tracked->object, &arena),
         .namespace = stored_object_namespace(tracked->object),
         .placement = placement_open(tracked, &tracked->memberships, &arena),
     };
 
-    if (tracked_was_swept(tracked))
-        tracked->inputs = INPUTS_CHANGED;
+    assessment.engine.sketches = true;
     if (store_synced(store)) {
         metric_add(&evaluations, 1, LABELS(resources[tracked->resource].plural));
         look(&assessment);
@@ -172,13 +202,9 @@ void assess(struct reconciler *reconciler, struct tracked *tracked,
         depend_on_store(&assessment, tracked->resource, store_failure(store) != NULL);
         assessment.incomplete = true;
     }
-    if (assessment.incomplete) {
-        placement_keep(&assessment.placement);
-    } else {
-        reports_count(reconciler, tracked, assessment.counts);
-        remember_subject(reconciler, tracked,
-                         assessment.names_workload ? assessment.subject : NO_TEXT);
-    }
+    keep_results(&assessment);
+    store_put_away(store, tracked->object);
+    tracked->has_turn_to_write = false;
     queue_charge(tracked, clock_monotonic() - assessment.now,
                  ruleset_tenant(assessment.engine.rules, assessment.namespace)->policies.count);
     if (!assessment.incomplete)
@@ -192,7 +218,8 @@ void assessment_retract(struct reconciler *reconciler, struct tracked *tracked)
 {
     memberships_leave(tracked, &tracked->memberships);
     reports_count(reconciler, tracked, (struct counts){0});
-    remember_subject(reconciler, tracked, NO_TEXT);
+    remember(&reconciler->subjects, &tracked->subject, NO_TEXT);
+    remember(&reconciler->sketches, &tracked->sketch, NO_TEXT);
 }
 
 void assessment_look_again(struct assessment *assessment, double time)

@@ -14,6 +14,7 @@ struct assessment {
 
     struct placement placement;
     struct counts counts;
+    struct text sketch;  /* absent if any edit of a policy may concern it */
     struct text subject; /* of its findings; absent until there is one */
     bool names_workload; /* that subject is its workload, and not the object itself */
     double next_look;    /* 0 for none */
@@ -28,6 +29,9 @@ void assess(struct reconciler *reconciler, struct tracked *tracked,
 
 /* Takes back all that the object's assessments have added. */
 void assessment_retract(struct reconciler *reconciler, struct tracked *tracked);
+
+/* A copy of the object, without the edits that `object` may have by now. */
+struct slice *assessment_read(const struct assessment *assessment);
 
 /* Asks for another look at this time. The earliest request holds. */
 void assessment_look_again(struct assessment *assessment, double time);

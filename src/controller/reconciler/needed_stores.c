@@ -71,5 +71,5 @@ const char *needed_stores_failure(const struct reconciler *reconciler, const str
         if (failure && needed_by(policy, resource) != DETAIL_NONE)
             return failure;
     }
-    return cache_failure_for(reconciler->cache, policy);
+    return reconciler->reread_failure ?: cache_failure_for(reconciler->cache, policy);
 }

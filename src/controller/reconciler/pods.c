@@ -1,8 +1,8 @@
 /*
- * A pod is assessed when it changes, when a policy does, and when something that its last
- * assessment read does: its node's or namespace's labels, a claim, a volume, a storage class, its
- * controller, its RuntimeClass or its namespace's LimitRanges. Every pod is when the API server's
- * release changes.
+ * A pod is assessed when it changes, when a policy that may concern it does, and when something
+ * that its last assessment read does: its node's labels, a claim, a volume, a storage class, its
+ * controller or its RuntimeClass. All of a namespace's are when its labels or LimitRanges change,
+ * and every pod is when the API server's release does.
  *
  * All policies' changes go in one patch. If the server refuses one that has a tenant's change, the
  * cluster's changes are sent without it. Labels from a binding are taken off again if the pod stays
@@ -23,12 +23,16 @@
 /* A binding that has been reviewed is stored within moments, or has failed. */
 #define BINDING_PATIENCE_SECONDS 10.0
 
+/* Most pods never have any of this. */
+struct past {
+    struct fight fights[2]; /* of the cluster's patches, and of those with a tenant's change */
+    double unbound_since;   /* with labels or annotations from a binding; otherwise 0 */
+    double ungated_at;      /* see troubles_note_pod() */
+};
+
 struct pod {
     struct tracked tracked;
-    struct fight fight;
-    struct fight *tenants_fight; /* of the patches that have a tenant's change, once there is one */
-    double unbound_since;        /* with labels or annotations from a binding; otherwise 0 */
-    double ungated_at;           /* see troubles_note_pod() */
+    struct past *past; /* NULL until it is needed */
 };
 
 /* What is needed of a write when its reply comes. The rules may have changed by then. */
@@ -55,18 +59,31 @@ static struct pod *pod_of(struct tracked *tracked)
     return CONTAINER_OF(tracked, struct pod, tracked);
 }
 
+static struct past *past_of(struct tracked *tracked)
+{
+    struct pod *pod = pod_of(tracked);
+
+    return pod->past = pod->past ?: NEW(past);
+}
+
+static void forget_binding(struct tracked *tracked)
+{
+    if (pod_of(tracked)->past)
+        past_of(tracked)->unbound_since = 0;
+}
+
 void pod_changed(struct reconciler *reconciler, struct stored_object *object)
 {
-    if (!object->tracking)
+    if (!tracked_of(object))
         queue_add(&reconciler->queue, &NEW(pod)->tracked, RESOURCE_POD, object);
     /* The change may be another binding's, which gets the whole wait. */
-    pod_of(object->tracking)->unbound_since = 0;
-    requeue(object->tracking);
+    forget_binding(tracked_of(object));
+    requeue(tracked_of(object));
 }
 
 void pod_free(struct tracked *tracked)
 {
-    free(pod_of(tracked)->tenants_fight);
+    free(pod_of(tracked)->past);
     free(pod_of(tracked));
 }
 
@@ -83,7 +100,7 @@ static const char *on_written(struct reconciler *reconciler, struct tracked *tra
 {
     struct pod_write *write = details;
 
-    log_debug("patched a pod", "pod", tracked->object->entry->key);
+    log_debug("patched a pod", "pod", tracked->object->entry.key);
     fight_note_write(write->fight, write->goal, write->cause, clock_monotonic());
     if (tracked->inputs == INPUTS_BEING_FOLLOWED)
         tracked->inputs = INPUTS_FOLLOWED;
@@ -96,11 +113,7 @@ static const char *on_written(struct reconciler *reconciler, struct tracked *tra
 
 static struct fight *fight_of(const struct assessment *assessment)
 {
-    struct pod *pod = pod_of(assessment->tracked);
-
-    if (!assessment->is_for_tenant)
-        return &pod->fight;
-    return pod->tenants_fight = pod->tenants_fight ?: NEW(fight);
+    return &past_of(assessment->tracked)->fights[assessment->is_for_tenant];
 }
 
 /* `fight` is the finding's message, or NULL. */
@@ -188,7 +201,7 @@ static struct outcome run_without_tenant(struct assessment *assessment, enum mom
 
 static void weigh(struct assessment *assessment, struct patch *patch)
 {
-    const struct slice *stored = stored_object_read(assessment->tracked->object, assessment->arena);
+    const struct slice *stored = assessment_read(assessment);
 
     patch->change = change_of(assessment, &patch->outcome);
     patch->before = record_read(assessment->arena, slice_get(stored, "metadata"));
@@ -209,7 +222,7 @@ static void leave_out_tenant(struct assessment *assessment, enum moment moment, 
     if (!assessment->is_for_tenant ||
         !(patch->is_fighting || write_has_failed(assessment->tracked)))
         return;
-    struct slice *pod = stored_object_read(assessment->tracked->object, assessment->arena);
+    struct slice *pod = assessment_read(assessment);
     const struct outcome alone = run_without_tenant(assessment, moment, pod);
 
     if (!alone.changed || alone.incomplete)
@@ -232,34 +245,41 @@ static void patch_pod(struct assessment *assessment, enum moment moment, struct 
 
 static void leave_as_it_is(struct assessment *assessment)
 {
-    struct pod *pod = pod_of(assessment->tracked);
+    struct past *past = pod_of(assessment->tracked)->past;
 
     if (!write_is_outstanding(assessment)) {
         assessment->tracked->inputs = INPUTS_FOLLOWED;
-        fight_note_need(&pod->fight, false, assessment->now);
-        if (pod->tenants_fight)
-            fight_note_need(pod->tenants_fight, false, assessment->now);
+        for (size_t i = 0; past && i < COUNT_OF(past->fights); i++)
+            fight_note_need(&past->fights[i], false, assessment->now);
     }
     write_not_needed(assessment);
 }
 
 static bool binding_is_overdue(struct assessment *assessment, const struct outcome *outcome)
 {
-    struct pod *pod = pod_of(assessment->tracked);
-
     if (!outcome->awaits_binding) {
-        pod->unbound_since = 0;
+        forget_binding(assessment->tracked);
         return false;
     }
-    if (pod->unbound_since == 0)
-        pod->unbound_since = assessment->now;
-    return assessment_reached(assessment, pod->unbound_since + BINDING_PATIENCE_SECONDS);
+    struct past *past = past_of(assessment->tracked);
+    if (past->unbound_since == 0)
+        past->unbound_since = assessment->now;
+    return assessment_reached(assessment, past->unbound_since + BINDING_PATIENCE_SECONDS);
+}
+
+static void note_scheduling(struct assessment *assessment, const struct outcome *outcome)
+{
+    const struct scheduler_wait wait =
+        scheduler_wait_of(assessment->object, outcome, assessment->arena);
+
+    if (wait.policy)
+        troubles_note_pod(assessment, &wait, &past_of(assessment->tracked)->ungated_at);
 }
 
 /* False if there is nothing to take back. */
 static bool take_back_binding(struct assessment *assessment)
 {
-    struct slice *pod = stored_object_read(assessment->tracked->object, assessment->arena);
+    struct slice *pod = assessment_read(assessment);
     struct outcome outcome = run_engine(assessment, MOMENT_BINDING, pod);
 
     if (outcome.changed && !outcome.incomplete)
@@ -275,7 +295,10 @@ void pod_assess(struct assessment *assessment)
         return;
     assessment_report(assessment, &outcome);
     workload_note_pod(assessment, &outcome);
-    troubles_note_pod(assessment, &outcome, &pod_of(assessment->tracked)->ungated_at);
+    note_scheduling(assessment, &outcome);
+    /* A patch may be waiting for any policy's verdict: see provisional.h. */
+    if (!outcome.changed && !outcome.awaits_binding)
+        assessment->sketch = outcome.sketch;
     if (!assessment->reconciler->options.pods)
         return;
     if (binding_is_overdue(assessment, &outcome) && take_back_binding(assessment))

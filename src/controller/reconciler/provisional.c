@@ -54,7 +54,7 @@ bool provisional_holds_back(struct assessment *assessment, const struct change *
             return true;
         }
     }
-    /* Nothing need be noted for these: a verdict changes the rules, which queues the object. */
+    /* Nothing need be noted for these: a verdict queues every object that has a change to make. */
     MAP_EACH(entry, policies_unsettled(cache_policies(reconciler->cache)))
         if (might_contest(entry->value, change, assessment->namespace))
             return true;

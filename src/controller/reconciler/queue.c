@@ -1,5 +1,6 @@
 #include "controller/reconciler/queue.h"
 
+#include "base/backoff.h"
 #include "base/clock.h"
 
 #include <math.h>
@@ -11,6 +12,10 @@
 #define PATIENCE_SECONDS 0.25
 #define TENANTS_SHARE_OF_QPS 0.5
 #define BURST_SECONDS 2.0
+/* What a read takes off the patience with a tenant. */
+#define READ_SECONDS 0.02
+/* Mostly the pod has changed or gone, and the watch says so within moments. */
+static const struct backoff FUTILE_READ = {.first = 0.05, .longest = 10};
 
 void queue_init(struct queue *queue, struct event_base *loop, struct timer *turn, double qps)
 {
@@ -22,11 +27,24 @@ void queue_init(struct queue *queue, struct event_base *loop, struct timer *turn
         TAILQ_INIT(&queue->open[stage]);
 }
 
+/* The objects that have yet to be assessed. */
+static size_t backlog_of(const struct district *district)
+{
+    return district->lines[STAGE_QUEUED].count + district->lines[STAGE_UNREAD].count;
+}
+
+static bool may_read(const struct district *district)
+{
+    return !district->is_being_read && !district->lines[STAGE_QUEUED].count &&
+           !district->lines[STAGE_WRITABLE].rest;
+}
+
 static void update_line(struct line *line)
 {
     struct queue *queue = line->district->queue;
     const ptrdiff_t stage = line - line->district->lines;
-    const bool is_open = line->count && !line->rest;
+    const bool is_open =
+        line->count && !line->rest && (stage != STAGE_UNREAD || may_read(line->district));
 
     if (is_open && !line->is_open)
         TAILQ_INSERT_TAIL(&queue->open[stage], line, link);
@@ -38,11 +56,10 @@ static void update_line(struct line *line)
 /* Call it after each change. */
 static void update(struct district *district)
 {
-    const bool is_awaited =
-        district->lines[STAGE_QUEUED].count && (district->patience > 0 || district->strangers);
+    const bool is_awaited = backlog_of(district) && (district->patience > 0 || district->strangers);
 
-    update_line(&district->lines[STAGE_QUEUED]);
-    update_line(&district->lines[STAGE_WRITABLE]);
+    for (enum stage stage = 0; stage < STAGE_RESTING; stage++)
+        update_line(&district->lines[stage]);
     district->queue->awaited += (size_t)is_awaited - district->is_awaited;
     district->is_awaited = is_awaited;
 }
@@ -52,7 +69,7 @@ static void end_rest(void *context)
     struct line *line = context;
 
     timer_free(MOVE(line->rest));
-    update_line(line);
+    update(line->district);
     timer_ensure(line->district->queue->turn, 0);
 }
 
@@ -62,10 +79,10 @@ static void rest(struct line *line, double seconds)
         return;
     line->rest = timer_new(line->district->queue->loop, end_rest, line);
     timer_start(line->rest, seconds);
-    update_line(line);
+    update(line->district);
 }
 
-static size_t size_of(const struct district *district)
+size_t district_size(const struct district *district)
 {
     size_t size = 0;
 
@@ -77,7 +94,7 @@ static size_t size_of(const struct district *district)
 /* Enough for one look at each object, however often the tenant has them queued meanwhile. */
 static void renew_patience(struct district *district)
 {
-    district->patience = PATIENCE_SECONDS + (double)size_of(district) * COSTLY_SECONDS;
+    district->patience = PATIENCE_SECONDS + (double)district_size(district) * COSTLY_SECONDS;
 }
 
 static struct district *ensure_district(struct queue *queue, struct text namespace)
@@ -105,12 +122,19 @@ static void district_free(struct district *district)
     map_remove(districts, district->entry);
     if (!districts->count)
         map_cleanup(districts);
+    free(district->next_page);
     free(district);
 }
 
 bool tracked_was_swept(const struct tracked *tracked)
 {
     return tracked->sweep != tracked->district->sweep;
+}
+
+bool tracked_is_queued_if_concerned(const struct tracked *tracked)
+{
+    return tracked_was_swept(tracked) && tracked->stage == STAGE_RESTING &&
+           tracked->sweep >= tracked->district->last_sweep_of_all;
 }
 
 static enum stage stage_of(const struct tracked *tracked)
@@ -154,7 +178,7 @@ void queue_add(struct queue *queue, struct tracked *tracked, enum resource resou
                                 .is_stranger =
                                     resource != RESOURCE_POD && resource != RESOURCE_REPLICA_SET};
     district->strangers += tracked->is_stranger;
-    object->tracking = tracked;
+    object->entry.value = tracked;
     enter_stage(tracked, STAGE_QUEUED);
     district->patience += district->patience > 0 ? COSTLY_SECONDS : 0;
     update(district);
@@ -169,18 +193,18 @@ void queue_note_known(struct tracked *tracked)
 /* Somebody may be waiting for the queue to be drained. */
 void queue_remove(struct tracked *tracked)
 {
-    if (stage_of(tracked) == STAGE_QUEUED)
+    if (stage_of(tracked) == STAGE_QUEUED || stage_of(tracked) == STAGE_UNREAD)
         timer_ensure(tracked->district->queue->turn, 0);
     leave_stage(tracked);
     queue_note_known(tracked);
     requeue_at(tracked, 0);
-    tracked->object->tracking = NULL;
+    tracked->object->entry.value = NULL;
     update(tracked->district);
-    if (!size_of(tracked->district))
+    if (!district_size(tracked->district))
         district_free(MOVE(tracked->district));
 }
 
-static void sweep(struct district *district)
+static void sweep_district(struct district *district, enum sweep sweep)
 {
     struct line *queued = &district->lines[STAGE_QUEUED];
 
@@ -194,30 +218,39 @@ static void sweep(struct district *district)
         line->count = 0;
     }
     district->sweep++;
+    if (sweep == SWEEP_ALL)
+        district->last_sweep_of_all = district->sweep;
     update(district);
 }
 
-void queue_everything(struct queue *queue)
+void queue_everything(struct queue *queue, enum sweep sweep)
 {
     MAP_EACH(entry, &queue->districts) {
         renew_patience(entry->value);
-        sweep(entry->value);
+        sweep_district(entry->value, sweep);
     }
     timer_ensure(queue->turn, 0);
 }
 
-/* If the queue was empty, nothing in it is the cluster's to wait for. */
 void queue_namespace(struct queue *queue, struct text namespace)
 {
     struct district *district = map_get(&queue->districts, namespace);
 
     timer_ensure(queue->turn, 0);
-    if (!district)
-        return;
-    if (!district->lines[STAGE_QUEUED].count)
+    if (district)
+        sweep_district(district, SWEEP_ALL);
+}
+
+/* If the queue was empty, nothing in it is the cluster's to wait for. */
+void queue_tenant(struct queue *queue, struct text namespace)
+{
+    struct district *district = map_get(&queue->districts, namespace);
+
+    if (district && !backlog_of(district))
         district->patience = 0;
-    district->is_restless = true;
-    sweep(district);
+    if (district)
+        district->is_restless = true;
+    queue_namespace(queue, namespace);
 }
 
 struct tracked *queue_first(const struct queue *queue, enum stage stage)
@@ -278,6 +311,34 @@ bool queue_lets_write(const struct tracked *tracked)
     return !tracked->district->lines[STAGE_WRITABLE].rest;
 }
 
+void queue_begin_read(struct tracked *pod)
+{
+    struct district *district = pod->district;
+
+    district->is_being_read = true;
+    district->patience -= district->is_restless ? READ_SECONDS : 0;
+    queue_charge_write(pod);
+    /* If it can't be read, the next one may. */
+    queue_move(pod, STAGE_UNREAD);
+}
+
+void queue_end_read(struct queue *queue, struct text namespace, struct text next_page,
+                    bool was_of_use)
+{
+    struct district *district = map_get(&queue->districts, namespace);
+
+    if (!district)
+        return;
+    struct line *unread = &district->lines[STAGE_UNREAD];
+    district->is_being_read = false;
+    string_set(&district->next_page, unread->count ? next_page : NO_TEXT);
+    if (was_of_use || !unread->count)
+        district->futile_reads = 0;
+    else
+        rest(unread, backoff_pause(FUTILE_READ, district->futile_reads++));
+    update(district);
+}
+
 bool queue_is_drained(const struct queue *queue)
 {
     return !queue->awaited;
@@ -287,7 +348,7 @@ bool queue_is_drained_in(const struct queue *queue, struct text namespace)
 {
     const struct district *district = map_get(&queue->districts, namespace);
 
-    return !district || !district->lines[STAGE_QUEUED].count;
+    return !district || !backlog_of(district);
 }
 
 void queue_move(struct tracked *tracked, enum stage stage)
@@ -296,16 +357,20 @@ void queue_move(struct tracked *tracked, enum stage stage)
 
     leave_stage(tracked);
     enter_stage(tracked, stage);
-    if (!district->lines[STAGE_QUEUED].count) {
+    if (!backlog_of(district)) {
         renew_patience(district);
         district->is_restless &= district->lines[STAGE_WRITABLE].count > 0;
     }
     update(district);
 }
 
-void requeue(void *tracked)
+void requeue(void *object)
 {
-    if (tracked && stage_of(tracked) != STAGE_QUEUED)
+    struct tracked *tracked = object;
+
+    if (tracked && stage_of(tracked) == STAGE_QUEUED)
+        tracked->stage = STAGE_QUEUED;
+    else if (tracked)
         queue_move(tracked, STAGE_QUEUED);
 }
 
@@ -317,19 +382,28 @@ void requeue_for_input(void *tracked)
 
 void requeue_at(struct tracked *tracked, double time)
 {
-    if (time == 0) {
-        timer_free(MOVE(tracked->alarm));
+    struct queue *queue = tracked->district->queue;
+
+    if (time == 0 && !tracked->has_alarm)
+        return;
+    struct map_entry *alarm =
+        map_insert(&queue->alarms, (struct text){(const char *)&tracked, sizeof(void *)});
+    tracked->has_alarm = time != 0;
+    if (tracked->has_alarm) {
+        alarm->value = alarm->value ?: timer_new(queue->loop, requeue, tracked);
+        timer_start(alarm->value, fmax(time - clock_monotonic(), 0));
         return;
     }
-    if (!tracked->alarm)
-        tracked->alarm = timer_new(tracked->district->queue->loop, requeue, tracked);
-    timer_start(tracked->alarm, fmax(time - clock_monotonic(), 0));
+    timer_free(alarm->value);
+    map_remove(&queue->alarms, alarm);
+    if (!queue->alarms.count)
+        map_cleanup(&queue->alarms);
 }
 
 int tracked_order(const void *a, const void *b)
 {
     const struct tracked *left = a, *right = b;
-    int order = text_compare(map_key(left->object->entry), map_key(right->object->entry));
+    int order = text_compare(map_key(&left->object->entry), map_key(&right->object->entry));
 
     return order ? order : left->resource - right->resource;
 }
@@ -337,5 +411,5 @@ int tracked_order(const void *a, const void *b)
 struct text tracked_describe(const struct tracked *tracked, struct arena *arena)
 {
     return arena_printf(arena, "%s %s", resources[tracked->resource].kind,
-                        tracked->object->entry->key);
+                        tracked->object->entry.key);
 }

@@ -11,6 +11,7 @@
 enum stage {
     STAGE_QUEUED,   /* to be assessed */
     STAGE_WRITABLE, /* to be assessed again, and written, when a write may be sent */
+    STAGE_UNREAD,   /* to be queued when it has been read again: see rereads.h */
     STAGE_RESTING,
     STAGE_COUNT,
 };
@@ -20,6 +21,12 @@ enum inputs {
     INPUTS_FOLLOWED, /* the object is in line with them, or was until it changed itself */
     INPUTS_CHANGED,
     INPUTS_BEING_FOLLOWED, /* by a write that hasn't succeeded yet */
+};
+
+/* Which of a namespace's objects are to be assessed. */
+enum sweep {
+    SWEEP_IF_CONCERNED, /* see edits.h */
+    SWEEP_ALL,
 };
 
 /* One namespace's objects in one stage. */
@@ -38,6 +45,11 @@ struct district {
     struct map_entry *entry;
     struct line lines[STAGE_COUNT];
     uint32_t sweep; /* how often all of them have been queued */
+    uint32_t last_sweep_of_all;
+
+    bool is_being_read;
+    char *next_page;  /* of its pods' list; NULL unless one is under way */
+    int futile_reads; /* in a row */
 
     /* How long the cluster's policies still wait for a tenant's queue to empty. */
     double patience;
@@ -55,6 +67,7 @@ struct queue {
     size_t awaited; /* districts */
     struct rate_limit writes_of_a_tenant;
     struct event_base *loop;
+    struct map alarms;  /* from the addresses of the few objects that wait for a time, to timers */
     struct timer *turn; /* the owner's; started whenever there is something to serve */
 };
 
@@ -66,27 +79,40 @@ struct tracked {
     struct memberships *memberships;
     struct map_entry *counted; /* see reports_count() */
     struct map_entry *subject; /* interned: the workload that its findings name, if another */
+    struct map_entry *sketch;  /* interned; NULL if any edit of a policy may concern it */
     struct attempt *attempt;   /* only around a write */
-    struct timer *alarm;       /* only while it waits for a time */
-    uint32_t sweep;            /* `stage` is STAGE_QUEUED unless this is the district's */
+    uint32_t sweep; /* unless this is the district's, it is queued, and `stage` is where it was */
     unsigned char stage;
     unsigned char resource;
     unsigned char inputs; /* an enum inputs */
     /* A workload that has yet to be assessed. It may be in a rollout, so it goes before pods. */
-    bool is_stranger;
+    bool is_stranger : 1;
+    bool has_turn_to_write : 1; /* at its next assessment */
+    bool has_alarm : 1;
 };
+
+/* NULL if it isn't followed, or for NULL. */
+static inline struct tracked *tracked_of(const struct stored_object *object)
+{
+    return object ? object->entry.value : NULL;
+}
 
 /* `qps` is the client's. */
 void queue_init(struct queue *queue, struct event_base *loop, struct timer *turn, double qps);
 
-/* Follows `object`, whose `tracking` becomes `tracked`, and queues it. */
+/* Follows `object` as `tracked`, and queues it. */
 void queue_add(struct queue *queue, struct tracked *tracked, enum resource resource,
                struct stored_object *object);
 void queue_remove(struct tracked *tracked);
 
-/* These queue every object, or those of a tenant that has made an edit, without visiting them. */
-void queue_everything(struct queue *queue);
+/* These queue every object, or a namespace's, without visiting them. */
+void queue_everything(struct queue *queue, enum sweep sweep);
 void queue_namespace(struct queue *queue, struct text namespace);
+
+/* The same for a tenant that has made an edit. */
+void queue_tenant(struct queue *queue, struct text namespace);
+
+size_t district_size(const struct district *district);
 
 /* Of the namespace whose turn it is, the object that has been longest in the stage; or NULL. */
 struct tracked *queue_first(const struct queue *queue, enum stage stage);
@@ -106,10 +132,18 @@ void queue_charge_write(struct tracked *tracked);
 /* False while that rate is used up. */
 bool queue_lets_write(const struct tracked *tracked);
 
-/* Whether nothing is queued, but for what tenants keep there for too long. */
+/*
+ * A namespace has one read at a time, for this pod or for a page, and only once all that the last
+ * one brought has been assessed. After a read that was of no use, it pauses.
+ */
+void queue_begin_read(struct tracked *pod);
+void queue_end_read(struct queue *queue, struct text namespace, struct text next_page,
+                    bool was_of_use);
+
+/* Whether nothing is queued or unread, but for what tenants keep there for too long. */
 bool queue_is_drained(const struct queue *queue);
 
-/* Whether nothing at all is queued in the namespace. */
+/* Whether nothing at all is queued or unread in the namespace. */
 bool queue_is_drained_in(const struct queue *queue, struct text namespace);
 
 void queue_move(struct tracked *tracked, enum stage stage);
@@ -122,6 +156,9 @@ void requeue_for_input(void *tracked);
 
 /* Whether all of its namespace has been queued since the object was last assessed. */
 bool tracked_was_swept(const struct tracked *tracked);
+
+/* Whether nothing but SWEEP_IF_CONCERNED has queued it. */
+bool tracked_is_queued_if_concerned(const struct tracked *tracked);
 
 /* Queues the object at this clock_monotonic(), in place of any earlier alarm. 0 is never. */
 void requeue_at(struct tracked *tracked, double time);

@@ -4,9 +4,11 @@
 #include "base/metrics.h"
 #include "controller/reconciler/decisions.h"
 #include "controller/reconciler/deleted_policies.h"
+#include "controller/reconciler/edits.h"
 #include "controller/reconciler/needed_stores.h"
 #include "controller/reconciler/pods.h"
 #include "controller/reconciler/provisional.h"
+#include "controller/reconciler/rereads.h"
 #include "controller/reconciler/rollouts/rollouts.h"
 #include "controller/reconciler/status/gauges.h"
 #include "controller/reconciler/status/status.h"
@@ -38,7 +40,7 @@ static void follow(struct reconciler *reconciler, enum resource resource,
 static void let_go(struct reconciler *reconciler, enum resource resource,
                    struct stored_object *object)
 {
-    struct tracked *tracked = object->tracking;
+    struct tracked *tracked = tracked_of(object);
 
     if (!tracked)
         return;
@@ -60,7 +62,7 @@ static void for_all_stored(struct reconciler *reconciler, enum resource resource
     if (!store)
         return;
     MAP_EACH(entry, store_objects(store))
-        visit(reconciler, resource, entry->value);
+        visit(reconciler, resource, stored_object_of(entry));
 }
 
 static void set_need(struct reconciler *reconciler, enum resource resource, enum detail detail)
@@ -77,7 +79,8 @@ static void set_need(struct reconciler *reconciler, enum resource resource, enum
 
 static void publish_depths(const struct queue *queue)
 {
-    metric_set(&queue_depth, (double)queue->counts[STAGE_QUEUED], LABELS("evaluate"));
+    metric_set(&queue_depth, (double)(queue->counts[STAGE_QUEUED] + queue->counts[STAGE_UNREAD]),
+               LABELS("evaluate"));
     metric_set(&queue_depth, (double)queue->counts[STAGE_WRITABLE], LABELS("write"));
 }
 
@@ -91,19 +94,39 @@ static struct tracked *next_object(const struct reconciler *reconciler)
     return queue_first(&reconciler->queue, STAGE_QUEUED);
 }
 
+static void serve(struct reconciler *reconciler, struct tracked *tracked)
+{
+    const bool is_to_be_written = tracked->stage == STAGE_WRITABLE && !tracked_was_swept(tracked);
+
+    if (tracked_was_swept(tracked))
+        tracked->inputs = INPUTS_CHANGED;
+    if (!stored_object_is_shed(tracked->object))
+        assess(reconciler, tracked,
+               tracked->resource == RESOURCE_POD ? pod_assess : workload_assess);
+    else if (is_to_be_written)
+        reread_for_write(reconciler, tracked);
+    else
+        queue_move(tracked, STAGE_UNREAD);
+}
+
 static void drain(struct reconciler *reconciler)
 {
     double deadline = clock_monotonic() + LOOP_TURN_SECONDS;
+    struct edits_memo memo = {0};
     struct tracked *tracked = NULL;
 
     while ((tracked = next_object(reconciler))) {
-        assess(reconciler, tracked,
-               tracked->resource == RESOURCE_POD ? pod_assess : workload_assess);
+        if (edits_pass_over(reconciler, tracked, &memo))
+            queue_move(tracked, STAGE_RESTING);
+        else
+            serve(reconciler, tracked);
         if (clock_monotonic() > deadline)
             break;
     }
     if (next_object(reconciler))
         timer_ensure(reconciler->queue.turn, 0);
+    if (!reconciler->queue.counts[STAGE_QUEUED])
+        edits_forget(reconciler);
 }
 
 static void catch_up_tenants(struct reconciler *reconciler)
@@ -165,6 +188,7 @@ static void work(struct reconciler *reconciler)
     }
     if (store_synced(cache_store(reconciler->cache, RESOURCE_POD))) {
         drain(reconciler);
+        rereads_start(reconciler);
         catch_up(reconciler);
     }
     publish_depths(&reconciler->queue);
@@ -200,10 +224,10 @@ static void on_policy(void *context, struct text name, enum policy_change change
     reconciler->rules_changed = true;
     if (scope_of(name).data) {
         map_insert(&reconciler->behind, scope_of(name));
-        queue_namespace(&reconciler->queue, scope_of(name));
+        queue_tenant(&reconciler->queue, scope_of(name));
     } else {
         reconciler->caught_up = false;
-        queue_everything(&reconciler->queue);
+        edits_note(reconciler, name);
     }
 }
 
@@ -211,7 +235,7 @@ static void on_object(void *context, enum resource resource, struct stored_objec
                       enum object_change change)
 {
     struct reconciler *reconciler = context;
-    struct tracked *tracked = object->tracking;
+    struct tracked *tracked = tracked_of(object);
 
     if (change == OBJECT_TOUCHED) {
         /* A write may have been waiting for this version. */
@@ -235,7 +259,7 @@ static void on_health(void *context, enum resource resource)
     /* Nothing would tell the objects that read a stopped store, so they have to ask again. */
     if (resource != RESOURCE_POLICY && resource != RESOURCE_TENANT_POLICY &&
         !cache_store(reconciler->cache, resource))
-        queue_everything(&reconciler->queue);
+        queue_everything(&reconciler->queue, SWEEP_ALL);
     dependents_requeue_store(reconciler, resource);
     reports_review(reconciler);
     reconciler->rollouts_changed = true;
@@ -247,7 +271,7 @@ static void on_release(void *context)
     struct reconciler *reconciler = context;
 
     reconciler->caught_up = false;
-    queue_everything(&reconciler->queue);
+    queue_everything(&reconciler->queue, SWEEP_ALL);
     timer_ensure(reconciler->queue.turn, 0);
 }
 
@@ -301,6 +325,8 @@ void reconciler_free(struct reconciler *reconciler)
         set_need(reconciler, resource, DETAIL_NONE);
     publish_depths(&reconciler->queue);
     writes_cleanup(reconciler);
+    rereads_cleanup(reconciler);
+    edits_forget(reconciler);
     deleted_policies_free(reconciler->deleted_policies);
     provisional_cleanup(reconciler);
     statuses_cleanup(reconciler);

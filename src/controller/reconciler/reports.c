@@ -220,6 +220,7 @@ void reports_cleanup(struct reconciler *reconciler)
     map_cleanup(&reconciler->departed);
     map_cleanup(&reconciler->counted);
     map_cleanup(&reconciler->subjects);
+    map_cleanup(&reconciler->sketches);
 }
 
 void report_event(const struct report *report, enum event_type type, const char *reason,

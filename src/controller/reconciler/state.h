@@ -22,6 +22,7 @@ struct reconciler {
     bool rules_changed; /* and `needed_stores` doesn't yet reflect it */
     bool caught_up;     /* everything has been assessed under the cluster's present rules */
     struct map behind;  /* the namespaces that haven't been, under their own */
+    struct map edited;  /* the names of policies: see edits.h */
 
     struct group_set dependents; /* by the object, or the whole store, that they depend on */
     struct group_set unanswered; /* by the store that has to finish a list first */
@@ -34,7 +35,7 @@ struct reconciler {
     struct map departed; /* the same, for those whose policies have been deleted */
     struct report_list changed_reports, backlog; /* see report_review() */
     struct map counted;                          /* interned: see reports_count() */
-    struct map subjects;                         /* interned: see `struct tracked` */
+    struct map subjects, sketches;               /* interned: see `struct tracked` */
     struct group_set leftovers; /* pods, by the policy that gave them, which may be gone */
     bool rollouts_changed;
 
@@ -46,6 +47,11 @@ struct reconciler {
     LIST_HEAD(, attempt) attempts; /* the writes in flight */
     size_t attempt_count;
     double failure_logged_at;
+
+    /* These are rereads.c's. */
+    LIST_HEAD(, reread) rereads;
+    size_t rereads_of_lines, rereads_for_writes;
+    char *reread_failure; /* NULL unless the last one failed */
 };
 
 #define RECONCILER_RETRY ((struct backoff){.first = 0.5, .longest = 60})

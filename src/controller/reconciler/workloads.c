@@ -13,9 +13,9 @@ void workload_changed(struct reconciler *reconciler, enum resource resource,
 {
     if (!followed_kind_of(resource))
         replica_set_changed(reconciler, resource, object);
-    else if (!object->tracking)
+    else if (!tracked_of(object))
         queue_add(&reconciler->queue, &NEW(workload)->tracked, resource, object);
-    requeue(object->tracking);
+    requeue(tracked_of(object));
 }
 
 void workload_free(struct tracked *tracked)
@@ -81,6 +81,15 @@ static void join_stale_groups(struct assessment *assessment, const struct verdic
         placement_join(&assessment->placement, stale, groups.unready);
 }
 
+/* A workload watches its stale pods only once it has some. */
+static void alert_owner(const struct assessment *assessment, const struct workload_name *owner)
+{
+    const struct store *store =
+        cache_store(assessment->reconciler->cache, fact_resource(owner->fact));
+
+    requeue(tracked_of(store_find(store, assessment->namespace, owner->name)));
+}
+
 void workload_note_pod(struct assessment *assessment, const struct outcome *outcome)
 {
     VECTOR_EACH(verdict, &outcome->verdicts) {
@@ -89,8 +98,10 @@ void workload_note_pod(struct assessment *assessment, const struct outcome *outc
             continue;
         struct workload_name owner = find_workload(assessment->object, assessment->namespace,
                                                    &assessment->engine.facts, assessment->arena);
-        if (policy_restarts(verdict->policy, owner.template_kind))
-            join_stale_groups(assessment, verdict, &owner);
+        if (!policy_restarts(verdict->policy, owner.template_kind))
+            continue;
+        join_stale_groups(assessment, verdict, &owner);
+        alert_owner(assessment, &owner);
     }
 }
 
@@ -105,9 +116,9 @@ static struct group *watch_group(struct assessment *assessment, const struct rep
 static void read_stale_groups(struct assessment *assessment, const struct stale_groups *groups,
                               struct rollout_need *need)
 {
-    need->restart = watch_group(assessment, need->report, groups->all);
-    if (!need->restart)
+    if (!group_size(&need->report->stale, groups->all))
         return;
+    need->restart = watch_group(assessment, need->report, groups->all);
     need->outlasts_rollout = watch_group(assessment, need->report, groups->by_restart);
     need->takes_back = watch_group(assessment, need->report, groups->taken_back);
     struct group *unready = watch_group(assessment, need->report, groups->unready);
@@ -143,6 +154,14 @@ static struct rollout_needs needs_of(struct assessment *assessment, enum workloa
     return needs;
 }
 
+static bool needs_any_rollout(const struct rollout_needs *needs)
+{
+    VECTOR_EACH(need, needs)
+        if (need->backfill || need->restart)
+            return true;
+    return false;
+}
+
 void workload_assess(struct assessment *assessment)
 {
     struct workload_request request = {
@@ -162,5 +181,8 @@ void workload_assess(struct assessment *assessment)
     if (assessment->incomplete)
         return;
     assessment_report(assessment, &outcome);
-    rollouts_assess(assessment, needs_of(assessment, request.kind, &outcome));
+    const struct rollout_needs needs = needs_of(assessment, request.kind, &outcome);
+    if (!needs_any_rollout(&needs))
+        assessment->sketch = outcome.sketch;
+    rollouts_assess(assessment, needs);
 }

@@ -58,7 +58,7 @@ static void attempt_free(struct attempt *attempt)
 
 bool writes_have_room(const struct reconciler *reconciler)
 {
-    return reconciler->attempt_count < MOST_IN_FLIGHT;
+    return reconciler->attempt_count + reconciler->rereads_for_writes < MOST_IN_FLIGHT;
 }
 
 bool writes_are_under_way(const struct reconciler *reconciler)
@@ -68,8 +68,10 @@ bool writes_are_under_way(const struct reconciler *reconciler)
 
 static bool awaits_version(const struct attempt *attempt)
 {
+    AUTO(arena) arena = {0};
+
     return attempt->version &&
-           strcmp(attempt->version, attempt->tracked->object->resource_version) == 0;
+           text_is(stored_object_version(attempt->tracked->object, &arena), attempt->version);
 }
 
 bool write_is_outstanding(const struct assessment *assessment)
@@ -118,7 +120,8 @@ bool write_allowed(struct assessment *assessment)
         (concerns(attempt, assessment) && !assessment_reached(assessment, attempt->retry_at)))
         return false;
     assessment->awaits_write =
-        !writes_have_room(assessment->reconciler) || !queue_lets_write(assessment->tracked);
+        !assessment->tracked->has_turn_to_write &&
+        (!writes_have_room(assessment->reconciler) || !queue_lets_write(assessment->tracked));
     return !assessment->awaits_write;
 }
 
@@ -148,7 +151,7 @@ static void back_off(struct attempt *attempt, char *failure)
                  now - reconciler->failure_logged_at > FAILURE_LOG_INTERVAL_SECONDS;
 
     log_write(shown ? LOG_LEVEL_WARN : LOG_LEVEL_DEBUG, "cannot patch an object", "kind",
-              resources[attempt->resource].kind, "object", attempt->tracked->object->entry->key,
+              resources[attempt->resource].kind, "object", attempt->tracked->object->entry.key,
               "error", failure, NULL);
     if (shown)
         reconciler->failure_logged_at = now;
@@ -210,8 +213,11 @@ static void on_reply(void *context, const struct kube_reply *reply)
         attempt_free(attempt);
 }
 
-static struct attempt *begin_attempt(struct reconciler *reconciler, struct tracked *tracked)
+static struct attempt *begin_attempt(const struct assessment *assessment)
 {
+    struct reconciler *reconciler = assessment->reconciler;
+    struct tracked *tracked = assessment->tracked;
+
     if (!tracked->attempt)
         tracked->attempt = NEW(attempt);
     struct attempt *attempt = tracked->attempt;
@@ -219,7 +225,7 @@ static struct attempt *begin_attempt(struct reconciler *reconciler, struct track
     attempt->tracked = tracked;
     attempt->resource = tracked->resource;
     free(attempt->version);
-    attempt->version = xstrdup(tracked->object->resource_version);
+    attempt->version = text_copy(stored_object_version(tracked->object, assessment->arena));
     LIST_INSERT_HEAD(&reconciler->attempts, attempt, link);
     reconciler->attempt_count++;
     return attempt;
@@ -228,7 +234,7 @@ static struct attempt *begin_attempt(struct reconciler *reconciler, struct track
 void write_send(struct assessment *assessment, struct slice *object, write_done *done,
                 void *details, struct arena *arena)
 {
-    struct attempt *attempt = begin_attempt(assessment->reconciler, assessment->tracked);
+    struct attempt *attempt = begin_attempt(assessment);
     AUTO(buffer) patch = {0};
 
     queue_charge_write(assessment->tracked);

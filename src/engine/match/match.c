@@ -2,6 +2,7 @@
 
 #include "engine/authors_pod.h"
 #include "engine/expressions/evaluation.h"
+#include "engine/match/sketch.h"
 #include "engine/match/tests.h"
 
 enum {
@@ -188,4 +189,6 @@ void match_policies(struct run *run)
             match_policy(run, *policy);
     run->budget.auditing = false;
     run_work_for(run, NULL);
+    if (run->engine->sketches)
+        run->outcome.sketch = sketch_of(run);
 }

@@ -28,57 +28,37 @@ static const struct slice *pod_of(struct arena *arena, const char *app, const ch
     return slice_parse(arena, arena_copy(arena, buffer_text(&json)), NULL);
 }
 
-/* Keeps a pod as a store does, and returns how many pieces that added to the pool. */
-static size_t keep(struct rope_pool *pool, const struct slice *pod, struct rope **parts)
+static struct projection projection_of(const struct slice *pod)
 {
-    AUTO(projection) projection = {0};
-    size_t before = pool->pieces.count;
+    struct projection projection = {0};
 
     ck_assert(project(&projection, RESOURCE_POD, DETAIL_FULL, &(struct extras){0}, pod));
     ck_assert_uint_eq(projection.part_count, PROJECTION_MOST_PARTS);
-    for (size_t i = 0; i < PROJECTION_MOST_PARTS; i++)
-        parts[i] = projection_intern(&projection, i, pool);
-    return pool->pieces.count - before;
-}
-
-static void release(struct rope_pool *pool, struct rope **parts)
-{
-    for (size_t i = 0; i < PROJECTION_MOST_PARTS; i++)
-        rope_release(pool, parts[i]);
+    return projection;
 }
 
 START_TEST(identity_and_parts_give_the_object_back)
 {
     AUTO(arena) arena = {0};
     AUTO(buffer) json = {0};
-    struct rope_pool pool = {0};
-    struct rope *parts[PROJECTION_MOST_PARTS];
     const struct slice *pod = pod_of(&arena, "web", "00000");
+    AUTO(projection) projection = projection_of(pod);
 
-    keep(&pool, pod, parts);
     project_identity(&json, identity_of(RESOURCE_POD, pod));
     for (size_t i = 0; i < PROJECTION_MOST_PARTS; i++)
-        rope_write(&json, parts[i]);
+        buffer_add_text(&json, projection_part(&projection, i));
     ck_assert_msg(slice_equal(slice_parse(&arena, buffer_text(&json), NULL), pod), "%s",
                   buffer_string(&json));
-    release(&pool, parts);
 }
 
-START_TEST(replicas_share_every_part_and_strangers_most_pieces)
+START_TEST(replicas_share_every_part)
 {
     AUTO(arena) arena = {0};
-    struct rope_pool pool = {0};
-    struct rope *first[PROJECTION_MOST_PARTS], *replica[PROJECTION_MOST_PARTS];
-    struct rope *stranger[PROJECTION_MOST_PARTS];
+    AUTO(projection) first = projection_of(pod_of(&arena, "web", "bcdfg"));
+    AUTO(projection) replica = projection_of(pod_of(&arena, "web", "hjklm"));
 
-    ck_assert_uint_gt(keep(&pool, pod_of(&arena, "web", "bcdfg"), first), COMMON_VOLUMES);
-    ck_assert_uint_eq(keep(&pool, pod_of(&arena, "web", "hjklm"), replica), 0);
-    ck_assert_mem_eq(first, replica, sizeof(first));
-    /* Its label, and its own volume. */
-    ck_assert_uint_eq(keep(&pool, pod_of(&arena, "queue", "npqrs"), stranger), 2);
-    release(&pool, first);
-    release(&pool, replica);
-    release(&pool, stranger);
+    for (size_t i = 0; i < PROJECTION_MOST_PARTS; i++)
+        ck_assert(text_equal(projection_part(&first, i), projection_part(&replica, i)));
 }
 
 static const struct slice *kept_of(struct arena *arena, enum resource resource, const char *yaml)
@@ -167,5 +147,5 @@ SUITE(projection)
     tcase_add_test(tests, a_replica_set_has_its_template_only_while_it_is_refused);
     tcase_add_test(tests, extras_are_kept_only_where_a_policy_reads_them);
     tcase_add_test(tests, identity_and_parts_give_the_object_back);
-    tcase_add_test(tests, replicas_share_every_part_and_strangers_most_pieces);
+    tcase_add_test(tests, replicas_share_every_part);
 }

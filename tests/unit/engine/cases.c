@@ -30,9 +30,11 @@
  *
  * Policies get an offline dry run, so their rules know the server's spelling of what they write.
  * Every step is also taken a second time, and must then change nothing. It must come to the same
- * when the engine explains, and when it reads only what the caches keep.
+ * when the engine explains, and when it reads only what the caches keep. And a sketch must rule out
+ * no policy that has a say.
  */
 #include "base/file.h"
+#include "engine/match/sketch.h"
 #include "engine/world.h"
 #include "pod/defaults.h"
 #include "suite.h"
@@ -137,6 +139,7 @@ static struct outcome run_engine(struct scenario *scenario, struct slice *object
 
     namespace = namespace.data ? namespace : text_of("shop");
     engine.explain = scenario->explain;
+    engine.sketches = step_is_at(scenario, "reconcile") || step_is_at(scenario, "inspect");
     if (kind) {
         struct workload_request request = {WORKLOAD_CREATE, kind, object, stored, namespace};
         if (!step_is_at(scenario, "create"))
@@ -261,6 +264,25 @@ static void check_same_from_caches(struct scenario *scenario, const struct slice
                   "%s: from the caches, the notes are:\n%.*s", scenario->title, TEXT_ARGS(lines));
 }
 
+static void check_sketch(struct scenario *scenario, const struct slice *sent,
+                         const struct outcome *outcome)
+{
+    const struct text namespace = slice_string_at(sent, "metadata.namespace");
+
+    VECTOR_EACH(verdict, &outcome->verdicts) {
+        const bool may_match = verdict->matched || verdict->undecided;
+
+        ck_assert_msg(
+            !outcome->sketch.data ||
+                (sketch_involves(outcome->sketch, verdict->name) &&
+                 (!may_match || !verdict->policy ||
+                  sketch_may_match(outcome->sketch, &verdict->policy->match,
+                                   &(struct sketched_namespace){
+                                       namespace.data ? namespace : text_of("shop"), NULL}))),
+            "%s: the sketch rules out %s", scenario->title, verdict->name.data);
+    }
+}
+
 /* To explain, the engine tests every policy, and not only those that the index finds. */
 static void check_same_when_explaining(struct scenario *scenario, const struct slice *sent,
                                        const struct slice *expected)
@@ -331,6 +353,7 @@ static void take_step(struct scenario *scenario, const struct slice *step)
     check_record(scenario, result);
     ck_assert_msg(outcome.changed || slice_equal(result, sent), "%s: an edit went unreported",
                   scenario->title);
+    check_sketch(scenario, sent, &outcome);
     check_same_from_caches(scenario, sent, &outcome);
     check_same_when_explaining(scenario, sent, edited);
 

@@ -114,7 +114,7 @@ static void send_marker(struct assessment *assessment, struct record *record,
 static struct text new_stamp(const struct assessment *assessment)
 {
     return stamp_of(assessment->arena, clock_wall(),
-                    text_of(assessment->tracked->object->resource_version));
+                    stored_object_version(assessment->tracked->object, assessment->arena));
 }
 
 void marker_request(struct assessment *assessment, struct record *record,

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "controller/reconciler/troubles/refusal.h"
-#include "controller/reconciler/troubles/scheduling.h"
 
 struct replica_set {
     struct tracked tracked;
@@ -24,9 +23,10 @@ void replica_set_changed(struct reconciler *reconciler, enum resource resource,
 {
     AUTO(arena) arena = {0};
 
-    if (!object->tracking && refusal_message(stored_object_read(object, &arena)).data)
+    if (!tracked_of(object) &&
+        refusal_message(store_read(cache_store(reconciler->cache, resource), object, &arena)).data)
         queue_add(&reconciler->queue, &NEW(replica_set)->tracked, resource, object);
-    requeue(object->tracking);
+    requeue(tracked_of(object));
 }
 
 void replica_set_free(struct tracked *tracked)
@@ -54,17 +54,13 @@ void replica_set_assess(struct assessment *assessment)
                          FINDING_PODS_REFUSED, text_of(set->message));
 }
 
-void troubles_note_pod(struct assessment *assessment, const struct outcome *outcome,
+void troubles_note_pod(struct assessment *assessment, const struct scheduler_wait *wait,
                        double *ungated_at)
 {
-    struct scheduler_wait wait = scheduler_wait_of(assessment->object, outcome, assessment->arena);
-
-    if (!wait.policy)
-        return;
-    if (wait.was_gated && *ungated_at == 0)
+    if (wait->was_gated && *ungated_at == 0)
         *ungated_at = assessment->now;
-    double since = wait.was_gated ? *ungated_at : assessment->now - (clock_wall() - wait.created);
+    double since = wait->was_gated ? *ungated_at : assessment->now - (clock_wall() - wait->created);
     if (assessment_reached(assessment, since + SCHEDULER_PATIENCE_SECONDS))
-        assessment_alert(assessment, report_of(assessment->reconciler, wait.policy->name),
-                         FINDING_NOT_SCHEDULED, wait.message);
+        assessment_alert(assessment, report_of(assessment->reconciler, wait->policy->name),
+                         FINDING_NOT_SCHEDULED, wait->message);
 }

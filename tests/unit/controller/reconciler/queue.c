@@ -16,20 +16,23 @@ static void take_turn(UNUSED void *context)
 {
 }
 
-static struct map names;
+static struct stored_object *stored_as(const char *key)
+{
+    struct stored_object *stored = xcalloc(1, sizeof(*stored) + strlen(key) + 1);
+
+    memcpy(stored->entry.key, key, stored->entry.key_length = (uint32_t)strlen(key));
+    return stored;
+}
 
 static void add(struct tracked *object, const char *name)
 {
-    struct stored_object *stored = NEW(stored_object);
-
-    stored->entry = map_insert(&names, text_of(name));
-    queue_add(&queue, object, RESOURCE_POD, stored);
+    queue_add(&queue, object, RESOURCE_POD, stored_as(name));
 }
 
 static void drop(struct tracked *object)
 {
     queue_remove(object);
-    ck_assert_ptr_null(object->object->tracking);
+    ck_assert_ptr_null(tracked_of(object->object));
     free(object->object);
 }
 
@@ -46,7 +49,6 @@ static void finish(void)
 {
     for (size_t i = 0; i < OBJECTS; i++)
         drop(&tracked[i]);
-    map_cleanup(&names);
     ck_assert_uint_eq(queue.districts.count + queue.awaited, 0);
     for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
         ck_assert_uint_eq(queue.counts[stage], 0);
@@ -84,13 +86,49 @@ START_TEST(everything_is_queued_behind_what_waits_already)
     assert_queued("012");
     requeue(&tracked[2]);
     queue_move(&tracked[1], STAGE_WRITABLE);
-    queue_everything(&queue);
+    queue_everything(&queue, SWEEP_ALL);
     requeue(&tracked[1]);
     ck_assert_ptr_null(queue_first(&queue, STAGE_WRITABLE));
     assert_queued("210");
     /* They are then removed in a stage that they were never moved to one by one. */
-    queue_everything(&queue);
+    queue_everything(&queue, SWEEP_ALL);
     ck_assert(timer_running(queue.turn));
+}
+
+START_TEST(only_an_object_at_rest_may_be_passed_over_after_an_edit)
+{
+    assert_queued("012");
+    queue_move(&tracked[1], STAGE_WRITABLE);
+    queue_everything(&queue, SWEEP_IF_CONCERNED);
+    requeue(&tracked[2]);
+    for (size_t i = 0; i < OBJECTS; i++)
+        ck_assert(tracked_is_queued_if_concerned(&tracked[i]) == (i == 0));
+
+    queue_namespace(&queue, text_of("shop"));
+    queue_everything(&queue, SWEEP_IF_CONCERNED);
+    ck_assert(!tracked_is_queued_if_concerned(&tracked[0]));
+    assert_queued("102");
+    ck_assert(!tracked_is_queued_if_concerned(&tracked[0]));
+    queue_everything(&queue, SWEEP_IF_CONCERNED);
+    ck_assert(tracked_is_queued_if_concerned(&tracked[0]));
+}
+
+START_TEST(unread_pods_are_waited_for_and_read_one_at_a_time_once_the_rest_are_assessed)
+{
+    queue_move(&tracked[0], STAGE_UNREAD);
+    queue_move(&tracked[1], STAGE_UNREAD);
+    ck_assert_ptr_null(queue_first(&queue, STAGE_UNREAD));
+    assert_queued("2");
+    ck_assert(!queue_is_drained(&queue) && !queue_is_drained_in(&queue, text_of("shop")));
+    ck_assert_ptr_eq(queue_first(&queue, STAGE_UNREAD), &tracked[0]);
+
+    queue_begin_read(&tracked[0]);
+    ck_assert_ptr_null(queue_first(&queue, STAGE_UNREAD));
+    queue_end_read(&queue, text_of("shop"), NO_TEXT, false);
+    ck_assert_ptr_null(queue_first(&queue, STAGE_UNREAD));
+    timer_stop(queue.turn);
+    event_base_loop(queue.loop, EVLOOP_ONCE);
+    ck_assert_ptr_eq(queue_first(&queue, STAGE_UNREAD), &tracked[1]);
 }
 
 START_TEST(the_last_alarm_holds)
@@ -126,12 +164,12 @@ START_TEST(a_tenants_edit_queues_only_its_namespace_and_holds_nobody_up)
     add(&other, "bank/web");
     ck_assert(!queue_is_drained(&queue));
     queue_move(&other, STAGE_RESTING);
-    queue_namespace(&queue, text_of("shop"));
+    queue_tenant(&queue, text_of("shop"));
     ck_assert(queue_is_drained(&queue));
     ck_assert(queue_is_drained_in(&queue, text_of("bank")));
     ck_assert(!queue_is_drained_in(&queue, text_of("shop")));
     drop(&other);
-    queue_everything(&queue);
+    queue_everything(&queue, SWEEP_ALL);
     ck_assert(!queue_is_drained(&queue));
     assert_queued("012");
 }
@@ -148,13 +186,11 @@ START_TEST(a_costly_tenant_rests_and_is_no_longer_waited_for)
 
 START_TEST(a_workload_that_may_be_rolling_goes_first_and_is_waited_for)
 {
-    struct stored_object *stored = NEW(stored_object);
     struct tracked workload;
 
-    queue_namespace(&queue, text_of("shop"));
+    queue_tenant(&queue, text_of("shop"));
     tracked[0].district->patience = 0;
-    stored->entry = map_insert(&names, text_of("shop/web"));
-    queue_add(&queue, &workload, RESOURCE_DEPLOYMENT, stored);
+    queue_add(&queue, &workload, RESOURCE_DEPLOYMENT, stored_as("shop/web"));
     ck_assert(!queue_is_drained(&queue));
     ck_assert_ptr_eq(queue_first(&queue, STAGE_QUEUED), &workload);
     queue_note_known(&workload);
@@ -168,7 +204,7 @@ START_TEST(only_the_writes_that_a_tenant_calls_for_are_rationed)
     const bool is_tenants_edit = _i;
 
     if (is_tenants_edit)
-        queue_namespace(&queue, text_of("shop"));
+        queue_tenant(&queue, text_of("shop"));
     for (int i = 0; i < 100 * QPS; i++)
         queue_charge_write(&tracked[0]);
     ck_assert(queue_lets_write(&tracked[1]) == !is_tenants_edit);
@@ -180,6 +216,9 @@ SUITE(queue)
     tcase_add_checked_fixture(tests, start, finish);
     tcase_add_test(tests, an_object_is_queued_once_and_keeps_its_place);
     tcase_add_test(tests, everything_is_queued_behind_what_waits_already);
+    tcase_add_test(tests, only_an_object_at_rest_may_be_passed_over_after_an_edit);
+    tcase_add_test(tests,
+                   unread_pods_are_waited_for_and_read_one_at_a_time_once_the_rest_are_assessed);
     tcase_add_test(tests, the_last_alarm_holds);
     tcase_add_test(tests, namespaces_take_turns);
     tcase_add_test(tests, a_tenants_edit_queues_only_its_namespace_and_holds_nobody_up);

@@ -1,0 +1,24 @@
+/*
+ * The cluster's policies that have changed since the queue was last empty. Each edit queues every
+ * object, but most are then passed over, by their sketch: see engine/match/sketch.h.
+ */
+#pragma once
+
+#include "controller/reconciler/state.h"
+
+/* Queues the objects that a change of this policy may concern. */
+void edits_note(struct reconciler *reconciler, struct text policy);
+
+/* What was last found out, which serves the next replica too. Zero it for each turn of the loop. */
+struct edits_memo {
+    const struct map_entry *sketch;
+    const struct district *district;
+    bool is_concerned;
+};
+
+/* Whether a queued object needs no assessment. */
+bool edits_pass_over(const struct reconciler *reconciler, const struct tracked *tracked,
+                     struct edits_memo *memo);
+
+/* Call it when nothing is queued. */
+void edits_forget(struct reconciler *reconciler);

@@ -1,0 +1,103 @@
+"""The leader sheds the text of large pods that are unlike all others, and reads them again."""
+
+import random
+
+import pytest
+
+from support import ZONE, condition, container, heavy, pod, policy, wait_for
+from support.status import current_policy, wait_for_counts
+
+# The leader keeps about 50 of these whole, and the rest fill more than a page of a list.
+PODS, BYTES = 160, 20_000
+ON_NODE_A = 5
+
+
+def timezone(value):
+    return policy("tz", mode="Audit", overlays=[{
+        "name": "tz", "onConflict": "Overwrite",
+        "container": {"env": [{"name": "TZ", "value": value}]}}])
+
+
+def name_of(number):
+    return f"large-{number:03}"
+
+
+@pytest.fixture
+def large_pods(api, namespace):
+    """A quarter are in UTC and the rest in CET. The last by name, which are shed, are on node-a."""
+    def large(number):
+        env = [{"name": "OWN", "value": random.randbytes(BYTES // 2).hex()},
+               {"name": "TZ", "value": "CET" if number % 4 else "UTC"}]
+        return pod(name_of(number), namespace, containers=[container(env=env)],
+                   nodeName="node-a" if number >= PODS - ON_NODE_A else "node-b")
+    heavy.create_all(api, map(large, range(PODS)))
+
+
+def wait_until_counted(api, value):
+    same = PODS // 4 if value == "UTC" else PODS - PODS // 4
+    wait_for_counts(api, "tz", upToDate=same, needsRecreation=PODS - same)
+
+
+def rereads(proxy, namespace, verb):
+    return [call for call in proxy.calls(resource="pods", verb=verb) if namespace in call.path]
+
+
+def test_they_are_counted_and_patched_as_any_other(cluster, api, namespace, large_pods, proxy,
+                                                   start_proxied, audit):
+    api.apply(timezone("UTC"))
+    start_proxied()
+    wait_until_counted(api, "UTC")
+    assert len(rereads(proxy, namespace, "list")) == 2 and not rereads(proxy, namespace, "get")
+
+    api.apply(timezone("CET"))
+    wait_until_counted(api, "CET")
+
+    api.apply(policy("zone", labelTransfers=[{"name": "zone", "sourceKey": ZONE}]))
+    wait_for_counts(api, "zone", upToDate=PODS)
+    assert all(ZONE in each.labels for each in api.list("Pod", namespace))
+    wait_for(lambda: len(audit.writes(resource="pods", code=200)) == PODS)
+    assert len(rereads(proxy, namespace, "get")) <= 2 * PODS
+
+    # A few are read one by one. Neither an edit that is for other pods, nor a heartbeat, reads any.
+    proxy.history.clear()
+    api.apply(policy("other", {"podNames": ["other"]}, labels=[{"key": "a", "value": "b"}]))
+    wait_for_counts(api, "other")
+    api.patch("Pod", name_of(PODS - 1), namespace, subresource="status",
+              body={"status": {"phase": "Running"}})
+    api.label("Node", "node-a", labels={ZONE: "moved"})
+    wait_for(lambda: len(api.list("Pod", namespace, labelSelector=f"{ZONE}=moved")) == ON_NODE_A)
+    assert not rereads(proxy, namespace, "list")
+    assert {call.path.split("/")[-1] for call in rereads(proxy, namespace, "get")} == {
+        name_of(number) for number in range(PODS - ON_NODE_A, PODS)}
+
+
+def test_no_count_is_given_until_they_can_be_read(api, namespace, large_pods, proxy, start_proxied):
+    api.apply(timezone("UTC"))
+    start_proxied()
+    wait_until_counted(api, "UTC")
+
+    with proxy.fault(lambda call: call.refuse(500), resource="pods", verb="list"):
+        api.apply(timezone("CET"))
+        wait_for(lambda: condition(current_policy(api, "tz"), "Ready")["reason"] == "CannotRead")
+        status = current_policy(api, "tz").status
+        assert "pods" not in status
+        assert "injected 500" in condition(current_policy(api, "tz"), "Ready")["message"]
+    wait_until_counted(api, "CET")
+    assert condition(current_policy(api, "tz"), "Ready")["status"] == "True"
+
+    # One pod goes and another changes while their list is under way.
+    with proxy.hold(resource="pods", verb="list"):
+        proxy.history.clear()
+        api.apply(timezone("UTC"))
+        wait_for(lambda: rereads(proxy, namespace, "list"))
+        api.delete("Pod", name_of(PODS - 1), namespace)
+        api.label("Pod", name_of(PODS - 2), namespace, labels={"changed": "yes"})
+    wait_for_counts(api, "tz", upToDate=PODS // 4, needsRecreation=PODS - PODS // 4 - 1)
+
+    # As after an upgrade of the API server, the same versions come with a new default.
+    def with_new_default(call):
+        call.relay = lambda data: call.send(data.replace(b'"dnsPolicy"', b'"new":1,"dnsPolicy"'))
+        call.forward()
+    with proxy.fault(with_new_default, resource="pods", verb="list"):
+        api.apply(timezone("CET"))
+        wait_for_counts(api, "tz", upToDate=PODS - PODS // 4 - 1, needsRecreation=PODS // 4)
