@@ -11,13 +11,13 @@ from cluster import Cluster
 from load import Load
 from manifests import Json, application
 from population import Population, Shape, namespace_name
-from support import Operator, Replica, condition, example, install, wait_for, wait_for_webhooks
+from stocks import STOCKS
+from support import Operator, Replica, condition, install, wait_for, wait_for_webhooks
 from support.heavy import create_all
 from support.installation import remove_operator_state
 from support.operators import SHORT_LEASE
 from usage import LONG_WAIT, memory, wait_until_idle
 
-JOBS = ["lxcfs", "longhorn-scheduler", "istio-locality", "node-labels"]
 # With this many, the pod is ten times the size of one with a single container.
 LARGE_POD_CONTAINERS = 26
 WARM_UP_REVIEWS = 300
@@ -27,6 +27,7 @@ WARM_UP_REVIEWS = 300
 class Sizes:
     usual: Shape
     largest: Shape
+    bulky: Shape
     rounds: int  # of a comparison that takes a second or so
     long_rounds: int  # of one that needs a restart of the operator
     reviews: int  # in a round, as are the creates
@@ -43,11 +44,13 @@ class Sizes:
     builds_last_release: bool = True  # or else this commit stands in for it
 
 
-FULL = Sizes(usual=Shape(20_000, 5_000, 50), largest=Shape(150_000, 5_000, 50), rounds=11,
+FULL = Sizes(usual=Shape(20_000, 5_000, 50), largest=Shape(150_000, 5_000, 50),
+             bulky=Shape(5_000, 170, 50, replicas=1, crowd=30), rounds=11,
              long_rounds=3, reviews=20_000, creates=200, other_policies=1_000, sample_seconds=5,
              rest_seconds=120, churn_seconds=600, heavy_divisor=1, heavy_rounds=7, flood_seconds=20,
              tenants=(1, 10, 100, 500, 1_000))
-SMOKE = Sizes(usual=Shape(100, 10, 2, crowd=10), largest=Shape(200, 10, 2, crowd=10), rounds=1,
+SMOKE = Sizes(usual=Shape(100, 10, 2, crowd=10), largest=Shape(200, 10, 2, crowd=10),
+              bulky=Shape(150, 10, 2, replicas=1, crowd=10), rounds=1,
               long_rounds=1, reviews=200, creates=10, other_policies=20, sample_seconds=0.2,
               rest_seconds=0.5, churn_seconds=1, heavy_divisor=20, heavy_rounds=1,
               flood_seconds=0.5, tenants=(1, 3), election=SHORT_LEASE, builds_last_release=False)
@@ -88,8 +91,10 @@ class Lab:
         assert self.empty_memory  # This is the last chance to measure it.
         for number in range(self.sizes.usual.namespaces):
             self.cluster.add_namespace(namespace_name(number))
-        with self.operator():
-            population = Population(self.cluster)
+        population = Population(self.cluster)
+        for name, stock in STOCKS.items():
+            with self.operator(policies=stock.policies()):
+                population.add_stock(name)
         self.cluster.end("kube-controller-manager")
         return population
 
@@ -114,7 +119,7 @@ class Lab:
         create_all(self.api, policies)
 
     def wait_for_rest(self, replica: Replica) -> None:
-        """Until the leader has every pod, has found each up to date, and has nothing left to do."""
+        """Until the leader has every pod, has counted them, and has nothing left to do."""
         pods = self.shape.pods if self.shape else 0
 
         def at_rest() -> bool:
@@ -123,16 +128,18 @@ class Lab:
             assert replica.metrics().total("podmutator_cache_objects", resource="pods") == pods
             for policy in self.api.list("PodMutationPolicy"):
                 assert condition(policy, "Ready").get("status") == "True", policy.status
-                assert condition(policy, "Synced").get("status") == "True", policy.status
-                counts = policy.status["pods"]
-                assert counts["upToDate"] == counts["matched"], policy.status
+                assert policy.status["observedGeneration"] == policy["metadata"]["generation"]
+                if policy.spec["mode"] != "Audit":
+                    assert condition(policy, "Synced").get("status") == "True", policy.status
+                    counts = policy.status["pods"]
+                    assert counts["upToDate"] == counts["matched"], policy.status
             return True
         wait_for(at_rest, "the operator to come to rest", LONG_WAIT)
 
     @contextlib.contextmanager
     def operator(self, *flags: str, policies: list[Json] | None = None) -> Iterator[Operator]:
-        """A new operator, at rest, with just these policies: by default, the four jobs."""
-        self.set_policies(policies or [example(name) for name in JOBS])
+        """A new operator, at rest, with just these policies: by default, those of the stock."""
+        self.set_policies(policies or STOCKS[self.shape.stock if self.shape else "jobs"].policies())
         with Operator(self.cluster, *flags) as operator:
             self.wait_for_rest(operator.replica)
             wait_for_webhooks(self.api)

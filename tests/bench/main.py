@@ -14,10 +14,11 @@ from last_release import Unavailable, last_release
 from measure_bounds import audit, flood, growth, limits
 from measure_churn import churn
 from measure_create import create
+from measure_edit import edit, largest_edit
 from measure_expressions import expressions
 from measure_handover import handover
 from measure_latency import latency
-from measure_memory import largest, memory, unique
+from measure_memory import bulky, every_kind, largest, memory, unique
 from measure_reconcile import backfill, busy, relabel, rest
 from measure_review import release, review
 from measure_tenants import tenants
@@ -28,8 +29,9 @@ from support import ROOT
 # one filling of it.
 MEASURES = {measure.__name__: measure for measure in [
     review, release, expressions, create, limits, audit, growth, flood, handover, tenants, memory,
-    rest, relabel, busy, latency, backfill, churn, unique, largest]}
-ON_REQUEST = {"largest"}
+    rest, relabel, busy, latency, backfill, churn, every_kind, edit, unique, bulky, largest,
+    largest_edit]}
+ON_REQUEST = {"largest", "largest_edit"}
 NOT_IN_THE_LAST_RELEASE = {"tenants"}
 
 
@@ -38,7 +40,7 @@ def parse_arguments() -> argparse.Namespace:
         prog="hack/bench", formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,  # hack/bench looks for some flags too
         description="Measures the operator on a throwaway control plane; see docs/performance.md.",
-        epilog="measures:\n" + "\n".join(f"  {name:13}{measure.__doc__}"
+        epilog="measures:\n" + "\n".join(f"  {name:14}{measure.__doc__}"
                                          for name, measure in MEASURES.items()))
     parser.add_argument("measures", nargs="*", metavar="MEASURE",
                         help=f"by default, all but: {', '.join(ON_REQUEST)}")

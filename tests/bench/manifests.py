@@ -9,6 +9,8 @@ Json = dict[str, Any]
 INSTANCE_TYPE = "node.kubernetes.io/instance-type"
 LONGHORN = "driver.longhorn.io"
 MOMENT = "2025-01-02T03:04:05Z"
+# In a bulky pod, this stands for each value that is the pod's own.
+OWN_VALUE, OWN_VALUES = "v" * 64, 80
 # Nodes differ in these labels, and so do their pods.
 PLACES = [
     {ZONE: "europe-west1-b", REGION: "europe-west1", INSTANCE_TYPE: "n2-standard-16"},
@@ -41,6 +43,14 @@ def application(name: str, namespace: str, replicas: int, containers: int = 1,
     return deployment(name, namespace, replicas=replicas, pod_spec=spec,
                       labels={"app.kubernetes.io/version": "1.42.7"},
                       annotations={"initializer.kubernetes.io/lxcfs": "true"})
+
+
+def bulky_application(name: str, namespace: str, replicas: int, claim: bool = False) -> Json:
+    """The same with so many variables that a pod's spec has 9 KB."""
+    manifest = application(name, namespace, replicas, claim=claim)
+    manifest["spec"]["template"]["spec"]["containers"][0]["env"] += [
+        {"name": f"SETTING_{number:02}", "value": OWN_VALUE} for number in range(OWN_VALUES)]
+    return manifest
 
 
 def storage(name: str, namespace: str) -> list[Json]:

@@ -1,4 +1,4 @@
-"""Resident memory, with all four jobs on.
+"""Resident memory, under the policies of stocks.py.
 
 The figure for each pod includes its share of the nodes and workloads. Each watch has a TLS
 connection of its own, and the leader keeps each pod's creation time and its record of what the
@@ -14,7 +14,8 @@ from population import Shape
 from results import MEGABYTE, RATIO, Figure, Result
 from support import Audit, Operator, namespace_object, wait_for
 
-BYTES_FOR_A_POD = 1000
+BYTES_FOR_A_POD, BYTES_FOR_A_BULKY_POD = 1000, 3000
+EMPTY_MEGABYTES, LARGEST_MEGABYTES = 12, 120
 # The leader must keep its Lease while the API server restarts.
 PATIENT_ELECTION = ["--leader-elect-lease-duration=20m", "--leader-elect-renew-deadline=15m"]
 FLAT = 1.05
@@ -61,7 +62,7 @@ def _footprint(lab: Lab, shape: Shape, at_most: float | None, relists: int) -> l
 
 def memory(lab: Lab) -> Result:
     """Memory: empty, for each pod at ten replicas a workload, and after a relist"""
-    empty = _megabytes("Empty cluster", lab.empty_memory, at_most=16)
+    empty = _megabytes("Empty cluster", lab.empty_memory, at_most=EMPTY_MEGABYTES)
     figures = _footprint(lab, lab.sizes.usual, BYTES_FOR_A_POD, lab.sizes.long_rounds)
     return Result("Memory", [empty, *figures])
 
@@ -72,6 +73,25 @@ def unique(lab: Lab) -> Result:
     return Result("Memory, every pod unique", _footprint(lab, shape, None, 1))
 
 
+def bulky(lab: Lab) -> Result:
+    """Memory for each unique pod of 9 KB, with an overlay enforced and audited"""
+    figures = []
+    for mode in ("enforced", "audited"):
+        shape = dataclasses.replace(lab.sizes.bulky, stock=f"bulky, {mode}")
+        figures += [dataclasses.replace(figure, name=f"{figure.name}, {mode}")
+                    for figure in _footprint(lab, shape, BYTES_FOR_A_BULKY_POD, 1)]
+    return Result("Memory, unique pods of 9 KB", figures)
+
+
+def every_kind(lab: Lab) -> Result:
+    """Memory with one rule of every kind in force"""
+    shape = dataclasses.replace(lab.sizes.usual, stock="every kind")
+    return Result("Memory, every kind of rule", _footprint(lab, shape, BYTES_FOR_A_POD, 1))
+
+
 def largest(lab: Lab) -> Result:
-    """Memory at the largest size that Kubernetes supports"""
-    return Result("Memory, largest cluster", _footprint(lab, lab.sizes.largest, BYTES_FOR_A_POD, 1))
+    """The same at the largest size that Kubernetes supports"""
+    shape = dataclasses.replace(lab.sizes.largest, stock="every kind")
+    at_rest, peak, *others = _footprint(lab, shape, BYTES_FOR_A_POD, 1)
+    peak.at_most = LARGEST_MEGABYTES
+    return Result("Memory, largest cluster", [at_rest, peak, *others])

@@ -16,10 +16,11 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
-from lab import JOBS, Lab
+from lab import Lab
 from manifests import INSTANCE_TYPE, PLACES
 from population import namespace_name, node_name
 from results import Figure, Result, ratio
+from stocks import JOBS
 from support import (OPERATOR_NAMESPACE, Audit, example, heavy, namespace_object, pod, policy,
                      wait_for)
 from support.api import PATCH_TYPES

@@ -14,7 +14,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cluster import Cluster
-from manifests import PLACES, application, machine, running, storage
+from manifests import OWN_VALUE, PLACES, machine, running, storage
+from stocks import STOCKS
 from support import Api, Object, wait_for
 from usage import LONG_WAIT
 
@@ -68,23 +69,27 @@ class Mould:
         self._stored = cluster.read_stored(self._key).decode("latin-1")
 
     def cast(self, changes: dict[str, str]) -> Stored:
-        """Makes the changes in order."""
+        """Makes the changes in order, and draws each of a bulky pod's own values at random."""
         key, stored = self._key, self._stored
         for old, new in {_uid(self.specimen): str(uuid.uuid4()), **changes}.items():
             assert len(old) == len(new), (old, new)
             key, stored = key.replace(old, new), stored.replace(old, new)
+        first, *others = stored.split(OWN_VALUE)
+        stored = first + "".join(random.randbytes(len(OWN_VALUE) // 2).hex() + rest
+                                 for rest in others)
         return key, stored.encode("latin-1")
 
 
 class WorkloadMould:
     """A Deployment, what belongs to it, and a pod for each of PLACES."""
 
-    def __init__(self, cluster: Cluster, claim: bool) -> None:
+    def __init__(self, cluster: Cluster, stock: str, claim: bool) -> None:
         api = cluster.api
-        self.name = f"{APP}{int(claim)}"
+        self.name = f"{APP}{2 * list(STOCKS).index(stock) + claim}"
         made = [api.create(each) for each in (storage(self.name, NAMESPACE) if claim else [])]
         wait_for(lambda: all(api.refresh(each).status["phase"] == "Bound" for each in made))
-        deployment = api.apply(application(self.name, NAMESPACE, len(PLACES), claim=claim), "helm")
+        deployment = api.apply(STOCKS[stock].workload(self.name, NAMESPACE, len(PLACES), claim=claim),
+                               "helm")
         selected = {"namespace": NAMESPACE, "labelSelector": f"app={self.name}"}
         wait_for(lambda: len(api.list("Pod", **selected)) == len(PLACES))
         pods = [start_pod(api, pod, f"{NODE}{place}")
@@ -119,6 +124,7 @@ class Shape:
     namespaces: int
     replicas: int = 10
     crowd: int = 100  # pods on the first node; the rest are spread over the others
+    stock: str = "jobs"
 
     @property
     def workloads(self) -> int:
@@ -133,7 +139,7 @@ class Shape:
 
 
 class Population:
-    """Making one needs the controller manager, and the operator with the policies to measure."""
+    """Making one needs the controller manager."""
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
@@ -141,14 +147,22 @@ class Population:
         self._nodes = [Mould(cluster, cluster.api.create(machine(f"{NODE}{index}", place),
                                                          fieldManager="kubelet"))
                        for index, place in enumerate(PLACES)]
-        self._plain, self._with_claim = WorkloadMould(cluster, False), WorkloadMould(cluster, True)
+        self._workloads: dict[tuple[str, bool], WorkloadMould] = {}
+
+    def add_stock(self, stock: str) -> None:
+        """The operator must be running, with that stock's policies."""
+        for claim in (False, True):
+            self._workloads[stock, claim] = WorkloadMould(self._cluster, stock, claim)
+        for kind in ("Deployment", "ReplicaSet"):
+            self._cluster.api.delete(kind, namespace=NAMESPACE)
+        self._cluster.erase(f"pods/{NAMESPACE}/")
 
     def _objects(self, shape: Shape) -> Iterator[Stored]:
         for number in range(shape.nodes):
             mould = self._nodes[number % len(PLACES)]
             yield mould.cast({mould.specimen.name: node_name(number)})
         for number in range(shape.workloads):
-            mould = self._plain if number % WORKLOADS_PER_CLAIM else self._with_claim
+            mould = self._workloads[shape.stock, number % WORKLOADS_PER_CLAIM == 0]
             yield from mould.cast(app_name(number), shape.namespace_of(number),
                                   shape.nodes_of(number))
 
