@@ -88,8 +88,8 @@ class WorkloadMould:
         self.name = f"{APP}{2 * list(STOCKS).index(stock) + claim}"
         made = [api.create(each) for each in (storage(self.name, NAMESPACE) if claim else [])]
         wait_for(lambda: all(api.refresh(each).status["phase"] == "Bound" for each in made))
-        deployment = api.apply(STOCKS[stock].workload(self.name, NAMESPACE, len(PLACES), claim=claim),
-                               "helm")
+        manifest = STOCKS[stock].workload(self.name, NAMESPACE, len(PLACES), claim=claim)
+        deployment = api.apply(manifest, "helm")
         selected = {"namespace": NAMESPACE, "labelSelector": f"app={self.name}"}
         wait_for(lambda: len(api.list("Pod", **selected)) == len(PLACES))
         pods = [start_pod(api, pod, f"{NODE}{place}")
