@@ -1,8 +1,8 @@
 /* The types of literals, accesses, conditions and macros. */
+#include "base/spelling.h"
 #include "cel/checker.h"
 #include "cel/frame.h"
 #include "cel/order.h"
-#include "pod/spelling.h"
 
 static bool refuse_type(struct cel_checker *checker, const struct cel_node *node,
                         const char *wanted)

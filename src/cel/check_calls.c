@@ -1,7 +1,7 @@
 /* Which overloads a call can mean, and so its type. */
+#include "base/spelling.h"
 #include "cel/checker.h"
 #include "cel/functions/table.h"
-#include "pod/spelling.h"
 
 /* What A and B stand for in one overload, as far as the operands so far tell. */
 struct binding {

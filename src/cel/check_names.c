@@ -1,8 +1,8 @@
 /* What a name stands for: a macro's variable, one of the context's, or a type. */
+#include "base/spelling.h"
 #include "base/utf8.h"
 #include "cel/checker.h"
 #include "cel/functions/table.h"
-#include "pod/spelling.h"
 
 struct names {
     VECTOR_FIELDS(const char *);

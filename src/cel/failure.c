@@ -1,6 +1,6 @@
 #include "cel/failure.h"
 
-#include "pod/spelling.h"
+#include "base/spelling.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 #include "cel/lexer.h"
 
+#include "base/spelling.h"
 #include "base/utf8.h"
 #include "cel/failure.h"
 #include "cel/number.h"
-#include "pod/spelling.h"
 
 struct lexer {
     struct arena *arena, *scratch;

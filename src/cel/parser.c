@@ -1,11 +1,11 @@
 #include "cel/parser.h"
 
 #include "base/names.h"
+#include "base/spelling.h"
 #include "cel/failure.h"
 #include "cel/lexer.h"
 #include "cel/macros.h"
 #include "cel/number.h"
-#include "pod/spelling.h"
 
 struct parser {
     struct arena *arena, *scratch;

@@ -1,6 +1,6 @@
 #include "cel/type.h"
 
-#include "pod/spelling.h"
+#include "base/spelling.h"
 
 const struct cel_type cel_dyn_type = {.kind = CEL_DYN};
 const struct cel_type cel_unset_type = {.kind = CEL_UNSET};

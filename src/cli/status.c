@@ -1,6 +1,6 @@
 /* podmutator status: what is stale, pending, skipped or left over in the live cluster, and why. */
+#include "base/spelling.h"
 #include "cli/reports/overview_output.h"
-#include "pod/spelling.h"
 
 static const struct option options[] = {
     NAMESPACE_OPTION("Look only at this namespace; by default, at all."),

@@ -1,7 +1,7 @@
 #include "pod/pattern.h"
 
+#include "base/spelling.h"
 #include "pod/mount_path.h"
-#include "pod/spelling.h"
 
 /* The bytes ahead of the first that is in `stops`. */
 static struct text up_to(struct text text, const char *stops)

@@ -187,3 +187,13 @@ bool schema_keyed_by_path(const struct schema *list)
 {
     return list && list->keys[0] == SCHEMA_VolumeMount_mountPath;
 }
+
+const char *const *member_names(struct arena *arena, const struct schema *object)
+{
+    VECTOR(const char *) names = {0};
+
+    SCHEMA_EACH(member, object)
+        VECTOR_PUSH(arena, &names, member->name.data);
+    VECTOR_PUSH(arena, &names, NULL);
+    return names.items;
+}

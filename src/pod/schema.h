@@ -95,3 +95,6 @@ bool schema_same_entry(const struct schema *list, const struct slice *a, const s
 
 /* Whether the first key is a path, so that spellings of it which differ can be the same key. */
 bool schema_keyed_by_path(const struct schema *list);
+
+/* The names of an object's fields, and then NULL. */
+const char *const *member_names(struct arena *arena, const struct schema *object);

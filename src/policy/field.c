@@ -253,18 +253,18 @@ unsigned field_choice(struct field field, const char *const *names)
     return index < 0 ? 0 : (unsigned)index;
 }
 
-unsigned field_choice_set(struct field field, const char *const *names)
+uint64_t field_choice_set(struct field field, const char *const *names)
 {
     struct fields elements = field_list(field, POLICY_MOST_ITEMS);
-    unsigned set = 0;
+    uint64_t set = 0;
 
     VECTOR_EACH(element, &elements) {
         int index = find_choice(*element, names);
         if (index < 0)
             continue;
-        if (set & (1U << index))
+        if (set & (UINT64_C(1) << index))
             field_problem(*element, "\"%s\" is a duplicate", names[index]);
-        set |= 1U << index;
+        set |= UINT64_C(1) << index;
     }
     return set;
 }

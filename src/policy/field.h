@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "base/spelling.h"
 #include "pod/schema.h"
-#include "pod/spelling.h"
 #include "policy/policy.h"
 
 /* The CRD states the same limits. */
@@ -96,4 +96,4 @@ int64_t field_integer(struct field field, int64_t fallback, int64_t least, int64
 unsigned field_choice(struct field field, const char *const *names);
 
 /* A list of different choices, as bits `1 << position`. */
-unsigned field_choice_set(struct field field, const char *const *names);
+uint64_t field_choice_set(struct field field, const char *const *names);

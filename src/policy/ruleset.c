@@ -114,6 +114,7 @@ void ruleset_remove(struct ruleset *rules, struct text name)
         remove_tenant(rules, tenant);
 }
 
+/* In ruleset_of_cluster(), `by_name` still has the tenants' policies. */
 const struct policy *ruleset_find(const struct ruleset *rules, struct text name)
 {
     return scope_of(name).data && !rules->tenants.count ? NULL : map_get(&rules->by_name, name);

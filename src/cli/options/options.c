@@ -1,7 +1,7 @@
 #include "cli/options/options.h"
 
+#include "base/spelling.h"
 #include "cli/options/file.h"
-#include "pod/spelling.h"
 
 #include <ctype.h>
 

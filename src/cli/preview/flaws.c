@@ -1,7 +1,7 @@
 #include "cli/preview/flaws.h"
 
+#include "base/spelling.h"
 #include "cli/input/manifests.h"
-#include "pod/spelling.h"
 #include "pod/walk.h"
 #include "policy/validity/pod.h"
 

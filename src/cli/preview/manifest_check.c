@@ -1,8 +1,8 @@
 #include "cli/preview/manifest_check.h"
 
+#include "base/spelling.h"
 #include "cli/preview/flaws.h"
 #include "cli/preview/workload_pod.h"
-#include "pod/spelling.h"
 
 #include <ctype.h>
 

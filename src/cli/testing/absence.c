@@ -1,9 +1,9 @@
 #include "cli/testing/absence.h"
 
+#include "base/spelling.h"
 #include "cli/testing/likeness.h"
 #include "engine/list_index.h"
 #include "engine/path.h"
-#include "pod/spelling.h"
 
 /*
  * Also by all that explain prints of an entry, as in tolerations[gpu NoSchedule], and by a name

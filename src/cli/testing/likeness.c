@@ -1,12 +1,12 @@
 #include "cli/testing/likeness.h"
 
+#include "base/spelling.h"
 #include "cli/testing/policy_test.h"
 #include "engine/list_index.h"
 #include "engine/path.h"
 #include "pod/defaults.h"
 #include "pod/mount_path.h"
 #include "pod/quantity.h"
-#include "pod/spelling.h"
 #include "pod/walk.h"
 
 #include <float.h>

@@ -72,11 +72,11 @@ struct container_selector compile_container_selector(struct field field, unsigne
 struct texts compile_volume_types(struct field field)
 {
     const char *const *names = volume_types(field.scratch);
-    unsigned set = field_choice_set(field, names);
+    uint64_t set = field_choice_set(field, names);
     struct texts types = {0};
 
     for (size_t i = 0; names[i]; i++)
-        if (set & (1U << i))
+        if (set & (UINT64_C(1) << i))
             VECTOR_PUSH(&field.policy->arena, &types, text_of(names[i]));
     return types;
 }

@@ -1,8 +1,8 @@
 #include "policy/validity/pod.h"
 
+#include "base/spelling.h"
 #include "pod/defaults.h"
 #include "pod/quantity.h"
-#include "pod/spelling.h"
 #include "pod/walk.h"
 #include "policy/gates.h"
 #include "policy/validity/caution.h"

@@ -4,7 +4,7 @@
 #include "target.h"
 
 #include "base/escape.h"
-#include "pod/spelling.h"
+#include "base/spelling.h"
 #include "json/draft.h"
 
 #include <stdio.h>

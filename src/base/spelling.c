@@ -1,4 +1,4 @@
-#include "pod/spelling.h"
+#include "base/spelling.h"
 
 #include "base/escape.h"
 
@@ -92,16 +92,6 @@ const char *spelling_advice(struct arena *arena, const char *const *names, struc
     for (size_t i = 0; names[i]; i++)
         buffer_printf(&out, "%s%s", !i ? "expected " : names[i + 1] ? ", " : " or ", names[i]);
     return arena_copy(arena, buffer_text(&out)).data;
-}
-
-const char *const *member_names(struct arena *arena, const struct schema *object)
-{
-    VECTOR(const char *) names = {0};
-
-    SCHEMA_EACH(member, object)
-        VECTOR_PUSH(arena, &names, member->name.data);
-    VECTOR_PUSH(arena, &names, NULL);
-    return names.items;
 }
 
 const char *quoted(struct arena *arena, struct text text)

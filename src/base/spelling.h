@@ -1,8 +1,8 @@
 /* "Did you mean". Lists of names end with NULL. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/names.h"
-#include "pod/schema.h"
 
 /* The name that `word` is but for case and a typo or two, or NULL. */
 const char *name_mistyped(const char *const *names, struct text word);
@@ -12,9 +12,6 @@ const char *name_resembling(const char *const *names, struct text word);
 
 /* Ends a message about a word that isn't among `names`: what was meant, or else all of them. */
 const char *spelling_advice(struct arena *arena, const char *const *names, struct text word);
-
-/* Those of the fields of an object. */
-const char *const *member_names(struct arena *arena, const struct schema *object);
 
 /* Users' text as a message shows it: quoted, escaped and cut short. */
 const char *quoted(struct arena *arena, struct text text);
