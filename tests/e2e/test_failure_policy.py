@@ -140,6 +140,22 @@ def test_namespaces_that_a_glob_excludes_are_neither_changed_nor_refused(
         api.bind(api.create(pod("unbound", name, schedulerName="none")), "node-a")
 
 
+def test_a_webhook_that_fails_open_is_called_for_excluded_pods_and_leaves_them_alone(
+        cluster, api, namespace, start_operator, apply_policy):
+    excluded, bank = cluster.add_namespace("openshift-api"), cluster.add_namespace("open-bank")
+    operator = start_operator("--exclude-namespaces=openshift-*")
+    apply_policy(policy("everywhere", labels=LABELS))
+    apply_policy(closed("closed", [bank, "no-name-"]))
+    pods = [pod("web", excluded), pod("web", namespace), pod("web", bank),
+            pod("static", namespace, nodeName="node-a",
+                annotations={"kubernetes.io/config.mirror": "a"})]
+    assert ["tier" in api.create(each, dry_run=True).labels for each in pods] == [
+        False, True, True, False]
+    assert [reviews_of(api, operator, each) for each in pods] == [1, 1, 1, 1]
+    operator.stop()
+    assert refusing(api, [excluded, namespace, bank]) == {bank}
+
+
 def test_more_namespaces_than_one_expression_holds(cluster, api, start_operator):
     """Each policy takes 16,000 characters, so six fit in an expression and 18 in all three."""
     def ready():

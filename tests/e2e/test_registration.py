@@ -47,6 +47,7 @@ def test_only_what_the_policies_need_is_registered(api, operator, apply_policy):
     [pods] = webhooks(api).values()
     assert calls(pods) == {"pods": ["CREATE"]}
     assert (pods["failurePolicy"], pods["reinvocationPolicy"]) == ("Ignore", "IfNeeded")
+    assert "matchConditions" not in pods
     assert namespace_tests(pods) == [(NAME, "NotIn", [OPERATOR_NAMESPACE, "kube-system"])]
 
     apply_policy(policy("more", labelTransfers=[{"name": "zone", "sourceKey": ZONE}],
@@ -118,7 +119,7 @@ def test_damage_is_repaired_and_nothing_else_is_written(api, operator, apply_pol
     service = {"service": {"namespace": "default", "name": "other"}}
     for operation, path, value in [
             ("remove", "/0/clientConfig/caBundle", None), ("replace", "/0/failurePolicy", "Fail"),
-            ("add", "/0/matchConditions/-", {"name": "never", "expression": "false"}),
+            ("add", "/0/matchConditions", [{"name": "never", "expression": "false"}]),
             ("add", "/-", extra), ("replace", "/0/clientConfig", service), ("remove", "", None)]:
         api.patch(*CONFIGURATION, style="json",
                   body=[{"op": operation, "path": f"/webhooks{path}", "value": value}])

@@ -1,6 +1,7 @@
 #include "controller/webhook_config/fail_closed.h"
 
 #include "controller/webhook_config/namespace_globs.h"
+#include "policy/syntax.h"
 
 enum {
     /* For the words around a test's names and patterns, and its negation. */
@@ -86,6 +87,20 @@ static struct text expression_of(struct arena *arena, const struct draft_test *t
     return arena_copy(arena, text_from(buffer_text(&out), strlen(" || ")));
 }
 
+/* A policy may name what no namespace can be called, and a selector may not. */
+static struct texts names_for_a_selector(struct arena *arena, const struct draft_test *test)
+{
+    struct texts names = {0};
+
+    if (test->patterns.length || test->clauses.length)
+        return names;
+    struct text rest = arena_copy(arena, text_from(buffer_text(&test->names), 1));
+    for (struct text name; text_split(&rest, '|', &name);)
+        if (!dns_label_fault(name))
+            VECTOR_PUSH(arena, &names, name);
+    return names.count > SELECTOR_MOST_NAMES ? (struct texts){0} : names;
+}
+
 static void close_group(struct planner *planner)
 {
     struct draft_test *test = &planner->open;
@@ -93,6 +108,7 @@ static void close_group(struct planner *planner)
     if (!size_of(test))
         return;
     planner->group.test = expression_of(planner->arena, test);
+    planner->group.names = names_for_a_selector(planner->arena, test);
     VECTOR_PUSH(planner->arena, &planner->result.groups, planner->group);
     planner->group = (struct closed_group){0};
     draft_test_cleanup(test);

@@ -14,7 +14,8 @@ enum {
 
 /* Some of the namespaces. Two groups may overlap. */
 struct closed_group {
-    struct text test; /* of `request.namespace`; it can't fail to evaluate */
+    struct text test;   /* of `request.namespace`; it can't fail to evaluate */
+    struct texts names; /* the same namespaces, if a selector can list them; otherwise none */
     struct policy_list policies;
 };
 

@@ -1,9 +1,8 @@
 /*
  * Which calls each webhook gets, where docs/configuration.md stops:
  *
- * - `pods` gets the creation of pods, except mirror pods, so that an outage can't keep a static pod
- *   from being registered. `debug` gets updates of pods/ephemeralcontainers. Both are called again
- *   if a later webhook changes the pod.
+ * - `pods` gets the creation of pods, and `debug` updates of pods/ephemeralcontainers. Both are
+ *   called again if anything else changes the pod afterwards.
  * - `bindings` gets pods/binding and bindings.
  * - `workloads` gets the creation and update of the kinds that policies name; of Jobs, only
  *   creation.
@@ -12,8 +11,13 @@
  *   it.
  * - `jobs` gets updates of a Job that would lose our annotations, in any covered namespace.
  *
- * Each namespace selector follows the namespace flags. A selector can't hold a glob, so with one in
- * --exclude-namespaces each mutating webhook gets the match condition not-an-excluded-namespace.
+ * For a webhook with any match condition, the API server converts the whole object, and for a pod
+ * it does so twice. That is a tenth of a create. So a webhook for pods that fails open gets even
+ * mirror pods, and those that a glob in --exclude-namespaces leaves out, and lets them pass. One
+ * that fails closed has a condition for each, so that an outage can't refuse them. The other
+ * webhooks have the condition for the globs too, since it spares calls.
+ *
+ * Each namespace selector follows the namespace flags, as far as it can without globs.
  * The selectors of `pods`, `debug`, `bindings` and `workloads` also leave out what all of their
  * policies rule out: by `namespaces` if none has a glob, by `excludeNamespaces`, and by the
  * `namespaceSelector` terms that they share. `anyOf` counts where each entry lists namespaces, or
@@ -183,8 +187,14 @@ static void add_condition(struct json_object *webhook, const char *name, const c
     build_set_string(condition, "expression", expression);
 }
 
-static struct json_object *add_webhook(const struct builder *builder, const struct hook *hook,
-                                       size_t index, struct selector namespaces)
+static const char *failure_policy_of(const struct builder *builder, const struct hook *hook)
+{
+    return hook->failure_policy ?: builder->settings->failure_policy;
+}
+
+static struct json_object *add_unconditional_webhook(const struct builder *builder,
+                                                     const struct hook *hook, size_t index,
+                                                     struct selector namespaces)
 {
     struct json_object *webhook = build_push(builder->webhooks, build_object());
 
@@ -193,8 +203,7 @@ static struct json_object *add_webhook(const struct builder *builder, const stru
         arena_printf(builder->arena, "%s." POLICY_GROUP, numbered(builder, hook->name, index)));
     build_set(webhook, "clientConfig", client_config(builder, hook->path));
     build_set(webhook, "rules", build_array());
-    build_set_string(webhook, "failurePolicy",
-                     hook->failure_policy ?: builder->settings->failure_policy);
+    build_set_string(webhook, "failurePolicy", failure_policy_of(builder, hook));
     build_set_string(webhook, "matchPolicy", "Equivalent");
     build_set(webhook, "namespaceSelector", build_selector(&namespaces));
     /* Never narrowed: a later webhook may add the label, and only one that ran is called again. */
@@ -204,6 +213,14 @@ static struct json_object *add_webhook(const struct builder *builder, const stru
     set_list(webhook, "admissionReviewVersions", "v1");
     if (hook->reinvocation)
         build_set_string(webhook, "reinvocationPolicy", hook->reinvocation);
+    return webhook;
+}
+
+static struct json_object *add_webhook(const struct builder *builder, const struct hook *hook,
+                                       size_t index, struct selector namespaces)
+{
+    struct json_object *webhook = add_unconditional_webhook(builder, hook, index, namespaces);
+
     if (builder->not_excluded.length)
         add_condition(webhook, "not-an-excluded-namespace", builder->not_excluded.data);
     return webhook;
@@ -215,16 +232,30 @@ static struct selector matched_by(const struct builder *builder, const struct po
 }
 
 /* The first `taken` groups have webhooks of their own, and no pod may be reviewed by two. */
-static void call_for_pods(const struct builder *builder, struct json_object *webhook,
-                          const struct pod_call *call, const struct closed_namespaces *closed,
-                          size_t taken)
+static struct json_object *add_pod_webhook(const struct builder *builder, const struct hook *hook,
+                                           size_t index, struct selector namespaces,
+                                           const struct closed_namespaces *closed, size_t taken)
+{
+    bool fails_closed = text_is(text_of(failure_policy_of(builder, hook)), "Fail");
+
+    for (size_t i = 0; i < taken; i++)
+        selector_drop_names(builder->arena, &namespaces, &closed->groups.items[i].names);
+    struct json_object *webhook = fails_closed
+                                      ? add_webhook(builder, hook, index, namespaces)
+                                      : add_unconditional_webhook(builder, hook, index, namespaces);
+    if (fails_closed)
+        add_condition(webhook, "not-a-mirror-pod", NOT_A_MIRROR_POD);
+    for (size_t i = 0; i < taken; i++)
+        if (!closed->groups.items[i].names.count)
+            add_condition(
+                webhook, numbered(builder, "not-fail-closed", i),
+                arena_printf(builder->arena, "!(%s)", closed->groups.items[i].test.data).data);
+    return webhook;
+}
+
+static void call_for_pods(struct json_object *webhook, const struct pod_call *call)
 {
     add_rule(webhook, "", call->resource, NAMES(call->operation));
-    add_condition(webhook, "not-a-mirror-pod", NOT_A_MIRROR_POD);
-    for (size_t i = 0; i < taken; i++)
-        add_condition(
-            webhook, numbered(builder, "not-fail-closed", i),
-            arena_printf(builder->arena, "!(%s)", closed->groups.items[i].test.data).data);
 }
 
 static void add_pod_webhooks(const struct builder *builder, const struct pod_call *call,
@@ -233,14 +264,16 @@ static void add_pod_webhooks(const struct builder *builder, const struct pod_cal
     VECTOR_EACH(policy, &closed->left_out)
         VECTOR_PUSH(builder->arena, open, *policy);
     if (open->count)
-        call_for_pods(builder, add_webhook(builder, &call->open, 0, matched_by(builder, open)),
-                      call, closed, closed->groups.count);
+        call_for_pods(add_pod_webhook(builder, &call->open, 0, matched_by(builder, open), closed,
+                                      closed->groups.count),
+                      call);
     for (size_t i = 0; i < closed->groups.count; i++) {
         const struct closed_group *group = &closed->groups.items[i];
-        struct json_object *webhook = add_webhook(
+        struct json_object *webhook = add_pod_webhook(
             builder, &call->closed, i,
-            namespaces_named_by(builder->arena, &group->policies, builder->settings->scope));
-        call_for_pods(builder, webhook, call, closed, i);
+            namespaces_named_by(builder->arena, &group->policies, builder->settings->scope), closed,
+            i);
+        call_for_pods(webhook, call);
         add_condition(webhook, "in-a-policys-namespaces", group->test.data);
     }
 }
@@ -288,8 +321,9 @@ static void add_tenant_webhooks(const struct builder *builder, const struct call
         left_to_tenants(builder, &callers->bindings, needs->tenants, TENANT_CALL_BINDINGS);
 
     for (size_t i = 0; i < pods.count; i++)
-        call_for_pods(builder, add_webhook(builder, &TENANT_POD_HOOK, i, pods.items[i]), &NEW_PODS,
-                      &needs->closed, needs->closed.groups.count);
+        call_for_pods(add_pod_webhook(builder, &TENANT_POD_HOOK, i, pods.items[i], &needs->closed,
+                                      needs->closed.groups.count),
+                      &NEW_PODS);
     for (size_t i = 0; i < bindings.count; i++)
         call_for_bindings(add_webhook(builder, &TENANT_BINDING_HOOK, i, bindings.items[i]));
 }

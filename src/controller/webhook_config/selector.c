@@ -133,6 +133,11 @@ void selector_keep_names(struct arena *arena, struct selector *selector, const s
     add_name_test(arena, selector, SELECTOR_IN, names);
 }
 
+void selector_drop_names(struct arena *arena, struct selector *selector, const struct texts *names)
+{
+    add_name_test(arena, selector, SELECTOR_NOT_IN, names);
+}
+
 static void add_expression(struct json_object *expressions, const struct requirement *requirement)
 {
     struct json_object *expression = build_push(expressions, build_object());

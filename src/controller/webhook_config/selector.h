@@ -37,4 +37,7 @@ struct selectors namespaces_outside(struct arena *arena, const struct selector *
 /* Narrows the selector to these namespaces, unless there are none. */
 void selector_keep_names(struct arena *arena, struct selector *selector, const struct texts *names);
 
+/* Makes it leave out these namespaces. */
+void selector_drop_names(struct arena *arena, struct selector *selector, const struct texts *names);
+
 struct json_object *build_selector(const struct selector *selector);

@@ -12,6 +12,8 @@ struct registration {
     struct arena arena;
     struct ruleset rules;
     struct tenant_calls tenants;
+    struct texts excluded;
+    const char *failure_policy; /* NULL for the default */
 };
 
 static void registration_cleanup(struct registration *registration)
@@ -47,8 +49,9 @@ static const struct slice *webhook_named(struct registration *registration, cons
     const struct hook_needs needs = {.rules = &registration->rules,
                                      .tenants = &registration->tenants,
                                      .closed = closed_namespaces_of(arena, &registration->rules)};
-    const struct hook_settings settings = {&(struct cache_options){.namespace = "own"}, NULL,
-                                           "Ignore"};
+    const struct hook_settings settings = {
+        &(struct cache_options){.namespace = "own", .exclude_namespaces = registration->excluded},
+        NULL, registration->failure_policy ?: "Ignore"};
     AUTO(json_object) *webhooks = mutating_webhooks(&needs, &settings, NO_TEXT);
 
     return slice_find_by(slice_parse(arena, arena_copy(arena, build_json(webhooks)), NULL), "name",
@@ -107,7 +110,7 @@ START_TEST(a_debug_container_fails_closed_as_its_pod_does_and_is_reviewed_once)
 {
     AUTO(registration) registration = {0};
 
-    add_policy(&registration, "match: {namespaces: [bank]}, failurePolicy: Fail")
+    add_policy(&registration, "match: {namespaces: ['bank*']}, failurePolicy: Fail")
         ->needs.debug_containers = true;
     ck_assert(!webhook_named(&registration, DEBUG));
     add_policy(&registration, "match: {}")->needs.debug_containers = true;
@@ -115,7 +118,7 @@ START_TEST(a_debug_container_fails_closed_as_its_pod_does_and_is_reviewed_once)
     const struct slice *closed = webhook_named(&registration, DEBUG_CLOSED);
     struct text test = condition_of(closed, "in-a-policys-namespaces");
     ck_assert(text_is(slice_get_string(closed, "failurePolicy"), "Fail"));
-    ck_assert(is_called_in(&registration, closed, "[bank]"));
+    ck_assert(text_is(test, "request.namespace.matches('^(?:bank.*)$')"));
     ck_assert(text_equal(condition_of(webhook_named(&registration, DEBUG), "not-fail-closed"),
                          arena_printf(&registration.arena, "!(%.*s)", TEXT_ARGS(test))));
 }
@@ -133,6 +136,43 @@ START_TEST(exclude_takes_no_namespace_from_the_webhook_that_fails_closed)
         slice_first(slice_at(closed, "namespaceSelector.matchExpressions"));
     ck_assert(is_called_in(&registration, closed, "[a, b, c]"));
     ck_assert_uint_eq(slice_count(slice_get(left_out, "values")), 1);
+}
+END_TEST
+
+START_TEST(a_webhook_for_pods_has_conditions_only_if_it_fails_closed)
+{
+    AUTO(registration) registration = {0};
+
+    VECTOR_PUSH(&registration.arena, &registration.excluded, text_of("openshift-*"));
+    add_policy(&registration, "match: {}")->needs.bindings = true;
+    ck_assert(!slice_get(webhook_named(&registration, POD_HOOK_NAME), "matchConditions"));
+    ck_assert(condition_of(webhook_named(&registration, "bindings." POLICY_GROUP),
+                           "not-an-excluded-namespace")
+                  .data);
+
+    registration.failure_policy = "Fail";
+    const struct slice *closed = webhook_named(&registration, POD_HOOK_NAME);
+    ck_assert(condition_of(closed, "not-a-mirror-pod").data);
+    ck_assert(condition_of(closed, "not-an-excluded-namespace").data);
+}
+END_TEST
+
+START_TEST(a_selector_leaves_out_the_namespaces_that_fail_closed_by_name)
+{
+    AUTO(registration) registration = {0};
+
+    add_policy(&registration, "match: {}");
+    add_policy(&registration,
+               "failurePolicy: Fail, match: {namespaces: [bank, no-name-, dev, pay], "
+               "excludeNamespaces: ['d*']}");
+    const struct slice *open = webhook_named(&registration, POD_HOOK_NAME);
+    ck_assert(!slice_get(open, "matchConditions"));
+    ck_assert(slice_equal(slice_at(open, "namespaceSelector.matchExpressions")->last,
+                          parsed(&registration.arena,
+                                 "{key: " NAME_LABEL ", operator: NotIn, values: [bank, pay]}")));
+
+    add_policy(&registration, "failurePolicy: Fail, match: {namespaces: ['team-*']}");
+    ck_assert(condition_of(webhook_named(&registration, POD_HOOK_NAME), "not-fail-closed").data);
 }
 END_TEST
 
@@ -206,6 +246,8 @@ SUITE(webhook_config_hooks)
     tcase_add_test(tests, a_rule_for_debug_containers_alone_has_no_new_pod_reviewed);
     tcase_add_test(tests, a_debug_container_fails_closed_as_its_pod_does_and_is_reviewed_once);
     tcase_add_test(tests, exclude_takes_no_namespace_from_the_webhook_that_fails_closed);
+    tcase_add_test(tests, a_webhook_for_pods_has_conditions_only_if_it_fails_closed);
+    tcase_add_test(tests, a_selector_leaves_out_the_namespaces_that_fail_closed_by_name);
     tcase_add_test(tests, tenants_get_an_open_webhook_where_the_clusters_is_not_called);
     tcase_add_test(tests, the_registration_stops_growing_with_tenants);
     tcase_add_test(tests, a_tenants_call_outlasts_its_policy_for_a_while);
