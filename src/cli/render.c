@@ -11,6 +11,7 @@
 #include "cli/terminal/diff.h"
 #include "cli/terminal/json_output.h"
 #include "cli/terminal/terminal.h"
+#include "json/patch.h"
 
 enum format {
     FORMAT_YAML,
@@ -75,7 +76,7 @@ static void print_patch(const struct slice *result)
 {
     AUTO(buffer) patch = {0};
 
-    draft_write_patch(&patch, result);
+    patch_write(&patch, result);
     buffer_add_byte(&patch, '\n');
     print_verbatim(buffer_text(&patch));
 }

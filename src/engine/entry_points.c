@@ -5,6 +5,7 @@
 #include "engine/match/match.h"
 #include "engine/tenants/referee.h"
 #include "pod/containers.h"
+#include "json/patch.h"
 
 /* The server lets nobody change or remove the earlier ones, but they may come in any order. */
 static struct slices new_debug_containers(struct run *run, const struct slice *old_pod)
@@ -65,7 +66,7 @@ void write_metadata_patch(struct buffer *out, struct arena *arena, struct slice 
     draft_put(&draft, metadata, text_of("uid"), DRAFT_STRING(uid));
     draft_put(&draft, metadata, text_of("resourceVersion"), DRAFT_STRING(resource_version));
     buffer_add(out, "{\"metadata\":");
-    draft_write_merge_patch(out, metadata);
+    patch_write_merge(out, metadata);
     buffer_add_byte(out, '}');
     draft_rollback(&draft, 0);
 }

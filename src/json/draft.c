@@ -1,7 +1,5 @@
 #include "json/draft.h"
 
-#include "base/escape.h"
-
 #include <assert.h>
 
 /* How to undo one change of one slice. */
@@ -217,76 +215,4 @@ bool draft_changed_at(const struct slice *object, const char *path)
             return true;
     }
     return draft_changed(object);
-}
-
-static void write_operation(struct buffer *out, struct text pointer, const struct slice *item)
-{
-    if (out->data[out->length - 1] != '[')
-        buffer_add_byte(out, ',');
-    if (item->state == SLICE_REMOVED)
-        buffer_add(out, "{\"op\":\"remove\",\"path\":\"");
-    else if (item->state == SLICE_REPLACED && item->parent->type == SLICE_ARRAY)
-        buffer_add(out, "{\"op\":\"replace\",\"path\":\"");
-    else
-        buffer_add(out, "{\"op\":\"add\",\"path\":\"");
-    buffer_add_text(out, pointer);
-    buffer_add_byte(out, '"');
-    if (item->state != SLICE_REMOVED) {
-        buffer_add(out, ",\"value\":");
-        slice_write(out, item);
-    }
-    buffer_add_byte(out, '}');
-}
-
-/* When an element's operation runs, those before it are final, so only the remaining ones count. */
-static void write_operations(struct buffer *out, struct buffer *pointer,
-                             const struct slice *collection)
-{
-    size_t parent_length = pointer->length, index = 0;
-
-    for (const struct slice *item = collection->first; item;
-         index += !slice_is_gone(item), item = item->next) {
-        if (!draft_changed(item))
-            continue;
-        buffer_add_byte(pointer, '/');
-        if (collection->type == SLICE_OBJECT)
-            escape_json_pointer(pointer, item->key);
-        else
-            buffer_add_unsigned(pointer, index);
-        if (item->state == SLICE_EDITED_INSIDE)
-            write_operations(out, pointer, item);
-        else
-            write_operation(out, buffer_text(pointer), item);
-        pointer->length = parent_length;
-    }
-}
-
-void draft_write_patch(struct buffer *out, const struct slice *root)
-{
-    AUTO(buffer) pointer = {0};
-
-    buffer_add_byte(out, '[');
-    if (slice_is_collection(root))
-        write_operations(out, &pointer, root);
-    buffer_add_byte(out, ']');
-}
-
-void draft_write_merge_patch(struct buffer *out, const struct slice *root)
-{
-    const char *separator = "";
-
-    buffer_add_byte(out, '{');
-    for (const struct slice *member = root->first; member; member = member->next) {
-        if (!draft_changed(member))
-            continue;
-        buffer_add(out, separator);
-        separator = ",";
-        escape_json(out, member->key);
-        buffer_add_byte(out, ':');
-        if (member->state == SLICE_EDITED_INSIDE && member->type == SLICE_OBJECT)
-            draft_write_merge_patch(out, member);
-        else
-            slice_write(out, member->state == SLICE_REMOVED ? NULL : member);
-    }
-    buffer_add_byte(out, '}');
 }

@@ -1,6 +1,6 @@
 /*
- * Edits to sliced JSON. They are made in place, so later readers see them; they can be taken back
- * to a mark; and at the end they are written out as one patch against the original text.
+ * Edits to sliced JSON. They are made in place, so later readers see them, and can be taken back to
+ * a mark. Each leaves its trace in a slice's state, from which json/patch.h writes a patch.
  */
 #pragma once
 
@@ -54,8 +54,7 @@ static inline size_t draft_mark(const struct draft *draft)
     return draft->steps.count;
 }
 
-/* Takes back the edits made since `mark`. Pointers into the values that they added are then void.
- */
+/* Takes back the edits made since `mark`, which voids pointers into the values that they added. */
 void draft_rollback(struct draft *draft, size_t mark);
 
 static inline bool draft_changed(const struct slice *value)
@@ -65,9 +64,3 @@ static inline bool draft_changed(const struct slice *value)
 
 /* Whether the value at a dotted path has changed, or has gone with something that held it. */
 bool draft_changed_at(const struct slice *object, const char *path);
-
-/* The edits inside `root` as a JSON Patch (RFC 6902), with paths from `root`. */
-void draft_write_patch(struct buffer *out, const struct slice *root);
-
-/* The edits inside the object `root` as a JSON Merge Patch (RFC 7386). */
-void draft_write_merge_patch(struct buffer *out, const struct slice *root);

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "json/draft.h"
+#include "json/patch.h"
 
 #include <sys/param.h>
 
@@ -141,12 +142,15 @@ struct outcome review_evaluate(const struct review *review, const struct engine 
     return engine_run_workload(engine, &request, arena);
 }
 
+/* Patches reach the audit log, so none repeats what may hold a secret, such as `env` or `args`. */
+static const char *const REPEATABLE_LISTS[] = {"volumes", "volumeMounts", "tolerations", NULL};
+
 static void write_patch(struct buffer *out, const struct slice *object)
 {
     AUTO(buffer) patch = {0};
 
     buffer_reserve(&patch, USUAL_PATCH_SIZE);
-    draft_write_patch(&patch, object);
+    patch_write_with_whole_lists(&patch, object, REPEATABLE_LISTS);
     buffer_add(out, ",\"patchType\":\"JSONPatch\",\"patch\":\"");
     base64_encode(out, buffer_text(&patch));
     buffer_add_byte(out, '"');

@@ -63,6 +63,23 @@ def test_unknown_fields_and_numbers_pass_through(operator, namespace, apply_poli
     assert result["spec"]["volumes"] == [odd, {"name": "scratch", "emptyDir": {}}]
 
 
+def test_a_short_list_is_set_whole_unless_it_may_hold_a_secret(api, operator, namespace,
+                                                               apply_policy):
+    names = ["a", "b", "c"]
+    apply_policy(policy("p", overlays=[{
+        "name": "more", "pod": {"volumes": [{"name": name, "emptyDir": {}} for name in names]},
+        "container": {"env": [{"name": name, "value": name} for name in names]}}]))
+    own = {"name": "own", "hostPath": {"path": '/<é>&"\\', "type": ""}}
+    sent = pod("web", namespace, volumes=[own], automountServiceAccountToken=False,
+               containers=[container(env=[{"name": "PASSWORD", "value": "hidden"}])])
+    patch = admit(operator, sent)["patch"]
+    assert [step["path"] for step in patch if "volumes" in step["path"]] == ["/spec/volumes"]
+    assert "hidden" not in str(patch)
+    spec = api.create(sent).spec
+    assert spec["volumes"] == [own, *({"name": name, "emptyDir": {}} for name in names)]
+    assert [each["name"] for each in spec["containers"][0]["env"]] == ["PASSWORD", *names]
+
+
 def test_the_namespace_comes_from_the_request(api, operator, namespace, apply_policy):
     apply_policy(policy("p", {"namespaces": [namespace], "podNames": ["web-*"]},
                         labels=[{"key": "a", "value": "b"}]))

@@ -6,6 +6,7 @@
 #include "base/escape.h"
 #include "base/spelling.h"
 #include "json/draft.h"
+#include "json/patch.h"
 
 #include <stdio.h>
 
@@ -33,7 +34,7 @@ void assert_idempotent(struct text result, const struct slice *object)
     AUTO(buffer) patch = {0};
 
     if (draft_changed(object)) {
-        draft_write_patch(&patch, object);
+        patch_write(&patch, object);
         fprintf(stderr, "One pass gave %.*s\nThe next pass patched it with %s\n", TEXT_ARGS(result),
                 buffer_string(&patch));
     }

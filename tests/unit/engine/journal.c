@@ -4,6 +4,7 @@
 #include "pod/mount_path.h"
 #include "pod/parsed.h"
 #include "json/dice.h"
+#include "json/patch.h"
 
 static const struct policy policy;
 static const struct rule first = {.policy = &policy, .position = 1},
@@ -327,8 +328,7 @@ static void run_at_random(struct bench *bench, int seed, bench_check *check)
 
 static void check_patch(struct bench *bench, const struct list_kind *kind UNUSED)
 {
-    assert_patch_gives(bench->original, written_by(draft_write_patch, bench, bench->pod),
-                       bench->pod);
+    assert_patch_gives(bench->original, written_by(patch_write, bench, bench->pod), bench->pod);
 }
 
 START_TEST(the_patch_of_random_edits_gives_the_edited_pod)

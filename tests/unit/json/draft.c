@@ -1,8 +1,10 @@
 #include "json/written.h"
 
 #include "../fuzz/support/reference.h"
+#include "base/names.h"
 #include "json/dice.h"
 #include "json/draft.h"
+#include "json/patch.h"
 
 START_TEST(edits_become_one_patch)
 {
@@ -17,12 +19,12 @@ START_TEST(edits_become_one_patch)
     draft_ensure(&draft, draft_ensure(&draft, root, "map", SLICE_OBJECT), "in", SLICE_ARRAY);
     draft_ensure(&draft, root, "brief", SLICE_ARRAY);
     draft_remove(&draft, root, text_of("brief"));
-    assert_written(draft_write_patch, root,
+    assert_written(patch_write, root,
                    "[{\"op\":\"add\",\"path\":\"/list/0\",\"value\":{\"new\": 0}},"
                    "{\"op\":\"add\",\"path\":\"/list/1/a~1b\",\"value\":\"\\\"\"},"
                    "{\"op\":\"remove\",\"path\":\"/gone\"},"
                    "{\"op\":\"add\",\"path\":\"/map\",\"value\":{\"in\":[]}}]");
-    assert_written(draft_write_merge_patch, root,
+    assert_written(patch_write_merge, root,
                    "{\"list\":[{\"new\": 0},{\"n\":1.50,\"a/b\":\"\\\"\"}],"
                    "\"gone\":null,\"map\":{\"in\":[]}}");
 }
@@ -79,7 +81,7 @@ START_TEST(a_key_has_one_operation)
     draft_put(&draft, root, text_of("~"), parsed(&arena, "7"));
     draft_put(&draft, root, text_of("~"), parsed(&arena, "8"));
     draft_replace(&draft, slice_get(root, "list")->last, parsed(&arena, "9"));
-    assert_written(draft_write_patch, root,
+    assert_written(patch_write, root,
                    "[{\"op\":\"add\",\"path\":\"/back\",\"value\":5},"
                    "{\"op\":\"remove\",\"path\":\"/gone\"},"
                    "{\"op\":\"replace\",\"path\":\"/list/1\",\"value\":9},"
@@ -115,12 +117,56 @@ START_TEST(an_index_counts_only_the_entries_that_remain)
     draft_remove(&draft, three, text_of("n"));
     draft_remove_item(&draft, list->last);
     assert_written(slice_write, list, "[1,6,{}]");
-    assert_written(draft_write_patch, list,
+    assert_written(patch_write, list,
                    "[{\"op\":\"remove\",\"path\":\"/0\"},"
                    "{\"op\":\"add\",\"path\":\"/1\",\"value\":6},"
                    "{\"op\":\"remove\",\"path\":\"/2\"},"
                    "{\"op\":\"remove\",\"path\":\"/2/n\"},"
                    "{\"op\":\"remove\",\"path\":\"/3\"}]");
+}
+END_TEST
+
+static void write_with_whole_lists(struct buffer *out, const struct slice *root)
+{
+    patch_write_with_whole_lists(out, root, NAMES("a", "", "0", "-", "x/y"));
+}
+
+START_TEST(a_whole_list_repeats_the_other_entries_as_they_were_written)
+{
+    AUTO(arena) arena = {0};
+    struct draft draft = {.arena = &arena};
+#define ODD_ENTRY "{\"n\": 12345678901234567890.10, \"n\":null,\"\\u0041\":\"\\u003c\\/\"}"
+    struct slice *root = parsed(&arena, "{\"a\":[0," ODD_ENTRY ",null],\"b\":[0]}");
+
+    SLICE_EACH(list, root) {
+        draft_remove_item(&draft, slice_first(list));
+        draft_append(&draft, list, parsed(&arena, "1"));
+    }
+    assert_written(write_with_whole_lists, root,
+                   "[{\"op\":\"add\",\"path\":\"/a\",\"value\":[" ODD_ENTRY ",null,1]},"
+                   "{\"op\":\"remove\",\"path\":\"/b/0\"},"
+                   "{\"op\":\"add\",\"path\":\"/b/0\",\"value\":1}]");
+}
+END_TEST
+
+static const struct {
+    int own_bytes;
+    size_t additions, operations;
+} list_edits[] = {{1, 1, 1}, {100, 2, 1}, {200, 2, 2}, {200, 3, 1}, {2000, 99, 1}, {2100, 99, 99}};
+
+START_TEST(a_list_is_set_whole_only_if_it_is_short_and_gains_enough)
+{
+    AUTO(arena) arena = {0};
+    AUTO(buffer) patch = {0};
+    struct draft draft = {.arena = &arena};
+    struct slice *root = parsed(
+        &arena, arena_printf(&arena, "{\"a\":[\"%*s\"]}", list_edits[_i].own_bytes, "").data);
+
+    for (size_t i = 0; i < list_edits[_i].additions; i++)
+        draft_append(&draft, slice_get(root, "a"), parsed(&arena, "1"));
+    write_with_whole_lists(&patch, root);
+    ck_assert_uint_eq(slice_count(parsed(&arena, buffer_string(&patch))),
+                      list_edits[_i].operations);
 }
 END_TEST
 
@@ -214,8 +260,9 @@ static void edit_and_check(struct editor *editor, struct text original, int edit
 {
     for (int i = 0; i < edits; i++) {
         edit_at_random(editor);
-        struct text patch = written_by(draft_write_patch, editor);
+        struct text patch = written_by(patch_write, editor);
         assert_patch_gives(original, patch, editor->root);
+        assert_patch_gives(original, written_by(write_with_whole_lists, editor), editor->root);
         if (roll(&editor->dice, 8))
             continue;
         struct text json = written_by(slice_write, editor);
@@ -223,7 +270,7 @@ static void edit_and_check(struct editor *editor, struct text original, int edit
         edit_and_check(editor, original, edits / 4);
         draft_rollback(&editor->draft, mark);
         assert_written(slice_write, editor->root, json.data);
-        assert_written(draft_write_patch, editor->root, patch.data);
+        assert_written(patch_write, editor->root, patch.data);
     }
 }
 
@@ -237,7 +284,7 @@ START_TEST(the_patch_of_random_edits_gives_the_edited_document)
     edit_and_check(&editor, original, 32);
     draft_rollback(&editor.draft, 0);
     assert_written(slice_write, editor.root, original.data);
-    assert_written(draft_write_patch, editor.root, "[]");
+    assert_written(patch_write, editor.root, "[]");
 }
 END_TEST
 
@@ -249,5 +296,8 @@ SUITE(draft)
     tcase_add_test(tests, a_key_has_one_operation);
     tcase_add_test(tests, editing_a_copy_leaves_its_source_alone);
     tcase_add_test(tests, an_index_counts_only_the_entries_that_remain);
+    tcase_add_test(tests, a_whole_list_repeats_the_other_entries_as_they_were_written);
+    tcase_add_loop_test(tests, a_list_is_set_whole_only_if_it_is_short_and_gains_enough, 0,
+                        COUNT_OF(list_edits));
     tcase_add_loop_test(tests, the_patch_of_random_edits_gives_the_edited_document, 0, 20);
 }
