@@ -13,7 +13,7 @@ from lab import FULL, SMOKE, Lab
 from last_release import Unavailable, last_release
 from measure_bounds import audit, flood, growth, limits
 from measure_churn import churn
-from measure_create import create
+from measure_create import create, together
 from measure_edit import edit, largest_edit
 from measure_expressions import expressions
 from measure_handover import handover
@@ -28,11 +28,11 @@ from support import ROOT
 # In the order in which they run: first those that need an empty cluster, then those that can share
 # one filling of it.
 MEASURES = {measure.__name__: measure for measure in [
-    review, release, expressions, create, limits, audit, growth, flood, handover, tenants, memory,
-    rest, relabel, busy, latency, backfill, churn, every_kind, edit, unique, bulky, largest,
+    review, release, expressions, create, together, limits, audit, growth, flood, handover, tenants,
+    memory, rest, relabel, busy, latency, backfill, churn, every_kind, edit, unique, bulky, largest,
     largest_edit]}
 ON_REQUEST = {"largest", "largest_edit"}
-NOT_IN_THE_LAST_RELEASE = {"tenants"}
+NOT_IN_THE_LAST_RELEASE = {"together", "tenants"}
 
 
 def parse_arguments() -> argparse.Namespace:
