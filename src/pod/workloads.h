@@ -15,6 +15,11 @@ enum workload_kind {
     WORKLOAD_JOB = 1 << 4,
 };
 
+enum {
+    /* A Job's template can't be changed, and a CronJob's is only for the Jobs to come. */
+    RESTARTABLE_KINDS = WORKLOAD_DEPLOYMENT | WORKLOAD_STATEFUL_SET | WORKLOAD_DAEMON_SET,
+};
+
 /* In the order of the bits, then NULL. */
 extern const char *const workload_kind_names[];
 

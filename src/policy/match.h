@@ -5,6 +5,9 @@
 #include "policy/needs.h"
 #include "policy/selector.h"
 
+/* The API server gives every namespace its name as this label. */
+#define NAME_LABEL "kubernetes.io/metadata.name"
+
 struct matches {
     VECTOR_FIELDS(struct match);
 };

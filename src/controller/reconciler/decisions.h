@@ -31,10 +31,7 @@ struct note note_as_reported(const struct verdict *verdict, const struct note *n
 
 enum {
     /* A Job's template can't be changed. */
-    FOLLOWED_KINDS =
-        WORKLOAD_DEPLOYMENT | WORKLOAD_STATEFUL_SET | WORKLOAD_DAEMON_SET | WORKLOAD_CRON_JOB,
-    /* A CronJob's template is only for the Jobs to come. */
-    RESTARTABLE_KINDS = FOLLOWED_KINDS & ~WORKLOAD_CRON_JOB,
+    FOLLOWED_KINDS = RESTARTABLE_KINDS | WORKLOAD_CRON_JOB,
 };
 
 /* 0 for a resource that isn't of the FOLLOWED_KINDS. */

@@ -12,13 +12,13 @@
  * - `jobs` gets updates of a Job that would lose our annotations, in any covered namespace.
  *
  * For a webhook with any match condition, the API server converts the whole object, and for a pod
- * it does so twice. That is a tenth of a create. So a webhook for pods that fails open gets even
- * mirror pods, and those that a glob in --exclude-namespaces leaves out, and lets them pass. One
- * that fails closed has a condition for each, so that an outage can't refuse them. The other
- * webhooks have the condition for the globs too, since it spares calls.
+ * that changes it does so twice. That is a tenth of a create. So a webhook for pods that fails open
+ * gets even mirror pods, and those that a glob in --exclude-namespaces leaves out, and lets them
+ * pass. One that fails closed has a condition for each, so that an outage can't refuse them. The
+ * other webhooks have the condition for the globs too, since it spares calls.
  *
- * Each namespace selector follows the namespace flags, as far as it can without globs.
- * The selectors of `pods`, `debug`, `bindings` and `workloads` also leave out what all of their
+ * Each namespace selector follows the namespace flags, as far as it can without globs. The
+ * selectors of `pods`, `debug`, `bindings` and `workloads` also leave out what all of their
  * policies rule out: by `namespaces` if none has a glob, by `excludeNamespaces`, and by the
  * `namespaceSelector` terms that they share. `anyOf` counts where each entry lists namespaces, or
  * tests the same label of theirs. An `exclude` entry counts if it has only `namespaces`, or only
@@ -60,7 +60,6 @@
 enum {
     SERVICE_PORT = 443,
     TIMEOUT_SECONDS = 10,
-    RESTARTED_KINDS = WORKLOAD_DEPLOYMENT | WORKLOAD_STATEFUL_SET | WORKLOAD_DAEMON_SET,
     /* Each term of the workloads' selector costs a webhook for the namespaces that it rules out. */
     MOST_WORKLOAD_TERMS = 8,
     MOST_HOOKS_FOR_TENANTS = 4, /* for each call */
@@ -362,9 +361,9 @@ static void add_rollout_webhooks(const struct builder *builder, struct selector 
     struct selectors rest = namespaces_outside(builder->arena, &taken, builder->settings->scope);
 
     for (size_t i = 0; i < rest.count; i++)
-        add_rollout_webhook(builder, i, rest.items[i], RESTARTED_KINDS);
-    if (RESTARTED_KINDS & ~taken_kinds)
-        add_rollout_webhook(builder, rest.count, taken, RESTARTED_KINDS & ~taken_kinds);
+        add_rollout_webhook(builder, i, rest.items[i], RESTARTABLE_KINDS);
+    if (RESTARTABLE_KINDS & ~taken_kinds)
+        add_rollout_webhook(builder, rest.count, taken, RESTARTABLE_KINDS & ~taken_kinds);
 }
 
 static void add_workload_webhooks(const struct builder *builder, const struct callers *callers,

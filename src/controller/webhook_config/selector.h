@@ -4,8 +4,6 @@
 #include "cache/cache.h"
 #include "json/build.h"
 
-#define NAME_LABEL "kubernetes.io/metadata.name"
-
 /* The API server goes through the list for every pod. */
 enum {
     SELECTOR_MOST_NAMES = 200

@@ -95,7 +95,7 @@ static void complete_needs(struct policy *policy)
     needs->bindings &= !policy->audit;
     needs->workloads = needs->templates;
     if (policy->reconcile.restart_stale_pods)
-        needs->workloads |= WORKLOAD_DEPLOYMENT | WORKLOAD_STATEFUL_SET | WORKLOAD_DAEMON_SET;
+        needs->workloads |= RESTARTABLE_KINDS;
     match_add_needs(&policy->match, needs);
     add_input_needs(policy);
 }

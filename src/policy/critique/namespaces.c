@@ -3,8 +3,6 @@
 #include "policy/critique/contradiction.h"
 #include "policy/syntax.h"
 
-#define NAME_LABEL "kubernetes.io/metadata.name"
-
 enum {
     MOST_CAUSES = 3
 };
