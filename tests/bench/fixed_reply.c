@@ -1,4 +1,4 @@
-/* The floor under a review's cost: the operator's own server, answering without a look. */
+/* The operator's own server, answering without a look: what evhttp and our limits cost. */
 #include "base/file.h"
 #include "net/server.h"
 #include "net/tls.h"
@@ -13,7 +13,7 @@ enum {
 };
 
 enum argument {
-    ARGUMENT_ADDRESS = 1,
+    ARGUMENT_PORT = 1,
     ARGUMENT_CERTIFICATE,
     ARGUMENT_KEY,
     ARGUMENT_REPLY,
@@ -22,7 +22,7 @@ enum argument {
 
 static void answer(void *reply, struct exchange *exchange)
 {
-    server_reply(exchange, HTTP_OK, "application/json", buffer_text(reply));
+    server_reply(exchange, HTTP_OK, "application/json", *(const struct text *)reply);
 }
 
 static struct ssl_ctx_st *read_identity(char **arguments, struct error **error)
@@ -40,12 +40,13 @@ static struct ssl_ctx_st *read_identity(char **arguments, struct error **error)
 /* Until it is killed. */
 static bool serve(char **arguments, struct error **error)
 {
-    AUTO(buffer) reply = {0};
+    struct text reply = text_of(arguments[ARGUMENT_REPLY]);
+    AUTO_FREE char *address = xasprintf("127.0.0.1:%s", arguments[ARGUMENT_PORT]);
     AUTO(ssl_ctx_st) *tls = read_identity(arguments, error);
     const struct route routes[] = {{"/mutate", true, answer, &reply}, {0}};
     const struct server_options options = {
         .name = "webhook",
-        .address = arguments[ARGUMENT_ADDRESS],
+        .address = address,
         .tls = true,
         .routes = routes,
         .largest_body = LARGEST_INPUT,
@@ -53,7 +54,7 @@ static bool serve(char **arguments, struct error **error)
         .most_connections = MOST_CONNECTIONS,
     };
 
-    if (!tls || !file_read(arguments[ARGUMENT_REPLY], LARGEST_INPUT, &reply, error))
+    if (!tls)
         return false;
     struct event_base *loop = loop_new();
     struct server *server = server_new(loop, &options, error);
@@ -68,7 +69,7 @@ int main(int count, char **arguments)
     AUTO(error) *error = NULL;
 
     if (count != ARGUMENT_COUNT)
-        error_format(&error, "usage: fixed-reply HOST:PORT CERTIFICATE KEY REPLY");
+        error_format(&error, "usage: fixed-reply PORT CERTIFICATE KEY BODY_OF_THE_REPLY");
     else if (serve(arguments, &error))
         return EXIT_SUCCESS;
     fprintf(stderr, "fixed-reply: %s\n", error->message);

@@ -39,6 +39,7 @@ static struct {
     struct call *calls;
     size_t connection_count, count, sent, answered;
     double rate; /* 0 to send on each connection as soon as it is free */
+    bool pauses; /* with SIGSTOP, once each connection has had its first reply */
     double started;
 } run;
 
@@ -52,6 +53,22 @@ static struct json_object *planned(const char *name)
 }
 
 static void send_next(struct evhttp_connection *connection, double due);
+
+static void send_on_each_connection(void)
+{
+    const double now = clock_monotonic();
+
+    for (size_t i = 0; i < run.connection_count && run.sent < run.count; i++)
+        send_next(run.connections[i], now);
+}
+
+static void pause_once_connected(void)
+{
+    if (run.answered < run.connection_count)
+        return;
+    raise(SIGSTOP);
+    send_on_each_connection();
+}
 
 static void on_reply(struct evhttp_request *request, void *context)
 {
@@ -68,6 +85,8 @@ static void on_reply(struct evhttp_request *request, void *context)
     call->answered = clock_monotonic();
     if (++run.answered == run.count)
         event_base_loopbreak(run.loop);
+    else if (run.pauses && run.answered <= run.connection_count)
+        pause_once_connected();
     else if (run.rate == 0 && run.sent < run.count)
         send_next(call->connection, call->answered);
 }
@@ -145,6 +164,7 @@ static void start(void)
     struct event_config *config = allocated(event_config_new());
 
     run.rate = json_object_get_double(planned("rate"));
+    run.pauses = json_object_get_boolean(planned("pauses"));
     run.count = json_object_get_uint64(planned("count"));
     run.connection_count = json_object_get_uint64(planned("connections"));
     run.calls = xcalloc(run.count, sizeof(*run.calls));
@@ -157,8 +177,8 @@ static void start(void)
     run.started = clock_monotonic();
     if (run.rate > 0)
         event_active(run.pace, EV_TIMEOUT, 0);
-    while (run.rate == 0 && run.sent < run.connection_count && run.sent < run.count)
-        send_next(run.connections[run.sent], run.started);
+    else
+        send_on_each_connection();
 }
 
 int main(int count, char **arguments)

@@ -2,6 +2,8 @@
 
 import contextlib
 import json
+import os
+import signal
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -55,10 +57,19 @@ class Load:
 
     def start(self, count: int, connections: int, rate: float = 0) -> "Run":
         """Without a `rate`, each connection sends its next request as soon as it is answered."""
+        return self._run(count=count, connections=connections, rate=rate, pauses=False)
+
+    def prepare(self, count: int, connections: int) -> "Run":
+        """Opens the connections, each with one request more. The rest wait for Run.resume()."""
+        run = self._run(count=connections + count, connections=connections, rate=0, pauses=True)
+        os.waitid(os.P_PID, run.process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+        run.process.require_running()
+        return run
+
+    def _run(self, **plan: float) -> "Run":
         headers = {"Host": f"127.0.0.1:{self.port}",
                    "Content-Length": str(len(self.body.encode())), **self.headers}
-        return Run({**vars(self), "authority": str(self.authority), "headers": headers,
-                    "count": count, "connections": connections, "rate": rate})
+        return Run({**vars(self), "authority": str(self.authority), "headers": headers, **plan})
 
 
 class Run:
@@ -67,6 +78,9 @@ class Run:
         path = Path(self._directory.name, "plan.json")
         path.write_text(json.dumps(plan))
         self.process = Process([program("load"), path], path.with_name("calls"))
+
+    def resume(self) -> None:
+        self.process.signal(signal.SIGCONT)
 
     def wait(self) -> list[Call]:
         with self._directory:

@@ -11,7 +11,7 @@ import jsonpatch
 from lab import Lab, review_load
 from load import Load
 from manifests import Json
-from measure_review import BLOCKS_IN_A_ROUND, compare
+from measure_review import compare
 from results import Figure, Result, ratio
 from support import Operator, policy
 from support.heavy import stored_pod
@@ -94,8 +94,7 @@ def expressions(lab: Lab) -> Result:
         for load in loads.values():
             _require_results(load)
         constant, computed = compare(
-            lab, {name: (operator.replica.process, load) for name, load in loads.items()},
-            BLOCKS_IN_A_ROUND)
+            lab, {name: (operator.replica.process, load) for name, load in loads.items()})
         worst = [_until_it_runs_out(lab, operator, name) for name in COSTLIEST]
     constant.peer = True
     return Result("Expressions", [

@@ -1,18 +1,26 @@
 """CPU time for one review.
 
 The reviews are those that the API server sent for a Deployment's pod, replayed over TLS on 16
-keep-alive connections. The fixed reply comes from the operator's own server code. CPU is the
-process's user and kernel time. The operator caches no replies.
+keep-alive connections. CPU is the process's user and kernel time, from after the handshakes. The
+operator caches no replies.
+
+The floor is bare_server.c, which has only OpenSSL and epoll, and sends the operator's reply without
+a look at the request. The same reply from the operator's own server code shows what evhttp and our
+limits add to that. All have a key of one type, and must agree on the same protocol and cipher. They
+take turns at 110 blocks of 2,000 reviews.
 
 For `release`, both binaries serve the lxcfs rule in one cluster as standby replicas, and take turns
-at 110 blocks of 2,000 reviews. The last release is built with the same optimization. Without git
-history the measure is skipped, unless $LAST_RELEASE names a folder that has its binary.
+in the same way. The last release is built with the same optimization. Without git history the
+measure is skipped, unless $LAST_RELEASE names a folder that has its binary.
 """
 
 import base64
 import contextlib
 import dataclasses
 import json
+import math
+import socket
+import ssl
 from collections.abc import Iterator
 
 import jsonpatch
@@ -66,31 +74,40 @@ def _require_lxcfs(load: Load) -> None:
         assert all(mount in container["volumeMounts"] for mount in rule["volumeMounts"]), pod
 
 
+def _cipher(load: Load) -> tuple[str, str, int] | None:
+    """With the protocol's version."""
+    tls = ssl.create_default_context(cafile=load.authority)
+    with (socket.create_connection(("127.0.0.1", load.port)) as plain,
+          tls.wrap_socket(plain, server_hostname="127.0.0.1") as connection):
+        return connection.cipher()
+
+
 @contextlib.contextmanager
-def fixed_reply(cluster: Cluster, like: Load) -> Iterator[tuple[Process, Load]]:
-    """A server that gives every request the reply that `like` gets, and the same load for it."""
-    port, reply = free_port(), cluster.directory / "reply.json"
-    reply.write_bytes(like.once().content)
-    server = Process([program("fixed-reply"), f"127.0.0.1:{port}", *cluster.identity, reply],
-                     cluster.directory / "fixed-reply.log")
+def _fixed_reply(cluster: Cluster, name: str, like: Load) -> Iterator[tuple[Process, Load]]:
+    """Runs a program that gives every request the reply that `like` gets. Gives its load too."""
+    port, reply = free_port(), like.once().text
+    server = Process([program(name), str(port), *cluster.identity, reply],
+                     cluster.directory / f"{name}.log")
     try:
         load = dataclasses.replace(like, port=port, authority=cluster.identity[0])
-        wait_for(load.once, ignore=(requests.ConnectionError,))
+        assert wait_for(load.once, ignore=(requests.ConnectionError,)).text == reply
+        assert _cipher(load) == _cipher(like)
         yield server, load
     finally:
         server.kill()
 
 
 def _microseconds(server: Process, load: Load, count: int) -> float:
-    before = cpu_seconds(server)
-    run = load.start(count, CONNECTIONS)
+    run = load.prepare(count, CONNECTIONS)
     with apart([server], [run.process]):
+        before = cpu_seconds(server)
+        run.resume()
         run.wait()
     return (cpu_seconds(server) - before) / count * 1e6
 
 
-def compare(lab: Lab, contenders: dict[str, tuple[Process, Load]],
-            blocks: int = 1) -> list[Figure]:
+def compare(lab: Lab, contenders: dict[str, tuple[Process, Load]]) -> list[Figure]:
+    blocks = math.ceil(BLOCKS_IN_A_ROUND / lab.sizes.heavy_divisor)
     figures = [Figure(name, [], "µs") for name in contenders]
     for _ in range(lab.sizes.rounds * blocks):
         for figure, (server, load) in zip(figures, contenders.values()):
@@ -99,7 +116,7 @@ def compare(lab: Lab, contenders: dict[str, tuple[Process, Load]],
 
 
 def review(lab: Lab) -> Result:
-    """CPU for a review, beside a fixed reply; with more policies; with a larger pod"""
+    """CPU for a review, beside a bare TLS server; with more policies; with a larger pod"""
     usual_pod, large_pod = lab.reviews
     lxcfs = example("lxcfs")
     others = [_other_policy(number) for number in range(lab.sizes.other_policies)]
@@ -110,15 +127,18 @@ def review(lab: Lab) -> Result:
         among_others = review_load(busy, busy.replica, usual_pod)
         for load in (usual, large, among_others):
             _require_lxcfs(load)
-        with fixed_reply(lab.cluster, usual) as floor:
-            figures = fixed, one, many, tenfold = compare(lab, {
-                "Fixed reply": floor,
+        with (_fixed_reply(lab.cluster, "bare-server", usual) as bare_server,
+              _fixed_reply(lab.cluster, "fixed-reply", usual) as our_server):
+            figures = bare, fixed, one, many, tenfold = compare(lab, {
+                "A bare OpenSSL server": bare_server,
+                "Our server, with a fixed reply": our_server,
                 f"lxcfs, {_pod_size(usual_pod)} pod": (lone.replica.process, usual),
                 f"With {len(others):,} more policies": (busy.replica.process, among_others),
                 f"With a {_pod_size(large_pod)} pod": (lone.replica.process, large)})
-    fixed.peer = True
+    bare.peer = fixed.peer = True
     return Result("CPU for a review", [
-        *figures, ratio("lxcfs ÷ fixed reply", one, fixed, at_most=2),
+        *figures, ratio("lxcfs ÷ the bare server", one, bare, at_most=2),
+        ratio("Our fixed reply ÷ the bare server", fixed, bare),
         ratio("More policies ÷ one", many, one, at_most=2),
         ratio("Large pod ÷ usual", tenfold, one, at_most=10)])
 
@@ -135,7 +155,7 @@ def release(lab: Lab) -> Result:
                       for name, each in [("The last release", theirs), ("This one", ours)]}
         for _, load in contenders.values():
             _require_lxcfs(load)
-        before, now = compare(lab, contenders, BLOCKS_IN_A_ROUND)
+        before, now = compare(lab, contenders)
     before.peer = True
     return Result("CPU for the usual review", [
         before, now, ratio("This ÷ the last release", now, before, at_most=SAME_COST)])

@@ -22,7 +22,7 @@ from cluster import Cluster
 from lab import Lab, review_load
 from load import Load
 from manifests import Json, application
-from measure_review import BLOCKS_IN_A_ROUND, compare
+from measure_review import compare
 from population import namespace_name, node_name, start_pod
 from results import MEGABYTE, RATIO, Figure, Result, ratio
 from support import (Object, Operator, apply_policy, condition, container, heavy, namespace_object,
@@ -164,8 +164,7 @@ def _review_costs(lab: Lab, crowded: Lab, operator: Operator) -> list[Figure]:
         figures = one, many, both = compare(lab, {
             "A review, with a single policy": (lone.replica.process, alone),
             f"With {count:,} of tenants": (operator.replica.process, among_all),
-            "If a cluster policy matches too": (operator.replica.process, with_both)},
-            math.ceil(BLOCKS_IN_A_ROUND / lab.sizes.heavy_divisor))
+            "If a cluster policy matches too": (operator.replica.process, with_both)})
     one.peer = True
     return [*figures, ratio("The tenants' ÷ a single policy", many, one, at_most=1.2),
             ratio("With the cluster's too ÷ a single policy", both, one)]
