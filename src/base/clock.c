@@ -68,24 +68,21 @@ struct timestamp timestamp_microseconds(double wall)
     return format_timestamp(wall, true);
 }
 
-/* Reads digits with an optional fraction. strtod() would also take signs, exponents and "inf". */
-static bool read_decimal(const char **cursor, double *result)
+/* Takes digits with an optional fraction. strtod() would also take signs, exponents and "inf". */
+static bool take_decimal(struct text *rest, double *result)
 {
+    struct text whole = take_digits(rest, 10, SIZE_MAX);
+    struct text fraction = take_prefix(rest, ".") ? take_digits(rest, 10, SIZE_MAX) : NO_TEXT;
     double value = 0, scale = 1;
-    bool in_fraction = false, any_digit = false;
 
-    for (;; (*cursor)++) {
-        if (**cursor == '.' && !in_fraction) {
-            in_fraction = true;
-        } else if (**cursor >= '0' && **cursor <= '9') {
-            value = value * 10 + (**cursor - '0');
-            scale *= in_fraction ? 10 : 1;
-            any_digit = true;
-        } else {
-            *result = value / scale;
-            return any_digit && isfinite(*result);
-        }
+    for (size_t i = 0; i < whole.length; i++)
+        value = value * 10 + digit_value(whole.data[i]);
+    for (size_t i = 0; i < fraction.length; i++) {
+        value = value * 10 + digit_value(fraction.data[i]);
+        scale *= 10;
     }
+    *result = value / scale;
+    return (whole.length || fraction.length) && isfinite(*result);
 }
 
 static bool take_two_digits(struct text *rest, int64_t most, int64_t *number)
@@ -116,17 +113,18 @@ bool timestamp_parse(struct text text, double *wall)
     AUTO_FREE char *string = text_copy(text);
     struct tm fields = {0};
     double fraction = 0, ahead = 0;
-    const char *rest = strptime(string, "%Y-%m-%dT%H:%M:%S", &fields);
+    const char *end = strptime(string, "%Y-%m-%dT%H:%M:%S", &fields);
 
-    if (!rest || (*rest == '.' && !read_decimal(&rest, &fraction)))
+    if (!end)
         return false;
-    if (!read_zone(text_from(text, (size_t)(rest - string)), &ahead))
+    struct text rest = text_from(text, (size_t)(end - string));
+    if ((*end == '.' && !take_decimal(&rest, &fraction)) || !read_zone(rest, &ahead))
         return false;
     *wall = clock_from_calendar(&fields) - ahead + fraction;
     return true;
 }
 
-static bool read_unit(const char **cursor, double *seconds)
+static bool take_unit(struct text *rest, double *seconds)
 {
     static const struct {
         const char *name;
@@ -135,8 +133,7 @@ static bool read_unit(const char **cursor, double *seconds)
                  {"s", 1},     {"m", 60},    {"h", 3600}};
 
     for (size_t i = 0; i < COUNT_OF(units); i++) {
-        if (text_starts_with(text_of(*cursor), text_of(units[i].name))) {
-            *cursor += strlen(units[i].name);
+        if (take_prefix(rest, units[i].name)) {
             *seconds = units[i].seconds;
             return true;
         }
@@ -146,16 +143,15 @@ static bool read_unit(const char **cursor, double *seconds)
 
 bool duration_parse(struct text text, double *seconds)
 {
-    AUTO_FREE char *string = text_copy(text_is(text, "0") ? text_of("0s") : text);
-    const char *cursor = string;
+    struct text rest = text_is(text, "0") ? text_of("0s") : text;
     double total = 0;
 
     do {
         double amount, unit;
-        if (!read_decimal(&cursor, &amount) || !read_unit(&cursor, &unit))
+        if (!take_decimal(&rest, &amount) || !take_unit(&rest, &unit))
             return false;
         total += amount * unit;
-    } while (*cursor || cursor < string + text.length);
+    } while (rest.length);
     *seconds = total;
     return true;
 }

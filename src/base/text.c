@@ -23,17 +23,17 @@ bool text_ends_with(struct text text, struct text suffix)
            text_equal(text_from(text, text.length - suffix.length), suffix);
 }
 
-static bool is_space(char byte)
-{
-    return byte == ' ' || byte == '\t' || byte == '\n' || byte == '\r';
-}
-
 const char *text_find_last(struct text text, char byte)
 {
     while (text.length--)
         if (text.data[text.length] == byte)
             return text.data + text.length;
     return NULL;
+}
+
+static bool is_space(char byte)
+{
+    return byte == ' ' || byte == '\t' || byte == '\n' || byte == '\r';
 }
 
 struct text text_trim(struct text text)

@@ -46,7 +46,7 @@ static void withdraw(struct trial *trial)
 
 static void end(struct trial *trial, const char *failure)
 {
-    trial->failure = failure ? xstrdup(failure) : NULL;
+    trial->failure = xstrdup(failure);
     withdraw(trial);
     trial->done(trial->context);
 }

@@ -41,8 +41,7 @@ static void work(struct turns *turns, const struct namespace_turn *turn, double 
 {
     const double extra_rest = turn->extra_rest, least_rest = turn->least_rest;
 
-    turns->working.length = 0;
-    buffer_add_text(&turns->working, turn->namespace);
+    buffer_set(&turns->working, turn->namespace);
     turn->work(turn->context);
     double ended = clock_monotonic();
     if (ended - started < COSTLY_SECONDS && least_rest == 0)
