@@ -62,9 +62,12 @@ struct text arena_vprintf(struct arena *arena, const char *format, va_list argum
 
 struct text arena_printf(struct arena *arena, const char *format, ...)
 {
-    AUTO_FREE char *formatted = FORMAT_ARGUMENTS(format);
+    va_list arguments;
 
-    return arena_copy(arena, text_of(formatted));
+    va_start(arguments, format);
+    struct text result = arena_vprintf(arena, format, arguments);
+    va_end(arguments);
+    return result;
 }
 
 size_t arena_size(const struct arena *arena)

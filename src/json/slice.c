@@ -42,7 +42,7 @@ struct slice *slice_at(const struct slice *object, const char *path)
     struct text rest = text_of(path), key;
     struct slice *found = NULL;
 
-    for (; text_split(&rest, '.', &key); object = found)
+    for (; object && text_split(&rest, '.', &key); object = found)
         found = slice_find(object, key);
     return found;
 }

@@ -78,9 +78,10 @@ static inline enum path_relation relate_linked_paths(struct text first, struct t
 {
     enum path_relation as_spelled = relate_paths(first, second);
 
-    return as_spelled != PATHS_APART
-               ? as_spelled
-               : relate_paths(follow_run_link(first), follow_run_link(second));
+    if (as_spelled != PATHS_APART)
+        return as_spelled;
+    struct text a = follow_run_link(first), b = follow_run_link(second);
+    return a.length < first.length || b.length < second.length ? relate_paths(a, b) : PATHS_APART;
 }
 
 /* The other spelling of a path in /run or /var/run. Absent for any other. */

@@ -72,7 +72,7 @@ static bool is_joined(struct text joined, struct text first, struct text second)
 /* The ephemeral volume whose claim, which is named POD-VOLUME, this other volume names; or NULL. */
 static const struct slice *owner_of_claim(struct run *run, const struct slice *volume)
 {
-    struct text pod = pod_name(run), claim = claim_name(volume);
+    struct text claim = claim_name(volume), pod = claim.length ? pod_name(run) : NO_TEXT;
 
     if (!pod.length || claim.length <= pod.length)
         return NULL;
