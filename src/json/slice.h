@@ -65,8 +65,8 @@ struct slices {
 struct slice *slice_parse(struct arena *arena, struct text json, struct error **error);
 
 /*
- * The same, but a `fieldsV1` of managedFields may be left as its text, with no members. These hold
- * about half of a pod's values, and only a workload's are ever read.
+ * The same, but a `fieldsV1` of managedFields may be left as its text, with no members, unless it
+ * has `f:nodeName`. These hold about half of a pod's values, and no other is ever looked up.
  */
 struct slice *slice_parse_but_field_sets(struct arena *arena, struct text json,
                                          struct error **error);

@@ -217,7 +217,10 @@ static bool read_items(struct slicer *slicer, struct slice *collection, char clo
     return take(slicer, close) || fail(slicer, "expected ',' or a closing bracket");
 }
 
-/* The end of an object that holds only such objects, as the API server writes it; or else NULL. */
+/*
+ * The end of an object that holds only such objects, as the API server writes it. NULL for any
+ * other value, and for one with the only field that the engine looks up in a pod's.
+ */
 static const char *end_of_field_set(const char *at, const char *end, int depth)
 {
     if (depth == SLICE_DEEPEST_NESTING || end - at < 2 || *at++ != '{')
@@ -227,7 +230,10 @@ static const char *end_of_field_set(const char *at, const char *end, int depth)
     do {
         if (at == end || *at != '"')
             return NULL;
-        at = skip_plain_bytes(at + 1, end);
+        const char *key = at + 1;
+        at = skip_plain_bytes(key, end);
+        if (text_is((struct text){key, (size_t)(at - key)}, "f:nodeName"))
+            return NULL;
         while (end - at > 2 && at[0] == '\\' && at[1] == '"')
             at = skip_plain_bytes(at + 2, end);
         if (end - at < 2 || at[0] != '"' || at[1] != ':')
@@ -237,7 +243,7 @@ static const char *end_of_field_set(const char *at, const char *end, int depth)
     return at && at < end && *at == '}' ? at + 1 : NULL;
 }
 
-/* After one that is written in another way, none is tried, so that nothing is read thrice. */
+/* After one that can't be skipped, none is tried, so that nothing is read thrice. */
 static bool skip_field_set(struct slicer *slicer, struct slice *value, int depth)
 {
     const char *end = end_of_field_set(slicer->cursor, slicer->end, depth);

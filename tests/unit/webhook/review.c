@@ -110,10 +110,37 @@ START_TEST(a_reply_has_a_patch_only_after_an_edit)
 }
 END_TEST
 
+/* As the API server starts one, which lets the slicer pass over field sets. */
+#define DEBUG_REVIEW(fields)                                                                    \
+    REVIEW("\"uid\":\"u\",\"kind\":{\"group\":\"\",\"version\":\"v1\",\"kind\":\"Pod\"},"       \
+           "\"namespace\":\"shop\",\"operation\":\"UPDATE\",\"oldObject\":{},"                  \
+           "\"subResource\":\"ephemeralcontainers\",\"object\":{\"spec\":{\"nodeName\":\"n\"}," \
+           "\"metadata\":{\"managedFields\":[{\"fieldsV1\":{}},{\"fieldsV1\":" fields "}]}}")
+
+static const struct {
+    const char *body;
+    bool named_its_node;
+} PLACED[] = {
+    {DEBUG_REVIEW("{\"f:spec\":{\"f:dnsPolicy\":{},\"f:nodeName\":{}}}"), true},
+    {DEBUG_REVIEW("{\"f:spec\":{\"f:dnsPolicy\":{}}}"), false},
+    {DEBUG_REVIEW("{\"f:metadata\":{\"f:labels\":{\"f:nodeName\":{}}}}"), false},
+};
+
+START_TEST(a_review_tells_whether_the_pod_named_its_node)
+{
+    AUTO(arena) arena = {0};
+    struct review review;
+
+    ck_assert(review_read(&arena, text_of(PLACED[_i].body), &review, NULL));
+    ck_assert_int_eq(pod_named_its_node(review.object), PLACED[_i].named_its_node);
+}
+END_TEST
+
 SUITE(review)
 {
     tcase_add_loop_test(tests, a_bad_review_gets_a_reason, 0, COUNT_OF(BAD));
     tcase_add_loop_test(tests, only_what_we_register_for_is_ours, 0, COUNT_OF(GOOD));
     tcase_add_loop_test(tests, a_name_cannot_pass_for_the_namespace, 0, COUNT_OF(PEEKS));
+    tcase_add_loop_test(tests, a_review_tells_whether_the_pod_named_its_node, 0, COUNT_OF(PLACED));
     tcase_add_test(tests, a_reply_has_a_patch_only_after_an_edit);
 }
