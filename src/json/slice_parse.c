@@ -46,7 +46,10 @@ static inline void skip_space(struct slicer *slicer)
         slicer->cursor++;
 }
 
-/* The first quote, backslash or control character. Strings are most of a pod's bytes. */
+/*
+ * The first quote, backslash or control character. Strings are most of a pod's bytes. The
+ * compilers' portable vectors have no mask of the bytes that matched, and are slower for it.
+ */
 static inline const char *skip_plain_bytes(const char *cursor, const char *end)
 {
 #ifdef __SSE2__
