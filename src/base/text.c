@@ -1,7 +1,6 @@
 #include "base/text.h"
 
 #include "base/memory.h"
-#include "base/utf8.h"
 
 int text_compare(struct text a, struct text b)
 {
@@ -49,7 +48,7 @@ struct text text_truncate(struct text text, size_t limit)
 {
     if (text.length <= limit)
         return text;
-    while (limit && utf8_continues(text.data[limit]))
+    while (limit && ((unsigned char)text.data[limit] & 0xC0) == 0x80)
         limit--;
     return (struct text){text.data, limit};
 }
