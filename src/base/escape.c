@@ -54,26 +54,29 @@ bool needs_json_escapes(struct text text)
     return plain_length(text) < text.length;
 }
 
+/* Adds the printable ASCII that the text starts with, which at worst doubles. Returns the rest. */
+static struct text add_json_ascii(struct buffer *out, struct text text)
+{
+    char *start = buffer_reserve(out, text.length * 2), *cursor = start;
+    size_t taken = 0;
+
+    for (; taken < text.length; taken++) {
+        signed char byte = (signed char)text.data[taken];
+        if (!is_plain_in_json(byte)) {
+            if (byte < ' ')
+                break;
+            *cursor++ = '\\';
+        }
+        *cursor++ = (char)byte;
+    }
+    out->length += (size_t)(cursor - start);
+    return text_from(text, taken);
+}
+
 static void escape_json_contents(struct buffer *out, struct text text)
 {
-    while (text.length) {
-        /* Printable ASCII, which is nearly everything, at worst doubles. */
-        char *start = buffer_reserve(out, text.length * 2), *cursor = start;
-        size_t taken = 0;
-        for (; taken < text.length; taken++) {
-            signed char byte = (signed char)text.data[taken];
-            if (!is_plain_in_json(byte)) {
-                if (byte < ' ')
-                    break;
-                *cursor++ = '\\';
-            }
-            *cursor++ = (char)byte;
-        }
-        out->length += (size_t)(cursor - start);
-        text = text_from(text, taken);
-        if (text.length)
-            add_json_character(out, take_character(&text));
-    }
+    while ((text = add_json_ascii(out, text)).length)
+        add_json_character(out, take_character(&text));
 }
 
 void escape_json(struct buffer *out, struct text text)
