@@ -11,6 +11,8 @@ Of the admission policies' forms, the fastest counts:
 
 The API server mounts the service account's token in a new sidecar, and so calls podmutator a second
 time. Only one of the forms asks to be invoked again too.
+
+The API server's CPU is the whole process's, and includes a TLS handshake for each turn.
 """
 
 import json
