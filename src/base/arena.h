@@ -29,9 +29,18 @@ static inline void *arena_allocate(struct arena *arena, size_t size)
     return memory;
 }
 
+static inline void *arena_zeroed(struct arena *arena, size_t size)
+{
+    return memset(arena_allocate(arena, size), 0, size);
+}
+
+static inline void *arena_duplicate(struct arena *arena, const void *memory, size_t size)
+{
+    return memcpy(arena_allocate(arena, size), memory, size);
+}
+
 /* A zeroed `struct type`. */
-#define ARENA_NEW(arena, type) \
-    ((struct type *)memset(arena_allocate(arena, sizeof(struct type)), 0, sizeof(struct type)))
+#define ARENA_NEW(arena, type) ((struct type *)arena_zeroed(arena, sizeof(struct type)))
 
 /* Both results are terminated, so `.data` is a C string. An absent text stays absent. */
 struct text arena_copy(struct arena *arena, struct text text);

@@ -41,7 +41,7 @@ static void grow(struct arena *arena, struct hash_index *index)
 
     index->bucket_count = old.count ? old.count * 4 : 1;
     size_t size = index->bucket_count * sizeof(struct hash_entry *);
-    index->buckets = memset(arena_allocate(arena, size), 0, size);
+    index->buckets = arena_zeroed(arena, size);
     for (size_t i = 0; i < old.bucket_count; i++) {
         for (struct hash_entry *entry = old.buckets[i], *next; entry; entry = next) {
             struct hash_entry **bucket = bucket_of(index, entry->key);

@@ -2,6 +2,13 @@
 
 #include "base/memory.h"
 
+#include <strings.h>
+
+bool text_equal_in_any_case(struct text a, struct text b)
+{
+    return a.length == b.length && (a.length == 0 || strncasecmp(a.data, b.data, a.length) == 0);
+}
+
 int text_compare(struct text a, struct text b)
 {
     size_t common = a.length < b.length ? a.length : b.length;

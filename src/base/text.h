@@ -52,6 +52,9 @@ static inline struct text text_from(struct text text, size_t offset)
     return offset ? (struct text){text.data + offset, text.length - offset} : text;
 }
 
+/* For the letters of ASCII. */
+bool text_equal_in_any_case(struct text a, struct text b);
+
 /* Byte order, as strcmp(). */
 int text_compare(struct text a, struct text b);
 bool text_starts_with(struct text text, struct text prefix);

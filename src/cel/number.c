@@ -1,11 +1,8 @@
 #include "cel/number.h"
 
-#include "base/utf8.h"
-
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <strings.h>
 
 enum {
     /* Beyond any double, even after all the digits that the budget lets a text have. */
@@ -49,7 +46,7 @@ bool cel_parse_int(struct text text, int64_t *result)
 
 static bool is_word(struct text text, const char *word)
 {
-    return text.length == strlen(word) && strncasecmp(text.data, word, text.length) == 0;
+    return text_equal_in_any_case(text, text_of(word));
 }
 
 /* Moves digits from the text to `out`, and counts them. An underscore may stand between two. */

@@ -94,7 +94,7 @@ static struct cel_node *new_node(struct parser *parser, struct cel_node node,
     }
     if (++node.height > CEL_DEEPEST_SYNTAX)
         return too_deep(parser, node.position);
-    return memcpy(arena_allocate(parser->arena, sizeof(node)), &node, sizeof(node));
+    return arena_duplicate(parser->arena, &node, sizeof(node));
 }
 
 static struct cel_node *new_literal(struct parser *parser, struct cel_position position,

@@ -192,7 +192,7 @@ struct subset **cel_reads(struct arena *arena, const struct cel_context *context
                           const struct cel_node *root)
 {
     size_t size = context->variable_count * sizeof(struct subset *);
-    struct reader reader = {arena, .variables = memset(arena_allocate(arena, size), 0, size)};
+    struct reader reader = {arena, .variables = arena_zeroed(arena, size)};
 
     take_whole(places_of(&reader, root));
     return reader.variables;

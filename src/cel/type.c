@@ -45,7 +45,7 @@ static const struct cel_type *const schema_forms[SCHEMA_COUNT] = {
 
 static const struct cel_type *new_type(struct arena *arena, struct cel_type type)
 {
-    return memcpy(arena_allocate(arena, sizeof(type)), &type, sizeof(type));
+    return arena_duplicate(arena, &type, sizeof(type));
 }
 
 const struct cel_type *cel_list_type(struct arena *arena, const struct cel_type *element)
@@ -76,7 +76,7 @@ const struct cel_type *cel_object_type(struct arena *arena, const char *name,
 
     for (const struct cel_field *field = fields; field->name; field++)
         size += sizeof(*fields);
-    fields = memcpy(arena_allocate(arena, size), fields, size);
+    fields = arena_duplicate(arena, fields, size);
     return new_type(arena, (struct cel_type){CEL_OBJECT, .name = name, .fields = fields});
 }
 

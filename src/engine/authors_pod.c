@@ -88,7 +88,7 @@ static const struct origins *origins_of(struct run *run, enum part part)
 {
     if (!run->origins) {
         size_t size = COUNT_OF(RECORD_KEYS) * sizeof(*run->origins);
-        run->origins = memset(arena_allocate(run->arena, size), 0, size);
+        run->origins = arena_zeroed(run->arena, size);
         VECTOR_EACH(entry, &run->record.entries)
             for (enum part each = 0; entry->type == ENTRY_RULE && each <= PART_CONTAINER; each++)
                 index_entry(run, each, entry);

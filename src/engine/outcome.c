@@ -2,6 +2,7 @@
 
 #include "base/names.h"
 #include "base/sort.h"
+#include "pod/containers.h"
 #include "json/draft.h"
 
 #define ELLIPSIS "..."
@@ -126,7 +127,7 @@ static bool hide_secret_fields(struct draft *draft, struct slice *value)
     bool found = false;
 
     SLICE_EACH(item, value) {
-        bool is_secret = name_index(NAMES("env", "args", "command"), item->key) >= 0;
+        bool is_secret = name_index(secret_fields, item->key) >= 0;
         if (is_secret)
             draft_replace(draft, item, DRAFT_STRING(text_of(HIDDEN_VALUE)));
         found |= is_secret || hide_secret_fields(draft, item);

@@ -23,7 +23,7 @@ enum {
 };
 
 struct server {
-    VECTOR(struct route) routes;
+    VECTOR(struct server_route) routes;
     struct evhttp *http;
     struct listener *listener; /* NULL while draining */
     SSL_CTX *tls;
@@ -95,7 +95,7 @@ void server_reply(struct exchange *exchange, int status, const char *content_typ
     connection_send(connection, status);
 }
 
-static void follow_route(const struct route *route, struct exchange *exchange)
+static void follow_route(const struct server_route *route, struct exchange *exchange)
 {
     if (evhttp_request_get_command(exchange->request) ==
         (route->is_post ? EVHTTP_REQ_POST : EVHTTP_REQ_GET)) {
@@ -144,7 +144,7 @@ struct server *server_new(struct event_base *loop, const struct server_options *
 {
     struct server *server = NEW(server);
 
-    for (const struct route *route = options->routes; route->path; route++)
+    for (const struct server_route *route = options->routes; route->path; route++)
         VECTOR_PUSH(NULL, &server->routes, *route);
     server->keep_alive = true;
     server->tls = options->tls ? tls_context_new_empty() : NULL;

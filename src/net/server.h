@@ -32,7 +32,7 @@ void server_reply(struct exchange *exchange, int status, const char *content_typ
                   struct text body);
 
 /* A table of these ends with {0}. Other paths get 404, and other methods 405. */
-struct route {
+struct server_route {
     const char *path;
     bool is_post; /* else GET */
     server_handler *handle;
@@ -40,10 +40,10 @@ struct route {
 };
 
 struct server_options {
-    const char *name;           /* a literal, for logs and metrics */
-    const char *address;        /* HOST:PORT, [HOST]:PORT, or :PORT for every interface */
-    bool tls;                   /* handshakes fail until server_use_tls() */
-    const struct route *routes; /* copied, but not their paths */
+    const char *name;                  /* a literal, for logs and metrics */
+    const char *address;               /* HOST:PORT, [HOST]:PORT, or :PORT for every interface */
+    bool tls;                          /* handshakes fail until server_use_tls() */
+    const struct server_route *routes; /* copied, but not their paths */
     size_t largest_body;
     size_t most_buffered; /* bytes of requests and replies, over all connections */
     size_t most_connections;

@@ -89,14 +89,14 @@ static void serve_metrics(void *context, struct exchange *exchange)
 static bool start_servers(struct replica *replica, struct error **error)
 {
     size_t descriptors = process_raise_descriptor_limit();
-    const struct route webhook_routes[] = {
+    const struct server_route webhook_routes[] = {
         {WEBHOOK_PATH, true, webhook_mutate, replica->webhook},
         {VALIDATION_PATH, true, webhook_validate, replica->webhook},
         {0}};
-    const struct route metrics_routes[] = {{"/metrics", false, serve_metrics, replica},
-                                           {"/healthz", false, serve_health, replica},
-                                           {"/readyz", false, serve_readiness, replica},
-                                           {0}};
+    const struct server_route metrics_routes[] = {{"/metrics", false, serve_metrics, replica},
+                                                  {"/healthz", false, serve_health, replica},
+                                                  {"/readyz", false, serve_readiness, replica},
+                                                  {0}};
     struct server_options webhook = {
         .name = "webhook",
         .address = replica->settings.webhook_listen,

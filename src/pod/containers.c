@@ -3,6 +3,7 @@
 #include "base/names.h"
 
 const char *const container_lists[] = {INIT_CONTAINERS, "containers", NULL};
+const char *const secret_fields[] = {"env", "args", "command", NULL};
 
 bool runs_to_completion(const struct slice *container)
 {

@@ -9,6 +9,9 @@
 /* The lists that a new pod can have, in the order in which they start, then NULL. */
 extern const char *const container_lists[];
 
+/* The fields whose values may be secret, so that no report shows them; then NULL. */
+extern const char *const secret_fields[];
+
 static inline struct text container_name(const struct slice *container)
 {
     return slice_get_string(container, "name");

@@ -1,7 +1,6 @@
 #include "pod/exact_amount.h"
 
 #include "base/names.h"
-#include "base/utf8.h"
 
 #include <inttypes.h>
 

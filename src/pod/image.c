@@ -1,7 +1,6 @@
 #include "pod/image.h"
 
 #include <ctype.h>
-#include <strings.h>
 
 #define DIGITS "0123456789"
 #define LOWERCASE "abcdefghijklmnopqrstuvwxyz"
@@ -241,8 +240,7 @@ static struct text registry_prefix(struct arena *arena, struct text path)
     text_split(&path, '/', &registry);
     if (path.data && !is_path(path))
         return NO_TEXT;
-    if (registry.length == strlen(OLD_DOCKER_HUB) &&
-        strncasecmp(registry.data, OLD_DOCKER_HUB, registry.length) == 0)
+    if (text_equal_in_any_case(registry, text_of(OLD_DOCKER_HUB)))
         registry = text_of(DOCKER_HUB);
     return join(arena, registry, path);
 }

@@ -54,7 +54,7 @@ const struct cel_type *const *input_types(struct arena *arena)
         [INPUT_REQUEST] = request_type(arena),
     };
 
-    return memcpy(arena_allocate(arena, sizeof(types)), types, sizeof(types));
+    return arena_duplicate(arena, types, sizeof(types));
 }
 
 const struct subset *metadata_reads(const struct reads *reads, enum input input, enum key_type type)

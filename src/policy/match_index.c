@@ -164,9 +164,8 @@ void match_index_cleanup(struct match_index *index)
 struct match_query match_query_begin(const struct match_index *index, struct arena *arena)
 {
     size_t size = index->gates.count * sizeof(uint32_t);
-    struct match_query query = {
-        index, arena_allocate(arena, size),
-        memset(arena_allocate(arena, index->gated_nodes), 0, index->gated_nodes)};
+    struct match_query query = {index, arena_allocate(arena, size),
+                                arena_zeroed(arena, index->gated_nodes)};
 
     if (size)
         memcpy(query.closed, index->gates.items, size);

@@ -75,7 +75,7 @@ void yaml_close(struct yaml_reader *reader, struct yaml_node *collection, size_t
     if (!count)
         return;
     collection->items.items =
-        memcpy(arena_allocate(reader->arena, size), reader->open_items.items + first, size);
+        arena_duplicate(reader->arena, reader->open_items.items + first, size);
     collection->items.count = count;
     reader->open_items.count = first;
     if (collection->type == SLICE_OBJECT)

@@ -43,7 +43,7 @@ static bool serve(char **arguments, struct error **error)
     struct text reply = text_of(arguments[ARGUMENT_REPLY]);
     AUTO_FREE char *address = xasprintf("127.0.0.1:%s", arguments[ARGUMENT_PORT]);
     AUTO(ssl_ctx_st) *tls = read_identity(arguments, error);
-    const struct route routes[] = {{"/mutate", true, answer, &reply}, {0}};
+    const struct server_route routes[] = {{"/mutate", true, answer, &reply}, {0}};
     const struct server_options options = {
         .name = "webhook",
         .address = address,

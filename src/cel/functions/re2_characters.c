@@ -5,7 +5,6 @@
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
-#include <strings.h>
 
 /* From 10.40 on, a bare name would also match what other scripts share with that one. */
 #define SCRIPT_ONLY (PCRE2_MAJOR > 10 || PCRE2_MINOR >= 40 ? "sc:" : "")
@@ -96,7 +95,7 @@ static bool take_character(struct translator *translator, uint32_t *character)
 static bool is_category(struct text name)
 {
     for (const char *const *category = categories; *category; category++)
-        if (name.length == strlen(*category) && strncasecmp(name.data, *category, name.length) == 0)
+        if (text_equal_in_any_case(name, text_of(*category)))
             return true;
     return false;
 }

@@ -1,7 +1,5 @@
 #include "cli/input/kinds.h"
 
-#include <strings.h>
-
 static const char *const short_names[RESOURCE_COUNT] = {
     [RESOURCE_POLICY] = "pmp",         [RESOURCE_POD] = "po",
     [RESOURCE_REPLICA_SET] = "rs",     [RESOURCE_REPLICATION_CONTROLLER] = "rc",
@@ -12,8 +10,7 @@ static const char *const short_names[RESOURCE_COUNT] = {
 
 static bool is_spelt(struct text word, struct text name)
 {
-    return word.length && word.length == name.length &&
-           strncasecmp(word.data, name.data, word.length) == 0;
+    return word.length && text_equal_in_any_case(word, name);
 }
 
 /* What follows the first dot: GROUP, or VERSION.GROUP. The core group's name is empty. */

@@ -1,10 +1,11 @@
 #include "engine/differences/before_after.h"
 
 #include "base/names.h"
+#include "pod/containers.h"
 
 static bool is_secret_field(const struct slice *value)
 {
-    return name_index(NAMES("env", "args", "command"), value->key) >= 0;
+    return name_index(secret_fields, value->key) >= 0;
 }
 
 static bool holds_secret_field(const struct slice *value)

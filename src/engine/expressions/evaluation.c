@@ -35,7 +35,7 @@ struct evaluation {
 
 static void *zeroed(struct arena *arena, size_t count, size_t size)
 {
-    return memset(arena_allocate(arena, count * size), 0, count * size);
+    return arena_zeroed(arena, count * size);
 }
 
 static struct workings *workings_of(struct run *run, const struct policy *policy)

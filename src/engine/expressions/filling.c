@@ -69,7 +69,7 @@ static bool is_held(struct filling *filling, enum expanding where, struct text t
     size_t size = EXPANDING_COUNT * sizeof(*filling->held);
 
     if (!filling->held) {
-        filling->held = memset(arena_allocate(filling->run->arena, size), 0, size);
+        filling->held = arena_zeroed(filling->run->arena, size);
         note_held(filling, EXPANDS_IN_ENV, slice_get(container, "env"));
         for (const char *const *list =
                  NAMES("args", "command", "livenessProbe.exec.command",

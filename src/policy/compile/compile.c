@@ -64,7 +64,7 @@ static void compile_rules(struct field spec, const struct rule_kind *kind)
         if (!field_has_type(*field, SLICE_OBJECT))
             continue;
         struct field identity = field_member(*field, kind->identity);
-        struct rule *rule = memset(arena_allocate(arena, kind->size), 0, kind->size);
+        struct rule *rule = arena_zeroed(arena, kind->size);
         field_require(identity);
         *rule = (struct rule){kind, spec.policy, .position = field - rules.items,
                               .name = field_string(identity, kind->identity_fault)};

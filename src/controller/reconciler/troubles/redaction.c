@@ -105,7 +105,7 @@ static size_t first_mention_of_secrets(const struct sheet *sheet)
 {
     size_t first = sheet->message.length;
 
-    for (const char *const *name = NAMES("env", "args", "command"); *name; name++)
+    for (const char *const *name = secret_fields; *name; name++)
         EACH_PLACE(at, sheet, text_of(*name))
     if (at < first && (isspace(byte_at(sheet, at - 1)) || byte_at(sheet, at - 1) == '.') &&
         !isalnum(byte_at(sheet, at + strlen(*name))))
