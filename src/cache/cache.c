@@ -307,6 +307,17 @@ struct store *cache_store(const struct cache *cache, enum resource resource)
     return cache->stores[resource];
 }
 
+bool cache_awaits_a_list(const struct cache *cache)
+{
+    for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+        const struct store *store = cache->stores[resource];
+
+        if (store && !store_synced(store) && !store_failure(store) && !store_denied(store))
+            return true;
+    }
+    return false;
+}
+
 const char *cache_failure_for(const struct cache *cache, const struct policy *policy)
 {
     unsigned kinds = policy->needs.facts;

@@ -177,9 +177,9 @@ static void notify(struct store *store, struct stored_object *object, enum objec
 
 static void unpin_parts(struct stored_object *object)
 {
-    for (size_t i = 0; object->is_in_use && i < object->part_count; i++)
+    for (size_t i = 0; object->is_pinned && i < object->part_count; i++)
         rope_unpin(object->parts[i]);
-    object->is_in_use = false;
+    object->is_pinned = false;
 }
 
 bool stored_object_is_shed(const struct stored_object *object)
@@ -194,7 +194,7 @@ void store_put_away(struct store *store, struct stored_object *object)
 {
     struct rope_pool *pool = store->options.pool;
 
-    if (store->options.resource != RESOURCE_POD || !object->is_in_use)
+    if (store->options.resource != RESOURCE_POD || !object->is_pinned)
         return;
     unpin_parts(object);
     if (pool->bytes <= MAX(BYTES_ALWAYS_KEPT, store->objects.count * BYTES_KEPT_FOR_A_POD))
@@ -247,7 +247,7 @@ static enum object_change update_parts(struct store *store, struct stored_object
             rope_release(store->options.pool, object->parts[i]);
         object->parts[i] = part;
     }
-    object->is_in_use = true;
+    object->is_pinned = true;
     return change;
 }
 
@@ -266,12 +266,12 @@ static struct text version_of(const struct slice *object)
 static void update_object(struct store *store, struct stored_object *object,
                           const struct projection *projection, struct stamps stamps)
 {
-    const bool was_in_use = object->is_in_use;
+    const bool was_pinned = object->is_pinned;
     const enum object_change change = update_parts(store, object, projection);
 
     object->unseen = false;
     /* Nobody reads a store before its list has ended, and it can't hold all of the list. */
-    if (!store_synced(store) || (change == OBJECT_TOUCHED && !was_in_use))
+    if (!store_synced(store) || (change == OBJECT_TOUCHED && !was_pinned))
         store_put_away(store, object);
     if (set_stamps(store, object, stamps) || change != OBJECT_TOUCHED)
         notify(store, object, change);
@@ -304,8 +304,7 @@ static bool has_parts(const struct stored_object *object, const struct projectio
     return true;
 }
 
-/* After its upgrade, the API server gives the same version with new defaults, and sends no event.
- */
+/* An upgraded API server gives the same version with new defaults, and sends no event. */
 bool store_restore(struct store *store, struct stored_object *object, const struct slice *fresh)
 {
     AUTO(projection) projection = {0};

@@ -21,7 +21,7 @@ struct store;
 struct stored_object {
     struct stenciled stamps; /* its uid, creation time and resourceVersion */
     bool unseen;             /* by the list that is under way */
-    bool is_in_use;          /* see store_put_away() */
+    bool is_pinned;          /* see store_put_away() */
     unsigned char part_count;
     struct rope *parts[PROJECTION_MOST_PARTS];
     /* Its key is "NAMESPACE/NAME", or "NAME". Its value is the reconciler's, to set and to free. */
@@ -92,8 +92,7 @@ bool stored_object_is_shed(const struct stored_object *object);
  */
 void store_put_away(struct store *store, struct stored_object *object);
 
-/* Gives it its text back. False if `fresh` differs, in a version that the watch has yet to bring.
- */
+/* Gives it its text back. False if `fresh` is a change that the watch has yet to bring. */
 bool store_restore(struct store *store, struct stored_object *object, const struct slice *fresh);
 
 struct text stored_object_version(const struct stored_object *object, struct arena *arena);

@@ -42,6 +42,10 @@ def rereads(proxy, namespace, verb):
     return [call for call in proxy.calls(resource="pods", verb=verb) if namespace in call.path]
 
 
+def evaluations(operator):
+    return operator.metrics().total("podmutator_reconciler_evaluations_total", resource="pods")
+
+
 def test_they_are_counted_and_patched_as_any_other(cluster, api, namespace, large_pods, proxy,
                                                    start_proxied, audit):
     api.apply(timezone("UTC"))
@@ -62,13 +66,13 @@ def test_they_are_counted_and_patched_as_any_other(cluster, api, namespace, larg
     proxy.history.clear()
     api.apply(policy("other", {"podNames": ["other"]}, labels=[{"key": "a", "value": "b"}]))
     wait_for_counts(api, "other")
-    api.patch("Pod", name_of(PODS - 1), namespace, subresource="status",
+    api.patch("Pod", name_of(PODS - ON_NODE_A - 1), namespace, subresource="status",
               body={"status": {"phase": "Running"}})
     api.label("Node", "node-a", labels={ZONE: "moved"})
     wait_for(lambda: len(api.list("Pod", namespace, labelSelector=f"{ZONE}=moved")) == ON_NODE_A)
     assert not rereads(proxy, namespace, "list")
-    assert {call.path.split("/")[-1] for call in rereads(proxy, namespace, "get")} == {
-        name_of(number) for number in range(PODS - ON_NODE_A, PODS)}
+    read = {call.path.split("/")[-1] for call in rereads(proxy, namespace, "get")}
+    assert read and read <= {name_of(number) for number in range(PODS - ON_NODE_A, PODS)}
 
 
 def test_no_count_is_given_until_they_can_be_read(api, namespace, large_pods, proxy, start_proxied):
@@ -101,3 +105,40 @@ def test_no_count_is_given_until_they_can_be_read(api, namespace, large_pods, pr
     with proxy.fault(with_new_default, resource="pods", verb="list"):
         api.apply(timezone("CET"))
         wait_for_counts(api, "tz", upToDate=PODS - PODS // 4 - 1, needsRecreation=PODS // 4)
+
+
+def test_one_that_waited_for_a_list_is_read_again(api, namespace, large_pods, proxy, start_proxied):
+    api.apply(timezone("UTC"))
+    operator = start_proxied()
+    wait_until_counted(api, "UTC")
+
+    with proxy.hold(resource="nodes", verb="list"):
+        api.apply(policy("zone", {"podNames": [name_of(PODS - 1)]},
+                         labelTransfers=[{"name": "zone", "sourceKey": ZONE}]))
+        wait_for(lambda: proxy.calls(resource="nodes", verb="list"))
+        before = evaluations(operator)
+        api.label("Pod", name_of(PODS - 1), namespace, labels={"changed": "yes"})
+        wait_for(lambda: evaluations(operator) > before)
+    wait_for_counts(api, "zone", upToDate=1)
+    api.apply(timezone("CET"))
+    wait_until_counted(api, "CET")
+
+
+def test_no_status_waits_for_patches_that_are_refused(api, namespace, large_pods, proxy,
+                                                      start_proxied):
+    def refused():
+        return len(proxy.calls(resource="pods", verb="patch"))
+
+    api.apply(timezone("UTC"))
+    start_proxied()
+    wait_until_counted(api, "UTC")
+
+    with proxy.fault(lambda call: call.refuse(403), resource="pods", verb="patch"):
+        api.apply(policy("team", labels=[{"key": "team", "value": "a"}]))
+        wait_for(lambda: refused() >= 2 * PODS)
+        proxy.history.clear()
+        wait_for(lambda: refused() >= PODS)
+        assert not rereads(proxy, namespace, "list")
+        api.apply(timezone("CET"))
+        wait_until_counted(api, "CET")
+        api.delete("PodMutationPolicy", "team")

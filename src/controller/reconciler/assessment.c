@@ -40,12 +40,10 @@ void dependents_requeue(struct reconciler *reconciler, enum resource resource,
 {
     AUTO(arena) arena = {0};
 
-    if (is_read_by_whole_namespace(resource)) {
-        queue_namespace(&reconciler->queue, resources[resource].namespaced
-                                                ? stored_object_namespace(object)
-                                                : stored_object_name(object));
-        return;
-    }
+    if (resource == RESOURCE_NAMESPACE)
+        queue_namespace(&reconciler->queue, stored_object_name(object));
+    if (resource == RESOURCE_LIMIT_RANGE)
+        queue_tenant(&reconciler->queue, stored_object_namespace(object));
     group_visit(&reconciler->dependents,
                 dependency_name(&arena, resource, stored_object_namespace(object),
                                 stored_object_name(object)),

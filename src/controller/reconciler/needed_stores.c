@@ -62,6 +62,14 @@ bool needed_stores_answered(const struct reconciler *reconciler)
     return true;
 }
 
+static const char *reread_failure(const struct reconciler *reconciler, const struct policy *policy)
+{
+    MAP_EACH(entry, &reconciler->unreadable)
+        if (!is_tenants(policy) || text_equal(scope_of(policy->name), map_key(entry)))
+            return entry->value;
+    return NULL;
+}
+
 const char *needed_stores_failure(const struct reconciler *reconciler, const struct policy *policy)
 {
     for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++) {
@@ -71,5 +79,5 @@ const char *needed_stores_failure(const struct reconciler *reconciler, const str
         if (failure && needed_by(policy, resource) != DETAIL_NONE)
             return failure;
     }
-    return reconciler->reread_failure ?: cache_failure_for(reconciler->cache, policy);
+    return reread_failure(reconciler, policy) ?: cache_failure_for(reconciler->cache, policy);
 }

@@ -12,5 +12,5 @@ bool needed_stores_follow(const struct reconciler *reconciler, enum resource res
 /* Whether every needed store has finished its list, or is failing. */
 bool needed_stores_answered(const struct reconciler *reconciler);
 
-/* Why a store that reconciling the policy needs is failing. Else NULL. */
+/* Why something that reconciling the policy needs can't be read. Else NULL. */
 const char *needed_stores_failure(const struct reconciler *reconciler, const struct policy *policy);

@@ -297,7 +297,7 @@ void pod_assess(struct assessment *assessment)
     workload_note_pod(assessment, &outcome);
     note_scheduling(assessment, &outcome);
     /* A patch may be waiting for any policy's verdict: see provisional.h. */
-    if (!outcome.changed && !outcome.awaits_binding)
+    if (!assessment->reconciler->options.pods || (!outcome.changed && !outcome.awaits_binding))
         assessment->sketch = outcome.sketch;
     if (!assessment->reconciler->options.pods)
         return;

@@ -322,13 +322,13 @@ void queue_begin_read(struct tracked *pod)
     queue_move(pod, STAGE_UNREAD);
 }
 
-void queue_end_read(struct queue *queue, struct text namespace, struct text next_page,
-                    bool was_of_use)
+int queue_end_read(struct queue *queue, struct text namespace, struct text next_page,
+                   bool was_of_use)
 {
     struct district *district = map_get(&queue->districts, namespace);
 
     if (!district)
-        return;
+        return 0;
     struct line *unread = &district->lines[STAGE_UNREAD];
     district->is_being_read = false;
     string_set(&district->next_page, unread->count ? next_page : NO_TEXT);
@@ -337,6 +337,7 @@ void queue_end_read(struct queue *queue, struct text namespace, struct text next
     else
         rest(unread, backoff_pause(FUTILE_READ, district->futile_reads++));
     update(district);
+    return district->futile_reads;
 }
 
 bool queue_is_drained(const struct queue *queue)

@@ -109,7 +109,7 @@ void queue_remove(struct tracked *tracked);
 void queue_everything(struct queue *queue, enum sweep sweep);
 void queue_namespace(struct queue *queue, struct text namespace);
 
-/* The same for a tenant that has made an edit. */
+/* The same after an edit that a tenant can make, as often as it likes. */
 void queue_tenant(struct queue *queue, struct text namespace);
 
 size_t district_size(const struct district *district);
@@ -134,11 +134,12 @@ bool queue_lets_write(const struct tracked *tracked);
 
 /*
  * A namespace has one read at a time, for this pod or for a page, and only once all that the last
- * one brought has been assessed. After a read that was of no use, it pauses.
+ * one brought has been assessed. After a read that was of no use, it pauses. `next_page` is absent
+ * unless a list goes on. The end returns how many reads in a row have been of no use.
  */
 void queue_begin_read(struct tracked *pod);
-void queue_end_read(struct queue *queue, struct text namespace, struct text next_page,
-                    bool was_of_use);
+int queue_end_read(struct queue *queue, struct text namespace, struct text next_page,
+                   bool was_of_use);
 
 /* Whether nothing is queued or unread, but for what tenants keep there for too long. */
 bool queue_is_drained(const struct queue *queue);

@@ -105,6 +105,8 @@ static void serve(struct reconciler *reconciler, struct tracked *tracked)
                tracked->resource == RESOURCE_POD ? pod_assess : workload_assess);
     else if (is_to_be_written)
         reread_for_write(reconciler, tracked);
+    else if (tracked->attempt && tracked->inputs != INPUTS_CHANGED)
+        queue_move(tracked, STAGE_WRITABLE); /* its counts stand, so no status waits for a retry */
     else
         queue_move(tracked, STAGE_UNREAD);
 }

@@ -11,6 +11,8 @@ enum {
     /* A pod in a list costs the API server about a twentieth of what one on its own does. */
     LISTED_FOR_ONE_READ = 20,
     FEWEST_TO_LIST = 10,
+    /* In a row, which takes about a second. One failure is no reason to alarm anybody. */
+    FAILURES_TO_REPORT = 5,
 };
 
 /* One request: for a pod, or for a page of a namespace's. */
@@ -80,29 +82,67 @@ static void take_pod(struct reread *reread, const struct slice *fresh)
     requeue(pod);
 }
 
-static void note_failure(struct reconciler *reconciler, const char *failure)
+/* Statuses and rollouts treat a namespace that can't be read as they do a store that fails. */
+static void announce_health(struct reconciler *reconciler)
 {
-    if (!string_set(&reconciler->reread_failure, text_of(failure)))
-        return;
-    if (failure)
-        log_warn("cannot read pods again; will keep trying", "error", failure);
     reconciler->observer.health_changed(reconciler, RESOURCE_POD);
 }
 
-/* `next_page` is absent unless a list goes on. */
-static void finish(struct reread *reread, const char *failure, struct text next_page)
+static void note_unreadable(struct reconciler *reconciler, const char *namespace,
+                            const char *failure)
+{
+    struct map_entry *entry = map_insert(&reconciler->unreadable, text_of(namespace));
+
+    if (entry->value)
+        return;
+    entry->value = xstrdup(failure);
+    log_warn("cannot read pods again; will keep trying", "namespace", namespace, "error", failure);
+    announce_health(reconciler);
+}
+
+static void note_readable(struct reconciler *reconciler, struct map_entry *entry)
+{
+    if (!entry)
+        return;
+    free(entry->value);
+    map_remove(&reconciler->unreadable, entry);
+    announce_health(reconciler);
+}
+
+/* A pod that the read didn't bring joins its namespace's line, which pauses after failures. */
+static void end_read_for_write(const struct reread *reread)
+{
+    struct tracked *pod = find_pod(reread, text_of(reread->name));
+
+    if (pod && pod->stage == STAGE_RESTING && !tracked_was_swept(pod) &&
+        stored_object_is_shed(pod->object))
+        queue_move(pod, STAGE_UNREAD);
+    else
+        requeue(pod);
+}
+
+static void end_read_of_line(const struct reread *reread, const char *failure,
+                             struct text next_page)
 {
     struct reconciler *reconciler = reread->reconciler;
+    const struct text namespace = text_of(reread->namespace);
+    const int futile_reads = queue_end_read(&reconciler->queue, namespace, next_page,
+                                            reread->has_helped || next_page.length);
 
+    if (!failure)
+        note_readable(reconciler, map_find(&reconciler->unreadable, namespace));
+    else if (futile_reads >= FAILURES_TO_REPORT)
+        note_unreadable(reconciler, reread->namespace, failure);
+}
+
+static void finish(struct reread *reread, const char *failure, struct text next_page)
+{
     reread->call = NULL;
-    if (reread->is_for_write) {
-        requeue(find_pod(reread, text_of(reread->name)));
-    } else {
-        queue_end_read(&reconciler->queue, text_of(reread->namespace), next_page,
-                       reread->has_helped || next_page.length);
-        note_failure(reconciler, failure);
-    }
-    timer_ensure(reconciler->queue.turn, 0);
+    if (reread->is_for_write)
+        end_read_for_write(reread);
+    else
+        end_read_of_line(reread, failure, next_page);
+    timer_ensure(reread->reconciler->queue.turn, 0);
     reread_free(reread);
 }
 
@@ -176,11 +216,13 @@ void rereads_start(struct reconciler *reconciler)
 {
     struct tracked *pod = NULL;
 
-    if (!reconciler->queue.counts[STAGE_UNREAD])
-        note_failure(reconciler, NULL);
+    MAP_EACH(entry, &reconciler->unreadable)
+        if (queue_is_drained_in(&reconciler->queue, map_key(entry)))
+            note_readable(reconciler, entry);
     /* While a store has yet to answer, the pods would only be shed again. */
+    if (cache_awaits_a_list(reconciler->cache))
+        return;
     while (reconciler->rereads_of_lines < MOST_NAMESPACES_AT_ONCE &&
-           !reconciler->unanswered.groups.count &&
            (pod = queue_first(&reconciler->queue, STAGE_UNREAD))) {
         struct reread *reread = reread_new(reconciler, pod, false);
 
@@ -205,5 +247,7 @@ void rereads_cleanup(struct reconciler *reconciler)
         next = LIST_NEXT(each, link);
         reread_free(each);
     }
-    free(MOVE(reconciler->reread_failure));
+    MAP_EACH(entry, &reconciler->unreadable)
+        free(entry->value);
+    map_cleanup(&reconciler->unreadable);
 }

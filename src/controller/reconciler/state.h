@@ -51,7 +51,7 @@ struct reconciler {
     /* These are rereads.c's. */
     LIST_HEAD(, reread) rereads;
     size_t rereads_of_lines, rereads_for_writes;
-    char *reread_failure; /* NULL unless the last one failed */
+    struct map unreadable; /* from the namespaces whose reads keep failing, to why */
 };
 
 #define RECONCILER_RETRY ((struct backoff){.first = 0.5, .longest = 60})
