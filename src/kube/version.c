@@ -9,8 +9,6 @@
 #include "base/backoff.h"
 #include "base/log.h"
 
-#include <ctype.h>
-
 /* Readiness waits for an attempt. */
 #define TIMEOUT_SECONDS 3.0
 /* Of several API servers, the one that told us may be upgraded while our watches are on another. */
@@ -36,27 +34,22 @@ struct version_tracker {
 /* Vendors add to the number, as in "34+". */
 static int leading_number(struct text text)
 {
-    size_t digits = 0;
+    const struct text digits = take_digits(&text, 10, SIZE_MAX);
     int64_t number = 0;
 
-    while (digits < text.length && isdigit((unsigned char)text.data[digits]))
-        digits++;
-    return digits && digits <= MOST_DIGITS &&
-                   text_to_integer((struct text){text.data, digits}, &number)
-               ? (int)number
-               : 0;
+    return digits.length <= MOST_DIGITS && text_to_integer(digits, &number) ? (int)number : 0;
 }
 
 int version_minor(const struct slice *reply)
 {
-    struct text tag = slice_get_string(reply, "gitVersion"), prefix = text_of("v1.");
+    struct text tag = slice_get_string(reply, "gitVersion");
     int minor = leading_number(slice_get_string(reply, "emulationMinor"));
 
     if (!minor)
         minor = leading_number(slice_get_string(reply, "minor"));
     /* Some builds fill in nothing else. */
-    if (!minor && tag.data && text_starts_with(tag, prefix))
-        minor = leading_number(text_from(tag, prefix.length));
+    if (!minor && take_prefix(&tag, "v1."))
+        minor = leading_number(tag);
     return minor;
 }
 
