@@ -12,6 +12,9 @@ from support import NO_TOPOLOGY_LABELS, ControlPlane, Process
 from support.api import direct_session
 
 ETCD_QUOTA = 8 << 30
+# A claim that names its volume is bound only at the next sync, which is by default every 15 s.
+EXTRA_FLAGS = {"etcd": [f"--quota-backend-bytes={ETCD_QUOTA}"],
+               "kube-controller-manager": ["--pvclaimbinder-sync-period=1s"]}
 WRITES_PER_TRANSACTION = 100
 ETCD_TIMEOUT = 600
 ADMISSION_POLICY_FLAGS = ["--feature-gates=MutatingAdmissionPolicy=true",
@@ -35,8 +38,7 @@ class Cluster(ControlPlane):
         return self
 
     def spawn(self, program: str, *arguments: str) -> Process:
-        extra = [f"--quota-backend-bytes={ETCD_QUOTA}"] if program == "etcd" else []
-        return super().spawn(program, *arguments, *extra)
+        return super().spawn(program, *arguments, *EXTRA_FLAGS.get(program, []))
 
     def end(self, program: str) -> None:
         self.processes.pop(program).kill()
