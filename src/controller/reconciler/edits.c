@@ -1,7 +1,5 @@
 #include "controller/reconciler/edits.h"
 
-#include "engine/match/sketch.h"
-
 /* Each object is tested against all of them, and with more an assessment is soon cheaper. */
 enum {
     MOST_EDITS = 32
@@ -19,29 +17,30 @@ void edits_note(struct reconciler *reconciler, struct text policy)
 }
 
 static bool may_match(const struct reconciler *reconciler, const struct tracked *tracked,
-                      const struct policy *policy)
+                      const struct policy *policy, struct sketch_memo *memo)
 {
     const struct store *store = cache_store(reconciler->cache, RESOURCE_NAMESPACE);
     struct sketched_namespace namespace = {map_key(tracked->district->entry), NULL};
     const struct text sketch = map_key(tracked->sketch);
     AUTO(arena) arena = {0};
 
-    if (!sketch_may_match(sketch, &policy->match, &namespace))
+    if (!sketch_may_match(sketch, &policy->match, &namespace, memo))
         return false;
     /* A later change of the namespace queues all its objects. */
     const struct stored_object *stored =
         store_synced(store) ? store_find(store, NO_TEXT, namespace.name) : NULL;
     namespace.object = stored ? store_read(store, stored, &arena) : NULL;
-    return sketch_may_match(sketch, &policy->match, &namespace);
+    return sketch_may_match(sketch, &policy->match, &namespace, memo);
 }
 
-static bool is_concerned(const struct reconciler *reconciler, const struct tracked *tracked)
+static bool is_concerned(const struct reconciler *reconciler, const struct tracked *tracked,
+                         struct sketch_memo *memo)
 {
     MAP_EACH(edited, &reconciler->edited) {
         const struct policy *policy = ruleset_find(cache_rules(reconciler->cache), map_key(edited));
 
         if (sketch_involves(map_key(tracked->sketch), map_key(edited)) ||
-            (policy && may_match(reconciler, tracked, policy)))
+            (policy && may_match(reconciler, tracked, policy, memo)))
             return true;
     }
     return false;
@@ -52,9 +51,11 @@ bool edits_pass_over(const struct reconciler *reconciler, const struct tracked *
 {
     if (!tracked->sketch || !tracked_is_queued_if_concerned(tracked))
         return false;
-    if (memo->sketch != tracked->sketch || memo->district != tracked->district)
-        *memo = (struct edits_memo){tracked->sketch, tracked->district,
-                                    is_concerned(reconciler, tracked)};
+    if (memo->sketch != tracked->sketch || memo->district != tracked->district) {
+        memo->sketch = tracked->sketch;
+        memo->district = tracked->district;
+        memo->is_concerned = is_concerned(reconciler, tracked, &memo->sketches);
+    }
     return !memo->is_concerned;
 }
 

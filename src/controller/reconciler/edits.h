@@ -5,15 +5,17 @@
 #pragma once
 
 #include "controller/reconciler/state.h"
+#include "engine/match/sketch.h"
 
 /* Queues the objects that a change of this policy may concern. */
 void edits_note(struct reconciler *reconciler, struct text policy);
 
-/* What was last found out, which serves the next replica too. Zero it for each turn of the loop. */
+/* What was last found out, which serves the next replica too. It lasts for a turn of the loop. */
 struct edits_memo {
     const struct map_entry *sketch;
     const struct district *district;
     bool is_concerned;
+    struct sketch_memo sketches;
 };
 
 /* Whether a queued object needs no assessment. */

@@ -114,7 +114,8 @@ static void serve(struct reconciler *reconciler, struct tracked *tracked)
 static void drain(struct reconciler *reconciler)
 {
     double deadline = clock_monotonic() + LOOP_TURN_SECONDS;
-    struct edits_memo memo = {0};
+    AUTO(arena) arena = {0};
+    struct edits_memo memo = {.sketches.arena = &arena};
     struct tracked *tracked = NULL;
 
     while ((tracked = next_object(reconciler))) {

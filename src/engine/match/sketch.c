@@ -149,15 +149,33 @@ static bool fits_globs(struct text sketch, enum trait trait, const struct texts 
     return !globs->count;
 }
 
-static bool has_marked_value(const struct texts *values, struct text mark)
+/* A selector may list hundreds of values, and is tested on every workload. */
+static const uint32_t *marks_of(const struct requirement *requirement, struct sketch_memo *memo)
 {
-    VECTOR_EACH(value, values)
-        if (text_equal(mark, bytes_of(&(uint32_t){mark_of(*value)}, 1)))
+    const struct texts *values = &requirement->values;
+    uint32_t *marks = hash_index_get_at(&memo->marks, requirement);
+
+    if (marks)
+        return marks;
+    marks = arena_allocate(memo->arena, values->count * sizeof(*marks));
+    for (size_t i = 0; i < values->count; i++)
+        marks[i] = mark_of(values->items[i]);
+    return *hash_index_slot_at(memo->arena, &memo->marks, requirement) = marks;
+}
+
+static bool lists_mark(const struct requirement *requirement, struct text mark,
+                       struct sketch_memo *memo)
+{
+    const uint32_t *marks = marks_of(requirement, memo);
+
+    for (size_t i = 0; i < requirement->values.count; i++)
+        if (memcmp(&marks[i], mark.data, sizeof(*marks)) == 0)
             return true;
     return false;
 }
 
-static bool may_meet(struct text sketch, enum trait trait, const struct requirement *requirement)
+static bool may_meet(struct text sketch, enum trait trait, const struct requirement *requirement,
+                     struct sketch_memo *memo)
 {
     const struct text key = bytes_of(&(uint32_t){mark_of(requirement->key)}, 1);
 
@@ -166,15 +184,16 @@ static bool may_meet(struct text sketch, enum trait trait, const struct requirem
     for (struct stroke stroke; take_stroke(&sketch, &stroke);)
         if (stroke.kind == (int)trait && text_starts_with(stroke.text, key) &&
             (requirement->comparison == SELECTOR_EXISTS ||
-             has_marked_value(&requirement->values, text_from(stroke.text, key.length))))
+             lists_mark(requirement, text_from(stroke.text, key.length), memo)))
             return true;
     return false;
 }
 
-static bool may_select(struct text sketch, enum trait trait, const struct selector *selector)
+static bool may_select(struct text sketch, enum trait trait, const struct selector *selector,
+                       struct sketch_memo *memo)
 {
     VECTOR_EACH(requirement, selector)
-        if (!may_meet(sketch, trait, requirement))
+        if (!may_meet(sketch, trait, requirement, memo))
             return false;
     return true;
 }
@@ -192,11 +211,11 @@ static bool may_admit_namespace(const struct match *match,
 }
 
 static bool may_pass_tests(struct text sketch, const struct match *match,
-                           const struct sketched_namespace *namespace)
+                           const struct sketched_namespace *namespace, struct sketch_memo *memo)
 {
     return may_admit_namespace(match, namespace) &&
-           may_select(sketch, TRAIT_LABEL, &match->pod_selector) &&
-           may_select(sketch, TRAIT_ANNOTATION, &match->annotation_selector) &&
+           may_select(sketch, TRAIT_LABEL, &match->pod_selector, memo) &&
+           may_select(sketch, TRAIT_ANNOTATION, &match->annotation_selector, memo) &&
            fits_globs(sketch, TRAIT_NAME, &match->pod_names) &&
            fits_globs(sketch, TRAIT_OWNER_KIND, &match->owner_kinds) &&
            fits_globs(sketch, TRAIT_SERVICE_ACCOUNT, &match->service_accounts) &&
@@ -213,12 +232,12 @@ static bool may_be_within(struct text sketch, int percent)
 }
 
 bool sketch_may_match(struct text sketch, const struct match *match,
-                      const struct sketched_namespace *namespace)
+                      const struct sketched_namespace *namespace, struct sketch_memo *memo)
 {
-    if (!may_pass_tests(sketch, match, namespace) || !may_be_within(sketch, match->percent))
+    if (!may_pass_tests(sketch, match, namespace, memo) || !may_be_within(sketch, match->percent))
         return false;
     VECTOR_EACH(entry, &match->any_of)
-        if (may_pass_tests(sketch, entry, namespace))
+        if (may_pass_tests(sketch, entry, namespace, memo))
             return true;
     return !match->any_of.count;
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/hash_index.h"
 #include "policy/policy.h"
 
 struct run;
@@ -21,6 +22,13 @@ struct sketched_namespace {
     const struct slice *object; /* NULL if it isn't known */
 };
 
+/* What the tests of many sketches share, while no policy changes. Start from `{.arena = &arena}`.
+ */
+struct sketch_memo {
+    struct arena *arena;
+    struct hash_index marks; /* of each requirement's values, by its address */
+};
+
 /* False only if the object surely doesn't match. */
 bool sketch_may_match(struct text sketch, const struct match *match,
-                      const struct sketched_namespace *namespace);
+                      const struct sketched_namespace *namespace, struct sketch_memo *memo);

@@ -278,7 +278,8 @@ static void check_sketch(struct scenario *scenario, const struct slice *sent,
                  (!may_match || !verdict->policy ||
                   sketch_may_match(outcome->sketch, &verdict->policy->match,
                                    &(struct sketched_namespace){
-                                       namespace.data ? namespace : text_of("shop"), NULL}))),
+                                       namespace.data ? namespace : text_of("shop"), NULL},
+                                   &(struct sketch_memo){.arena = &scenario->arena}))),
             "%s: the sketch rules out %s", scenario->title, verdict->name.data);
     }
 }

@@ -85,8 +85,8 @@ START_TEST(it_rules_out_what_the_authors_pod_surely_fails)
     const struct sketched_namespace shop = {text_of("shop"),
                                             parsed(&arena, "metadata: {labels: {team: a}}")};
 
-    ck_assert_msg(sketch_may_match(sketch_under(&arena, NULL, POD), &policy->match, &shop) ==
-                      MATCHES[_i].may_match,
+    ck_assert_msg(sketch_may_match(sketch_under(&arena, NULL, POD), &policy->match, &shop,
+                                   &(struct sketch_memo){.arena = &arena}) == MATCHES[_i].may_match,
                   "%s", MATCHES[_i].match);
 }
 
@@ -109,9 +109,11 @@ START_TEST(it_has_the_workloads_number_once_a_policy_has_asked)
 
     policy->match.percent = workload_number(shop.name, text_of("web"));
     ck_assert_int_gt(policy->match.percent, 0);
-    ck_assert(!sketch_may_match(sketch, &policy->match, &shop));
+    ck_assert(
+        !sketch_may_match(sketch, &policy->match, &shop, &(struct sketch_memo){.arena = &arena}));
     policy->match.percent++;
-    ck_assert(sketch_may_match(sketch, &policy->match, &shop));
+    ck_assert(
+        sketch_may_match(sketch, &policy->match, &shop, &(struct sketch_memo){.arena = &arena}));
 }
 
 START_TEST(a_pod_with_too_long_a_trait_has_none)
