@@ -77,9 +77,16 @@ def subjects_of_the_examples(tag):
             containers=[container("log-shipper")])]
 
 
+def conditions_in_common(webhook):
+    """This commit lets mirror pods pass by itself, unless the webhook fails closed."""
+    return [each for each in webhook.get("matchConditions", [])
+            if each["name"] != "not-a-mirror-pod" or webhook["failurePolicy"] == "Fail"]
+
+
 def common_webhooks(api):
     """Only this commit has those for rolling back."""
-    return [each for each in api.get("MutatingWebhookConfiguration", "podmutator")["webhooks"]
+    return [{**each, "matchConditions": conditions_in_common(each)}
+            for each in api.get("MutatingWebhookConfiguration", "podmutator")["webhooks"]
             if not each["name"].startswith("rollouts")]
 
 

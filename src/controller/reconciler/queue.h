@@ -150,7 +150,7 @@ bool queue_is_drained_in(const struct queue *queue, struct text namespace);
 void queue_move(struct tracked *tracked, enum stage stage);
 
 /* Takes a `struct tracked`, or NULL. */
-void requeue(void *tracked);
+void requeue(void *object);
 
 /* The same, because something that it depends on has changed. */
 void requeue_for_input(void *tracked);

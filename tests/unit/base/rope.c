@@ -29,7 +29,8 @@ static struct rope *unpinned(struct rope_pool *pool, struct text text)
 
 static void assert_empty(const struct rope_pool *pool)
 {
-    ck_assert_mem_eq(pool, &(struct rope_pool){0}, sizeof(*pool));
+    ck_assert(!pool->ropes.buckets && !pool->pieces.buckets && !pool->slots.items && !pool->recent);
+    ck_assert_uint_eq(pool->bytes + pool->first_free_slot, 0);
 }
 
 START_TEST(equal_texts_are_one_rope_until_its_last_release)
