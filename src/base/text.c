@@ -103,6 +103,22 @@ bool text_matches_glob(struct text text, struct text glob)
     return text_ends_with(text, part);
 }
 
+struct text take_any_of(struct text *text, const char *bytes)
+{
+    struct text taken = {text->data, 0};
+
+    while (taken.length < text->length && text->data[taken.length] &&
+           strchr(bytes, text->data[taken.length]))
+        taken.length++;
+    *text = text_from(*text, taken.length);
+    return taken;
+}
+
+bool text_is_made_of(struct text text, const char *bytes)
+{
+    return take_any_of(&text, bytes).length && !text.length;
+}
+
 bool text_to_integer(struct text text, int64_t *result)
 {
     bool negative = text.length && text.data[0] == '-';

@@ -119,6 +119,12 @@ static inline struct text take_digits(struct text *text, unsigned base, size_t m
     return digits;
 }
 
+/* Takes as many of these bytes off the text as it starts with. */
+struct text take_any_of(struct text *text, const char *bytes);
+
+/* Whether it has only these bytes, and at least one. */
+bool text_is_made_of(struct text text, const char *bytes);
+
 /* A whole decimal integer, with an optional minus sign. */
 bool text_to_integer(struct text text, int64_t *result);
 

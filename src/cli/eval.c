@@ -47,11 +47,11 @@ static enum exit_status report(struct text source, const char *message)
     for (size_t i = 0; i < number || i == 0; i++)
         text_split(&source, '\n', &line);
     if (column && line.length && line.length <= LONGEST_LINE_SHOWN) {
-        char shown[LONGEST_LINE_SHOWN];
+        AUTO_FREE char *shown = text_copy(line);
         /* A tab would be printed as an escape, which is wider than its one column. */
         for (size_t i = 0; i < line.length; i++)
-            shown[i] = isspace((unsigned char)line.data[i]) ? ' ' : line.data[i];
-        print_line(stderr, STYLE_PLAIN, "  %.*s", (int)line.length, shown);
+            shown[i] = isspace((unsigned char)shown[i]) ? ' ' : shown[i];
+        print_line(stderr, STYLE_PLAIN, "  %s", shown);
         print_line(stderr, STYLE_RED, "  %*s", (int)column, "^");
     }
     return EXIT_STATUS_INVALID;

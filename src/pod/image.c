@@ -20,23 +20,6 @@ enum {
     SHA512_DIGITS = 128,
 };
 
-/* Takes the characters of `set` off the start of `rest`. */
-static struct text take(struct text *rest, const char *set)
-{
-    struct text taken = {rest->data, 0};
-
-    while (taken.length < rest->length && rest->data[taken.length] &&
-           strchr(set, rest->data[taken.length]))
-        taken.length++;
-    *rest = text_from(*rest, taken.length);
-    return taken;
-}
-
-static bool consists_of(struct text text, const char *set)
-{
-    return take(&text, set).length && !text.length;
-}
-
 static bool has_any(struct text text, const char *set)
 {
     for (; text.length && *set; set++)
@@ -47,12 +30,12 @@ static bool has_any(struct text text, const char *set)
 
 static bool is_path_part(struct text rest)
 {
-    while (take(&rest, LOWERCASE DIGITS).length) {
+    while (take_any_of(&rest, LOWERCASE DIGITS).length) {
         if (!rest.length)
             return true;
-        struct text separator = take(&rest, "._-");
+        struct text separator = take_any_of(&rest, "._-");
         if (!text_is(separator, ".") && !text_is(separator, "_") && !text_is(separator, "__") &&
-            !consists_of(separator, "-"))
+            !text_is_made_of(separator, "-"))
             return false;
     }
     return false;
@@ -72,12 +55,12 @@ static bool is_path(struct text path)
 
 static bool take_host(struct text *rest)
 {
-    struct text bracket = take(rest, "["), label;
+    struct text bracket = take_any_of(rest, "["), label;
 
     if (bracket.length)
-        return bracket.length == 1 && take(rest, HEXADECIMAL "ABCDEF:").length &&
-               text_is(take(rest, "]"), "]");
-    struct text name = take(rest, LOWERCASE UPPERCASE DIGITS "-.");
+        return bracket.length == 1 && take_any_of(rest, HEXADECIMAL "ABCDEF:").length &&
+               text_is(take_any_of(rest, "]"), "]");
+    struct text name = take_any_of(rest, LOWERCASE UPPERCASE DIGITS "-.");
     while (text_split(&name, '.', &label))
         if (!label.length || label.data[0] == '-' || label.data[label.length - 1] == '-')
             return false;
@@ -86,13 +69,13 @@ static bool take_host(struct text *rest)
 
 static bool is_registry(struct text rest)
 {
-    return take_host(&rest) &&
-           (!rest.length || (text_is(take(&rest, ":"), ":") && consists_of(rest, DIGITS)));
+    return take_host(&rest) && (!rest.length || (text_is(take_any_of(&rest, ":"), ":") &&
+                                                 text_is_made_of(rest, DIGITS)));
 }
 
 static bool is_tag(struct text tag)
 {
-    return consists_of(tag, LOWERCASE UPPERCASE DIGITS "_.-") && tag.length <= LONGEST_TAG &&
+    return text_is_made_of(tag, LOWERCASE UPPERCASE DIGITS "_.-") && tag.length <= LONGEST_TAG &&
            tag.data[0] != '.' && tag.data[0] != '-';
 }
 
@@ -101,7 +84,7 @@ static bool is_digest(struct text digits)
     struct text algorithm;
 
     text_split(&digits, ':', &algorithm);
-    return consists_of(digits, HEXADECIMAL) &&
+    return text_is_made_of(digits, HEXADECIMAL) &&
            ((text_is(algorithm, "sha256") && digits.length == SHA256_DIGITS) ||
             (text_is(algorithm, "sha384") && digits.length == SHA384_DIGITS) ||
             (text_is(algorithm, "sha512") && digits.length == SHA512_DIGITS));
@@ -152,7 +135,7 @@ static bool has_valid_name(const struct image *image)
 
 static bool is_image_id(struct text text)
 {
-    return text.length == SHA256_DIGITS && consists_of(text, HEXADECIMAL);
+    return text.length == SHA256_DIGITS && text_is_made_of(text, HEXADECIMAL);
 }
 
 /* All of image_parse() but for the official prefix, which takes memory. */

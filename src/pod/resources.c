@@ -150,8 +150,13 @@ bool is_huge_pages(struct text resource)
     return text_starts_with(resource, text_of(HUGE_PAGES));
 }
 
+bool is_extended_resource(struct text resource)
+{
+    return text_matches_glob(resource, text_of("*/*")) &&
+           !text_matches_glob(resource, text_of("*kubernetes.io/*"));
+}
+
 bool is_indivisible(struct text resource)
 {
-    return is_huge_pages(resource) || (text_matches_glob(resource, text_of("*/*")) &&
-                                       !text_matches_glob(resource, text_of("*kubernetes.io/*")));
+    return is_huge_pages(resource) || is_extended_resource(resource);
 }

@@ -33,6 +33,9 @@ double containers_total(const struct slice *spec, enum bound bound, struct text 
 
 bool is_huge_pages(struct text resource);
 
+/* One that is not Kubernetes' own, such as example.com/gpu. */
+bool is_extended_resource(struct text resource);
+
 /* A request for one of these must equal its limit. */
 bool is_indivisible(struct text resource);
 

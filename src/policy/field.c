@@ -1,5 +1,6 @@
 #include "policy/field.h"
 
+#include "base/utf8.h"
 #include "pod/mismatch.h"
 #include "pod/walk.h"
 
@@ -175,21 +176,12 @@ void field_check_unique(const struct fields *list, const struct field *element, 
         }
 }
 
-/* The API server measures strings in characters. */
-static size_t character_count(struct text text)
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < text.length; i++)
-        count += ((unsigned char)text.data[i] & 0xC0) != 0x80;
-    return count;
-}
-
 struct text field_long_string(struct field field, size_t most_characters)
 {
     if (!field_has_type(field, SLICE_STRING))
         return NO_TEXT;
-    size_t count = character_count(field.value->string);
+    /* The API server measures strings in characters. */
+    size_t count = utf8_count(field.value->string);
     if (count <= most_characters)
         return arena_copy(&field.policy->arena, field.value->string);
     field_problem(field, "has %zu characters; the limit is %zu", count, most_characters);

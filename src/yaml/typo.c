@@ -3,20 +3,12 @@
 
 static const char NO_BREAK_SPACE[] = "\xC2\xA0";
 
-static size_t indent_of(struct text line, const char *blanks)
-{
-    size_t length = 0;
-
-    while (length < line.length && line.data[length] && strchr(blanks, line.data[length]))
-        length++;
-    return length;
-}
-
 /* Sets `*offset` to where it is. */
 static const char *typo_in(struct text line, size_t *offset)
 {
-    *offset = indent_of(line, " \t");
-    struct text content = text_from(line, *offset);
+    struct text content = line;
+
+    *offset = take_any_of(&content, " \t").length;
     const char *space = memmem(line.data, line.length, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE));
 
     if (text_starts_with(content, text_of("```")))
@@ -39,9 +31,10 @@ const char *yaml_likely_typo(struct text document, unsigned first_line,
         /* A line that passes for text shows as an error on the next one, or if first, later. */
         if (number > first_line && number + 1 < position->line)
             continue;
-        size_t offset = indent_of(line, " ");
-        if (number == position->line && position->column == offset + 1 && offset < line.length &&
-            line.data[offset] == '\t')
+        struct text content = line;
+        size_t offset = take_any_of(&content, " ").length;
+        if (number == position->line && position->column == offset + 1 &&
+            take_prefix(&content, "\t"))
             return "a tab can't indent YAML; use spaces";
         const char *typo = typo_in(line, &offset);
         if (typo) {

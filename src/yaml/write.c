@@ -18,11 +18,6 @@ static void emit(yaml_emitter_t *emitter, yaml_event_t *event, int initialized)
         allocated(NULL);
 }
 
-static bool consists_of(const char *string, const char *alphabet)
-{
-    return !string[strspn(string, alphabet)];
-}
-
 /* Other YAML readers take 12:30, 1e999 and any long 0x... for numbers, 2025-01-02 for a date. */
 static bool passes_for_number_or_time(const char *string)
 {
@@ -31,7 +26,8 @@ static bool passes_for_number_or_time(const char *string)
     if (!strchr("0123456789+-.", string[0]))
         return false;
     (void)strtod(string, &end);
-    return !*end || (consists_of(string, "0123456789+-:._ TtZ") && strpbrk(string, ":-"));
+    return !*end ||
+           (text_is_made_of(text_of(string), "0123456789+-:._ TtZ") && strpbrk(string, ":-"));
 }
 
 /* U+2028 and U+2029 break a line in YAML 1.1, but not in 1.2. */

@@ -34,8 +34,8 @@ static void add_namespace(struct inventory *inventory, struct text name, const s
     struct slice *metadata = draft_ensure(&draft, namespace, "metadata", SLICE_OBJECT);
 
     draft_put(&draft, metadata, text_of("name"), DRAFT_STRING(name));
-    draft_put(&draft, draft_ensure(&draft, metadata, "labels", SLICE_OBJECT),
-              text_of("kubernetes.io/metadata.name"), DRAFT_STRING(name));
+    draft_put(&draft, draft_ensure(&draft, metadata, "labels", SLICE_OBJECT), text_of(NAME_LABEL),
+              DRAFT_STRING(name));
     inventory_add(inventory, RESOURCE_NAMESPACE, NO_TEXT, namespace);
 }
 

@@ -15,16 +15,6 @@ static const struct slice *resource_of(const struct policy_files *files,
     return file->resource;
 }
 
-static const struct slice *source_of(const struct rule *rule, const struct slice *resource)
-{
-    const struct slice *source =
-        slice_first(slice_get(slice_get(resource, "spec"), rule->kind->list));
-
-    for (size_t i = 0; i < rule->position; i++)
-        source = source->next;
-    return source;
-}
-
 /* Puts it in force, and leaves it there only if the template can take the result. */
 static enum misfit try_part(struct choice *choice, const struct policy *policy,
                             const struct slice *object)
@@ -53,7 +43,7 @@ static void choose_among_rules(struct choice *choice, const struct policy *polic
     VECTOR_EACH(rule, &policy->rules) {
         size_t mark = draft_mark(&draft);
         draft_append(&draft, draft_ensure(&draft, spec, (*rule)->kind->list, SLICE_ARRAY),
-                     source_of(*rule, resource));
+                     rule_source(*rule, slice_get(resource, "spec")));
         struct policy *part = policy_compile(partial);
         VECTOR_PUSH(&choice->arena, &choice->parts, part);
         dry_run_offline(part);

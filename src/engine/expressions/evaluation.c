@@ -33,11 +33,6 @@ struct evaluation {
     ptrdiff_t allowance;
 };
 
-static void *zeroed(struct arena *arena, size_t count, size_t size)
-{
-    return arena_zeroed(arena, count * size);
-}
-
 static struct workings *workings_of(struct run *run, const struct policy *policy)
 {
     void **slot = hash_index_slot(run->arena, &run->workings, policy->name);
@@ -46,8 +41,8 @@ static struct workings *workings_of(struct run *run, const struct policy *policy
     if (!*slot) {
         budget_spend(&run->budget, 3 * cel->variables.count + cel->expressions.count);
         *(struct workings *)(*slot = ARENA_NEW(run->arena, workings)) = (struct workings){
-            zeroed(run->arena, INPUT_COUNT + cel->variables.count, sizeof(struct memo)),
-            .spent = zeroed(run->arena, cel->expressions.count, sizeof(ptrdiff_t))};
+            arena_zeroed(run->arena, (INPUT_COUNT + cel->variables.count) * sizeof(struct memo)),
+            .spent = arena_zeroed(run->arena, cel->expressions.count * sizeof(ptrdiff_t))};
     }
     return *slot;
 }

@@ -26,7 +26,7 @@ struct stage stage_for(struct run *real)
     struct stage stage = {real, .engine = *real->engine};
 
     stage.engine.facts = (struct facts){ask_real_run, real};
-    stage.engine.explain = false;
+    stage.engine.explain = stage.engine.sketches = false;
     return stage;
 }
 

@@ -14,7 +14,7 @@ struct container_selector compile_container_selector(struct field field, unsigne
 struct volume_selector compile_volume_selector(struct field field);
 struct texts compile_volume_types(struct field field);
 
-/* For a glob of a DNS label, of a DNS subdomain and of an image. The text must be terminated. */
+/* For a glob of a DNS label, of a DNS subdomain and of an image. */
 text_fault name_glob_fault, pod_glob_fault, image_glob_fault;
 
 /* Each of these is a kind's `compile`. */

@@ -8,29 +8,24 @@
 
 #define LOWERCASE_AND_DIGITS "abcdefghijklmnopqrstuvwxyz0123456789"
 
-static bool made_of(struct text text, const char *alphabet)
-{
-    return text.length && strspn(text.data, alphabet) == text.length;
-}
-
 /* These catch a regular expression, or a list in one string, which would silently match nothing. */
 const char *name_glob_fault(struct text glob)
 {
-    return made_of(glob, LOWERCASE_AND_DIGITS "-*")
+    return text_is_made_of(glob, LOWERCASE_AND_DIGITS "-*")
                ? NULL
                : "must be a name or a glob: lowercase letters, digits, '-' and '*'";
 }
 
 const char *pod_glob_fault(struct text glob)
 {
-    return made_of(glob, LOWERCASE_AND_DIGITS "-.*")
+    return text_is_made_of(glob, LOWERCASE_AND_DIGITS "-.*")
                ? NULL
                : "must be a name or a glob: lowercase letters, digits, '-', '.' and '*'";
 }
 
 const char *image_glob_fault(struct text glob)
 {
-    return made_of(glob, LOWERCASE_AND_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZ-._/:@+[]*")
+    return text_is_made_of(glob, LOWERCASE_AND_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZ-._/:@+[]*")
                ? NULL
                : "must be an image or a glob, in which only '*' is special";
 }

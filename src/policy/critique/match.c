@@ -93,7 +93,7 @@ static void critique_entry(struct objections *found, struct field field, const s
 }
 
 /* As only `*` is special, a glob that fits another's text fits all that the other does. */
-static bool takes_in_all(const struct texts *globs, const struct texts *others)
+bool globs_take_in(const struct texts *globs, const struct texts *others)
 {
     VECTOR_EACH(other, others)
         if (!texts_match_glob(globs, *other))
@@ -104,7 +104,7 @@ static bool takes_in_all(const struct texts *globs, const struct texts *others)
 static bool list_follows(const struct texts *list, const struct texts *given)
 {
     return !list->count || texts_contain(list, text_of("*")) ||
-           (given->count && takes_in_all(list, given));
+           (given->count && globs_take_in(list, given));
 }
 
 static bool selector_follows(const struct selector *selector, const struct selector *given)
@@ -125,7 +125,7 @@ static bool entry_follows(const struct match *entry, const struct match *match)
         if (!selector_follows(selector_of(entry, i), selector_of(match, i)))
             return false;
     return !entry->when && list_follows(&entry->namespaces, &match->namespaces) &&
-           takes_in_all(&match->exclude_namespaces, &entry->exclude_namespaces) &&
+           globs_take_in(&match->exclude_namespaces, &entry->exclude_namespaces) &&
            list_follows(&entry->pod_names, &match->pod_names) &&
            list_follows(&entry->owner_kinds, &match->owner_kinds) &&
            list_follows(&entry->workload_kinds, &match->workload_kinds) &&

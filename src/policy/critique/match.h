@@ -16,3 +16,6 @@ void critique_list(struct objections *found, struct field list, const char *subj
 bool critique_selector(struct objections *found, struct field field,
                        const struct selector *selector, const char *subject,
                        const char *consequence);
+
+/* Whether whatever fits one of the `others` is sure to fit one of the `globs`. */
+bool globs_take_in(const struct texts *globs, const struct texts *others);

@@ -110,13 +110,10 @@ static void critique_part(struct critique *critique, const struct schema *schema
     pod_walk(schema, part.value, part.path, check_effect, critique);
 }
 
-/* As only `*` is special, a glob that matches another's text matches all that the other does. */
 static bool excludes_every_name(const struct container_selector *selector)
 {
-    VECTOR_EACH(name, &selector->names)
-        if (!texts_match_glob(&selector->exclude_names, *name))
-            return false;
-    return selector->names.count || texts_match_glob(&selector->exclude_names, text_of("*"));
+    return selector->names.count ? globs_take_in(&selector->exclude_names, &selector->names)
+                                 : texts_match_glob(&selector->exclude_names, text_of("*"));
 }
 
 void critique_containers(struct objections *found, struct field field,

@@ -20,15 +20,6 @@ static size_t offset_of(struct text text, const char *needle)
     return found ? (size_t)(found - text.data) : text.length;
 }
 
-static bool skip_prefix(struct text *text, struct text prefix)
-{
-    bool found = text_starts_with(*text, prefix);
-
-    if (found)
-        *text = text_from(*text, prefix.length);
-    return found;
-}
-
 /* The server writes a map's key as [cpu], and we as ["cpu"]. */
 static void add_path(struct buffer *out, struct text path)
 {
@@ -52,8 +43,8 @@ static struct field own_field(struct field rule, const struct stub_layout *layou
     const struct rule_kind *kind = layout->overlay->rule.kind;
     struct text list = arena_printf(rule.scratch, ".%s", layout->container_list);
     struct text entry = arena_printf(rule.scratch, "%s[%zu]", list.data, layout->container_index);
-    bool in_container =
-        skip_prefix(&path, entry) || (!layout->container_index && skip_prefix(&path, list));
+    bool in_container = take_prefix(&path, entry.data) ||
+                        (!layout->container_index && take_prefix(&path, list.data));
 
     buffer_add_text(&own, rule.path);
     buffer_add(&own, in_container ? kind->container_path : kind->pod_path);
@@ -77,7 +68,7 @@ static void report_complaint(struct field rule, const struct stub_layout *layout
     size_t start = offset_of(complaint, SPEC_PATH);
     struct text path = text_from(complaint, start), cause = complaint;
 
-    if (!skip_prefix(&path, text_of(SPEC_PATH))) {
+    if (!take_prefix(&path, SPEC_PATH)) {
         report_cause(rule, complaint);
         return;
     }
@@ -117,7 +108,7 @@ static void report_message(struct field rule, const struct stub_layout *layout, 
         struct text complaint = {rest.data, offset_of(rest, ", " UNKNOWN_FIELD)};
         report_complaint(rule, layout, complaint);
         rest = text_from(rest, complaint.length);
-    } while (skip_prefix(&rest, text_of(", ")));
+    } while (take_prefix(&rest, ", "));
 }
 
 /*
@@ -200,7 +191,7 @@ void dry_run_reject(struct policy *policy, size_t index, const struct slice *sta
 
     SLICE_EACH(cause, slice_at(status, "details.causes")) {
         struct text path = slice_get_string(cause, "field");
-        if (!skip_prefix(&path, text_of(SPEC_PATH)) || misses_a_volume(cause))
+        if (!take_prefix(&path, SPEC_PATH) || misses_a_volume(cause))
             continue;
         struct field field = own_field(rule, &layout, path);
         if (is_about_constants(rule, layout.overlay, field.path) &&

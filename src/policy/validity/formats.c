@@ -29,15 +29,10 @@ static size_t count_of(struct text text, const char *characters)
     return count;
 }
 
-static bool is_made_of(struct text text, const char *characters)
-{
-    return text.length && count_of(text, characters) == text.length;
-}
-
 /* Lowercase letters and digits, with '-' and '_' between them. */
 static bool is_word(struct text word)
 {
-    return is_made_of(word, LOWERCASE "-_") && !FITS(word, "-*", "_*", "*-", "*_");
+    return text_is_made_of(word, LOWERCASE "-_") && !FITS(word, "-*", "_*", "*-", "*_");
 }
 
 static struct text without_suffix(struct text text, const char *suffix)
@@ -69,7 +64,7 @@ const char *variable_name_fault(struct text name)
 
 const char *data_key_fault(struct text key)
 {
-    if (key.length > LONGEST_NAME || !is_made_of(key, ALPHANUMERIC "-_."))
+    if (key.length > LONGEST_NAME || !text_is_made_of(key, ALPHANUMERIC "-_."))
         return "must be at most 253 letters, digits, '-', '_' or '.'";
     return FITS(key, ".", "..*") ? "must not be \".\" or start with \"..\"" : NULL;
 }
@@ -87,7 +82,7 @@ const char *name_prefix_fault(struct text name)
 
 const char *header_name_fault(struct text name)
 {
-    return is_made_of(name, ALPHANUMERIC "-") ? NULL : "must be letters, digits or '-'";
+    return text_is_made_of(name, ALPHANUMERIC "-") ? NULL : "must be letters, digits or '-'";
 }
 
 const char *host_name_fault(struct text name)
@@ -180,7 +175,7 @@ static bool is_ipv4(struct text address)
     int64_t number;
 
     for (struct text part; text_split(&address, '.', &part); parts++)
-        if (!is_made_of(part, DIGITS) || !text_to_integer(part, &number) || number > UINT8_MAX)
+        if (!text_is_made_of(part, DIGITS) || !text_to_integer(part, &number) || number > UINT8_MAX)
             return false;
     return parts == IPV4_PARTS;
 }
@@ -191,7 +186,7 @@ static bool is_ipv6(struct text address)
     size_t length = 0;
     struct in6_addr parsed;
 
-    if (!is_made_of(address, DIGITS "abcdefABCDEF:."))
+    if (!text_is_made_of(address, DIGITS "abcdefABCDEF:."))
         return false;
     for (size_t i = 0; i < address.length; i++) {
         bool leads = address.data[i] == '0' && (!length || strchr(":.", copy[length - 1])) &&
@@ -224,7 +219,8 @@ const char *signal_fault(struct text name)
              "SIGPROF", "SIGPWR", "SIGQUIT", "SIGSEGV", "SIGSTKFLT", "SIGSTOP", "SIGSYS", "SIGTERM",
              "SIGTRAP", "SIGTSTP", "SIGTTIN", "SIGTTOU", "SIGURG", "SIGUSR1", "SIGUSR2",
              "SIGVTALRM", "SIGWINCH", "SIGXCPU", "SIGXFSZ", "SIGRTMIN", "SIGRTMAX") ||
-        (is_made_of(offset, DIGITS) && !FITS(offset, "0*") && text_to_integer(offset, &number) &&
+        (text_is_made_of(offset, DIGITS) && !FITS(offset, "0*") &&
+         text_to_integer(offset, &number) &&
          number <= (FITS(name, "*+*") ? LAST_AFTER_LEAST : LAST_BEFORE_MOST)))
         return NULL;
     return "must be a signal, such as SIGTERM";
@@ -311,16 +307,16 @@ static bool is_iqn(struct text name)
     text_split(&rest, '-', &year);
     text_split(&rest, '.', &month);
     text_split(&rest, ':', &domain);
-    return year.length == strlen("YYYY") && is_made_of(year, DIGITS) &&
-           month.length == strlen("MM") && is_made_of(month, DIGITS) &&
-           is_made_of(domain, ALPHANUMERIC "-.") && rest.length &&
+    return year.length == strlen("YYYY") && text_is_made_of(year, DIGITS) &&
+           month.length == strlen("MM") && text_is_made_of(month, DIGITS) &&
+           text_is_made_of(domain, ALPHANUMERIC "-.") && rest.length &&
            !count_of(rest, ",;*&$| \t\n\f\r");
 }
 
 static bool ends_in_digits(struct text name, size_t count)
 {
     return name.length == strlen("eui.") + count &&
-           is_made_of(text_from(name, strlen("eui.")), ALPHANUMERIC);
+           text_is_made_of(text_from(name, strlen("eui.")), ALPHANUMERIC);
 }
 
 const char *iscsi_name_fault(struct text name)

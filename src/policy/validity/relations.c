@@ -328,12 +328,6 @@ static void check_profile(struct objections *found, const struct visit *profile)
                is_named ? "needs the type Localhost" : "is required with the type Localhost");
 }
 
-static bool is_extended(struct text resource)
-{
-    return text_matches_glob(resource, text_of("*/*")) &&
-           !text_matches_glob(resource, text_of("*kubernetes.io/*"));
-}
-
 static bool is_whole_pages(const struct slice *amount)
 {
     double page = amount_of(DRAFT_STRING(text_from(amount->key, strlen(HUGE_PAGES))));
@@ -348,7 +342,7 @@ static const char *limit_fault(const struct slice *limit)
 
     if (is_huge_pages(limit->key) && !is_whole_pages(limit))
         return "must be a whole number of pages, of the size in its name";
-    return has_fraction && is_extended(limit->key) ? "must be a whole number" : NULL;
+    return has_fraction && is_extended_resource(limit->key) ? "must be a whole number" : NULL;
 }
 
 static const char *request_fault(const struct slice *request, const struct slice *limit)

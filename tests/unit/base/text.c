@@ -64,6 +64,17 @@ START_TEST(splitting_keeps_empty_fields)
     ck_assert(!text_split(&rest, ':', &field));
 }
 
+START_TEST(a_set_of_bytes_never_has_the_terminator)
+{
+    struct text rest = text_of("abba-c");
+
+    ck_assert(text_is(take_any_of(&rest, "ab"), "abba") && text_is(rest, "-c"));
+    ck_assert(!take_any_of(&rest, "ab").length && text_is(rest, "-c"));
+    ck_assert(text_is_made_of(rest, "c-") && !text_is_made_of(rest, "-"));
+    ck_assert(!text_is_made_of((struct text){"a\0a", 3}, "a"));
+    ck_assert(!text_is_made_of(NO_TEXT, "a"));
+}
+
 START_TEST(order_is_by_unsigned_bytes_and_then_length)
 {
     ck_assert_int_lt(text_compare(text_of("z"), text_of("\xC3\xA9")), 0);
@@ -79,5 +90,6 @@ SUITE(text)
     tcase_add_test(tests, the_fingerprint_is_fnv_1a);
     tcase_add_test(tests, truncation_keeps_characters_whole);
     tcase_add_test(tests, splitting_keeps_empty_fields);
+    tcase_add_test(tests, a_set_of_bytes_never_has_the_terminator);
     tcase_add_test(tests, order_is_by_unsigned_bytes_and_then_length);
 }
