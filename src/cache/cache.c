@@ -309,12 +309,9 @@ struct store *cache_store(const struct cache *cache, enum resource resource)
 
 bool cache_awaits_a_list(const struct cache *cache)
 {
-    for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++) {
-        const struct store *store = cache->stores[resource];
-
-        if (store && !store_synced(store) && !store_failure(store) && !store_denied(store))
+    for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++)
+        if (cache->stores[resource] && !store_has_answered(cache->stores[resource]))
             return true;
-    }
     return false;
 }
 

@@ -54,7 +54,7 @@ bool cache_covers(const struct cache *cache, struct text namespace);
 /* The stores that policies need run by themselves. NULL for one that isn't running. */
 struct store *cache_store(const struct cache *cache, enum resource resource);
 
-/* Whether some running store has neither finished its list nor failed. */
+/* Whether some running store has yet to answer. */
 bool cache_awaits_a_list(const struct cache *cache);
 
 /* The reconciler's own need of a resource, on top of that. DETAIL_NONE ends it. */

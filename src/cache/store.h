@@ -69,6 +69,12 @@ void store_set_extras(struct store *store, const struct extras *extras);
 bool store_synced(const struct store *store);
 const char *store_failure(const struct store *store);
 bool store_denied(const struct store *store);
+
+/* Whether it has finished its list, or there is no use in waiting for that. */
+static inline bool store_has_answered(const struct store *store)
+{
+    return store_synced(store) || store_failure(store) || store_denied(store);
+}
 struct stored_object *store_find(const struct store *store, struct text namespace,
                                  struct text name);
 

@@ -3,6 +3,8 @@
  * its limits. It reads each request to the end of its Content-Length, and sends a fixed reply. That
  * takes one read and one write, and allocates nothing.
  */
+#include "server_arguments.h"
+
 #include <err.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -20,14 +22,6 @@
 enum {
     LARGEST_REQUEST = 1 << 20,
     EVENTS_AT_ONCE = 64,
-};
-
-enum argument {
-    ARGUMENT_PORT = 1,
-    ARGUMENT_CERTIFICATE,
-    ARGUMENT_KEY,
-    ARGUMENT_REPLY,
-    ARGUMENT_COUNT,
 };
 
 /* It sends no request until the last has been answered. */
@@ -140,7 +134,7 @@ static bool serve(struct client *client)
 int main(int count, char **arguments)
 {
     if (count != ARGUMENT_COUNT)
-        errx(EXIT_FAILURE, "usage: bare-server PORT CERTIFICATE KEY BODY_OF_THE_REPLY");
+        errx(EXIT_FAILURE, "usage: bare-server " ARGUMENTS_USAGE);
     signal(SIGPIPE, SIG_IGN);
     server.poller = epoll_create1(0);
     make_reply(arguments[ARGUMENT_REPLY]);

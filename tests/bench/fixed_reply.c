@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "net/server.h"
 #include "net/tls.h"
+#include "server_arguments.h"
 
 #include <event2/event.h>
 #include <event2/http.h>
@@ -10,14 +11,6 @@
 enum {
     LARGEST_INPUT = 1 << 20,
     MOST_CONNECTIONS = 256,
-};
-
-enum argument {
-    ARGUMENT_PORT = 1,
-    ARGUMENT_CERTIFICATE,
-    ARGUMENT_KEY,
-    ARGUMENT_REPLY,
-    ARGUMENT_COUNT,
 };
 
 static void answer(void *reply, struct exchange *exchange)
@@ -69,7 +62,7 @@ int main(int count, char **arguments)
     AUTO(error) *error = NULL;
 
     if (count != ARGUMENT_COUNT)
-        error_format(&error, "usage: fixed-reply PORT CERTIFICATE KEY BODY_OF_THE_REPLY");
+        error_format(&error, "usage: fixed-reply " ARGUMENTS_USAGE);
     else if (serve(arguments, &error))
         return EXIT_SUCCESS;
     fprintf(stderr, "fixed-reply: %s\n", error->message);

@@ -35,15 +35,24 @@ static bool is_read_by_whole_namespace(enum resource resource)
     return resource == RESOURCE_NAMESPACE || resource == RESOURCE_LIMIT_RANGE;
 }
 
+/* A tenant may edit what lies in its namespace, but not the Namespace itself. */
+static void requeue_namespace_of(struct queue *queue, const struct stored_object *object)
+{
+    if (stored_object_namespace(object).data)
+        queue_tenant(queue, stored_object_namespace(object));
+    else
+        queue_namespace(queue, stored_object_name(object));
+}
+
 void dependents_requeue(struct reconciler *reconciler, enum resource resource,
                         const struct stored_object *object)
 {
     AUTO(arena) arena = {0};
 
-    if (resource == RESOURCE_NAMESPACE)
-        queue_namespace(&reconciler->queue, stored_object_name(object));
-    if (resource == RESOURCE_LIMIT_RANGE)
-        queue_tenant(&reconciler->queue, stored_object_namespace(object));
+    if (is_read_by_whole_namespace(resource)) {
+        requeue_namespace_of(&reconciler->queue, object);
+        return;
+    }
     group_visit(&reconciler->dependents,
                 dependency_name(&arena, resource, stored_object_namespace(object),
                                 stored_object_name(object)),

@@ -52,13 +52,10 @@ bool needed_stores_follow(const struct reconciler *reconciler, enum resource res
 
 bool needed_stores_answered(const struct reconciler *reconciler)
 {
-    for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++) {
-        if (reconciler->needed_stores[resource] == DETAIL_NONE)
-            continue;
-        const struct store *store = cache_store(reconciler->cache, resource);
-        if (!store_synced(store) && !store_failure(store))
+    for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++)
+        if (reconciler->needed_stores[resource] != DETAIL_NONE &&
+            !store_has_answered(cache_store(reconciler->cache, resource)))
             return false;
-    }
     return true;
 }
 

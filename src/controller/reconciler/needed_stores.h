@@ -9,7 +9,7 @@ enum detail needed_stores_detail(const struct reconciler *reconciler, enum resou
 /* Whether each object of the resource is tracked. */
 bool needed_stores_follow(const struct reconciler *reconciler, enum resource resource);
 
-/* Whether every needed store has finished its list, or is failing. */
+/* Whether every needed store has answered: see store_has_answered(). */
 bool needed_stores_answered(const struct reconciler *reconciler);
 
 /* Why something that reconciling the policy needs can't be read. Else NULL. */
