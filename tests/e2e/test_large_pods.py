@@ -1,5 +1,6 @@
 """The leader sheds the text of large pods that are unlike all others, and reads them again."""
 
+import itertools
 import random
 
 import pytest
@@ -142,3 +143,32 @@ def test_no_status_waits_for_patches_that_are_refused(api, namespace, large_pods
         api.apply(timezone("CET"))
         wait_until_counted(api, "CET")
         api.delete("PodMutationPolicy", "team")
+
+
+def test_no_status_waits_for_a_limit_range_that_keeps_changing(api, namespace, large_pods, proxy,
+                                                               start_proxied):
+    amounts = itertools.count(1)
+
+    def change_limit_range():
+        api.apply({"apiVersion": "v1", "kind": "LimitRange",
+                   "metadata": {"name": "restless", "namespace": namespace},
+                   "spec": {"limits": [{"type": "Pod", "min": {"memory": next(amounts)}}]}})
+
+    def change_it_first(call):
+        change_limit_range()
+        call.forward()
+
+    api.apply(timezone("UTC"))
+    api.apply(policy("requests", {"podNames": ["other"]}, overlays=[{
+        "name": "cpu", "container": {"resources": {"requests": {"cpu": "1m"}}}}]))
+    start_proxied()
+    wait_until_counted(api, "UTC")
+
+    # Each page that is read has all the pods queued again.
+    with proxy.fault(change_it_first, resource="pods", verb="list"):
+        proxy.history.clear()
+        change_limit_range()
+        wait_for(lambda: len(rereads(proxy, namespace, "list")) > 2)
+        api.apply(policy("other", {"podNames": ["other"]}, labels=[{"key": "a", "value": "b"}]))
+        wait_for_counts(api, "other")
+    wait_until_counted(api, "UTC")
