@@ -75,6 +75,7 @@ static inline bool store_has_answered(const struct store *store)
 {
     return store_synced(store) || store_failure(store) || store_denied(store);
 }
+
 struct stored_object *store_find(const struct store *store, struct text namespace,
                                  struct text name);
 
