@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import threading
 
 import pytest
 
@@ -74,6 +75,32 @@ def test_they_are_counted_and_patched_as_any_other(cluster, api, namespace, larg
     assert not rereads(proxy, namespace, "list")
     read = {call.path.split("/")[-1] for call in rereads(proxy, namespace, "get")}
     assert read and read <= {name_of(number) for number in range(PODS - ON_NODE_A, PODS)}
+
+
+def test_one_whose_patch_the_watch_shows_first_is_not_read_again(api, namespace, large_pods, proxy,
+                                                                 start_proxied):
+    counted = threading.Event()
+
+    def reply_when_counted(call):
+        call.relay = lambda data: counted.wait() and call.send(data)
+        call.forward()
+
+    api.apply(timezone("UTC"))
+    operator = start_proxied()
+    wait_until_counted(api, "UTC")
+
+    with proxy.fault(reply_when_counted, resource="pods", verb="patch"):
+        try:
+            api.apply(policy("team", {"podNames": [name_of(PODS - 1)]},
+                             labels=[{"key": "team", "value": "a"}]))
+            wait_for_counts(api, "team", upToDate=1)
+            assert rereads(proxy, namespace, "get"), "the pod was not shed"
+            proxy.history.clear()
+            before = evaluations(operator)
+        finally:
+            counted.set()
+    wait_for(lambda: evaluations(operator) > before)
+    assert not rereads(proxy, namespace, "get")
 
 
 def test_no_count_is_given_until_they_can_be_read(api, namespace, large_pods, proxy, start_proxied):

@@ -188,7 +188,7 @@ static void keep_results(struct assessment *assessment)
 void assess(struct reconciler *reconciler, struct tracked *tracked,
             void (*look)(struct assessment *assessment))
 {
-    struct store *store = cache_store(reconciler->cache, tracked->resource);
+    const struct store *store = cache_store(reconciler->cache, tracked->resource);
     AUTO(arena) arena = {0};
     struct assessment assessment = {
         .reconciler = reconciler,
@@ -210,7 +210,6 @@ void assess(struct reconciler *reconciler, struct tracked *tracked,
         assessment.incomplete = true;
     }
     keep_results(&assessment);
-    store_put_away(store, tracked->object);
     tracked->has_turn_to_write = false;
     queue_charge(tracked, clock_monotonic() - assessment.now,
                  ruleset_tenant(assessment.engine.rules, assessment.namespace)->policies.count);

@@ -94,6 +94,14 @@ static struct tracked *next_object(const struct reconciler *reconciler)
     return queue_first(&reconciler->queue, STAGE_QUEUED);
 }
 
+static void assess_and_put_away(struct reconciler *reconciler, struct tracked *tracked)
+{
+    assess(reconciler, tracked, tracked->resource == RESOURCE_POD ? pod_assess : workload_assess);
+    /* If it shed its text now, it would have to be read again as soon as the reply comes. */
+    if (!write_is_overtaken(tracked))
+        store_put_away(cache_store(reconciler->cache, tracked->resource), tracked->object);
+}
+
 static void serve(struct reconciler *reconciler, struct tracked *tracked)
 {
     const bool is_to_be_written = tracked->stage == STAGE_WRITABLE && !tracked_was_swept(tracked);
@@ -101,8 +109,7 @@ static void serve(struct reconciler *reconciler, struct tracked *tracked)
     if (tracked_was_swept(tracked))
         tracked->inputs = INPUTS_CHANGED;
     if (!stored_object_is_shed(tracked->object))
-        assess(reconciler, tracked,
-               tracked->resource == RESOURCE_POD ? pod_assess : workload_assess);
+        assess_and_put_away(reconciler, tracked);
     else if (is_to_be_written)
         reread_for_write(reconciler, tracked);
     else if (tracked->attempt && tracked->inputs != INPUTS_CHANGED)

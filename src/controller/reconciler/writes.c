@@ -82,6 +82,11 @@ bool write_is_outstanding(const struct assessment *assessment)
                        (awaits_version(attempt) && assessment->now < attempt->version_deadline));
 }
 
+bool write_is_overtaken(const struct tracked *tracked)
+{
+    return tracked->attempt && tracked->attempt->call && !awaits_version(tracked->attempt);
+}
+
 bool write_has_failed(const struct tracked *tracked)
 {
     return tracked->attempt && tracked->attempt->failure;

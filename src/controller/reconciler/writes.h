@@ -19,6 +19,9 @@ bool writes_are_under_way(const struct reconciler *reconciler);
 /* Whether a write may have taken effect that the cache doesn't show yet. */
 bool write_is_outstanding(const struct assessment *assessment);
 
+/* Whether the cache has moved on while a write is in flight. The reply then queues the object. */
+bool write_is_overtaken(const struct tracked *tracked);
+
 bool write_has_failed(const struct tracked *tracked);
 
 /*
