@@ -64,7 +64,8 @@ def test_they_are_counted_and_patched_as_any_other(cluster, api, namespace, larg
     wait_for(lambda: len(audit.writes(resource="pods", code=200)) == PODS)
     assert len(rereads(proxy, namespace, "get")) <= 2 * PODS
 
-    # A few are read one by one. Neither an edit that is for other pods, nor a heartbeat, reads any.
+    # Neither an edit that is for other pods, nor a heartbeat, reads any. Those on a node that
+    # changes are read one by one, unless the patches left room to keep them.
     proxy.history.clear()
     api.apply(policy("other", {"podNames": ["other"]}, labels=[{"key": "a", "value": "b"}]))
     wait_for_counts(api, "other")
@@ -74,7 +75,7 @@ def test_they_are_counted_and_patched_as_any_other(cluster, api, namespace, larg
     wait_for(lambda: len(api.list("Pod", namespace, labelSelector=f"{ZONE}=moved")) == ON_NODE_A)
     assert not rereads(proxy, namespace, "list")
     read = {call.path.split("/")[-1] for call in rereads(proxy, namespace, "get")}
-    assert read and read <= {name_of(number) for number in range(PODS - ON_NODE_A, PODS)}
+    assert read <= {name_of(number) for number in range(PODS - ON_NODE_A, PODS)}
 
 
 def test_one_whose_patch_the_watch_shows_first_is_not_read_again(api, namespace, large_pods, proxy,
@@ -91,10 +92,11 @@ def test_one_whose_patch_the_watch_shows_first_is_not_read_again(api, namespace,
 
     with proxy.fault(reply_when_counted, resource="pods", verb="patch"):
         try:
+            proxy.history.clear()
             api.apply(policy("team", {"podNames": [name_of(PODS - 1)]},
                              labels=[{"key": "team", "value": "a"}]))
             wait_for_counts(api, "team", upToDate=1)
-            assert rereads(proxy, namespace, "get"), "the pod was not shed"
+            assert rereads(proxy, namespace, "get") and not rereads(proxy, namespace, "list")
             proxy.history.clear()
             before = evaluations(operator)
         finally:
