@@ -88,6 +88,8 @@ def test_every_kind_stalls_on_a_bad_edit_and_comes_back_with_its_revert(
     wait_for_pods(api, namespace, *[[GOOD]] * 11)
 
     apply_policy(sidecar(BAD, places=4))
+    # Once one has stalled, no other starts.
+    wait_for(lambda: states(api, workloads[:4]) == ["Rolling"] * 4)
     pass_deadline(api, crashing, pods=3)
     # Its owner's own rollout meets the bad edit too.
     kubectl("set", "image", "-n", namespace, "deployment/y", "app=example.com/app:2")
