@@ -78,6 +78,23 @@ def test_they_are_counted_and_patched_as_any_other(cluster, api, namespace, larg
     assert read <= {name_of(number) for number in range(PODS - ON_NODE_A, PODS)}
 
 
+def test_one_whose_node_changes_is_read_on_its_own(api, namespace, large_pods, proxy,
+                                                   start_proxied):
+    name = name_of(PODS - 1)
+    api.apply(timezone("UTC"))
+    start_proxied()
+    wait_until_counted(api, "UTC")
+    api.apply(policy("zone", {"podNames": [name]},
+                     labelTransfers=[{"name": "zone", "sourceKey": ZONE}]))
+    wait_for_counts(api, "zone", upToDate=1)
+
+    proxy.history.clear()
+    api.label("Node", "node-a", labels={ZONE: "elsewhere"})
+    wait_for(lambda: api.get("Pod", name, namespace).labels[ZONE] == "elsewhere")
+    assert not rereads(proxy, namespace, "list")
+    assert {call.path.split("/")[-1] for call in rereads(proxy, namespace, "get")} == {name}
+
+
 def test_one_whose_patch_the_watch_shows_first_is_not_read_again(api, namespace, large_pods, proxy,
                                                                  start_proxied):
     counted = threading.Event()
